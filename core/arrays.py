@@ -1,0 +1,50 @@
+"""Array types, and vector helpers over any leading dimensions."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+
+X, Y, Z = np.eye(3)
+TINY = 1e-12
+
+
+def dot(a: ArrayLike, b: ArrayLike) -> Array:
+    return np.einsum("...i,...i->...", a, b)
+
+
+def norm(vectors: ArrayLike) -> Array:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def unit(vectors: Array) -> Array:
+    """Scale to length 1. A zero vector stays zero."""
+    return vectors / np.maximum(norm(vectors), TINY)[..., None]
+
+
+def components(vectors: ArrayLike) -> Array:
+    """A view with the last axis first, for unpacking."""
+    array = np.asarray(vectors)
+    return array.transpose(-1, *range(array.ndim - 1))
+
+
+def cross(a: ArrayLike, b: ArrayLike) -> Array:
+    ax, ay, az = components(a)
+    bx, by, bz = components(b)
+    return np.stack([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx], axis=-1)
+
+
+def skew(vectors: Array) -> Array:
+    """The matrices `m` for which `m @ b == cross(vectors, b)`."""
+    matrices = np.zeros((*vectors.shape, 3), vectors.dtype)
+    matrices[..., [2, 0, 1], [1, 2, 0]] = vectors
+    matrices[..., [1, 2, 0], [2, 0, 1]] = -vectors
+    return matrices
+
+
+def angle_between(a: ArrayLike, b: ArrayLike) -> Array:
+    return np.arctan2(norm(cross(a, b)), dot(a, b))

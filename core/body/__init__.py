@@ -1,0 +1,1 @@
+"""The one body that every feature shares, and its motion."""

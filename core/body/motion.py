@@ -1,0 +1,70 @@
+"""The body's motion, and the change that fatigue makes to it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import kinematics, rotation, signals
+from ..arrays import Array, unit
+from .model import Body
+from .segments import PARENTS, TIRING
+
+
+@dataclass(frozen=True)
+class Motion:
+    rate: float
+    root: Array
+    """`(frames, 3)`: the point midway between the hips."""
+    rotations: Array
+    """`(frames, segments, 4)`, in the world."""
+
+    def __len__(self) -> int:
+        return len(self.root)
+
+    def __getitem__(self, frames: slice | Array) -> Motion:
+        return Motion(self.rate, self.root[frames], self.rotations[frames])
+
+    @property
+    def times(self) -> Array:
+        return np.arange(len(self)) / self.rate
+
+    def local_rotations(self) -> Array:
+        return kinematics.local_rotations(PARENTS, self.rotations)
+
+    def joint_positions(self, body: Body) -> Array:
+        from_root = kinematics.world_positions(PARENTS, self.rotations, body.offsets)
+        return self.root[:, None] + from_root
+
+    def turned(self, turn: Array) -> Motion:
+        """The same motion in a world that is turned."""
+        return Motion(
+            self.rate, rotation.rotate(turn, self.root), rotation.multiply(turn, self.rotations)
+        )
+
+    def smoothed(self, cutoff: float, rate: float) -> Motion:
+        """Low-passed, at a new rate, and at least as long."""
+        times = np.arange(int(np.ceil(self.times[-1] * rate - 1e-6)) + 1) / rate
+
+        def smooth(signal: Array) -> Array:
+            return signals.resample(signals.low_pass(signal, self.rate, cutoff), self.rate, times)
+
+        return Motion(rate, smooth(self.root), unit(smooth(rotation.continuous(self.rotations))))
+
+    def extended(self) -> Motion:
+        """With one more frame at each end, so that every frame has an acceleration."""
+        rotations = unit(signals.extend(rotation.continuous(self.rotations), 1))
+        return Motion(self.rate, signals.extend(self.root, 1), rotations)
+
+    def deviated(self, deviation: Array) -> Motion:
+        """This motion with its tiring joints turned further."""
+        local = deviate(self.local_rotations(), deviation)
+        return Motion(self.rate, self.root, kinematics.world_rotations(PARENTS, local))
+
+
+def deviate(local: Array, deviation: Array) -> Array:
+    """q ⊕ δ, for `(frames, joints, 3)` rotation vectors in the parents' frames."""
+    turned = local.copy()
+    turned[:, TIRING] = rotation.multiply(rotation.from_rotvec(deviation), local[:, TIRING])
+    return turned

@@ -1,0 +1,55 @@
+"""How far the tiring joints can turn.
+
+A joint's angles are a swing (about X and Y) and a twist (about Z), mirrored onto the left side.
+Wherever the source is already outside a range, the range is widened to take it in.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .. import rotation
+from ..arrays import Array
+from .segments import AS_LEFT, KINDS, TIRING
+
+# Degrees, after Soucie 2011, Troke 2005 and Wolan-Nieroda 2020. The trunk's range is shared between
+# its two joints, and the elbow's other axes never give way.
+_RANGES = {
+    "spine": ((-30, 55), (-30, 30), (-20, 20)),
+    "chest": ((-25, 45), (-25, 25), (-35, 35)),
+    "head": ((-70, 56), (-49, 49), (-74, 74)),
+    "upper_arm": ((-125, 125), (-125, 105), (-130, 130)),
+    "forearm": ((-147, 0), (-180, 180), (-180, 180)),
+    "hand": ((-30, 45), (-70, 80), (-95, 95)),
+}
+LOWER, UPPER = np.radians([_RANGES[KINDS[s]] for s in TIRING]).transpose(2, 0, 1)
+
+# The shoulder is measured from the middle of its reach, forward and out, because a swing is
+# singular opposite its origin and a hanging arm's opposite is overhead.
+_ORIGINS = rotation.from_rotvec(
+    np.radians([(-55, -50, 0) if KINDS[s] == "upper_arm" else (0, 0, 0) for s in TIRING])
+)
+# The forearm twists before the wrist swings, which is the same split of the inverse rotation.
+_ORDER = np.array([[-1.0 if KINDS[s] == "hand" else 1.0] for s in TIRING])
+_SIGNS = np.hstack([np.ones((len(TIRING), 1)), AS_LEFT[TIRING] * _ORDER])
+
+
+def joint_angles(local: Array) -> Array:
+    """Angles `(frames, joints, 3)` from the tiring joints' local rotations."""
+    return rotation.to_swing_twist(rotation.relative(_ORIGINS, local * _SIGNS)) * _ORDER
+
+
+def room(angles: Array, margin: float = 0.0) -> tuple[Array, Array]:
+    """How far each angle may fall (≤ 0) and rise (≥ 0), stopping `margin` short of its limits."""
+    return np.minimum(LOWER + margin - angles, 0), np.maximum(UPPER - margin - angles, 0)
+
+
+def keep_in_range(local: Array, deviation: Array) -> Array:
+    """Cut `deviation` back so that it takes none of the `local` rotations past a limit."""
+    fresh = joint_angles(local)
+    tired = joint_angles(rotation.multiply(rotation.from_rotvec(deviation), local))
+    change = rotation.wrap(tired - fresh)
+    allowed = np.clip(change, *room(fresh))
+    limited = rotation.multiply(_ORIGINS, rotation.from_swing_twist((fresh + allowed) * _ORDER))
+    cut_back = rotation.to_rotvec(rotation.multiply(limited * _SIGNS, rotation.inverse(local)))
+    return np.where((allowed != change).any(axis=-1, keepdims=True), cut_back, deviation)

@@ -1,0 +1,26 @@
+"""The one error that users see."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+
+
+class WindedError(Exception):
+    """Bad input. The message names the cause and the remedy, and nothing has been changed."""
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    """`a, b, c`, cut short when there are many."""
+    words = [str(name) for name in names]
+    rest = f" and {len(words) - most} more" if len(words) > most else ""
+    return ", ".join(words[:most]) + rest
+
+
+def unknown(kind: str, name: object, choices: Iterable[str]) -> WindedError:
+    """The error for a name that is not among `choices`."""
+    choices = list(choices)
+    close = difflib.get_close_matches(str(name), choices, n=1)
+    if close and len(choices) > 12:
+        return WindedError(f"There is no {kind} '{name}'; did you mean '{close[0]}'?")
+    return WindedError(f"There is no {kind} '{name}'; choose from {listing(choices, 24)}.")

@@ -1,0 +1,80 @@
+"""Reading files as people save them, and writing them whole or not at all."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .errors import WindedError
+from .limits import MAX_FILE_BYTES
+
+StrPath = str | os.PathLike[str]
+
+
+def readable(path: StrPath, limit: int = MAX_FILE_BYTES) -> Path:
+    """`path`, once it is known to be a file of a size that can be read."""
+    file = Path(path).expanduser()
+    try:
+        if not file.is_file():
+            problem = "is a folder" if file.is_dir() else "does not exist"
+            raise WindedError(f"'{file}' {problem}; give the path of a file.")
+        size = file.stat().st_size
+        file.open("rb").close()
+    except OSError as error:
+        raise WindedError(
+            f"'{file}' cannot be read ({error.strerror}); check its path and permissions."
+        ) from error
+    if size == 0:
+        raise WindedError(f"'{file.name}' is empty; export or copy it again.")
+    if size > limit:
+        raise WindedError(
+            f"'{file.name}' is {size / 2**20:,.0f} MB, and the limit is {limit / 2**20:,.0f} MB;"
+            " split it into smaller files."
+        )
+    return file
+
+
+def decode(data: bytes) -> str:
+    """Text in UTF-8, UTF-16 or Windows-1252, with every kind of line end made `\\n`."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", "replace")
+    elif data[1:4:2] == b"\0\0":
+        text = data.decode("utf-16-le", "replace")
+    else:
+        try:
+            text = data.decode("utf-8")
+        except UnicodeDecodeError:
+            text = data.decode("cp1252", "replace")
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text.lstrip("\ufeff").rstrip("\x1a\0")
+
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[Path]:
+    """A scratch path of the same name. On success, what was written beside it takes its place."""
+    target = Path(path).expanduser().absolute()
+    try:
+        if target.is_dir():
+            raise WindedError(f"'{target}' is a folder; give the path of a file.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        scratch = Path(tempfile.mkdtemp(prefix=_scratch_prefix(target), dir=target.parent))
+        try:
+            yield scratch / target.name
+            # The named file goes last, so that it never lacks the ones that it refers to.
+            for written in sorted(scratch.iterdir(), key=lambda file: file.name == target.name):
+                written.replace(target.parent / written.name)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+    except OSError as error:
+        raise WindedError(
+            f"'{target}' cannot be written ({error.strerror or error}); choose another place."
+        ) from error
+
+
+def _scratch_prefix(target: Path) -> str:
+    return f".{target.name[:100]}.partial-"

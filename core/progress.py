@@ -1,0 +1,35 @@
+"""Long work as a generator: it yields its progress, and closing it cancels it."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from contextlib import closing
+from typing import TypeVar
+
+T = TypeVar("T")
+
+Job = Generator[float, None, T]
+"""Yields the share done, from 0 to 1, and returns its result."""
+
+
+def finish(job: Job[T]) -> T:
+    """Run a job to its end."""
+    with closing(job):
+        while True:
+            try:
+                next(job)
+            except StopIteration as end:
+                result: T = end.value
+                return result
+
+
+def part(job: Job[T], start: float, end: float) -> Job[T]:
+    """Run `job` as the stretch of a larger one from `start` to `end`."""
+    with closing(job):
+        while True:
+            try:
+                done = next(job)
+            except StopIteration as stop:
+                result: T = stop.value
+                return result
+            yield start + (end - start) * done

@@ -1,0 +1,175 @@
+"""Unit quaternions, `wxyz`, over any leading dimensions."""
+
+from __future__ import annotations
+
+import warnings
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import TINY, Array, X, Y, components, cross, dot, norm, skew, unit
+
+IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
+
+
+def identity(*shape: int) -> Array:
+    return np.tile(IDENTITY, (*shape, 1))
+
+
+def inverse(q: Array) -> Array:
+    return q * np.array([1.0, -1.0, -1.0, -1.0])
+
+
+def multiply(first: Array, *rest: Array) -> Array:
+    """The product, in the order of matrices: the last factor turns first."""
+    product = first
+    for factor in rest:
+        aw, ax, ay, az = components(product)
+        bw, bx, by, bz = components(factor)
+        w = aw * bw - ax * bx - ay * by - az * bz
+        x = aw * bx + ax * bw + ay * bz - az * by
+        y = aw * by - ax * bz + ay * bw + az * bx
+        z = aw * bz + ax * by - ay * bx + az * bw
+        product = np.stack([w, x, y, z], axis=-1)
+    return product
+
+
+def relative(base: Array, q: Array) -> Array:
+    """`q` as seen from `base`."""
+    return multiply(inverse(base), q)
+
+
+def rotate(q: Array, vectors: ArrayLike) -> Array:
+    twice = 2 * cross(q[..., 1:], vectors)
+    return vectors + q[..., :1] * twice + cross(q[..., 1:], twice)
+
+
+def unrotate(q: Array, vectors: ArrayLike) -> Array:
+    return rotate(inverse(q), vectors)
+
+
+def angle(q: Array) -> Array:
+    """How far `q` turns, from 0 to π."""
+    return 2 * np.arctan2(norm(q[..., 1:]), np.abs(q[..., 0]))
+
+
+def from_rotvec(rotvecs: Array) -> Array:
+    half = np.maximum(norm(rotvecs), TINY)[..., None] / 2
+    return np.concatenate([np.cos(half), rotvecs * (np.sin(half) / (2 * half))], axis=-1)
+
+
+def to_rotvec(q: Array) -> Array:
+    """Axis times angle, the shorter way round."""
+    return unit(q[..., 1:]) * np.copysign(angle(q), q[..., 0])[..., None]
+
+
+def rotvec_jacobian(rotvecs: Array) -> Array:
+    """Matrices that turn a change of `rotvecs` into the small rotation it adds on the left."""
+    size = np.maximum(norm(rotvecs), 1e-4)[..., None, None]
+    turn = skew(rotvecs)
+    first, second = (1 - np.cos(size)) / size**2, (size - np.sin(size)) / size**3
+    return np.eye(3) + first * turn + second * (turn @ turn)
+
+
+def to_matrix(q: Array) -> Array:
+    w, x, y, z = np.sqrt(2.0) * np.ascontiguousarray(components(q))
+    xx, yy, zz = x * x, y * y, z * z
+    xy, xz, yz, wx, wy, wz = x * y, x * z, y * z, w * x, w * y, w * z
+    rows = [
+        [1 - yy - zz, xy - wz, xz + wy],
+        [xy + wz, 1 - xx - zz, yz - wx],
+        [xz - wy, yz + wx, 1 - xx - yy],
+    ]
+    return np.moveaxis(np.array(rows), (0, 1), (-2, -1))
+
+
+def from_matrix(matrices: Array) -> Array:
+    """From orthonormal matrices `(..., 3, 3)`."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(matrices, (-2, -1), (0, 1))
+    # Every row is a multiple of the answer; the one with the largest diagonal is the most exact.
+    rows = np.array(
+        [
+            [1 + xx + yy + zz, zy - yz, xz - zx, yx - xy],
+            [zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx],
+            [xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy],
+            [yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz],
+        ]
+    )
+    best = rows[range(4), range(4)].argmax(axis=0)
+    chosen = np.take_along_axis(rows, best[None, None], axis=0)[0]
+    return unit(np.ascontiguousarray(np.moveaxis(chosen, 0, -1), dtype=float))
+
+
+def from_axes(z: Array, x: Array) -> Array:
+    """The frame whose Z axis lies along `z`, with its X axis as near `x` as that allows."""
+    z = unit(z)
+    y = unit(cross(z, x) + TINY * _perpendicular(z))
+    return from_matrix(np.stack([cross(y, z), y, z], axis=-1))
+
+
+def from_euler(angles: Array, order: str) -> Array:
+    """The product of turns about the axes in `order`, such as `ZYX`; angles in that order."""
+    turns = (angles[..., [i]] * np.eye(3)["XYZ".index(axis)] for i, axis in enumerate(order))
+    return multiply(identity(*angles.shape[:-1]), *map(from_rotvec, turns))
+
+
+def to_euler(q: Array, order: str, near: Array | None = None) -> Array:
+    """Undo `from_euler` for `(frames, 4)`, with no jumps, starting as close to `near` as it can."""
+    from scipy.spatial.transform import Rotation
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Gimbal lock")
+        plain = Rotation.from_quat(q, scalar_first=True).as_euler(order)
+    start = np.zeros(3) if near is None else near
+    plain = np.vstack([start, plain])
+    flipped = plain * [1, -1, 1] + np.pi
+    # Each rotation has these two spellings: change over wherever that makes the shorter step.
+    stay = np.abs(wrap(plain[1:] - plain[:-1])).sum(axis=1)
+    change = np.abs(wrap(flipped[1:] - plain[:-1])).sum(axis=1)
+    is_flipped = np.cumsum(change < stay) % 2 == 1
+    chosen = np.where(is_flipped[:, None], flipped[1:], plain[1:])
+    return np.unwrap(np.vstack([start, chosen]), axis=0)[1:]
+
+
+def wrap(angles: Array) -> Array:
+    """Into the range from -π to π."""
+    return (angles + np.pi) % (2 * np.pi) - np.pi
+
+
+def between(a: Array, b: Array) -> Array:
+    """The shortest turn from direction `a` to direction `b`. None, if either is zero."""
+    a, b = np.broadcast_arrays(unit(a), unit(b))
+    w = 1 + dot(a, b)[..., None]
+    axis = cross(a, b)
+    if (opposite := w < TINY).any():
+        axis = np.where(opposite, _perpendicular(a), axis)
+    return unit(np.concatenate([w, axis], axis=-1))
+
+
+def slerp(a: Array, b: Array, share: ArrayLike) -> Array:
+    return multiply(a, from_rotvec(to_rotvec(relative(a, b)) * np.asarray(share)[..., None]))
+
+
+def mean(q: Array, weights: Array) -> Array:
+    """The weighted average of `(frames, 4)`, whatever their signs."""
+    return np.linalg.eigh((q.T * weights) @ q)[1][:, -1]
+
+
+def continuous(q: Array) -> Array:
+    """The same rotations, with signs chosen so that neighbouring frames never flip."""
+    flips = np.cumsum(dot(q[1:], q[:-1]) < 0, axis=0) % 2
+    return np.concatenate([q[:1], q[1:] * (1 - 2 * flips)[..., None]])
+
+
+def to_swing_twist(q: Array) -> Array:
+    """Split into `swing · twist`: the swing's X and Y rotation vector, and the twist about Z."""
+    twist = wrap(2 * np.arctan2(q[..., 3], q[..., 0]))[..., None] * [0.0, 0.0, 1.0]
+    return to_rotvec(multiply(q, from_rotvec(-twist))) + twist
+
+
+def from_swing_twist(angles: Array) -> Array:
+    return multiply(from_rotvec(angles * [1.0, 1.0, 0.0]), from_rotvec(angles * [0.0, 0.0, 1.0]))
+
+
+def _perpendicular(directions: Array) -> Array:
+    return unit(cross(directions, np.where(np.abs(directions[..., :1]) < 0.9, X, Y)))

@@ -1,0 +1,75 @@
+"""Filtering and resampling of arrays whose first axis is time."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .arrays import Array
+
+
+def extend(signal: Array, count: int) -> Array:
+    """Add `count` samples at each end, carrying on at the speed that the signal has there."""
+    widths = [(count, count)] + [(0, 0)] * (signal.ndim - 1)
+    return np.pad(signal, widths, mode="reflect", reflect_type="odd")
+
+
+def low_pass(signal: Array, rate: float, cutoff: float) -> Array:
+    """A zero-lag fourth-order Butterworth filter, with half its power at `cutoff`.
+
+    It is applied to the spectrum, so that its response is the same at every sampling rate.
+    """
+    from scipy import fft
+
+    margin = int(np.ceil(3 * rate / cutoff))
+    padded = extend(signal, margin).reshape(len(signal) + 2 * margin, -1)
+    # Without its trend the signal starts and ends at zero, so it wraps round with no step.
+    trend = np.linspace(padded[0], padded[-1], len(padded))
+    size = fft.next_fast_len(len(padded), real=True)
+    gain = 1 / (1 + (np.sqrt(2) - 1) * (fft.rfftfreq(size, 1 / rate) / cutoff) ** 4)
+    spectrum = fft.rfft(padded - trend, size, axis=0) * gain[:, None]
+    smooth = fft.irfft(spectrum, size, axis=0)[: len(padded)] + trend
+    return smooth[margin:-margin].reshape(signal.shape)
+
+
+def spring_response(signal: Array, rate: float, frequency: Array) -> Array:
+    """Follow `(frames, springs, ...)` on critically damped springs that start settled."""
+    from scipy import fft
+
+    margin = int(np.ceil(10 * rate / frequency.min()))
+    size = fft.next_fast_len(len(signal) + margin, real=True)
+    gain = (frequency / (frequency + 2j * np.pi * fft.rfftfreq(size, 1 / rate)[:, None])) ** 2
+    spectrum = fft.rfft(signal - signal[0], size, axis=0)
+    spectrum *= gain.reshape(*gain.shape, *[1] * (signal.ndim - 2))
+    return fft.irfft(spectrum, size, axis=0)[: len(signal)] + signal[0]
+
+
+def moving_average(signal: Array, radius: int) -> Array:
+    """The mean over `radius` samples either side, holding the first and last values."""
+    from scipy.ndimage import uniform_filter1d
+
+    return uniform_filter1d(signal, 2 * radius + 1, axis=0, mode="nearest")
+
+
+def resample(signal: Array, rate: float, times: Array) -> Array:
+    """Catmull-Rom values at `times`, in seconds from the first sample."""
+    position = times * rate
+    beyond = max(0.0, -position.min(), position.max() - (len(signal) - 1))
+    margin = 2 + int(beyond)
+    padded = extend(signal, margin + 1)
+    index = np.floor(position).astype(int)
+    t = (position - index).reshape(-1, *[1] * (signal.ndim - 1))
+    weights = (
+        t * (t * (2 - t) - 1) / 2,
+        (t * t * (3 * t - 5) + 2) / 2,
+        t * (t * (4 - 3 * t) + 1) / 2,
+        t * t * (t - 1) / 2,
+    )
+    values = weights[0] * padded[index + margin]
+    for shift in (1, 2, 3):
+        values += weights[shift] * padded[index + margin + shift]
+    return values
+
+
+def second_derivative(signal: Array, rate: float) -> Array:
+    """Central differences at every sample but the first and the last."""
+    return (signal[2:] - 2 * signal[1:-1] + signal[:-2]) * rate**2
