@@ -1,0 +1,1 @@
+"""Torques from motion, and motion from weakened torques."""

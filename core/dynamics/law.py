@@ -1,0 +1,136 @@
+"""The equation of a tired body that keeps trying to follow its source, and its linearisation.
+
+    ID(q ⊕ δ) = RC·τ − K δ − D δ̇ − stops(δ)
+
+It is discretised by Newmark's method: the equation at a frame ties the deviation δ at that frame to
+those before and after it.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import kinematics, rotation
+from ..arrays import Array, skew
+from ..body.motion import Motion, deviate
+from ..body.segments import FREE_AXES, PARENTS, TIRING
+from .impedance import Impedance, Stops
+from .inverse import CARRIED, MassModel, axes_and_forces, in_parent_frames, world_torques
+
+# A γ above ½ damps the frame-to-frame ringing that light, heavily damped twists would keep up.
+_GAMMA = 0.6
+_BETA = (_GAMMA + 0.5) ** 2 / 4
+# Weights of the previous, the current and the next frame.
+_POSITION = (0.5 - _GAMMA + _BETA, 0.5 + _GAMMA - 2 * _BETA, _BETA)
+_VELOCITY = (_GAMMA - 1, 1 - 2 * _GAMMA, _GAMMA)
+_ACCELERATION = (1.0, -2.0, 1.0)
+_NEIGHBOURS = (slice(None, -2), slice(1, -1), slice(2, None))
+
+# A degree of freedom is one free axis of one joint.
+_DOF_JOINT, _DOF_AXIS = np.nonzero(FREE_AXES)
+_DOF_SEGMENT = np.array(TIRING)[_DOF_JOINT]
+_DOF_COLUMN = 3 * np.array(PARENTS)[_DOF_SEGMENT] + _DOF_AXIS
+_SAME_JOINT = _DOF_JOINT[:, None] == _DOF_JOINT
+_ROW, _COLUMN = np.nonzero(_SAME_JOINT)
+_CARRIES = CARRIED[np.ix_(_DOF_SEGMENT, _DOF_SEGMENT)].astype(np.float32)
+_MOVED_SEGMENTS = np.flatnonzero(CARRIED[TIRING].any(axis=0))
+_MOVED_AXES = (3 * _MOVED_SEGMENTS[:, None] + np.arange(3)).ravel()
+_MOVES = CARRIED[np.ix_(_DOF_SEGMENT, _MOVED_AXES // 3)].T[:, None].astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Law:
+    """The equation over a run of frames. `root` and `local` have one more frame at each end."""
+
+    mass: MassModel
+    impedance: Impedance
+    rate: float
+    root: Array
+    local: Array
+    """The source's local rotations, q."""
+    drive: Array
+    """The torques that the joints can still give, RC·τ."""
+    stops: Stops
+
+    @classmethod
+    def following(cls, mass: MassModel, impedance: Impedance, source: Motion, drive: Array) -> Law:
+        local = source.local_rotations()
+        stops = Stops.around(local[1:-1, TIRING])
+        return cls(mass, impedance, source.rate, source.root, local, drive, stops)
+
+    def window(self, start: int, stop: int) -> Law:
+        own, wide = slice(start, stop), slice(start, stop + 2)
+        frames = self.root[wide], self.local[wide], self.drive[own], self.stops[own]
+        return Law(self.mass, self.impedance, self.rate, *frames)
+
+    def linearise(self, deviation: Array) -> tuple[Array, list[Array]]:
+        """The unbalanced torques `(frames, dofs)` at `deviation`, which is shaped like `local`.
+
+        With them come their derivatives `(frames, dofs, dofs)` by the deviation at the previous,
+        the current and the next frame.
+        """
+        rotations = kinematics.world_rotations(PARENTS, deviate(self.local, deviation))
+        axes, forces = axes_and_forces(self.mass, Motion(self.rate, self.root, rotations))
+        needed = in_parent_frames(rotations[1:-1], world_torques(axes[1:-1], forces))
+
+        stiffness, damping = self.impedance.stiffness[:, None], self.impedance.damping[:, None]
+        position = _weighted(_POSITION, deviation)
+        velocity = _weighted(_VELOCITY, deviation) * self.rate
+        stop_torque, stop_slope = self.stops.resist(position)
+        residual = needed - self.drive + stiffness * (position + stop_torque) + damping * velocity
+
+        # Derivatives only steer the search, so single precision is enough, and twice as fast.
+        slopes = self._body_slopes(axes.astype(np.float32), forces.astype(np.float32), deviation)
+        spring = _within_joints(stiffness[..., None] * (np.eye(3) + stop_slope))
+        damper = _within_joints(damping[..., None] * np.eye(3)[None, None] * self.rate)
+        for slope, of_position, of_velocity in zip(slopes, _POSITION, _VELOCITY, strict=True):
+            slope[:, _ROW, _COLUMN] += of_position * spring + of_velocity * damper
+        return residual[:, FREE_AXES], slopes
+
+    def _body_slopes(self, axes: Array, forces: Array, deviation: Array) -> list[Array]:
+        """The derivatives of ID(q ⊕ δ) alone."""
+        frames, dofs = len(axes), len(_DOF_JOINT)
+        hinges = axes[:, :, _DOF_COLUMN]
+        # How every moved axis travels when one degree of freedom turns: hinge × axis.
+        crossers = skew(-axes[:, :, _MOVED_AXES].swapaxes(1, 2)).reshape(frames, -1, 3)
+        travel = (crossers @ hinges).reshape(frames, -1, 3, dofs)
+        travel *= _MOVES
+        matrix = (self.mass.matrix[np.ix_(_MOVED_AXES, _MOVED_AXES)] * self.rate**2).astype("f4")
+        momentum = (matrix @ travel.reshape(frames, len(matrix), -1)).reshape(frames, -1, dofs)
+        levers = travel.reshape(frames, -1, dofs)[1:-1].swapaxes(1, 2)
+        slopes = [
+            weight * (levers @ momentum[neighbour])
+            for weight, neighbour in zip(_ACCELERATION, _NEIGHBOURS, strict=True)
+        ]
+        slopes[1] += _load_stiffness(axes[1:-1], forces, hinges[1:-1])
+
+        turn = np.zeros((frames, dofs, dofs), np.float32)
+        turn[:, _ROW, _COLUMN] = _within_joints(rotation.rotvec_jacobian(deviation))
+        return [slope @ turn[near] for slope, near in zip(slopes, _NEIGHBOURS, strict=True)]
+
+
+def _load_stiffness(axes: Array, forces: Array, hinges: Array) -> Array:
+    """How the torques change when the levers turn under forces that stay as they are."""
+    frames = len(axes)
+    by_segment = (frames, 3, -1, 3)
+    outer = axes.reshape(by_segment).swapaxes(1, 2) @ forces.reshape(by_segment).transpose(
+        0, 2, 3, 1
+    )
+    outer[..., range(3), range(3)] -= np.einsum("...ii->...", outer)[..., None]
+    carried = CARRIED[_DOF_SEGMENT].astype(np.float32) @ outer.reshape(frames, -1, 9)
+    change = np.einsum("fdij,fjd->fid", carried.reshape(frames, -1, 3, 3), hinges)
+    downward = (hinges.swapaxes(1, 2) @ change) * _CARRIES
+    # A joint further up also turns the frame in which the torque is measured: that is a transpose.
+    return downward + (downward * ~_SAME_JOINT).swapaxes(1, 2)
+
+
+def _weighted(weights: tuple[float, float, float], deviation: Array) -> Array:
+    before, now, after = weights
+    return before * deviation[:-2] + now * deviation[1:-1] + after * deviation[2:]
+
+
+def _within_joints(blocks: Array) -> Array:
+    """The entries of `(frames, joints, 3, 3)` blocks that belong at `_ROW, _COLUMN`."""
+    return blocks[:, _DOF_JOINT[_ROW], _DOF_AXIS[_ROW], _DOF_AXIS[_COLUMN]]
