@@ -1,0 +1,1 @@
+"""Files that Winded reads and writes itself."""

@@ -1,0 +1,1 @@
+"""From any skeleton to the body, and back."""

@@ -1,0 +1,73 @@
+"""A whole animated skeleton outside Blender: what files are read into, and armatures built from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from .. import kinematics, rotation
+from ..arrays import TINY, Array, Z, norm
+from .skeleton import Poses, Skeleton
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """At rest every joint has the world's axes. Parents come before their children."""
+
+    names: tuple[str, ...]
+    parents: tuple[int, ...]
+    offsets: Array
+    """`(joints, 3)`: each joint's rest position, from its parent."""
+    tips: dict[str, Array]
+    """Where a joint's bone ends, from the joint, if its children do not tell."""
+    rate: float
+    rotations: Array
+    """`(frames, joints, 4)`, in the parents' frames."""
+    positions: dict[str, Array]
+    """`(frames, 3)` in place of the offset, for the joints that travel."""
+    warnings: tuple[str, ...] = field(default=())
+
+    def __len__(self) -> int:
+        return len(self.rotations)
+
+    def transformed(self, turn: Array, scale: float = 1.0) -> Clip:
+        """The same clip in a world that is turned and scaled."""
+        matrix = rotation.to_matrix(turn).T
+        rotations = self.rotations.copy()
+        rotations[..., 1:] = self.rotations[..., 1:] @ matrix
+        return replace(
+            self,
+            offsets=self.offsets @ matrix * scale,
+            tips={name: tip @ matrix * scale for name, tip in self.tips.items()},
+            rotations=rotations,
+            positions={name: path @ matrix * scale for name, path in self.positions.items()},
+        )
+
+    def skeleton(self) -> Skeleton:
+        count = len(self.names)
+        heads = self.offsets.copy()
+        children: list[list[int]] = [[] for _ in range(count)]
+        for joint, parent in enumerate(self.parents):
+            if parent >= 0:
+                heads[joint] += heads[parent]
+                children[parent].append(joint)
+        # Blender deletes a bone with no length, so those get a stub.
+        stub = 0.005 * max(float(norm(np.ptp(heads, axis=0))), TINY) * Z
+        tails = heads.copy()
+        for joint, name in enumerate(self.names):
+            if children[joint]:
+                span = self.offsets[children[joint]].mean(axis=0)
+            else:
+                span = self.tips.get(name, self.offsets[joint] / 2)
+            tails[joint] += span if norm(span) > stub[2] / 10 else stub
+        return Skeleton(
+            self.names, self.parents, heads, tails, rotation.identity(count), np.ones(count, bool)
+        )
+
+    def poses(self, frames: slice = slice(None)) -> Poses:
+        world = kinematics.world_rotations(self.parents, self.rotations[frames])
+        offsets = np.tile(self.offsets, (len(world), 1, 1))
+        for name, path in self.positions.items():
+            offsets[:, self.names.index(name)] = path[frames]
+        return Poses(self.names, kinematics.world_positions(self.parents, world, offsets), world)

@@ -1,0 +1,108 @@
+"""What a humanoid's poses say about the whole: its size, which way is up, and its true left."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .. import rotation
+from ..arrays import TINY, Array, Z, angle_between, cross, dot, norm, unit
+from ..body.segments import SIDES
+from .humanoid import Humanoid
+from .skeleton import Poses
+
+AXES = {
+    sign + name: float(sign + "1") * axis
+    for name, axis in zip("XYZ", np.eye(3), strict=True)
+    for sign in ("", "-")
+}
+
+PAST_STRAIGHT = np.radians(20)
+"""How far real and recorded knees and elbows can bend the wrong way."""
+
+# Of a person's height, the share from the ankle to the head's joint, or to the shoulders.
+_ANKLE_TO_HEAD, _ANKLE_TO_SHOULDERS = 0.87, 0.78
+_USUAL_UNITS = (1.0, 0.01, 0.001, 0.0254, 0.056444, 0.1, 0.3048)  # 0.056444 m is CMU's
+_USUAL_HEIGHT = 1.75
+
+
+def stature(humanoid: Humanoid, poses: Poses) -> float:
+    """How tall a person with these bones would stand, in the rig's units."""
+
+    def length(*points: Array) -> float:
+        return float(np.median(norm(np.diff(points, axis=0)).sum(axis=0)))
+
+    legs = [
+        length(*(humanoid.joint(poses, f"{p}.{s}") for p in ("thigh", "shin", "foot")))
+        for s in SIDES
+    ]
+    trunk = [humanoid.between(poses, "thigh"), *map(poses.head, humanoid.spine)]
+    if "head" in humanoid.roles:
+        return (sum(legs) / 2 + length(*trunk, *map(poses.head, humanoid.neck))) / _ANKLE_TO_HEAD
+    return (
+        sum(legs) / 2 + length(*trunk, humanoid.between(poses, "upper_arm"))
+    ) / _ANKLE_TO_SHOULDERS
+
+
+def metres_per_unit(height: float) -> float:
+    """The usual unit that makes a person of `height` units human-sized, or else any that does."""
+    if 0.9 <= height <= 2.4 or height <= TINY:
+        return 1.0
+    fitting = (size for size in _USUAL_UNITS if 1.4 <= size * height <= 2.1)
+    return next(fitting, _USUAL_HEIGHT / height)
+
+
+def rests_standing(humanoid: Humanoid) -> bool:
+    """Whether the rest pose has the trunk in line with the legs."""
+    rest = humanoid.rest()
+    feet, hips, shoulders = (humanoid.between(rest, p)[0] for p in ("foot", "thigh", "upper_arm"))
+    return bool(angle_between(hips - feet, shoulders - hips) < np.radians(20))
+
+
+def up_axis(humanoid: Humanoid, poses: Poses) -> str:
+    """Z, unless the body keeps to another axis both at rest and through most of the clip.
+
+    A character who lies down still rests upright, which tells it from a rig that is turned over.
+    """
+
+    def heading(frames: Poses, top: str) -> Array:
+        return unit(humanoid.between(frames, top) - humanoid.between(frames, "foot"))
+
+    at_rest, moving = heading(humanoid.rest(), "thigh")[0], heading(poses, "upper_arm")
+    name = max(AXES, key=lambda name: float(at_rest @ AXES[name]))
+    return name if np.mean(moving @ AXES[name] > np.cos(np.radians(40))) > 0.6 else "Z"
+
+
+def to_upright(axis: str) -> Array:
+    """The turn that brings `axis` onto Z."""
+    return rotation.between(AXES[axis], Z)
+
+
+def with_true_sides(humanoid: Humanoid, poses: Poses) -> Humanoid:
+    """Swap left and right on a mirrored rig, whose knees would otherwise bend backwards."""
+    left, evidence = unit(humanoid.across(poses, "thigh")), 0.0
+    for side in SIDES:
+        hip, knee, ankle = (humanoid.joint(poses, f"{p}.{side}") for p in ("thigh", "shin", "foot"))
+        bend = dot(cross(unit(hip - knee), unit(knee - ankle)), left)
+        evidence += np.mean(bend * (np.abs(bend) > np.sin(PAST_STRAIGHT)))
+        if (toe := humanoid.roles.get(f"toe.{side}")) is not None:
+            evidence += dot(cross(unit(knee - ankle), unit(poses.head(toe) - ankle)), left).mean()
+    return humanoid.mirrored() if evidence < -0.2 else humanoid
+
+
+def starts_with_reference_pose(humanoid: Humanoid, poses: Poses) -> bool:
+    """Whether the first frame is a T-pose that was put before the take, as in CMU's clips."""
+    if len(poses) < 4:
+        return False
+    first = poses[:8]
+    steps = rotation.angle(rotation.relative(first.rotations[:-1], first.rotations[1:])).mean(
+        axis=1
+    )
+    span = humanoid.across(first, "hand")[0]
+    arms = [
+        (humanoid.joint(first, f"{lower}.{side}") - humanoid.joint(first, f"{upper}.{side}"))[0]
+        * sign
+        for side, sign in zip(SIDES, (1, -1), strict=True)
+        for upper, lower in (("upper_arm", "forearm"), ("forearm", "hand"))
+    ]
+    is_spread = angle_between(np.array(arms), span).max() < np.radians(25)
+    return bool(is_spread and steps[0] > np.radians(8) and steps[0] > 4 * np.median(steps[1:]))
