@@ -1,0 +1,1 @@
+"""How joints tire, and the chain that turns a fresh motion into a tired one."""

@@ -1,0 +1,126 @@
+"""Everything that decides a bake, with its defaults and its ranges."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from numbers import Real
+from typing import Any
+
+from ..body.model import Physique
+from ..body.segments import JOINTS, REGIONS, SEGMENTS, TIRING
+from ..errors import WindedError, unknown
+from ..rig.stance import AXES
+
+JOINT_NAMES = tuple(dict.fromkeys(JOINTS))
+RANGES = {
+    "fatigue": (0.0, 0.9),
+    "prior_seconds": (0.0, 7200.0),
+    "build_up": (0.0, 100.0),
+    "height": (0.5, 4.0),
+    "mass": (5.0, 1000.0),
+    "strength": (0.05, 20.0),
+}
+CHOICES = {
+    "quality": ("draft", "standard", "exact"),
+    "sex": ("male", "female"),
+    "up_axis": ("auto", *AXES),
+}
+
+
+def _joint_groups() -> dict[str, set[str]]:
+    """A λ can be given to a joint, to both sides of it, or to the bone that it turns."""
+    groups: dict[str, set[str]] = {}
+    for segment, joint, region in zip(TIRING, JOINTS, REGIONS, strict=True):
+        for name in (region, joint, SEGMENTS[segment].partition(".")[0], SEGMENTS[segment]):
+            groups.setdefault(name, set()).add(joint)
+    return groups
+
+
+_GROUPS = _joint_groups()
+
+
+@dataclass(frozen=True)
+class Settings:
+    fatigue: float = 0.3
+    prior_seconds: float = 0.0
+    build_up: float = 1.0
+    quality: str = "standard"
+    lambdas: dict[str, float] = field(default_factory=lambda: dict.fromkeys(JOINT_NAMES, 1.0))
+    height: float = Physique.height
+    mass: float = Physique.mass
+    sex: str = Physique.sex
+    strength: float = 1.0
+    up_axis: str = "auto"
+
+    @property
+    def physique(self) -> Physique:
+        return Physique(self.height, self.mass, self.sex)
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def updated(self, changes: Mapping[str, Any]) -> Settings:
+        """With `changes` checked and applied. A λ may also come as `lambdas.elbow.L`."""
+        settings = self
+        for name, value in changes.items():
+            key, _, joint = str(name).strip().partition(".")
+            key = key.lower().replace("-", "_").replace(" ", "_")
+            if key in ("lambdas", "lambda"):
+                lambdas = _checked_lambdas({joint: value} if joint else value)
+                settings = replace(settings, lambdas=settings.lambdas | lambdas)
+            elif key in RANGES and not joint:
+                settings = _with(settings, key, checked_number(key, value, *RANGES[key]))
+            elif key in CHOICES and not joint:
+                settings = _with(settings, key, _checked_choice(key, value))
+            else:
+                raise unknown("setting", name, (known.name for known in fields(self)))
+        return settings
+
+
+def _with(settings: Settings, key: str, value: Any) -> Settings:
+    return replace(settings, **{key: value})
+
+
+def checked_number(name: str, value: object, lowest: float, highest: float) -> float:
+    """Also from text, as typed: `0.4`, `0,4` or `40%`."""
+    number = value
+    if isinstance(value, str):
+        text = value.strip()
+        whole, comma, decimals = text.partition(",")
+        if comma and len(decimals) == 3 and whole.strip("0"):
+            raise WindedError(
+                f"{name} is '{text}', which can be read two ways; write it with no comma."
+            )
+        try:
+            number = float(text.removesuffix("%").replace(",", ".")) / (100 if "%" in text else 1)
+        except ValueError:
+            number = None
+    if isinstance(number, bool) or not isinstance(number, Real):
+        raise WindedError(f"{name} must be a number from {lowest:g} to {highest:g}, not {value!r}.")
+    # Blender's properties have single precision, so a limit can come back a hair too large.
+    if not lowest * (1 - 1e-6) <= number <= highest * (1 + 1e-6):  # type: ignore[operator]
+        raise WindedError(f"{name} must be from {lowest:g} to {highest:g}, not {value}.")
+    return min(max(float(number), lowest), highest)
+
+
+def _checked_choice(name: str, value: object) -> str:
+    spellings = {choice.lower(): choice for choice in CHOICES[name]}
+    if (choice := spellings.get(str(value).strip().lower())) is None:
+        raise unknown(name, value, CHOICES[name])
+    return choice
+
+
+def _checked_lambdas(given: object) -> dict[str, float]:
+    if not isinstance(given, Mapping):
+        raise WindedError(
+            f"lambdas must map joints to numbers, as in {{'elbow.L': 0.5}}, not {given!r}."
+        )
+    groups = {name.lower(): joints for name, joints in _GROUPS.items()}
+    lambdas = {}
+    # One side wins over both sides, whichever comes first.
+    for name in sorted(given, key=lambda name: "." in str(name)):
+        if (joints := groups.get(str(name).strip().lower())) is None:
+            raise unknown("joint", name, dict.fromkeys([*REGIONS, *JOINT_NAMES]))
+        lambdas |= dict.fromkeys(joints, checked_number(f"λ of {name}", given[name], 0.0, 1.0))
+    return lambdas

@@ -1,0 +1,1 @@
+"""Trains the ONNX models: `make models`. Needs PyTorch, and is not shipped."""

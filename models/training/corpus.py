@@ -1,0 +1,56 @@
+"""The motion-capture clips, split by subject."""
+
+from __future__ import annotations
+
+import tarfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from winded.core import files
+from winded.core.body.model import Body, Physique
+from winded.core.body.motion import Motion
+from winded.core.formats.bvh import parse_bvh
+from winded.core.rig import stance
+from winded.core.rig.humanoid import Humanoid
+from winded.core.rig.performance import Performance
+
+TEST_SUBJECTS = {"cmu-2", "cmu-5", "cmu-35", "cmu-39", "cmu-86", "cmu-131", "reactidle-10"}
+VALIDATION_SUBJECTS = {"cmu-1", "cmu-10", "cmu-15", "cmu-127", "reactidle-3"}
+
+
+@dataclass(frozen=True)
+class Take:
+    name: str
+    subject: str
+    body: Body
+    motion: Motion
+
+
+def split_of(subject: str) -> str:
+    if subject in TEST_SUBJECTS:
+        return "test"
+    return "validation" if subject in VALIDATION_SUBJECTS else "train"
+
+
+def takes(mocap: Path, *splits: str) -> Iterator[Take]:
+    for subject, name, data in _files(mocap, splits):
+        clip = parse_bvh(files.decode(data), name).clip.transformed(stance.to_upright("Y"))
+        performance = Performance.of(
+            Humanoid.of(name, clip.skeleton()), clip.poses(), clip.rate, Physique()
+        )
+        yield Take(name, subject, performance.body, performance.motion)
+
+
+def _files(mocap: Path, splits: tuple[str, ...]) -> Iterator[tuple[str, str, bytes]]:
+    for archive in sorted(mocap.glob("cmu/subject-*.tar.xz")):
+        subject = f"cmu-{int(archive.name.removeprefix('subject-').partition('.')[0])}"
+        if split_of(subject) in splits:
+            with tarfile.open(archive) as tar:
+                for member in tar:
+                    if member.name.endswith(".bvh") and (stream := tar.extractfile(member)):
+                        yield subject, Path(member.name).name, stream.read()
+    for file in sorted([*mocap.glob("accad/*.bvh"), *mocap.glob("reactidle/*.bvh")]):
+        subject = "accad" if file.parent.name == "accad" else f"reactidle-{int(file.name[:3])}"
+        if split_of(subject) in splits:
+            yield subject, file.name, file.read_bytes()

@@ -1,0 +1,102 @@
+"""Training examples: varied bodies, motions and fatigue, answered by the exact chain."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from winded.core import kinematics, rotation
+from winded.core.arrays import Array, norm
+from winded.core.body.model import Body, Physique, build_body
+from winded.core.body.motion import Motion
+from winded.core.body.segments import FREE_AXES, INDEX, KINDS, PARENTS, SEGMENTS, TIRING
+from winded.core.dynamics.forward import forward_dynamics
+from winded.core.dynamics.inverse import inverse_dynamics
+from winded.core.fatigue.chain import prepared
+from winded.core.fatigue.features import Features
+from winded.core.progress import finish
+from winded.core.rig.roles import other_side
+
+from .corpus import Take
+
+Example = dict[str, Array]
+"""`context`, `drive` and `target`, each `(frames, columns)`."""
+
+_OTHER_SIDE = [INDEX[other_side(name)] for name in SEGMENTS]
+_PIECE_SECONDS = 10
+_TOLERANCE = np.radians(0.5)
+
+
+def examples(take: Take, variants: int, seed: int) -> list[tuple[Example, Example]]:
+    """For the ID and the FD network. With no variants, the take as it is at a fatigue of 0.4."""
+    if not variants:
+        motion = prepared(take.motion)
+        return [_answered(take.body, motion, np.full((len(motion), len(TIRING)), 0.6))]
+    random = np.random.default_rng(seed)
+    pieces = max(round(take.motion.times[-1] / _PIECE_SECONDS), 1)
+    answered = []
+    for variant in range(variants):
+        for frames in np.array_split(np.arange(len(take.motion)), pieces):
+            body, motion = take.body, take.motion[frames]
+            if variant % 2:
+                body, motion = _mirrored(body, motion)
+            motion = prepared(_restyled(motion, random))
+            answered.append(
+                _answered(_rebuilt(body, random), motion, _capacity(len(motion), random))
+            )
+    return answered
+
+
+def _answered(body: Body, motion: Motion, capacity: Array) -> tuple[Example, Example]:
+    features, torques = Features.of(body, motion), inverse_dynamics(body, motion)
+    solution = finish(forward_dynamics(body, motion, torques, capacity, tolerance=_TOLERANCE))
+    deviation = solution.deviation[:, FREE_AXES].astype(np.float32)
+    return (
+        features.for_inverse() | {"target": features.output_for(torques)},
+        features.for_forward(torques, capacity) | {"target": deviation},
+    )
+
+
+def _mirrored(body: Body, motion: Motion) -> tuple[Body, Motion]:
+    rotations = motion.rotations[:, _OTHER_SIDE] * [1, 1, -1, -1]
+    offsets = body.offsets[_OTHER_SIDE] * [-1, 1, 1]
+    return replace(body, offsets=offsets), Motion(motion.rate, motion.root * [-1, 1, 1], rotations)
+
+
+def _restyled(motion: Motion, random: np.random.Generator) -> Motion:
+    """Faster or slower, and in another posture: hand-keyed motion is livelier than mocap."""
+    spread = {"upper_arm": 0.4, "hand": 0.3, "head": 0.15, "clavicle": 0.1}
+    sizes = np.array([spread.get(kind, 0.07) * (kind != "forearm") for kind in KINDS])
+    turns = random.normal(size=(len(KINDS), 3)) * sizes[:, None] * random.uniform()
+    local = rotation.multiply(rotation.from_rotvec(turns), motion.local_rotations())
+    pace = np.exp(random.uniform(-0.25, 0.45))
+    return Motion(motion.rate * pace, motion.root, kinematics.world_rotations(PARENTS, local))
+
+
+def _rebuilt(body: Body, random: np.random.Generator) -> Body:
+    """Another size, sex and proportions, now and then a cartoon's."""
+    oddness = random.choice([0.07, 0.25], p=[0.7, 0.3])
+    height = 1.75 * np.exp(random.normal() * oddness)
+    stretch = {
+        kind: np.exp(random.normal() * oddness) * height / body.physique.height for kind in KINDS
+    }
+    offsets = body.offsets * np.array([stretch[kind] for kind in KINDS])[:, None]
+    head_reach = (
+        float(norm(body.centres[INDEX["head"]])) * stretch["pelvis"] * random.uniform(0.6, 1.1)
+    )
+    return build_body(
+        Physique(height, 75.0, str(random.choice(["male", "female"]))), offsets, head_reach
+    )
+
+
+def _capacity(frames: int, random: np.random.Generator) -> Array:
+    """Even or ramping fatigue, with the same λ everywhere or one for each joint."""
+    start = random.uniform(0.1, 0.9)
+    fatigue = np.linspace(start, random.choice([start, random.uniform(0, 0.9)]), frames)
+    lambdas = (
+        random.uniform(-0.2, 1.6, len(TIRING)).clip(0, 1)
+        if random.uniform() < 0.4
+        else np.ones(len(TIRING))
+    )
+    return 1 - fatigue[:, None] * lambdas

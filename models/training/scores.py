@@ -1,0 +1,99 @@
+"""How close the networks come to the exact chain."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from winded.core import rotation
+from winded.core.arrays import Array
+from winded.core.body.segments import FREE_AXES, SEGMENTS, TIRING
+from winded.core.dynamics.inverse import inverse_dynamics
+from winded.core.fatigue import chain, compartments, strength
+from winded.core.fatigue.networks import MODELS, Networks
+from winded.core.fatigue.settings import Settings
+from winded.core.progress import finish
+
+from . import corpus
+from .corpus import Take
+
+
+def inverse_r2(networks: Networks, takes: Iterable[Take]) -> Array:
+    """For each joint, over its free axes, with all frames pooled."""
+    exact, estimated = [], []
+    for take in takes:
+        motion = chain.prepared(take.motion)
+        exact.append(inverse_dynamics(take.body, motion) * FREE_AXES)
+        estimated.append(finish(networks.inverse_dynamics(take.body, motion)) * FREE_AXES)
+    truth = np.concatenate(exact)
+    error = np.mean((np.concatenate(estimated) - truth) ** 2, axis=0)
+    return 1 - error.sum(axis=1) / truth.var(axis=0).sum(axis=1)
+
+
+def compartment_error(networks: Networks, takes: Iterable[Take]) -> float:
+    """The largest gap in M_F over ten minutes of the takes, at several strengths and build-ups."""
+    efforts = [
+        strength.effort(inverse_dynamics(t.body, chain.prepared(t.motion)), t.body.physique, 1.0)
+        for t in takes
+    ]
+    effort = np.resize(np.concatenate(efforts), (round(600 * chain.RATE), len(TIRING)))
+    gaps = []
+    for weakness, build_up in ((1, 1), (3, 1), (10, 1), (3, 10), (3, 100)):
+        exact, estimated = (
+            finish(
+                compartments.fatigued_share(
+                    weakness * effort, chain.RATE, np.zeros(len(effort)), 0, build_up, step
+                )
+            )
+            for step in (compartments.advance, networks.advance)
+        )
+        gaps.append(np.abs(estimated - exact).max())
+    return float(max(gaps))
+
+
+def deviation_errors(networks: Networks, takes: Iterable[Take]) -> dict[str, list[Array]]:
+    """By quality and take: how many degrees each joint is from `exact`, at a fatigue of 0.4."""
+    errors: dict[str, list[Array]] = {"draft": [], "standard": []}
+    for take in takes:
+        tired = {
+            quality: finish(
+                chain.tire(
+                    take.body, take.motion, Settings(0.4, quality=quality), networks=networks
+                )
+            )
+            for quality in ("exact", *errors)
+        }
+        exact = rotation.from_rotvec(tired["exact"].deviation)
+        for quality, by_take in errors.items():
+            gap = rotation.relative(exact, rotation.from_rotvec(tired[quality].deviation))
+            step = max(round(take.motion.rate / chain.RATE), 1)
+            by_take.append(np.degrees(rotation.angle(gap[::step])))
+    return errors
+
+
+def rms(values: Array) -> float:
+    return float(np.sqrt(np.mean(values**2)))
+
+
+def report(mocap: Path, folder: Path = MODELS) -> None:
+    networks, takes = Networks(folder), list(corpus.takes(mocap, "test"))
+    print(
+        f"Test subjects: {len(takes)} clips, {sum(t.motion.times[-1] for t in takes) / 60:.1f} minutes"
+    )
+    r2 = inverse_r2(networks, takes)
+    by_joint = ", ".join(f"{SEGMENTS[s]} {value:.3f}" for s, value in zip(TIRING, r2, strict=True))
+    print(f"ID R²: mean {r2.mean():.3f}; {by_joint}")
+    print(f"3CC: at most {100 * compartment_error(networks, takes):.2f} points off over 10 minutes")
+    for quality, by_take in deviation_errors(networks, takes).items():
+        each = [rms(errors) for errors in by_take]
+        print(
+            f"{quality}: {rms(np.concatenate(by_take)):.2f}° RMS from exact;"
+            f" median clip {np.median(each):.2f}°, worst {max(each):.2f}°"
+        )
+
+
+if __name__ == "__main__":
+    report(Path(sys.argv[1]))
