@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import glob
 import os
 import shutil
 import tempfile
@@ -62,6 +63,8 @@ def replacing(path: StrPath) -> Iterator[Path]:
         if target.is_dir():
             raise WindedError(f"'{target}' is a folder; give the path of a file.")
         target.parent.mkdir(parents=True, exist_ok=True)
+        for stale in target.parent.glob(glob.escape(_scratch_prefix(target)) + "*"):
+            shutil.rmtree(stale, ignore_errors=True)  # left by a run that was killed
         scratch = Path(tempfile.mkdtemp(prefix=_scratch_prefix(target), dir=target.parent))
         try:
             yield scratch / target.name
@@ -77,4 +80,4 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
 
 def _scratch_prefix(target: Path) -> str:
-    return f".{target.name[:100]}.partial-"
+    return f".{target.name[:200]}.partial-"

@@ -73,3 +73,26 @@ def resample(signal: Array, rate: float, times: Array) -> Array:
 def second_derivative(signal: Array, rate: float) -> Array:
     """Central differences at every sample but the first and the last."""
     return (signal[2:] - 2 * signal[1:-1] + signal[:-2]) * rate**2
+
+
+def smoothstep(share: Array) -> Array:
+    """Ease from 0 to 1 as `share` goes from 0 to 1."""
+    share = np.clip(share, 0.0, 1.0)
+    return share * share * (3 - 2 * share)
+
+
+def thinned(signal: Array, tolerance: float) -> Array:
+    """The indices of few samples whose straight joins stay within `tolerance` of `(frames, n)`."""
+    frames = np.arange(len(signal))
+    kept = frames[[0, -1]]
+    while True:
+        joined = np.column_stack([np.interp(frames, kept, column[kept]) for column in signal.T])
+        error = np.linalg.norm(signal - joined, axis=1)
+        # Douglas-Peucker, splitting every span at its worst sample in one go.
+        span = np.searchsorted(kept[:-1], frames, side="right") - 1
+        worst = np.flatnonzero(
+            (error > tolerance) & (error == np.maximum.reduceat(error, kept[:-1])[span])
+        )
+        if not len(worst):
+            return kept
+        kept = np.union1d(kept, worst)

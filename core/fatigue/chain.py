@@ -10,6 +10,7 @@ from .. import signals
 from ..arrays import Array
 from ..body import ranges
 from ..body.cuts import without_cuts
+from ..body.holds import Holds
 from ..body.model import Body
 from ..body.motion import Motion
 from ..body.segments import JOINTS, TIRING
@@ -40,7 +41,7 @@ class Outcome:
 
 def prepared(source: Motion) -> Motion:
     """The source as the dynamics see it."""
-    return without_cuts(source).smoothed(CUTOFF, RATE)
+    return without_cuts(Holds.of(source).splined(source)).smoothed(CUTOFF, RATE)
 
 
 def tire(
@@ -97,5 +98,6 @@ def tire(
             )
 
     deviation, fatigued = (signals.resample(x, RATE, source.times) for x in (deviation, fatigued))
+    deviation = Holds.of(source).steadied(deviation)
     deviation = ranges.keep_in_range(source.local_rotations()[:, TIRING], deviation)
     return Outcome(deviation, fatigued.clip(0, 1), quality, warnings)

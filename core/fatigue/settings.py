@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from numbers import Real
 from typing import Any
@@ -20,12 +21,17 @@ RANGES = {
     "height": (0.5, 4.0),
     "mass": (5.0, 1000.0),
     "strength": (0.05, 20.0),
+    "blend_seconds": (0.0, 60.0),
+    "tolerance": (0.001, 10.0),
 }
 CHOICES = {
     "quality": ("draft", "standard", "exact"),
     "sex": ("male", "female"),
     "up_axis": ("auto", *AXES),
+    "output": ("action", "layer"),
+    "keys": ("all", "source", "reduced"),
 }
+_LAST_FRAME = 1_048_574  # Blender's own limit
 
 
 def _joint_groups() -> dict[str, set[str]]:
@@ -52,6 +58,13 @@ class Settings:
     sex: str = Physique.sex
     strength: float = 1.0
     up_axis: str = "auto"
+    output: str = "action"
+    keys: str = "all"
+    tolerance: float = 0.25
+    """For reduced keys, in degrees."""
+    frame_range: tuple[float, float] | None = None
+    blend_seconds: float = 0.5
+    """How long fatigue takes to come and go at the ends of `frame_range`."""
 
     @property
     def physique(self) -> Physique:
@@ -69,6 +82,8 @@ class Settings:
             if key in ("lambdas", "lambda"):
                 lambdas = _checked_lambdas({joint: value} if joint else value)
                 settings = replace(settings, lambdas=settings.lambdas | lambdas)
+            elif key == "frame_range":
+                settings = replace(settings, frame_range=_checked_range(value))
             elif key in RANGES and not joint:
                 settings = _with(settings, key, checked_number(key, value, *RANGES[key]))
             elif key in CHOICES and not joint:
@@ -76,6 +91,15 @@ class Settings:
             else:
                 raise unknown("setting", name, (known.name for known in fields(self)))
         return settings
+
+
+class Default:
+    """Marks a signature's default, which is equal to the plain value but gives way to a preset."""
+
+
+def default(name: str) -> Any:
+    value = getattr(Settings, name)
+    return type("Default", (type(value), Default), {})(value)
 
 
 def _with(settings: Settings, key: str, value: Any) -> Settings:
@@ -109,6 +133,21 @@ def _checked_choice(name: str, value: object) -> str:
     if (choice := spellings.get(str(value).strip().lower())) is None:
         raise unknown(name, value, CHOICES[name])
     return choice
+
+
+def _checked_range(given: object) -> tuple[float, float] | None:
+    """A pair of frames, or text such as `10,50` or `10:50`."""
+    if given is None:
+        return None
+    ends = re.split(r"[\s,:;]+|(?<=\d)-", given.strip("([ ])")) if isinstance(given, str) else given
+    if not isinstance(ends, Collection) or len(ends) != 2:
+        raise WindedError(f"frame_range must be a first and a last frame, not {given!r}.")
+    first, last = (checked_number("A frame", end, -_LAST_FRAME, _LAST_FRAME) for end in ends)
+    if last <= first:
+        raise WindedError(
+            f"frame_range must end after it starts, not run from {first:g} to {last:g}."
+        )
+    return first, last
 
 
 def _checked_lambdas(given: object) -> dict[str, float]:

@@ -13,6 +13,7 @@ from .. import files, limits, rotation
 from ..arrays import Array
 from ..errors import WindedError
 from ..rig.clip import Clip
+from .rates import usual_rate
 
 Channels = tuple[str, ...]
 """One joint's channels in file order, such as `("Zrotation", "Xrotation", "Yrotation")`."""
@@ -85,7 +86,9 @@ def _parse(text: str, what: str) -> Bvh:
         raise _Malformed(f"is cut off: it holds {len(values):,} of its {declared:,.0f} frames")
     limits.check_duration(what, len(values) * frame_time)
     warnings = [f"{what} declares {declared:,.0f} frames but holds {len(values):,}; all were read."]
-    clip = _to_clip(joints, values, _rate(frame_time), warnings if len(values) > declared else [])
+    clip = _to_clip(
+        joints, values, usual_rate(1 / frame_time), warnings if len(values) > declared else []
+    )
     return Bvh(clip, tuple(joint.channels for joint in joints))
 
 
@@ -164,13 +167,6 @@ def _parse_values(text: str, width: int, first_line: int, what: str) -> Array:
             if abs(_number(word, f"line {number}")) >= _LARGEST_VALUE:
                 raise _Malformed(f"has the impossible value {word[:30]} in line {number}")
     raise _Malformed("is damaged: its frames are not plain numbers")
-
-
-def _rate(frame_time: float) -> float:
-    """Frame times are rounded: 0.0083333 means 120 fps, and 0.033367 means 29.97."""
-    rate = 1 / frame_time
-    nearest = min((round(rate), round(rate * 1.001) / 1.001), key=lambda usual: abs(usual - rate))
-    return float(nearest) if abs(nearest - rate) < 5e-4 * rate else rate
 
 
 def _to_clip(joints: list[_Joint], values: Array, rate: float, warnings: list[str]) -> Clip:

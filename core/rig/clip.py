@@ -44,6 +44,18 @@ class Clip:
             positions={name: path @ matrix * scale for name, path in self.positions.items()},
         )
 
+    def with_one_root(self) -> Clip:
+        """Under a new, still root if it has several, which few programs can read."""
+        if self.parents.count(-1) == 1:
+            return self
+        return replace(
+            self,
+            names=("Scene_Root", *self.names),
+            parents=(-1, *(parent + 1 for parent in self.parents)),
+            offsets=np.vstack([np.zeros(3), self.offsets]),
+            rotations=np.concatenate([rotation.identity(len(self), 1), self.rotations], axis=1),
+        )
+
     def skeleton(self) -> Skeleton:
         count = len(self.names)
         heads = self.offsets.copy()

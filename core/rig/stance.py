@@ -68,8 +68,12 @@ def up_axis(humanoid: Humanoid, poses: Poses) -> str:
         return unit(humanoid.between(frames, top) - humanoid.between(frames, "foot"))
 
     at_rest, moving = heading(humanoid.rest(), "thigh")[0], heading(poses, "upper_arm")
-    name = max(AXES, key=lambda name: float(at_rest @ AXES[name]))
+    name = nearest_axis(at_rest)
     return name if np.mean(moving @ AXES[name] > np.cos(np.radians(40))) > 0.6 else "Z"
+
+
+def nearest_axis(direction: Array) -> str:
+    return max(AXES, key=lambda name: float(direction @ AXES[name]))
 
 
 def to_upright(axis: str) -> Array:

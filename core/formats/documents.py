@@ -1,0 +1,85 @@
+"""The small JSON files that users keep and edit: each names its kind and its version."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from .. import files
+from ..errors import WindedError
+
+_LARGEST_BYTES = 16 * 2**20
+# Strings come first, so that nothing inside them is touched.
+_LIBERTIES = re.compile(r'("(?:\\.|[^"\\\n])*")|(?://|#)[^\n]*|/\*(?s:.*?)\*/|,(?=\s*[}\]])')
+
+
+@dataclass(frozen=True)
+class Document:
+    """A file is `{"format": "winded-<kind>", "version": 1, "<key>": {...}}`, or just the `{...}`."""
+
+    kind: str
+    key: str
+    version: int = 1
+
+    @property
+    def format(self) -> str:
+        return "winded-" + self.kind.replace(" ", "-")
+
+    def write(self, path: files.StrPath, content: dict[str, Any]) -> None:
+        write_json(path, {"format": self.format, "version": self.version, self.key: content})
+
+    def read(self, path: files.StrPath) -> dict[str, Any]:
+        file = files.readable(path, _LARGEST_BYTES)
+        whole = _parsed(files.decode(file.read_bytes()), file.name)
+        if not isinstance(whole, dict):
+            raise WindedError(
+                f"'{file.name}' is not a {self.kind}, which starts with {{; check the path."
+            )
+        header = {key.strip().lower(): key for key in whole}
+        found = whole.pop(header["format"]) if "format" in header else self.format
+        version = whole.pop(header["version"]) if "version" in header else 1
+        if str(found).strip().lower() != self.format:
+            raise WindedError(
+                f"'{file.name}' is a '{found}' file, not a {self.kind}; check the path."
+            )
+        if str(version).strip().removesuffix(".0") not in map(str, range(1, self.version + 1)):
+            raise WindedError(
+                f"'{file.name}' is a {self.kind} of version {version}, and this Winded reads up to"
+                f" version {self.version}; update Winded."
+            )
+        content = whole.pop(header[self.key]) if self.key in header else {}
+        if not isinstance(content, dict):
+            raise WindedError(
+                f"In '{file.name}', \"{self.key}\" must hold names and values in {{ }}."
+            )
+        return content | whole
+
+
+def write_json(path: files.StrPath, content: object) -> None:
+    with files.replacing(path) as scratch:
+        scratch.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", "utf-8")
+
+
+def _parsed(text: str, name: str) -> object:
+    """JSON as people type it: with comments, trailing commas or a word processor's quotes."""
+
+    def no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        seen: dict[str, Any] = {}
+        for key, value in pairs:
+            if seen.setdefault(key, value) != value:
+                raise WindedError(f"'{name}' gives \"{key}\" twice; remove one.")
+        return seen
+
+    if '"' not in text:
+        text = text.replace("“", '"').replace("”", '"')
+    for _ in range(2):  # a comment can hide that a comma is trailing
+        text = _LIBERTIES.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
+    try:
+        return json.loads(text.replace("\u00a0", " "), object_pairs_hook=no_repeats)
+    except json.JSONDecodeError as error:
+        problem = f"line {error.lineno}, column {error.colno}: {error.msg.lower()}"
+    except (RecursionError, ValueError):
+        problem = "its nesting or its numbers are too large"
+    raise WindedError(f"'{name}' is not valid JSON ({problem}); correct it, or save it again.")

@@ -1,0 +1,156 @@
+"""From what follows each nudged bone of a rig, to the controls that are in charge of the body."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from .. import rotation
+from ..arrays import Array, norm
+from ..body.segments import SIDES
+from . import roles
+from .displacement import carriers
+from .humanoid import Humanoid
+from .skeleton import Poses
+
+# In shares of the nudge.
+_UNMOVED = 0.05
+_NOTICEABLE = 0.25
+_FOLLOWING = 0.55  # the largest shortfall: a spine's pivot passes on only half of a twist
+
+
+@dataclass(frozen=True)
+class Control:
+    """A bone to key, so that it rides on a link of the body."""
+
+    bone: str
+    link: str | None
+    turns: bool = True
+    travels: bool = True
+    swivels: str = ""
+    """For the root of an IK chain with no pole: the side of the arm whose elbow it swings round."""
+
+
+@dataclass(frozen=True)
+class Nudges:
+    candidates: tuple[str, ...]
+    """Parents first."""
+    still: Poses
+    nudged: Poses
+    """Four frames for each candidate: turned about its X, Y and Z, and moved."""
+    angle: float
+    reach: float
+
+
+@dataclass(frozen=True)
+class _Effect:
+    """Of one candidate, by bone: `(4, 3)` turns and shifts, in shares of the nudge."""
+
+    bone: str
+    turn: dict[str, Array]
+    shift: dict[str, Array]
+
+    @classmethod
+    def each(cls, nudges: Nudges) -> Iterator[_Effect]:
+        still, bones = nudges.still, nudges.still.bones
+        turns = rotation.to_rotvec(
+            rotation.multiply(nudges.nudged.rotations, rotation.inverse(still.rotations))
+        )
+        shifts = nudges.nudged.heads - still.heads
+        for index, bone in enumerate(nudges.candidates):
+            rows = slice(4 * index, 4 * index + 4)
+            turn = dict(zip(bones, turns[rows].swapaxes(0, 1) / nudges.angle, strict=True))
+            yield cls(
+                bone,
+                turn,
+                dict(zip(bones, shifts[rows].swapaxes(0, 1) / nudges.reach, strict=True)),
+            )
+
+    def turning(self, bone: str | None) -> float:
+        return float(norm(self.turn[bone][:3]).max()) if bone else 0.0
+
+    def leads(self, bone: str) -> bool:
+        """Whether `bone` turns just as the candidate does."""
+        own = self.turn[self.bone][:3]
+        is_free = norm(own) > 1 - _NOTICEABLE  # a constraint may hold some of its axes
+        return bool(
+            is_free.any()
+            and norm(self.turn[bone][:3] - own)[is_free].max() < _FOLLOWING
+            and is_free[[0, 2]].any()
+        )
+
+    def drags(self, bone: str) -> bool:
+        """Whether `bone` moves just as the candidate does."""
+        own = self.shift[self.bone][3]
+        return bool(norm(own) > _NOTICEABLE and norm(self.shift[bone][3] - own) < _NOTICEABLE)
+
+    def disturbs(self, bone: str, rows: slice = slice(None)) -> bool:
+        return bool(norm(self.shift[bone][rows]).max() > _UNMOVED)
+
+
+def choose_controls(
+    humanoid: Humanoid, nudges: Nudges, preference: Mapping[str, tuple[bool, bool]]
+) -> list[Control]:
+    """`preference` says of each candidate whether it is meant for animators, and whether it is keyed."""
+    carrier_of = carriers(humanoid)
+    legs = [humanoid.roles[role] for role in roles.both_sides("thigh")]
+    effects = [e for e in _Effect.each(nudges) if not any(map(e.disturbs, legs))]
+    effects = effects[::-1]  # of two alike, the one further down the hierarchy is the more specific
+    controls: dict[str, Control] = {}
+
+    def rank(effect: _Effect, link: str) -> tuple[bool, bool, int, bool]:
+        for_animators, is_keyed = preference[effect.bone]
+        reach = sum(
+            effect.turning(other) > _NOTICEABLE or effect.disturbs(other) for other in carrier_of
+        )
+        return for_animators, effect.turning(carrier_of[link]) < _NOTICEABLE, reach, is_keyed
+
+    for link, carrier in carrier_of.items():
+        leading = [
+            e
+            for e in effects
+            if e.bone not in controls and e.leads(link) and not (carrier and e.leads(carrier))
+        ]
+        if leading:
+            bone = max(leading, key=lambda effect: rank(effect, link)).bone
+            controls[bone] = Control(bone, link)
+    led = {control.link for control in controls.values()}
+    for side in SIDES:
+        if humanoid.roles[f"upper_arm.{side}"] not in led:
+            free = [
+                effect
+                for effect in effects
+                if effect.bone not in controls
+                or controls[effect.bone].link == humanoid.roles.get(f"hand.{side}")
+            ]
+            controls = {c.bone: c for c in _ik_controls(humanoid, side, free)} | controls
+    return list(controls.values())
+
+
+def _ik_controls(humanoid: Humanoid, side: str, effects: list[_Effect]) -> Iterator[Control]:
+    """An IK arm's goal, where that is not the hand's own control, and what aims its elbow."""
+    upper_arm, forearm = (humanoid.roles[f"{part}.{side}"] for part in ("upper_arm", "forearm"))
+    hand = humanoid.roles.get(f"hand.{side}")
+    effects = [effect for effect in effects if not effect.disturbs(upper_arm, slice(3))]
+    pushing = [
+        effect
+        for effect in effects
+        if not effect.disturbs(upper_arm)
+        and not effect.drags(forearm)
+        and norm(effect.turn[upper_arm][3]) > 0.005
+    ]
+    goals = [effect for effect in pushing if hand is None or effect.disturbs(hand, slice(3, 4))]
+    poles = [effect for effect in pushing if hand and not effect.disturbs(hand)]
+    swivels = [
+        effect
+        for effect in effects
+        if hand
+        and not effect.disturbs(hand, slice(3))
+        and min(norm(effect.turn[b][1]) for b in (upper_arm, forearm)) > _NOTICEABLE
+    ]
+    if goals:
+        yield Control(goals[0].bone, forearm, turns=False)
+    if poles:
+        yield Control(poles[0].bone, upper_arm, turns=False)
+    elif swivels:
+        yield Control(swivels[0].bone, upper_arm, turns=False, travels=False, swivels=side)
