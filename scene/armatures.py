@@ -1,0 +1,93 @@
+"""Armatures from clips, and clips from armatures."""
+
+from __future__ import annotations
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ..core import kinematics, rotation
+from ..core.arrays import Array, norm
+from ..core.progress import Job
+from ..core.rig.clip import Clip
+from . import nla
+from .rigs import read_skeleton
+from .sources import Timeline, scene_rate
+from .stage import Stage
+from .temporary import selecting
+from .tracks import Track, bone_path
+
+FIRST_FRAME = 1
+
+
+def build_armature(clip: Clip, name: str) -> Object:
+    """A new armature in the active collection, playing `clip` for its true duration."""
+    skeleton = clip.skeleton()
+    armature = bpy.data.objects.new(name, bpy.data.armatures.new(name))
+    bpy.context.scene.collection.objects.link(armature)
+    with selecting([armature]):
+        bpy.ops.object.mode_set(mode="EDIT")
+        bones: list[bpy.types.EditBone] = []
+        for joint, parent, head, tail in zip(
+            clip.names, clip.parents, skeleton.heads, skeleton.tails, strict=True
+        ):
+            bone = armature.data.edit_bones.new(joint)
+            bone.head, bone.tail, bone.parent = head, tail, bones[parent] if parent >= 0 else None
+            bones.append(bone)
+        names = [bone.name for bone in bones]  # Blender shortens long ones
+        bpy.ops.object.mode_set(mode="OBJECT")
+    if (
+        bpy.context.collection != bpy.context.scene.collection
+        and not bpy.context.collection.library
+    ):
+        bpy.context.collection.objects.link(armature)
+        bpy.context.scene.collection.objects.unlink(armature)
+
+    built, track = read_skeleton(armature, np.eye(4)), Track.new(name, armature)
+    frames = FIRST_FRAME + np.arange(len(clip)) * scene_rate() / clip.rate
+    for joint, bone_name in enumerate(names):
+        rest, turns = (
+            built.rotations[built.index[bone_name]],
+            rotation.continuous(clip.rotations[:, joint]),
+        )
+        turns[:, 1:] = rotation.unrotate(rest, turns[:, 1:])
+        track.key(bone_path(bone_name, "rotation_quaternion"), frames, turns)
+        if (path := clip.positions.get(clip.names[joint])) is not None:
+            track.key(
+                bone_path(bone_name, "location"),
+                frames,
+                rotation.unrotate(rest, path - clip.offsets[joint]),
+            )
+    nla.play(nla.animation_data(armature), track)
+    return armature
+
+
+def read_clip(stage: Stage, timeline: Timeline) -> Job[Clip]:
+    """What is playing, in the world, with the object's own motion in the root bones."""
+    armature = stage.armature
+    sample = yield from stage.sample(timeline.frames, armature.data.bones.keys())
+    # The object's place is motion; only its turn and its scale belong to the rest pose.
+    world = sample.world[0].copy()
+    world[:3, 3] = 0.0
+    skeleton, poses = read_skeleton(armature, world), sample.poses
+    parents = np.array(skeleton.parents)
+    turns = rotation.multiply(poses.rotations, rotation.inverse(skeleton.rotations))
+    above = kinematics.parent_rotations(skeleton.parents, turns)
+
+    def from_parents(heads: Array) -> Array:
+        return heads - heads[..., parents, :] * (parents >= 0)[:, None]
+
+    offsets, paths = (
+        from_parents(skeleton.heads),
+        rotation.unrotate(above, from_parents(poses.heads)),
+    )
+    travels = norm(paths - offsets).max(axis=0) > 1e-4 * norm(np.ptp(skeleton.heads, axis=0))
+    return Clip(
+        skeleton.names,
+        skeleton.parents,
+        offsets,
+        dict(zip(skeleton.names, skeleton.tails - skeleton.heads, strict=True)),
+        timeline.rate,
+        rotation.relative(above, turns),
+        {skeleton.names[joint]: paths[:, joint] for joint in np.flatnonzero(travels)},
+    )

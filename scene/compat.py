@@ -1,0 +1,110 @@
+"""What differs between Blender 4.2 and 5.2. No other module asks for the version."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+from bpy.types import Action, FCurve, Object
+
+HAS_SLOTS = bpy.app.version >= (4, 4)
+
+Slot = Any
+"""An `ActionSlot`, or None before Blender 4.4, where an action animates one thing."""
+
+
+def slots(action: Action) -> list[Slot]:
+    """Those that could animate an object."""
+    if not HAS_SLOTS:
+        return [None] if action.id_root in ("OBJECT", "") else []
+    return [slot for slot in action.slots if slot.target_id_type in ("OBJECT", "UNSPECIFIED")]
+
+
+def slot_name(slot: Slot) -> str:
+    return slot.identifier if slot else ""
+
+
+def assigned_slot(user: Any) -> Slot:
+    """Of animation data, or of an NLA strip."""
+    return user.action_slot if HAS_SLOTS else None
+
+
+def assign(user: Any, action: Action | None, slot: Slot) -> None:
+    """To animation data, or to an NLA strip. Blender would often leave the slot empty."""
+    user.action = action
+    if HAS_SLOTS and action:
+        user.action_slot = slot
+
+
+def new_slot(action: Action, owner: Object) -> Slot:
+    if not HAS_SLOTS:
+        action.id_root = "OBJECT"
+        return None
+    slot = action.slots.new("OBJECT", owner.name)
+    action.layers.new("Layer").strips.new(type="KEYFRAME").channelbag(slot, ensure=True)
+    return slot
+
+
+def keep_only_slot(action: Action, name: str) -> Slot:
+    if not HAS_SLOTS:
+        return None
+    for slot in [slot for slot in action.slots if slot.identifier != name]:
+        action.slots.remove(slot)
+    return action.slots[0]
+
+
+def curves(action: Action, slot: Slot) -> list[FCurve]:
+    return [curve for holder in _holders(action, slot) for curve in holder.fcurves]
+
+
+def all_curves(action: Action) -> list[FCurve]:
+    return [
+        curve for slot in (action.slots if HAS_SLOTS else [None]) for curve in curves(action, slot)
+    ]
+
+
+def ensure_curve(action: Action, slot: Slot, path: str, index: int, group: str) -> FCurve:
+    holder = _holders(action, slot)[0]
+    curve = holder.fcurves.find(path, index=index)
+    if curve is None:
+        curve = holder.fcurves.new(path, index=index)
+        if group:
+            curve.group = holder.groups.get(group) or holder.groups.new(group)
+    return curve
+
+
+def _holders(action: Action, slot: Slot) -> list[Any]:
+    if not HAS_SLOTS:
+        return [action]
+    bags = (strip.channelbag(slot) for layer in action.layers for strip in layer.strips if slot)
+    return [bag for bag in bags if bag]
+
+
+def fbx_importers() -> list[Callable[..., set[str]]]:
+    """The one that the exporter mirrors, then the newer one, which also reads text files."""
+    return [
+        bpy.ops.import_scene.fbx,
+        *([bpy.ops.wm.fbx_import] if bpy.app.version >= (4, 5) else []),
+    ]
+
+
+def node_tree(owner: Any) -> Any:
+    """Of a material or a world. From Blender 5.0 on, they always have one."""
+    if bpy.app.version < (5, 0):
+        owner.use_nodes = True
+    return owner.node_tree
+
+
+def call(operator: Any, **options: Any) -> set[str]:
+    """Run one of Blender's operators, leaving out the options that this version lacks."""
+    known = operator.get_rna_type().properties.keys()
+    return operator(**{name: value for name, value in options.items() if name in known})
+
+
+def failure(error: Exception) -> str:
+    """The gist of an operator's error, which often comes as a whole traceback."""
+    lines = [
+        line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")
+    ]
+    return lines[-1].removeprefix("Error: ").strip(" .")[:160] if lines else type(error).__name__

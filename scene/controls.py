@@ -1,0 +1,142 @@
+"""Which bones to key so that the body moves.
+
+On a plain skeleton those are the body's own bones. On a rig with constraints they are found by
+trial: nudge each candidate, and see what follows. That needs no knowledge of any kind of rig.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+from bpy.types import Object, PoseBone
+
+from ..core import rotation
+from ..core.arrays import Array, X, Y, Z, norm, unit
+from ..core.progress import Job, finish
+from ..core.rig import channels, stance
+from ..core.rig.displacement import carriers, riders
+from ..core.rig.humanoid import Humanoid
+from ..core.rig.influence import Control, Nudges, choose_controls
+from . import nla
+from .sources import Source
+from .stage import Stage, animated_paths
+from .tracks import Track, bone_path
+
+_MECHANISM_PREFIXES = ("MCH-", "ORG-", "DEF-", "VIS_")
+_NUDGE_ANGLE = 0.05
+_NUDGE_SHARE = 0.005  # of the stature
+_MOST_STATES = 8
+
+
+def is_plain(armature: Object) -> bool:
+    """Whether every bone simply follows its keys and its parent."""
+    data = armature.animation_data
+    if data and any(curve.data_path.startswith("pose.bones") for curve in data.drivers):
+        return False
+    return not any(
+        bone.constraints or not bone.bone.use_inherit_rotation for bone in armature.pose.bones
+    )
+
+
+def body_controls(armature: Object, humanoid: Humanoid) -> list[Control]:
+    """The body's bones that would not get their move by inheritance, parents first."""
+    link_of = riders(humanoid)
+    inherited: dict[str, str | None] = {}
+    controls = []
+    for bone in armature.data.bones:
+        from_parent = inherited[bone.parent.name] if bone.parent else None
+        inherited[bone.name] = link_of.get(bone.name, from_parent)
+        if inherited[bone.name] != from_parent:
+            travels = _can_travel(armature.pose.bones[bone.name])
+            controls.append(Control(bone.name, inherited[bone.name], travels=travels))
+    return controls
+
+
+def find_controls(
+    stage: Stage, source: Source, humanoid: Humanoid, frames: Array
+) -> Job[list[Control]]:
+    """Those that are in charge at any time, so both sets where a limb switches from IK to FK."""
+    armature = stage.armature
+    if is_plain(armature):
+        return body_controls(armature, humanoid)
+    candidates = _candidates(armature, humanoid)
+    keyed = {bone for track in source.tracks for bone in track.bones()}
+    paths = animated_paths(source)
+    switches = [path for path in paths if path.rpartition(".")[2] not in channels.REST_VALUES]
+    states = [len(frames) // 2]
+    if switches:
+        values = (yield from stage.sample(frames, [], paths=switches)).values.values()
+        states += [
+            int(pick(v[:, 0])) for v in values if np.ptp(v) for pick in (np.argmin, np.argmax)
+        ]
+    found: dict[str, Control] = {}
+    for frame in frames[list(dict.fromkeys(states))[:_MOST_STATES]]:
+        nudges = _nudge(stage, humanoid, candidates, paths, frame)
+        preference = {
+            bone: (not bone.startswith(_MECHANISM_PREFIXES), bone in keyed) for bone in candidates
+        }
+        found |= {
+            control.bone: control for control in choose_controls(humanoid, nudges, preference)
+        }
+        yield 1.0
+    return [
+        replace(
+            found[bone.name],
+            travels=found[bone.name].travels and _can_travel(armature.pose.bones[bone.name]),
+        )
+        for bone in armature.data.bones
+        if bone.name in found
+    ]
+
+
+def _can_travel(bone: PoseBone) -> bool:
+    return not (bone.bone.use_connect or all(bone.lock_location))
+
+
+def _candidates(armature: Object, humanoid: Humanoid) -> list[str]:
+    """All that the links depend on, through parents and constraints, parents first."""
+    pose = armature.pose.bones
+    reached, pending = set(), list(carriers(humanoid))
+    while pending:
+        bone = pose.get(pending.pop())
+        if bone is None or bone.name in reached:
+            continue
+        reached.add(bone.name)
+        pending += [bone.parent.name] if bone.parent else []
+        # An IK constraint moves the bones above its owner.
+        pending += [c.name for c in bone.children if any(k.type == "IK" for k in c.constraints)]
+        for constraint in bone.constraints:
+            pending += [target.subtarget for target in getattr(constraint, "targets", ())]
+            pending += [getattr(constraint, name, "") for name in ("subtarget", "pole_subtarget")]
+    ordered = [bone.name for bone in armature.data.bones if bone.name in reached]
+    return [bone for bone in ordered if not bone.startswith(("MCH-", "ORG-", "VIS_"))] or ordered
+
+
+def _nudge(
+    stage: Stage, humanoid: Humanoid, candidates: list[str], paths: list[str], frame: float
+) -> Nudges:
+    """Play the pose at `frame` over and over, each time with one candidate turned or moved."""
+    armature, bones = stage.armature, tuple(dict.fromkeys([*humanoid.bones, *candidates]))
+    still = finish(stage.sample(np.array([frame]), bones, candidates, paths))
+    count = 4 * len(candidates)
+    values = {path: np.repeat(value, count, axis=0) for path, value in still.values.items()}
+    reach = _NUDGE_SHARE * stance.stature(humanoid, still.poses)
+    turns = rotation.from_rotvec(_NUDGE_ANGLE * np.array([X, Y, Z]))
+    for index, bone in enumerate(candidates):
+        mode, rows = armature.pose.bones[bone].rotation_mode, slice(4 * index, 4 * index + 3)
+        path = bone_path(bone, channels.rotation_property(mode))
+        values[path][rows] = channels.turned(values[path][rows], mode, turns)
+        scale = norm(still.matrices[0, bones.index(bone), :, 1]) or 1.0
+        values[bone_path(bone, "location")][rows.stop] += (
+            reach / scale * unit(np.array([1.0, 0.6, 0.8]))
+        )
+    trial = Track.new(".winded", armature)
+    try:
+        for path, rows_of_values in values.items():
+            trial.key(path, np.arange(count), rows_of_values)
+        with nla.playing(armature, trial, None):
+            nudged = finish(stage.sample(np.arange(count), bones))
+    finally:
+        trial.discard()
+    return Nudges(tuple(candidates), still.poses, nudged.poses, _NUDGE_ANGLE, reach)

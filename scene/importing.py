@@ -1,0 +1,239 @@
+"""Bringing files into the scene: upright, human-sized and at their true duration."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ..core import files, rotation
+from ..core.errors import WindedError, listing
+from ..core.formats.bvh import read_bvh
+from ..core.formats.fbx import check_fbx
+from ..core.formats.gltf import check_gltf
+from ..core.formats.rates import usual_rate
+from ..core.progress import finish
+from ..core.rig import stance
+from ..core.rig.clip import Clip
+from ..core.rig.humanoid import Humanoid
+from . import compat
+from .armatures import FIRST_FRAME, build_armature
+from .origins import Origin, write_origin
+from .rigs import check_armature, read_humanoid
+from .sources import Source, frame_rate_settings, scene_rate
+from .stage import staged
+from .temporary import NewData, select, selecting, setting, silence
+from .tracks import all_strips, retime_action
+
+_GLANCES = 60  # poses enough to tell a clip's size and its up axis
+
+
+def import_file(path: files.StrPath, *, adopt_rate: bool = False) -> list[Object]:
+    """The file's armatures, the likeliest character first. `adopt_rate` gives the scene its rate."""
+    file = files.readable(path)
+    reader = _READERS.get(file.suffix.lower())
+    if reader is None:
+        raise WindedError(
+            f"'{file.name}' is not a kind of file that Winded reads; use {listing(SUFFIXES)}."
+        )
+    with NewData() as new, selecting([]):
+        reader(file, adopt_rate)
+        armatures = by_likelihood(new.of("objects"))
+        if not armatures:
+            raise WindedError(f"'{file.name}' holds no armature; export it with its skeleton.")
+        for armature in armatures:
+            check_armature(armature)
+    if bpy.context.mode == "OBJECT":
+        select([armatures[0]])
+    return armatures
+
+
+def open_file(path: files.StrPath) -> list[Object]:
+    """Replace the open file with this one, at its own rate. No script in it is run."""
+    file = files.readable(path)
+    if file.suffix.lower() != ".blend":
+        with silence():
+            bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        return import_file(file, adopt_rate=True)
+    _run(
+        file, lambda: bpy.ops.wm.open_mainfile(filepath=str(file), load_ui=False, use_scripts=False)
+    )
+    if bpy.context.mode not in ("OBJECT", "POSE"):
+        bpy.ops.object.mode_set(mode="OBJECT")
+    if armatures := by_likelihood(list(bpy.context.scene.objects)):
+        return armatures
+    raise WindedError(f"'{file.name}' holds no armature in its scene; save it with one.")
+
+
+def by_likelihood(objects: list[Object]) -> list[Object]:
+    armatures = [item for item in objects if item.type == "ARMATURE"]
+    return sorted(armatures, key=lambda item: (not is_animated(item), -len(item.data.bones)))
+
+
+def is_animated(armature: Object) -> bool:
+    return bool(
+        armature.animation_data and (armature.animation_data.action or all_strips(armature))
+    )
+
+
+def set_scene_rate(rate: float) -> None:
+    for name, value in frame_rate_settings(rate).items():
+        setattr(bpy.context.scene.render, name, value)
+
+
+def add_clip(clip: Clip, file: Path, origin: Origin, adopt_rate: bool) -> Object:
+    """An armature for a clip whose up axis is `origin.up_axis`, unless its poses say otherwise."""
+    upright = clip.transformed(stance.to_upright(origin.up_axis))
+    with suppress(WindedError):  # what is no humanoid keeps its units
+        humanoid = Humanoid.of(file.stem, upright.skeleton())
+        poses = upright.poses(slice(None, None, max(len(clip) // _GLANCES, 1)))
+        up = rotation.unrotate(
+            stance.to_upright(origin.up_axis), stance.AXES[stance.up_axis(humanoid, poses)]
+        )
+        origin = replace(
+            origin,
+            up_axis=stance.nearest_axis(up),
+            unit=stance.metres_per_unit(stance.stature(humanoid, poses)),
+        )
+    if adopt_rate:
+        set_scene_rate(clip.rate)
+    armature = build_armature(
+        clip.transformed(stance.to_upright(origin.up_axis), origin.unit), file.stem
+    )
+    write_origin(
+        armature,
+        replace(origin, suffix=file.suffix.lower(), rate=clip.rate, warnings=list(clip.warnings)),
+    )
+    return armature
+
+
+def _read_bvh(file: Path, adopt_rate: bool) -> None:
+    bvh = read_bvh(file)
+    channels = {name: list(own) for name, own in zip(bvh.clip.names, bvh.channels, strict=True)}
+    add_clip(bvh.clip, file, Origin(channels=channels), adopt_rate)
+
+
+def _read_gltf(file: Path, adopt_rate: bool) -> None:
+    rate, new = check_gltf(file) or scene_rate(), NewData()
+    # The importer multiplies by the frame rate's base, where it should divide.
+    with setting(bpy.context.scene.render, fps=max(round(rate), 1), fps_base=1.0):
+        options = {"filepath": str(file), "disable_bone_shape": True, "import_scene_extras": False}
+        _run(file, lambda: compat.call(bpy.ops.import_scene.gltf, **options))
+    _settle(file, new, rate, max(round(rate), 1), 0, adopt_rate)
+
+
+def _read_fbx(file: Path, adopt_rate: bool) -> None:
+    check_fbx(file)
+    scene, new = bpy.context.scene, NewData()
+    importers = compat.fbx_importers()
+    # The importers overwrite the scene's rate with the file's.
+    with setting(scene.render, fps=scene.render.fps, fps_base=scene.render.fps_base):
+        for importer in importers:
+            try:
+                _run(file, partial(importer, filepath=str(file)))
+                break
+            except WindedError:
+                new.remove()
+                if importer is importers[-1]:
+                    raise
+        rate = usual_rate(scene_rate())
+    _settle(file, new, rate, rate, FIRST_FRAME, adopt_rate)
+
+
+def _read_blend(file: Path, adopt_rate: bool) -> None:
+    """Append its armatures and their meshes, as they are, but for their timing."""
+    new = NewData()
+
+    def append() -> set[str]:
+        with bpy.data.libraries.load(str(file)) as (inside, wanted):
+            wanted.scenes, wanted.actions = inside.scenes[:1], inside.actions
+        return {"FINISHED"}
+
+    _run(file, append)
+    scenes = new.of("scenes")
+    rate = usual_rate(scene_rate(scenes[0])) if scenes else scene_rate()
+    for scene in scenes:
+        for collection in scene.collection.children:
+            bpy.context.scene.collection.children.link(collection)
+        for item in scene.collection.objects:
+            bpy.context.scene.collection.objects.link(item)
+    bpy.data.batch_remove(scenes)
+    _settle(file, new, rate, rate, FIRST_FRAME, adopt_rate)
+
+
+def _run(file: Path, importer: Callable[[], set[str]]) -> None:
+    try:
+        with silence():
+            if "FINISHED" in importer():
+                return
+        reason = ""
+    except (RuntimeError, OSError) as error:
+        reason = f" ({compat.failure(error)})"
+    raise WindedError(
+        f"Blender cannot read '{file.name}'{reason}; it may be cut off, so export or copy it again."
+    )
+
+
+def _settle(
+    file: Path, new: NewData, rate: float, keyed_rate: float, first_frame: int, adopt_rate: bool
+) -> None:
+    """Finish what one of Blender's importers has begun, with keys at `keyed_rate` frames a second."""
+    if adopt_rate:
+        set_scene_rate(rate)
+    if abs((stretch := scene_rate() / keyed_rate) - 1) > 1e-6:
+        for action in new.of("actions"):
+            retime_action(action, first_frame, stretch)
+        for strip in (
+            strip for item in new.of("objects") for strip in all_strips(item) if strip.action
+        ):
+            start = first_frame + (strip.frame_start - first_frame) * stretch
+            strip.action_frame_start, strip.action_frame_end = strip.action.frame_range
+            strip.frame_start_ui = start
+    bpy.context.view_layer.update()
+    armatures = by_likelihood(new.of("objects"))
+    origin = Origin(file.suffix.lower(), rate)
+    for armature in armatures:
+        write_origin(armature, origin)
+    with suppress(WindedError):  # what is no humanoid stays as it came
+        if armatures:
+            _stand_up(
+                armatures[0], [item for item in new.of("objects") if item.parent is None], origin
+            )
+
+
+def _stand_up(armature: Object, roots: list[Object], origin: Origin) -> None:
+    """Hang it all from an empty, if it needs turning or scaling. The rig itself stays as it came."""
+    humanoid = read_humanoid(armature)
+    poses = humanoid.rest()
+    with suppress(WindedError), staged(source := Source.of(armature)) as stage:
+        poses = finish(stage.sample(np.linspace(*source.span(), _GLANCES), humanoid.bones)).poses
+    up_axis = stance.up_axis(humanoid, poses)
+    metres = bpy.context.scene.unit_settings.scale_length
+    unit = stance.metres_per_unit(stance.stature(humanoid, poses) * metres)
+    if (up_axis, unit) == ("Z", 1.0):
+        return
+    holder = bpy.data.objects.new(f"{armature.name} Holder", None)
+    bpy.context.scene.collection.objects.link(holder)
+    write_origin(holder, replace(origin, up_axis=up_axis, unit=unit))
+    holder.rotation_mode, holder.rotation_quaternion = "QUATERNION", stance.to_upright(up_axis)
+    holder.scale = (unit,) * 3
+    for root in roots:
+        root.parent = holder
+    bpy.context.view_layer.update()
+
+
+_READERS: dict[str, Callable[[Path, bool], None]] = {
+    ".bvh": _read_bvh,
+    ".fbx": _read_fbx,
+    ".glb": _read_gltf,
+    ".gltf": _read_gltf,
+    ".vrm": _read_gltf,
+    ".blend": _read_blend,
+}
+SUFFIXES = tuple(_READERS)

@@ -1,0 +1,192 @@
+"""The channel values that take a rig's controls where a displacement wants them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Object
+
+from ..core import rotation
+from ..core.arrays import Array, Y, dot, norm, unit
+from ..core.body.segments import SIDES
+from ..core.progress import Job, part
+from ..core.rig import channels, stance
+from ..core.rig.displacement import Displacement, riders
+from ..core.rig.humanoid import Humanoid
+from ..core.rig.influence import Control
+from ..core.rig.skeleton import Poses
+from . import nla
+from .controls import is_plain
+from .stage import Sample, Stage
+from .tracks import Track, bone_path
+
+_MOST_PASSES = 12
+_CLOSE_ANGLE = np.radians(0.05)
+_UNCHANGED_ANGLE = np.radians(0.002)
+# In statures.
+_CLOSE_DISTANCE = 1e-4
+_MISSED_DISTANCE = 0.006
+
+
+@dataclass(frozen=True)
+class Change:
+    """Of one channel: `(frames, n)` values."""
+
+    old: Array
+    new: Array
+
+
+def sample_controls(
+    stage: Stage, humanoid: Humanoid, controls: Sequence[Control], frames: Array
+) -> Job[Sample]:
+    posed = [control.bone for control in controls]
+    parents = (stage.armature.data.bones[bone].parent for bone in posed)
+    bones = dict.fromkeys([*humanoid.bones, *posed, *(parent.name for parent in parents if parent)])
+    return stage.sample(frames, list(bones), posed)
+
+
+@dataclass(frozen=True)
+class Poser:
+    stage: Stage
+    humanoid: Humanoid
+    controls: Sequence[Control]
+    frames: Array
+    source: Sample
+
+    def follow(
+        self, displacement: Displacement, base: Track
+    ) -> Job[tuple[dict[str, Change], list[str]]]:
+        """The changes by data path, and a warning for each limb that could not follow.
+
+        One pass is exact for a plain skeleton. Constraints can undo or repeat a part of each
+        change, so there a copy of `base` is played with the changes, measured and corrected.
+        """
+        link_of = riders(self.humanoid) | {control.bone: control.link for control in self.controls}
+        goal = displacement.moved(self.source.poses, link_of)
+        stature = stance.stature(self.humanoid, self.source.poses)
+        values, _ = self._corrected(self.source, goal, stature)
+        if is_plain(self.stage.armature):
+            return self._changes(values, stature), []
+        trial = base.copy()
+        try:
+            for attempt in range(_MOST_PASSES):
+                for path, change in self._changes(values, stature).items():
+                    trial.key(path, self.frames, change.new)
+                with nla.playing(self.stage.armature, trial, None):
+                    sampling = sample_controls(
+                        self.stage, self.humanoid, self.controls, self.frames
+                    )
+                    current = yield from part(sampling, 1 - 0.7**attempt, 1 - 0.7 ** (attempt + 1))
+                corrected, is_close = self._corrected(current, goal, stature)
+                if is_close:
+                    break
+                values = corrected
+        finally:
+            trial.discard()
+        return self._changes(values, stature), self._misses(current.poses, goal, stature)
+
+    def _corrected(
+        self, current: Sample, goal: Poses, stature: float
+    ) -> tuple[dict[str, Array], bool]:
+        """Channel values that close the gap to `goal`, and whether it was closed already."""
+        pose, now = self.stage.armature.pose.bones, current.poses
+        values, is_close = dict(current.values), True
+        made: dict[
+            str, tuple[Array, Array]
+        ] = {}  # each control's turn in the world, and its new head
+        for control in self.controls:
+            bone, head, turned = (
+                pose[control.bone],
+                now.head(control.bone),
+                now.rotation(control.bone),
+            )
+            inherited = rotation.identity(len(now))
+            if above := next((b.name for b in bone.parent_recursive if b.name in made), None):
+                inherited = made[above][0]
+                head = made[above][1] + rotation.rotate(inherited, head - now.head(above))
+            carried = rotation.multiply(inherited, turned)
+            own = rotation.identity(len(now))
+            if control.turns:
+                own = rotation.relative(carried, goal.rotation(control.bone))
+            elif control.swivels:
+                own = rotation.from_rotvec(self._swivel(control, now, goal)[:, None] * Y)
+            path = bone_path(control.bone, channels.rotation_property(bone.rotation_mode))
+            values[path] = channels.turned(values[path], bone.rotation_mode, own)
+            if control.travels:
+                gap = rotation.unrotate(inherited, goal.head(control.bone) - head)
+                path = bone_path(control.bone, "location")
+                values[path] = values[path] + _in_location_space(
+                    self.stage.armature, current, control.bone, gap
+                )
+                is_close &= bool(norm(gap).max() < _CLOSE_DISTANCE * stature)
+                head = goal.head(control.bone)
+            is_close &= bool(rotation.angle(own).max() < _CLOSE_ANGLE)
+            made[control.bone] = rotation.multiply(carried, own, rotation.inverse(turned)), head
+        return values, is_close
+
+    def _swivel(self, control: Control, now: Poses, goal: Poses) -> Array:
+        """How far the elbow must still swing round the line from the shoulder to the wrist."""
+        upper_arm = self.humanoid.roles[f"upper_arm.{control.swivels}"]
+        line = unit(self.humanoid.joint(goal, f"hand.{control.swivels}") - goal.head(upper_arm))
+        gap = rotation.multiply(goal.rotation(upper_arm), rotation.inverse(now.rotation(upper_arm)))
+        return dot(rotation.to_rotvec(gap), line)
+
+    def _changes(self, values: dict[str, Array], stature: float) -> dict[str, Change]:
+        changes = {}
+        for control in self.controls:
+            mode = self.stage.armature.pose.bones[control.bone].rotation_mode
+            turn, move = (
+                bone_path(control.bone, name)
+                for name in (channels.rotation_property(mode), "location")
+            )
+            old, new = (
+                channels.to_quaternions(v[turn], mode) for v in (self.source.values, values)
+            )
+            if rotation.angle(rotation.relative(old, new)).max() > _UNCHANGED_ANGLE:
+                changes[turn] = Change(self.source.values[turn], values[turn])
+            scale = norm(self.source.matrices[0, self.source.bones.index(control.bone), :, 1])
+            if (
+                norm(values[move] - self.source.values[move]).max() * scale
+                > _CLOSE_DISTANCE * stature
+            ):
+                changes[move] = Change(self.source.values[move], values[move])
+        return changes
+
+    def _misses(self, reached: Poses, goal: Poses, stature: float) -> list[str]:
+        warnings = []
+        for side, word in zip(SIDES, ("left", "right"), strict=True):
+            gaps = (
+                norm(
+                    np.subtract(*(self.humanoid.joint(p, f"hand.{side}") for p in (reached, goal)))
+                )
+                / stature
+            )
+            if gaps.max() > _MISSED_DISTANCE:
+                bone = (
+                    self.humanoid.roles.get(f"hand.{side}")
+                    or self.humanoid.roles[f"forearm.{side}"]
+                )
+                warnings.append(
+                    f"The {word} arm could not follow: '{bone}' is off by {gaps.max():.0%} of the body's"
+                    f" height at frame {self.frames[gaps.argmax()]:g}. A constraint or a driver holds it;"
+                    " turn that off, or bake it to keys first."
+                )
+        return warnings
+
+
+def _in_location_space(armature: Object, sample: Sample, name: str, vectors: Array) -> Array:
+    """World `vectors`, as changes to a bone's location channel."""
+    bone = armature.data.bones[name]
+    space = (
+        sample.matrices[:, sample.bones.index(bone.parent.name), :, :3]
+        if bone.parent
+        else sample.world[:, :3, :3]
+    )
+    if bone.use_local_location:
+        space = space @ np.array(bone.matrix)
+    is_flat = np.linalg.det(space) == 0  # a bone that is hidden by scaling it to nothing
+    return np.linalg.solve(np.where(is_flat[:, None, None], np.eye(3), space), vectors[..., None])[
+        ..., 0
+    ]

@@ -1,0 +1,238 @@
+"""The panel's settings, which each armature object keeps for itself.
+
+Blender reads these annotations at run time, so this module does not postpone them.
+"""
+
+import atexit
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Object, PropertyGroup
+
+from ..core.fatigue.settings import CHOICES, JOINT_NAMES, RANGES, Settings
+from ..core.rig.roles import ROLES, BoneMap
+
+_DEFAULTS = Settings()
+_NUMBERS: dict[str, dict[str, Any]] = {
+    "fatigue": {
+        "name": "Fatigue",
+        "description": "How tired the character is, whatever it does. It can be keyframed",
+        "subtype": "FACTOR",
+    },
+    "prior_seconds": {
+        "name": "Prior Effort",
+        "description": "Time already spent repeating this clip, which tires the joints that it works hardest",
+        "unit": "TIME_ABSOLUTE",
+        "soft_max": 600,
+        "step": 500,
+        "precision": 0,
+    },
+    "build_up": {
+        "name": "Build-Up",
+        "description": "How fast joints tire and recover during the clip: 1 is as in life, 0 holds the state",
+        "soft_max": 20,
+        "step": 10,
+        "precision": 1,
+    },
+    "height": {
+        "name": "Height (m)",
+        "description": "How tall the character is, whatever the size of its rig",
+    },
+    "mass": {
+        "name": "Mass (kg)",
+        "description": "A heavier body tires sooner",
+        "step": 100,
+        "precision": 0,
+    },
+    "strength": {
+        "name": "Strength",
+        "description": "Against an average adult of this size. A stronger body tires later",
+        "soft_max": 3,
+    },
+    "tolerance": {
+        "name": "Tolerance (°)",
+        "description": "How far a bone may stray between reduced keys",
+        "soft_max": 2,
+    },
+    "blend_seconds": {
+        "name": "Blend",
+        "description": "How long fatigue takes to come and go at the ends of the frame range",
+        "unit": "TIME_ABSOLUTE",
+    },
+}
+_ENUMS = {
+    "quality": ("Quality", "What solves the motion"),
+    "sex": ("Sex", "Sets how mass is spread, and the strength of each joint"),
+    "up_axis": ("Up", "The world axis that gravity pulls against"),
+    "output": ("Output", "What the bake makes"),
+    "keys": ("Keys", "Where the changed curves get their keys"),
+}
+_CHOICE_TIPS = {
+    "draft": "The three networks alone: the quickest, and a few degrees off",
+    "standard": "The networks, corrected by the exact equations",
+    "exact": "The equations alone, solved to convergence",
+    "auto": "Z, unless the rig rests and moves along another axis",
+    "action": "A new action that holds the whole tired motion",
+    "layer": "An additive NLA strip over the source, whose influence can be keyed",
+    "all": "A key on every frame",
+    "source": "Only the source's own keys, with their types and holds",
+    "reduced": "As few keys as stay within the tolerance",
+}
+SIMPLE_SETTINGS = (*_NUMBERS, *_ENUMS)
+
+
+def setting_property(name: str, **extra: Any) -> Any:
+    """The Blender property for one of `SIMPLE_SETTINGS`, for the panel and for operators alike."""
+    default = getattr(_DEFAULTS, name)
+    if name in _NUMBERS:
+        lowest, highest = RANGES[name]
+        return FloatProperty(
+            **{"default": default, "min": lowest, "max": highest} | _NUMBERS[name] | extra
+        )
+    items = [(choice, choice.title(), _CHOICE_TIPS.get(choice, "")) for choice in CHOICES[name]]
+    label, description = _ENUMS[name]
+    return EnumProperty(name=label, description=description, items=items, default=default, **extra)
+
+
+def attribute(name: str) -> str:
+    """The property that holds a joint's λ, a role's bone or a setting."""
+    return "key_mode" if name == "keys" else name.replace(".", "_")  # `keys` is taken by Blender
+
+
+def label(name: str) -> str:
+    return name.replace("_", " ").replace(".", " ").title()
+
+
+def _stored(
+    make: Callable[..., Any], *arguments: Any, keyable: bool = False, **options: Any
+) -> Any:
+    """Editable on a library override, and with no keyframes unless they would be read."""
+    return make(
+        *arguments,
+        override={"LIBRARY_OVERRIDABLE"},
+        options={"ANIMATABLE"} if keyable else set(),
+        **options,
+    )
+
+
+def _group(name: str, properties: dict[str, Any]) -> type:
+    return type(name, (PropertyGroup,), {"__annotations__": properties})
+
+
+_Lambdas = _group(
+    "WindedLambdas",
+    {
+        attribute(joint): _stored(
+            FloatProperty,
+            name=label(joint),
+            default=1.0,
+            min=0.0,
+            max=1.0,
+            subtype="FACTOR",
+            description="λ: how much of this joint's fatigue shows in the motion",
+        )
+        for joint in JOINT_NAMES
+    },
+)
+_Bones = _group(
+    "WindedBones",
+    {
+        attribute(role): _stored(
+            StringProperty, name=label(role), description="The bone that plays this part"
+        )
+        for role in ROLES
+    },
+)
+_Settings = _group(
+    "WindedSettings",
+    {
+        attribute(name): _stored(setting_property, name, keyable=name == "fatigue")
+        for name in SIMPLE_SETTINGS
+    }
+    | {
+        "lambdas": _stored(PointerProperty, type=_Lambdas),
+        "bones": _stored(PointerProperty, type=_Bones),
+        "use_frame_range": _stored(
+            BoolProperty, name="Frame Range", description="Tire only a part of the clip"
+        ),
+        "frame_start": _stored(
+            IntProperty, name="Start", description="The first frame to tire", default=1
+        ),
+        "frame_end": _stored(
+            IntProperty, name="End", description="The last frame to tire", default=250
+        ),
+        "scope": _stored(
+            EnumProperty,
+            name="Actions",
+            description="Which actions Bake works on",
+            items=[
+                ("active", "Active", "The action that is playing, or else the NLA stack"),
+                ("chosen", "Chosen", "The actions that are ticked in the list"),
+                ("all", "All", "Every action that is made for this rig"),
+            ],
+        ),
+        "action_index": _stored(IntProperty, name="Action", description="Tick the actions to bake"),
+    },
+)
+_CLASSES = (_Lambdas, _Bones, _Settings)
+
+
+def read_panel(armature: Object) -> Settings:
+    register()
+    panel = armature.winded
+    values = {name: getattr(panel, attribute(name)) for name in SIMPLE_SETTINGS}
+    values["lambdas"] = {joint: getattr(panel.lambdas, attribute(joint)) for joint in JOINT_NAMES}
+    values["frame_range"] = (panel.frame_start, panel.frame_end) if panel.use_frame_range else None
+    return _DEFAULTS.updated(values)
+
+
+def write_panel(armature: Object, settings: Settings) -> None:
+    register()
+    for name in SIMPLE_SETTINGS:
+        setattr(armature.winded, attribute(name), getattr(settings, name))
+    for joint, value in settings.lambdas.items():
+        setattr(armature.winded.lambdas, attribute(joint), value)
+
+
+def stored_bone_map(armature: Object) -> BoneMap | None:
+    """The map that the user has edited. With none, the roles are detected."""
+    register()
+    return {
+        role: bone for role in ROLES if (bone := getattr(armature.winded.bones, attribute(role)))
+    } or None
+
+
+def store_bone_map(armature: Object, bones: BoneMap) -> None:
+    register()
+    for role in ROLES:
+        setattr(armature.winded.bones, attribute(role), bones.get(role, ""))
+
+
+def register() -> None:
+    """Safe to repeat: a script needs these properties without having enabled the extension."""
+    if hasattr(Object, "winded"):
+        return
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    Object.winded = _stored(PointerProperty, type=_Settings, keyable=True)
+    bpy.types.Action.winded_chosen = BoolProperty(
+        name="Bake", description="Bake this action", options=set()
+    )
+    atexit.register(unregister)  # the bpy module can hang on exit while they are registered
+
+
+def unregister() -> None:
+    atexit.unregister(unregister)
+    if _Settings.is_registered:  # type: ignore[attr-defined]
+        del Object.winded, bpy.types.Action.winded_chosen
+        for cls in reversed(_CLASSES):
+            bpy.utils.unregister_class(cls)

@@ -1,0 +1,98 @@
+"""What a result remembers: its source, its settings, and whether anyone has edited it since."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import bpy
+from bpy.types import Action, Object
+
+from ..core.errors import WindedError
+from . import compat, keys
+from .tracks import is_setting
+
+VERSION = 1
+_RECORD, _SOURCE = "winded_bake", "winded_source"
+
+
+@dataclass(frozen=True)
+class Record:
+    armature: str
+    source_name: str
+    settings: dict[str, Any]
+    is_layer: bool = False
+    stack: tuple[str, float] | None = None
+    """If the source was the whole NLA stack: the blending and influence of the action on top."""
+    unkeyed: dict[str, list[float]] = field(default_factory=dict)
+    """The values, by data path, of the channels that the result keys and the source does not."""
+    serial: int = 0
+    """Higher for a later bake of the same source."""
+    fingerprint: str = ""
+
+
+def record_of(action: Action | None) -> Record | None:
+    if action is None or _RECORD not in action:
+        return None
+    try:
+        stored = json.loads(action[_RECORD])
+        if stored.pop("version") <= VERSION:
+            return Record(**stored)
+    except (ValueError, TypeError, KeyError, AttributeError):
+        return None  # edited by hand, and now an ordinary action
+    raise WindedError(f"'{action.name}' was baked by a newer Winded; update this one.")
+
+
+def is_result(action: Action) -> bool:
+    return _RECORD in action
+
+
+def source_action(result: Action) -> Action | None:
+    return result.get(_SOURCE)
+
+
+def results_of(armature: Object, source: Action | None) -> list[Action]:
+    """Oldest first, those baked for this armature or for one that has since been renamed."""
+    found = [
+        (record.serial, action.name, action)
+        for action in bpy.data.actions
+        if is_result(action)
+        and source_action(action) == source
+        and (record := record_of(action))
+        and (source or record.stack)
+        and bpy.data.objects.get(record.armature, armature) == armature
+    ]
+    return [action for _, _, action in sorted(found, key=lambda entry: entry[:2])]
+
+
+def write_record(result: Action, source: Action | None, record: Record) -> None:
+    stored = {"version": VERSION} | asdict(record) | {"fingerprint": fingerprint(result)}
+    result[_RECORD] = json.dumps(stored)
+    result[_SOURCE] = source
+
+
+def is_untouched(result: Action) -> bool:
+    record = record_of(result)
+    return record is not None and record.fingerprint == fingerprint(result)
+
+
+def fingerprint(action: Action) -> str:
+    """Of all that an animator can polish. Keys on Fatigue are a setting, and do not count."""
+    digest = hashlib.sha256()
+    for curve in sorted(compat.all_curves(action), key=lambda c: (c.data_path, c.array_index)):
+        if not is_setting(curve):
+            modifiers = [modifier.type for modifier in curve.modifiers]
+            digest.update(
+                repr(
+                    (curve.data_path, curve.array_index, curve.mute, curve.extrapolation, modifiers)
+                ).encode()
+            )
+            stored = keys.read(curve, ["co", "interpolation"])
+            if (stored["interpolation"] > keys.LINEAR).any():
+                stored |= keys.read(curve, ["handle_left", "handle_right", "easing"])
+            for values in stored.values():
+                digest.update(values.tobytes())
+    digest.update(repr([(marker.name, marker.frame) for marker in action.pose_markers]).encode())
+    return digest.hexdigest()

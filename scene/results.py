@@ -1,0 +1,169 @@
+"""Giving a finished bake its name and its place, and switching between it and its source."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import count
+
+import bpy
+from bpy.types import Action, Object
+
+from ..core.errors import WindedError
+from . import nla, records
+from .records import Record
+from .sources import Source, active_action
+from .stage import clear_leftovers
+from .temporary import setting
+from .tracks import Track, users
+
+_LONGEST_NAME = 59  # Blender's 63 bytes, less a suffix such as .001
+
+
+def default_name(source: Source) -> str:
+    return _shortened(source.name, _LONGEST_NAME - len("_tired")) + "_tired"
+
+
+def check_can_show(source: Source, *, as_layer: bool) -> None:
+    armature, data = source.armature, source.armature.animation_data
+    if armature.library or (
+        armature.override_library and armature.override_library.is_system_override
+    ):
+        raise WindedError(
+            f"'{armature.name}' is linked, so it cannot take a new action; make an editable library override of it."
+        )
+    if as_layer and source.strip:
+        raise WindedError(
+            f"'{armature.name}' is in NLA tweak mode, where a layer cannot be added; leave tweak mode."
+        )
+    if (
+        data
+        and data.use_nla
+        and not source.strip
+        and any(track.is_solo for track in data.nla_tracks)
+    ):
+        raise WindedError(
+            f"'{armature.name}' has a solo NLA track, which would hide the result; turn its star off."
+        )
+
+
+def publish(source: Source, draft: Track, record: Record, name: str) -> list[str]:
+    """Name `draft`, in place of an earlier result that nobody has edited. Returns warnings."""
+    name, warnings = _shortened(name, _LONGEST_NAME), []
+    earlier = records.results_of(source.armature, source.action)
+    serials = (old.serial for old in map(records.record_of, earlier) if old)
+    records.write_record(
+        draft.action, source.action, replace(record, serial=max(serials, default=0) + 1)
+    )
+    for number in count():
+        candidate = f"{name}.{number:03}" if number else name
+        holder = bpy.data.actions.get((candidate, None))
+        if holder is None:
+            break
+        if holder in earlier and _is_replaceable(holder, source.armature, record):
+            holder.user_remap(draft.action)
+            bpy.data.actions.remove(holder)
+            break
+        reason = (
+            "has been edited"
+            if holder in earlier and not records.is_untouched(holder)
+            else "is in other use"
+        )
+        warnings = warnings or [f"'{candidate}' {reason}, so it was kept"]
+    draft.action.name = candidate
+    for action in (draft.action, source.action):
+        _protect(action)
+    return [f"{warning} and the result is '{candidate}'." for warning in warnings]
+
+
+def _is_replaceable(old: Action, armature: Object, record: Record) -> bool:
+    others = (item for item in bpy.data.objects if item != armature)
+    is_shared = any(user.action == old for item in others for user in users(item))
+    own = records.record_of(old)
+    return (
+        own is not None
+        and own.is_layer == record.is_layer
+        and not is_shared
+        and records.is_untouched(old)
+    )
+
+
+def _protect(action: Action | None) -> None:
+    """Blender does not save an action that nothing uses."""
+    if action and not action.library:
+        action.use_fake_user = True
+
+
+def show(
+    armature: Object, action: Action | None, blend: tuple[str, float] = ("REPLACE", 1.0)
+) -> None:
+    """Make `action` the active one; in tweak mode, the tweaked strip's."""
+    data, track = nla.animation_data(armature), Track.of(armature, action) if action else None
+    strip = nla.tweaked_strip(armature)
+    _protect(data.action)
+    clear_leftovers(armature, track)
+    if strip:
+        with setting(data, use_tweak_mode=False), setting(strip, use_sync_length=False):
+            nla.play(strip, track)
+    else:
+        nla.play(data, track)
+        data.action_blend_type, data.action_influence = blend
+    armature.update_tag(refresh={"OBJECT", "DATA", "TIME"})
+    bpy.context.view_layer.update()
+
+
+def show_layer(source: Source, layer: Track, span: tuple[float, float]) -> None:
+    """Put the source in the NLA, since the active action would hide any strip, and `layer` over it."""
+    armature = source.armature
+    data = nla.animation_data(armature)
+    is_in_stack = any(strip.action == source.action for strip in nla.live_strips(armature))
+    if source.track and (source.stack or not is_in_stack):
+        strip = nla.add_strip(armature, source.track, source.name, *source.track.span())
+        strip.blend_type, influence = source.stack or ("REPLACE", 1.0)
+        if influence < 1:
+            strip.influence, strip.use_animated_influence = influence, True
+    if active_action(armature):
+        show(armature, source.action)
+        show(armature, None)
+    data.use_nla = True
+    siblings = [layer.action, *records.results_of(armature, source.action)]
+    for strip in nla.layers(armature):
+        strip.mute = strip.action != layer.action if strip.action in siblings else strip.mute
+    if not any(strip.action == layer.action for strip in nla.layers(armature)):
+        nla.add_strip(armature, layer, layer.action.name, *span).blend_type = "COMBINE"
+    bpy.context.view_layer.update()
+
+
+def is_showing_result(armature: Object) -> bool | None:
+    """None if what is playing has no other side to switch to."""
+    active = active_action(armature)
+    if active is None and (layers := nla.layers(armature)):
+        return not layers[-1].mute
+    if active and records.is_result(active):
+        return True
+    return False if _latest_result(armature, active) else None
+
+
+def switch(armature: Object, *, to_result: bool) -> None:
+    active = active_action(armature)
+    if is_showing_result(armature) in (None, to_result):
+        return
+    if active is None and (layers := nla.layers(armature)):
+        layers[-1].mute = not to_result
+    elif to_result:
+        show(armature, _latest_result(armature, active))
+    else:
+        source = Source.of(armature)
+        show(armature, source.action, source.stack or ("REPLACE", 1.0))
+
+
+def _latest_result(armature: Object, source: Action | None) -> Action | None:
+    whole = [
+        a
+        for a in records.results_of(armature, source)
+        if (r := records.record_of(a)) and not r.is_layer
+    ]
+    return whole[-1] if whole else None
+
+
+def _shortened(name: str, size: int) -> str:
+    return name.encode()[:size].decode(errors="ignore")

@@ -1,0 +1,82 @@
+"""Armature objects, read as skeletons and humanoids."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ..core import limits, rotation
+from ..core.arrays import Array, cross, dot
+from ..core.errors import WindedError
+from ..core.files import StrPath
+from ..core.rig.bone_maps import read_bone_map
+from ..core.rig.humanoid import Humanoid
+from ..core.rig.skeleton import Skeleton
+from .properties import stored_bone_map
+
+GivenBoneMap = StrPath | Mapping[str, Any] | None
+
+
+def check_armature(armature: object) -> Object:
+    """`armature`, once it is known to be one that can be read."""
+    if not isinstance(armature, Object):
+        given = "Nothing" if armature is None else f"A {type(armature).__name__}"
+        raise WindedError(
+            f"{given} was given where an armature object is needed; select or pass one."
+        )
+    if armature.type != "ARMATURE":
+        raise WindedError(f"'{armature.name}' is not an armature; select the character's rig.")
+    if armature.mode == "EDIT":
+        raise WindedError(f"'{armature.name}' is in Edit Mode; switch to Object or Pose Mode.")
+    limits.check_bones(f"'{armature.name}'", len(armature.data.bones))
+    if armature.pose is None or len(armature.pose.bones) != len(armature.data.bones):
+        bpy.context.view_layer.update()  # a rig that a script has just made has no pose yet
+    return armature
+
+
+def read_humanoid(
+    armature: Object, bone_map: GivenBoneMap = None, world: Array | None = None
+) -> Humanoid:
+    """With the given bone map, or the one edited in the panel, or one that is detected."""
+    skeleton = read_skeleton(armature, world)
+    bones = stored_bone_map(armature) if bone_map is None else read_bone_map(bone_map, skeleton)
+    return Humanoid.of(armature.name, skeleton, bones)
+
+
+def read_skeleton(armature: Object, world: Array | None = None) -> Skeleton:
+    """The rest pose, under the `world` matrix, or else where the armature stands now."""
+    bones = armature.data.bones
+    world = np.array(armature.matrix_world) if world is None else world
+    matrices = world @ read_matrices(bones, "matrix_local")
+    tails, deforms = np.empty((len(bones), 3), "f4"), np.empty(len(bones), bool)
+    bones.foreach_get("tail_local", tails.ravel())
+    bones.foreach_get("use_deform", deforms)
+    # Blender lists bones depth first, so parents come before their children.
+    index = {bone.name: i for i, bone in enumerate(bones)}
+    parents = tuple(index[bone.parent.name] if bone.parent else -1 for bone in bones)
+    tails = tails @ world[:3, :3].T + world[:3, 3]
+    return Skeleton(
+        tuple(index), parents, matrices[:, :3, 3], tails, orientations(matrices), deforms
+    )
+
+
+def read_matrices(collection: Any, attribute: str) -> Array:
+    matrices = np.empty((len(collection), 4, 4), "f4")
+    collection.foreach_get(attribute, matrices.ravel())
+    return matrices.swapaxes(1, 2)
+
+
+def orientations(matrices: Array) -> Array:
+    """The rotations in bone matrices that may be stretched, sheared or mirrored."""
+    x, y, z = (matrices[..., :3, axis].astype(float) for axis in range(3))
+    # A mirrored matrix's negative is a rotation, and turns just as the bone does.
+    sign = np.copysign(1.0, dot(cross(x, y), z))[..., None]
+    # The bone's own axis, Y, is kept exactly.
+    return rotation.multiply(rotation.from_axes(sign * y, sign * x), _Y_TO_Z)
+
+
+_Y_TO_Z = rotation.from_rotvec(np.array([np.pi / 2, 0.0, 0.0]))

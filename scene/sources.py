@@ -1,0 +1,189 @@
+"""The fresh motion that a bake starts from: an action, or the whole NLA stack."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+from bpy.types import Action, FCurve, NlaStrip, Object, Scene
+
+from ..core import limits
+from ..core.arrays import Array
+from ..core.errors import WindedError
+from . import nla, records
+from .tracks import Track, find_action, is_setting
+
+FATIGUE_PATH = "winded.fatigue"
+
+
+@dataclass(frozen=True)
+class Source:
+    armature: Object
+    track: Track | None
+    stack: tuple[str, float] | None
+    """How `track` blends onto the NLA strips under it. None if it plays alone."""
+    strip: NlaStrip | None = None
+    """The strip that it is being tweaked in."""
+    shown: Track | None = None
+    """What was asked for, which may be a result of this source."""
+
+    @classmethod
+    def of(cls, armature: Object, action: Action | str | None = None) -> Source:
+        """Behind `action`, or behind what is playing. A result leads back to its own source."""
+        data, strips = armature.animation_data, nla.live_strips(armature)
+        active = active_action(armature)
+        shown = find_action(action) if action else active or _top_layer(armature)
+        strip = nla.tweaked_strip(armature) if shown == active else None
+        if record := records.record_of(shown):
+            origin, stack = records.source_action(shown), record.stack
+            if origin is None and stack is None:
+                raise WindedError(
+                    f"'{shown.name}' was baked from '{record.source_name}', which is no longer in"
+                    " this file; append or import that action again, and bake it."
+                )
+        elif shown == active and strips and not strip:
+            origin, stack = shown, (data.action_blend_type, data.action_influence)
+        elif shown:
+            origin, stack = shown, None
+        else:
+            raise WindedError(f"'{armature.name}' has no action; assign one, or import a clip.")
+        tracks = [Track.of(armature, a) if a else None for a in (origin, shown)]
+        source = cls(armature, tracks[0], stack and (stack[0], stack[1]), strip, tracks[1])
+        if not any(track.bones() & set(armature.data.bones.keys()) for track in source.tracks):
+            name = origin.name if origin else "The NLA stack"
+            raise WindedError(
+                f"'{name}' animates no bone of '{armature.name}'; choose an action made for that rig."
+            )
+        return source
+
+    @classmethod
+    def as_it_plays(cls, armature: Object, action: Action | str | None = None) -> Source | None:
+        """`action` or what is playing, results included. None if nothing plays."""
+        data, active = armature.animation_data, active_action(armature)
+        chosen = find_action(action) if action else active
+        record = records.record_of(chosen)
+        if record and record.is_layer:
+            chosen = active
+        track = Track.of(armature, chosen) if chosen else None
+        if chosen == active and nla.live_strips(armature) and not nla.tweaked_strip(armature):
+            return cls(armature, track, (data.action_blend_type, data.action_influence))
+        return cls(armature, track, None) if track else None
+
+    @property
+    def action(self) -> Action | None:
+        return self.track.action if self.track else None
+
+    @property
+    def tracks(self) -> list[Track]:
+        """All that play, from the bottom up."""
+        below = nla.live_strips(self.armature) if self.stack else []
+        return [*(t for strip in below for t in nla.tracks_in(strip)), *filter(None, [self.track])]
+
+    @property
+    def name(self) -> str:
+        if not self.track and self.shown and (record := records.record_of(self.shown.action)):
+            return record.source_name
+        actions = {track.action for track in self.tracks}
+        return (
+            self.tracks[-1].action.name if self.track or len(actions) == 1 else self.armature.name
+        )
+
+    def span(self) -> tuple[float, float]:
+        spans = [(s.frame_start, s.frame_end) for s in nla.live_strips(self.armature) if self.stack]
+        spans += [self.track.span()] if self.track else []
+        return min(start for start, _ in spans), max(end for _, end in spans)
+
+    def timeline(
+        self, scene_range: tuple[float, float] | None = None, rate: float | None = None
+    ) -> Timeline:
+        """Where to sample: at `rate`, or at whole frames, or at keys evenly spaced off them."""
+        what = f"'{self.name}'"
+        for track in self.tracks:
+            track.check_keys()
+        start, end = first, last = self.span()
+        if end - start < 1e-3:
+            raise WindedError(
+                f"{what} has only one frame, so there is no motion to tire; key a second frame."
+            )
+        spacing = (self.track.key_spacing() if self.track and not self.stack else None) or 1.0
+        step = scene_rate() / rate if rate else spacing / np.ceil(spacing - 1e-3)
+        if scene_range:
+            wanted = (
+                [
+                    self.armature.animation_data.nla_tweak_strip_time_to_scene(f, invert=True)
+                    for f in scene_range
+                ]
+                if self.strip
+                else scene_range
+            )
+            first, last = (
+                max(start + np.ceil((wanted[0] - start) / step - 1e-3) * step, start),
+                min(wanted[1], end),
+            )
+            if last - first < step / 2:
+                raise WindedError(
+                    f"The frame range {scene_range[0]:g} to {scene_range[1]:g} lies outside {what},"
+                    f" which runs from {start:g} to {end:g}; choose frames within it."
+                )
+        count = np.ceil((last - first) / step - 0.02) + 1
+        rate = scene_rate() / step / (self.strip.scale if self.strip else 1.0)
+        limits.check_frames(what, count)
+        limits.check_duration(what, count / rate)
+        frames = np.minimum(first + step * np.arange(max(int(count), 2)), last)
+        return Timeline(frames, rate, first > start, last < end)
+
+    def fatigue_curve(self) -> FCurve | None:
+        """The keys on Fatigue. They land in whichever action is shown when they are set."""
+        panel_keys = (
+            None if active_action(self.armature) else Track.playing(self.armature.animation_data)
+        )
+        tracks = [*filter(None, [panel_keys, self.shown]), *reversed(self.tracks)]
+        curves = (curve for track in tracks for curve in track.curves)
+        return next(
+            (
+                c
+                for c in curves
+                if c.data_path == FATIGUE_PATH and not c.mute and len(c.keyframe_points)
+            ),
+            None,
+        )
+
+
+@dataclass(frozen=True)
+class Timeline:
+    frames: Array
+    rate: float
+    """Samples a second."""
+    cuts_start: bool
+    cuts_end: bool
+    """Whether the source goes on beyond these frames."""
+
+
+def scene_rate(scene: Scene | None = None) -> float:
+    render = (scene or bpy.context.scene).render
+    return render.fps / render.fps_base
+
+
+def frame_rate_settings(rate: float) -> dict[str, float]:
+    whole = max(round(rate), 1)
+    return {"fps": whole, "fps_base": whole / rate}
+
+
+def active_action(armature: Object) -> Action | None:
+    """Keying Fatigue over NLA strips makes an action of its own, which does not count."""
+    track = Track.playing(armature.animation_data)
+    is_panel_keys = track and track.curves and all(map(is_setting, track.curves))
+    return track.action if track and not is_panel_keys else None
+
+
+def actions_for(armature: Object) -> list[Action]:
+    """The source actions that are meant for this rig: most of their bones are its own."""
+    own = set(armature.data.bones.keys())
+    tracks = (Track.of(armature, a) for a in bpy.data.actions if not records.is_result(a))
+    return [t.action for t in tracks if t and 2 * len((bones := t.bones()) & own) > len(bones)]
+
+
+def _top_layer(armature: Object) -> Action | None:
+    layers = nla.layers(armature)
+    return layers[-1].action if layers else None

@@ -1,0 +1,156 @@
+"""Changes that are always taken back."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from functools import cache
+from pathlib import Path
+from typing import Any, TextIO
+
+import bpy
+import numpy as np
+from bpy.types import ID, Object, Scene
+
+from ..core.rig.channels import REST_VALUES
+
+_KINDS_OF_DATA = (
+    *("objects", "collections", "actions", "armatures", "meshes", "curves", "materials"),
+    *("images", "textures", "node_groups", "cameras", "lights", "worlds", "scenes"),
+)
+
+
+@contextmanager
+def setting(owner: Any, **values: Any) -> Iterator[None]:
+    """Give `owner` these values, and afterwards its own back."""
+    before = {name: getattr(owner, name) for name in values}
+    before = {name: old.copy() if hasattr(old, "freeze") else old for name, old in before.items()}
+
+    def apply(changes: dict[str, Any]) -> None:
+        for name, value in changes.items():
+            if getattr(owner, name) != value:
+                setattr(owner, name, value)
+
+    try:
+        apply(values)
+        yield
+    finally:
+        apply(before)
+
+
+@contextmanager
+def keeping_pose(armature: Object) -> Iterator[None]:
+    """Channels with no keys hold whatever last played on them: put them back."""
+    bones = armature.pose.bones
+    saved = {name: np.empty(len(bones) * len(rest), "f4") for name, rest in REST_VALUES.items()}
+    for name, values in saved.items():
+        bones.foreach_get(name, values)
+    own = {name: tuple(getattr(armature, name)) for name in REST_VALUES}
+    try:
+        yield
+    finally:
+        for name, values in saved.items():
+            bones.foreach_set(name, values)
+            if tuple(getattr(armature, name)) != own[name]:
+                setattr(armature, name, own[name])
+        armature.update_tag()
+
+
+@contextmanager
+def selecting(objects: list[Object]) -> Iterator[None]:
+    """Only `objects`, the first of them active, in Object Mode."""
+    layer = bpy.context.view_layer
+    active = layer.objects.active
+    selected = [item for item in layer.objects if item and item.select_get()]
+    mode = active.mode if active else "OBJECT"
+    if mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    try:
+        select(objects)
+        yield
+    finally:
+        select(selected)
+        layer.objects.active = active
+        if mode != "OBJECT":
+            bpy.ops.object.mode_set(mode=mode)
+
+
+def select(objects: list[Object]) -> None:
+    layer = bpy.context.view_layer
+    layer.update()
+    for item in layer.objects:
+        item.select_set(item in objects)
+    layer.objects.active = objects[0] if objects else None
+
+
+@contextmanager
+def scratch_scene() -> Iterator[Scene]:
+    """An empty scene at the current frame rate."""
+    render = bpy.context.scene.render
+    scene = bpy.data.scenes.new(".winded")
+    scene.render.fps, scene.render.fps_base = render.fps, render.fps_base
+    try:
+        yield scene
+    finally:
+        bpy.data.scenes.remove(scene)
+
+
+class NewData:
+    """Tells the data made since it was created. As a context, it removes that data on an error."""
+
+    def __init__(self) -> None:
+        self._known = {item.session_uid for item in self._all()}
+
+    def of(self, kind: str) -> list[Any]:
+        return [item for item in getattr(bpy.data, kind) if item.session_uid not in self._known]
+
+    def remove(self) -> None:
+        bpy.data.batch_remove([item for item in self._all() if item.session_uid not in self._known])
+
+    def __enter__(self) -> NewData:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        if failure:
+            self.remove()
+
+    @staticmethod
+    def _all() -> list[ID]:
+        return [item for kind in _KINDS_OF_DATA for item in getattr(bpy.data, kind)]
+
+
+@contextmanager
+def silence() -> Iterator[None]:
+    """Blender's importers, exporters and renderer chatter on stdout, where results belong."""
+    with ExitStack() as stack:
+        sink = _sink()
+        for descriptor, stream, redirect in (
+            (1, sys.stdout, redirect_stdout),
+            (2, sys.stderr, redirect_stderr),
+        ):
+            if stream:
+                stream.flush()
+            try:
+                saved = os.dup(descriptor)
+            except OSError:  # no console
+                continue
+            stack.callback(os.close, saved)
+            stack.callback(os.dup2, saved, descriptor)
+            stack.enter_context(redirect(sink))
+            os.dup2(sink.fileno(), descriptor)
+        stack.callback(_flush_native_streams)
+        yield
+
+
+@cache
+def _sink() -> TextIO:
+    """Never closed: the glTF add-on's logger keeps the stream that it first saw."""
+    return Path(os.devnull).open("w", encoding="utf-8")
+
+
+def _flush_native_streams() -> None:
+    if os.name == "posix":
+        ctypes.CDLL(None).fflush(None)
