@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-
 from winded.core import rotation
 from winded.core.arrays import Array
 from winded.core.body.segments import FREE_AXES, SEGMENTS, TIRING

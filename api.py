@@ -1,0 +1,88 @@
+"""Winded's public functions. They are documented in `docs/scripting.md`.
+
+Bad input raises `WindedError`, and leaves the scene as it was.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from .core import progress as _progress
+from .core.errors import WindedError
+from .core.fatigue.settings import default as _default
+from .jobs import bake as _bake
+from .jobs import settings as _settings
+from .scene import exporting as _exporting
+from .scene import importing as _importing
+from .scene import rigs as _rigs
+
+if TYPE_CHECKING:
+    from bpy.types import Action, Object
+
+    from .core.files import StrPath
+
+__all__ = ["WindedError", "bake_fatigue", "export_motion", "import_motion", "map_rig"]
+
+
+def import_motion(path: StrPath) -> Object:
+    """Import a file, and return its armature: upright, human-sized and at its true duration."""
+    return _importing.import_file(path)[0]
+
+
+def export_motion(
+    armature: Object,
+    path: StrPath,
+    *,
+    action: Action | str | None = None,
+    target: str | None = None,
+    animation_only: bool = False,
+) -> None:
+    """Write the armature and one action, in the format that the path's suffix names.
+
+    `target` is `unity` or `unreal`, and `animation_only` leaves the meshes out.
+    """
+    _exporting.export_file(armature, path, [action], target=target, animation_only=animation_only)
+
+
+def map_rig(armature: Object) -> dict[str, str]:
+    """The bone for each role: as edited in the panel, or else as detected."""
+    return dict(_rigs.read_humanoid(_rigs.check_armature(armature)).roles)
+
+
+def bake_fatigue(
+    armature: Object,
+    action: Action | str | None = None,
+    *,
+    fatigue: float = _default("fatigue"),
+    prior_seconds: float = _default("prior_seconds"),
+    build_up: float = _default("build_up"),
+    quality: str = _default("quality"),
+    lambdas: Mapping[str, float] | None = None,
+    frame_range: tuple[float, float] | None = None,
+    name: str | None = None,
+    output: str = _default("output"),
+    keys: str = _default("keys"),
+    preset: StrPath | None = None,
+    use_panel: bool = False,
+    height: float = _default("height"),
+    mass: float = _default("mass"),
+    sex: str = _default("sex"),
+    strength: float = _default("strength"),
+    up_axis: str = _default("up_axis"),
+    tolerance: float = _default("tolerance"),
+    blend_seconds: float = _default("blend_seconds"),
+    bone_map: StrPath | Mapping[str, str] | None = None,
+) -> _bake.Result:
+    """Make a tired version of `action`, or of what is playing, and assign it to the armature.
+
+    An argument that is given wins over the preset, and that over the default. With `use_panel`,
+    the panel's values take the place of the defaults. The result has `.action` and `.warnings`.
+    """
+    given = _settings.given_settings(locals())
+    settings = _settings.resolve(armature, given, preset, use_panel=use_panel)
+    is_keyed = use_panel and not preset and "fatigue" not in given
+    baking = _bake.bake(
+        armature, [action], settings, name=name, bone_map=bone_map, use_keyed_fatigue=is_keyed
+    )
+    return _progress.finish(baking)[0]

@@ -1,0 +1,200 @@
+"""Bake fatigue onto an armature's actions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from bpy.types import Action, Object
+
+from ..core import signals
+from ..core.arrays import Array
+from ..core.errors import WindedError
+from ..core.fatigue import chain
+from ..core.fatigue.settings import RANGES, Settings
+from ..core.progress import Job, part
+from ..core.rig import stance
+from ..core.rig.displacement import Displacement
+from ..core.rig.performance import Performance
+from ..scene import keys, results
+from ..scene.controls import find_controls
+from ..scene.posing import Change, Poser, sample_controls
+from ..scene.records import Record
+from ..scene.rigs import GivenBoneMap, check_armature, read_humanoid
+from ..scene.sources import FATIGUE_PATH, Source, Timeline
+from ..scene.stage import Stage, animated_paths, staged
+from ..scene.temporary import NewData
+from ..scene.tracks import Track
+from ..scene.writing import KeyWriter
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a bake made."""
+
+    action: Action
+    warnings: list[str]
+    quality: str
+    """What really ran: `exact` if the networks could not."""
+
+
+@dataclass(frozen=True)
+class _Draft:
+    source: Source
+    track: Track
+    span: tuple[float, float]
+    record: Record
+    warnings: list[str]
+
+
+def bake(
+    armature: Object,
+    actions: Sequence[Action | str | None],
+    settings: Settings,
+    *,
+    name: str | None = None,
+    bone_map: GivenBoneMap = None,
+    use_keyed_fatigue: bool = False,
+) -> Job[list[Result]]:
+    """All of `actions` or none. The first one's result is left playing."""
+    check_armature(armature)
+    is_layer = settings.output == "layer"
+    if is_layer and len(actions) > 1:
+        raise WindedError(
+            "A layer lies over one action; bake one at a time, or choose Action as the output."
+        )
+    if name is not None and not (isinstance(name, str) and name.strip()):
+        raise WindedError(f"The result's name must be some text, not {name!r}.")
+    sources = [Source.of(armature, action) for action in actions]
+    for source in sources:
+        results.check_can_show(source, as_layer=is_layer)
+    with NewData():
+        drafts = []
+        for index, source in enumerate(sources):
+            drafting = _draft(source, settings, bone_map, use_keyed_fatigue)
+            drafts.append(
+                (yield from part(drafting, index / len(sources), (index + 1) / len(sources)))
+            )
+    return _publish(drafts, name)
+
+
+def _publish(drafts: list[_Draft], name: str | None) -> list[Result]:
+    names = [name or results.default_name(draft.source) for draft in drafts]
+    made = []
+    for draft, title in zip(drafts, names, strict=True):
+        # Once a layer's source has been pushed down onto a stack, it is a part of that stack.
+        source = (
+            replace(draft.source, track=None)
+            if draft.record.is_layer and draft.source.stack
+            else draft.source
+        )
+        warnings = draft.warnings + results.publish(source, draft.track, draft.record, title)
+        made.append(Result(draft.track.action, warnings, draft.record.settings["quality"]))
+    first = drafts[0]
+    if first.record.is_layer:
+        results.show_layer(first.source, first.track, first.span)
+    else:
+        results.show(first.source.armature, first.track.action)
+    return made
+
+
+def _draft(
+    source: Source, settings: Settings, bone_map: GivenBoneMap, use_keyed_fatigue: bool
+) -> Job[_Draft]:
+    timeline = source.timeline(settings.frame_range)
+    frames, fatigue_curve = timeline.frames, source.fatigue_curve()
+    with staged(source) as stage:
+        humanoid = read_humanoid(
+            source.armature, bone_map, np.array(stage.at(frames[0]).matrix_world)
+        )
+        base = yield from part(_editable_copy(stage, source), 0.0, 0.05)
+        controls = yield from part(find_controls(stage, source, humanoid, frames), 0.05, 0.1)
+        sample = yield from part(sample_controls(stage, humanoid, controls, frames), 0.1, 0.5)
+        performance = Performance.of(
+            humanoid, sample.poses, timeline.rate, settings.physique, settings.up_axis
+        )
+
+        floor = None
+        if use_keyed_fatigue and fatigue_curve:
+            keyed = [fatigue_curve.evaluate(frame) for frame in frames[performance.skipped :]]
+            floor = np.clip(np.nan_to_num(keyed), *RANGES["fatigue"])
+        outcome = yield from part(
+            chain.tire(performance.body, performance.motion, settings, floor), 0.5, 0.8
+        )
+        deviation = (
+            outcome.deviation
+            * _blend(timeline, settings.blend_seconds)[performance.skipped :, None, None]
+        )
+
+        poser = Poser(stage, humanoid, controls, frames, sample)
+        changes, misses = yield from part(
+            poser.follow(Displacement.of(performance, deviation), base), 0.8, 0.95
+        )
+
+    own_stature = stance.stature(humanoid, sample.poses) / np.linalg.norm(sample.world[0, :3, 2])
+    writer = KeyWriter(base, frames, settings.keys, settings.tolerance, own_stature)
+    unkeyed = _unkeyed(base, changes)
+    track = _written(source, base, changes, writer, is_layer=settings.output == "layer")
+    if fatigue_curve and settings.output != "layer":
+        keys.write(track.curve(FATIGUE_PATH, 0), keys.read(fatigue_curve))
+    stored = replace(settings, quality=outcome.quality).as_dict()
+    record = Record(
+        source.armature.name, source.name, stored, settings.output == "layer", source.stack, unkeyed
+    )
+    warnings = [*_notes(performance, settings), *outcome.warnings, *misses]
+    return _Draft(source, track, (frames[0], frames[-1]), record, warnings)
+
+
+def _editable_copy(stage: Stage, source: Source) -> Job[Track]:
+    """The source as one action of our own: an NLA stack is flattened."""
+    if source.track and not source.stack:
+        return source.track.copy()
+    frames = source.timeline().frames
+    sample = yield from stage.sample(frames, [], paths=animated_paths(source))
+    flat = Track.new(".winded", source.armature)
+    for path, values in sample.values.items():
+        flat.key(path, frames, values)
+    return flat
+
+
+def _blend(timeline: Timeline, seconds: float) -> Array:
+    """How much of the fatigue shows at each frame: it eases in and out where a range cuts the clip."""
+    elapsed = np.arange(len(timeline.frames)) / timeline.rate
+    seconds = max(min(seconds, elapsed[-1] / 2), 1e-6)
+    ease = signals.smoothstep(elapsed / seconds)
+    return np.where(timeline.cuts_start, ease, 1.0) * np.where(timeline.cuts_end, ease[::-1], 1.0)
+
+
+def _unkeyed(base: Track, changes: dict[str, Change]) -> dict[str, list[float]]:
+    keyed = [curve.data_path for curve in base.curves if not curve.mute]
+    return {
+        path: c.old[0].tolist() for path, c in changes.items() if keyed.count(path) < c.old.shape[1]
+    }
+
+
+def _written(
+    source: Source, base: Track, changes: dict[str, Change], writer: KeyWriter, *, is_layer: bool
+) -> Track:
+    if not is_layer:
+        for path, change in changes.items():
+            writer.replace(base, path, change)
+        return base
+    layer = Track.new(".winded", source.armature)
+    for path, change in changes.items():
+        writer.add(layer, path, change)
+    base.discard()
+    return layer
+
+
+def _notes(performance: Performance, settings: Settings) -> list[str]:
+    notes = []
+    if performance.skipped:
+        notes.append(
+            "The first frame is a T-pose and not part of the take, so it was left as it is."
+        )
+    if settings.up_axis == "auto" and performance.up_axis != "Z":
+        notes.append(
+            f"The rig stands along {performance.up_axis}, so that was taken as up; set Up to Z if it is lying down."
+        )
+    return notes

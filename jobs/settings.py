@@ -1,0 +1,35 @@
+"""Which value of a setting wins: the default or the panel's, then the preset's, then the one given."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+from bpy.types import Object
+
+from ..core.fatigue.presets import read_preset
+from ..core.fatigue.settings import Default, Settings
+from ..core.files import StrPath
+from ..scene.presets import presets_folder
+from ..scene.properties import read_panel
+from ..scene.rigs import check_armature
+
+
+def given_settings(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Those among a call's arguments that the caller really gave."""
+    values = {field.name: arguments.get(field.name) for field in fields(Settings)}
+    return {name: v for name, v in values.items() if v is not None and not isinstance(v, Default)}
+
+
+def resolve(
+    armature: Object | None,
+    given: Mapping[str, Any],
+    preset: StrPath | None,
+    *,
+    use_panel: bool = False,
+) -> Settings:
+    settings = read_panel(check_armature(armature)) if use_panel else Settings()
+    if preset:
+        settings = settings.updated(read_preset(preset, presets_folder()))
+    return settings.updated(given)
