@@ -2,22 +2,57 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
 import bpy
 import numpy as np
 from bpy.types import Object
 
 from ..core import kinematics, rotation
 from ..core.arrays import Array, norm
+from ..core.errors import WindedError
 from ..core.progress import Job
+from ..core.rig import stance
 from ..core.rig.clip import Clip
+from ..core.rig.humanoid import Humanoid
 from . import nla
+from .origins import Origin, write_origin
 from .rigs import read_skeleton
-from .sources import Timeline, scene_rate
+from .sources import Timeline, scene_rate, set_scene_rate
 from .stage import Stage
 from .temporary import selecting
 from .tracks import Track, bone_path
 
 FIRST_FRAME = 1
+GLANCES = 60  # poses enough to tell a clip's size and its up axis
+
+
+def add_clip(clip: Clip, file: Path, origin: Origin, adopt_rate: bool) -> Object:
+    """An armature for a clip whose up axis is `origin.up_axis`, unless its poses say otherwise."""
+    upright = clip.transformed(stance.to_upright(origin.up_axis))
+    with suppress(WindedError):  # what is no humanoid keeps its units
+        humanoid = Humanoid.of(file.stem, upright.skeleton())
+        poses = upright.poses(slice(None, None, max(len(clip) // GLANCES, 1)))
+        up = rotation.unrotate(
+            stance.to_upright(origin.up_axis), stance.AXES[stance.up_axis(humanoid, poses)]
+        )
+        origin = replace(
+            origin,
+            up_axis=stance.nearest_axis(up),
+            unit=stance.metres_per_unit(stance.stature(humanoid, poses)),
+        )
+    if adopt_rate:
+        set_scene_rate(clip.rate)
+    armature = build_armature(
+        clip.transformed(stance.to_upright(origin.up_axis), origin.unit), file.stem
+    )
+    write_origin(
+        armature,
+        replace(origin, suffix=file.suffix.lower(), rate=clip.rate, warnings=list(clip.warnings)),
+    )
+    return armature
 
 
 def build_armature(clip: Clip, name: str) -> Object:

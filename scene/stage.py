@@ -13,7 +13,7 @@ from functools import cached_property
 from math import floor
 
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Depsgraph, Object, Scene
 
 from ..core.arrays import Array
 from ..core.errors import WindedError
@@ -52,7 +52,11 @@ class Stage:
     def at(self, frame: float) -> Object:
         """The evaluated armature."""
         self.scene.frame_set(floor(frame), subframe=frame - floor(frame))
-        return self.armature.evaluated_get(self.scene.view_layers[0].depsgraph)
+        return self.armature.evaluated_get(self.depsgraph)
+
+    @property
+    def depsgraph(self) -> Depsgraph:
+        return self.scene.view_layers[0].depsgraph
 
     def sample(
         self,

@@ -1,0 +1,110 @@
+"""A jointed wooden figure for any humanoid: one rounded shape for each of its bones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import rotation
+from ..arrays import Array, Z, norm, unit
+from ..body.segments import SIDES
+from . import stance
+from .humanoid import Humanoid
+from .skeleton import Poses
+
+_RINGS, _MERIDIANS = 12, 16
+# Radii at a bone's start and its end, in statures.
+_LIMBS = {
+    ("upper_arm", "forearm"): (0.031, 0.022),
+    ("forearm", "hand"): (0.024, 0.016),
+    ("thigh", "shin"): (0.048, 0.031),
+    ("shin", "foot"): (0.033, 0.019),
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    vertices: Array
+    faces: Array
+    """Quads."""
+    bones: Array
+    """For each vertex, the name of the bone that it moves with."""
+
+
+class _Shape(NamedTuple):
+    bone: str
+    start: Array
+    end: Array
+    radii: tuple[float, float]
+    width: float = 1.0
+    """From side to side, in radii."""
+
+
+def mannequin(humanoid: Humanoid, pose: Poses) -> Figure:
+    """Round the first frame of `pose`."""
+    stature, across = stance.stature(humanoid, pose), humanoid.across(pose, "upper_arm")[0]
+    shapes = list(_shapes(humanoid, pose[:1], stature))
+    grid = np.arange(_RINGS * _MERIDIANS).reshape(_RINGS, _MERIDIANS)
+    beside = np.roll(grid, -1, axis=1)
+    quads = np.stack([grid[:-1], beside[:-1], beside[1:], grid[1:]], axis=-1).reshape(-1, 4)
+    return Figure(
+        np.concatenate([_capsule(shape, stature, across) for shape in shapes]),
+        np.concatenate([quads + index * grid.size for index in range(len(shapes))]),
+        np.repeat([shape.bone for shape in shapes], grid.size),
+    )
+
+
+def _shapes(humanoid: Humanoid, pose: Poses, stature: float) -> Iterator[_Shape]:
+    bones, spine = humanoid.roles, humanoid.spine
+    hips, shoulders = (humanoid.between(pose, part)[0] for part in ("thigh", "upper_arm"))
+    waist, ribs = pose.head(spine[0])[0], pose.head(spine[len(spine) // 2])[0]
+    up = unit(shoulders - ribs) * stature
+    yield _Shape(bones["pelvis"], hips, (hips + waist) / 2, (0.056, 0.054), 1.6)
+    yield _Shape(spine[0], waist, ribs, (0.048, 0.052), 1.4)
+    yield _Shape(spine[-1], (2 * ribs + shoulders) / 3, shoulders - 0.03 * up, (0.058, 0.06), 1.55)
+    if humanoid.neck:
+        head = humanoid.neck[-1]
+        skull = pose.head(head)[0]
+        crown = unit(humanoid.tip(pose, head)[0] - skull) * stature
+        crown = crown if crown @ up > 0.3 * stature**2 else up
+        yield _Shape(humanoid.neck[0], shoulders, skull, (0.026, 0.024))
+        yield _Shape(head, skull + 0.028 * crown, skull + 0.058 * crown, (0.047, 0.055), 0.88)
+    for side in SIDES:
+        joint = {
+            part: humanoid.joint(pose, f"{part}.{side}")[0] for pair in _LIMBS for part in pair
+        }
+        for (part, below), radii in _LIMBS.items():
+            yield _Shape(bones[f"{part}.{side}"], joint[part], joint[below], radii)
+        if hand := bones.get(f"hand.{side}"):
+            along = unit(humanoid.tip(pose, hand)[0] - joint["hand"]) * stature
+            yield _Shape(
+                hand, joint["hand"] + 0.02 * along, joint["hand"] + 0.04 * along, (0.024, 0.029)
+            )
+        if foot := bones.get(f"foot.{side}"):
+            toe = bones.get(f"toe.{side}")
+            ball = (pose.head(toe) if toe else humanoid.tip(pose, foot))[0]
+            heel = joint["foot"] + unit(joint["foot"] - joint["shin"]) * 0.02 * stature
+            yield _Shape(foot, heel, ball + 0.25 * (ball - heel), (0.024, 0.016), 1.2)
+
+
+def _capsule(shape: _Shape, stature: float, across: Array) -> Array:
+    """Two half spheres, joined."""
+    latitude = np.concatenate(
+        [np.linspace(-np.pi / 2, 0, _RINGS // 2), np.linspace(0, np.pi / 2, _RINGS // 2)]
+    )[:, None]
+    longitude = np.linspace(0, 2 * np.pi, _MERIDIANS, endpoint=False)
+    radius = stature * np.repeat(shape.radii, _RINGS // 2)[:, None]
+    height = (
+        radius * np.sin(latitude)
+        + np.repeat([0, norm(shape.end - shape.start)], _RINGS // 2)[:, None]
+    )
+    ring = radius * np.cos(latitude)
+    points = np.broadcast_arrays(
+        shape.width * ring * np.cos(longitude), ring * np.sin(longitude), height
+    )
+    axis = shape.end - shape.start
+    frame = rotation.from_axes(axis if norm(axis) > 0 else Z, across)
+    return shape.start + rotation.rotate(frame, np.stack(points, axis=-1).reshape(-1, 3))

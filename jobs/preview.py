@@ -1,0 +1,99 @@
+"""A before-and-after picture of a bake."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from bpy.types import Action, Object
+
+from ..core import rotation
+from ..core.arrays import Array, Z, norm
+from ..core.files import StrPath
+from ..core.progress import Job, part
+from ..core.rig import stance
+from ..core.rig.humanoid import Humanoid
+from ..core.rig.mannequin import mannequin
+from ..core.rig.skeleton import Poses
+from ..scene.meshes import belongings, triangles
+from ..scene.picture import Statue, render_row
+from ..scene.rigs import GivenBoneMap, read_humanoid
+from ..scene.sources import Source
+from ..scene.stage import Stage, staged
+
+_MOMENTS = 3
+_GLANCES = 90
+_COLOURS = (0.52, 0.58, 0.66), (0.95, 0.38, 0.13)
+_VIEW = np.radians(60)  # round from the front
+
+
+def render_preview(
+    armature: Object, result: Action, path: StrPath, bone_map: GivenBoneMap = None
+) -> Job[None]:
+    """Source and result side by side, at the moments where the hands have sunk most."""
+    humanoid = read_humanoid(armature, bone_map)
+    fresh = Source.of(armature, result)
+    sides = [(fresh, False), (Source.as_it_plays(armature, result) or fresh, True)]
+    frames = np.linspace(*fresh.span(), _GLANCES)[1:]
+    poses = []
+    for index, (source, with_layers) in enumerate(sides):
+        with staged(source, with_layers=with_layers) as stage:
+            sampling = stage.sample(frames, humanoid.bones)
+            poses.append((yield from part(sampling, index / 4, (index + 1) / 4)).poses)
+    gaps = norm(humanoid.between(poses[0], "hand") - humanoid.between(poses[1], "hand"))
+    moments = [
+        span[gaps[span].argmax()] for span in np.array_split(np.arange(len(frames)), _MOMENTS)
+    ]
+
+    rows: list[list[Statue]] = []
+    for (source, with_layers), own, colour, word in zip(
+        sides, poses, _COLOURS, ("Fresh", "Tired"), strict=True
+    ):
+        with staged(source, with_layers=with_layers) as stage:
+            shapes = list(_shapes(stage, humanoid, frames[moments], own[np.array(moments)]))
+        rows.append(
+            [
+                Statue(
+                    _facing_camera(humanoid, poses[0], at, vertices),
+                    faces,
+                    colour,
+                    f"{word}, {frames[at]:.0f}",
+                    0.25 if with_layers else 0.03,
+                )
+                for at, (vertices, faces) in zip(moments, shapes, strict=True)
+            ]
+        )
+    yield 0.6
+    render_row([statue for pair in zip(*rows, strict=True) for statue in pair], path)
+
+
+def _shapes(
+    stage: Stage, humanoid: Humanoid, frames: Array, poses: Poses
+) -> Iterator[tuple[Array, Array]]:
+    """The character's own meshes at each frame, or a mannequin if it has none."""
+    meshes = [
+        item for item in belongings(stage.armature) if item.type == "MESH" and item.visible_get()
+    ]
+    for mesh in meshes:
+        stage.scene.collection.objects.link(mesh)
+    for index, frame in enumerate(frames):
+        stage.at(frame)
+        parts = [triangles(mesh.evaluated_get(stage.depsgraph)) for mesh in meshes]
+        starts = np.cumsum([0, *(len(vertices) for vertices, _ in parts)])
+        if starts[-1]:
+            faces = [faces + start for (_, faces), start in zip(parts, starts, strict=False)]
+            yield np.concatenate([vertices for vertices, _ in parts]), np.concatenate(faces)
+        else:
+            figure = mannequin(humanoid, poses[index : index + 1])
+            yield figure.vertices, figure.faces
+
+
+def _facing_camera(humanoid: Humanoid, poses: Poses, at: int, vertices: Array) -> Array:
+    """Upright, one unit tall, and seen from the same side whichever way the character faces."""
+    upright = stance.to_upright(stance.up_axis(humanoid, poses))
+    left = rotation.rotate(upright, humanoid.across(poses, "thigh")[at])
+    heading = rotation.from_rotvec((_VIEW - np.arctan2(left[1], left[0])) * Z)
+    feet = humanoid.between(poses, "foot")[at]
+    return rotation.rotate(rotation.multiply(heading, upright), vertices - feet) / stance.stature(
+        humanoid, poses
+    )

@@ -1,0 +1,55 @@
+"""Meshes from arrays, and arrays from meshes."""
+
+from __future__ import annotations
+
+import bpy
+import numpy as np
+from bpy.types import Mesh, Object
+
+from ..core.arrays import Array
+from ..core.rig.mannequin import Figure
+
+
+def build_mesh(name: str, vertices: Array, faces: Array) -> Mesh:
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(vertices.tolist(), [], faces.tolist())
+    mesh.shade_smooth()
+    return mesh
+
+
+def add_skin(armature: Object, figure: Figure) -> Object:
+    """`figure`, which is in the rest pose, as a mesh that the armature deforms."""
+    name = f"{armature.name} Body"
+    skin = bpy.data.objects.new(name, build_mesh(name, figure.vertices, figure.faces))
+    for bone in np.unique(figure.bones):
+        skin.vertex_groups.new(name=str(bone)).add(
+            np.flatnonzero(figure.bones == bone).tolist(), 1.0, "REPLACE"
+        )
+    skin.parent = armature
+    skin.modifiers.new("Armature", "ARMATURE").object = armature
+    armature.users_collection[0].objects.link(skin)
+    return skin
+
+
+def belongings(armature: Object) -> list[Object]:
+    """The meshes and empties that the armature carries or deforms, but for its bones' shapes."""
+    skinned = (
+        item
+        for item in bpy.context.scene.objects
+        if item.type == "MESH" and item.find_armature() == armature
+    )
+    shapes = {bone.custom_shape for bone in armature.pose.bones}
+    found = dict.fromkeys([*armature.children_recursive, *skinned])
+    return [item for item in found if item.type in ("MESH", "EMPTY") and item not in shapes]
+
+
+def triangles(evaluated: Object) -> tuple[Array, Array]:
+    """An evaluated mesh object's vertices in the world, and its triangles."""
+    mesh, world = evaluated.data, np.array(evaluated.matrix_world)
+    vertices, faces = (
+        np.empty((len(mesh.vertices), 3), "f4"),
+        np.empty((len(mesh.loop_triangles), 3), "i4"),
+    )
+    mesh.vertices.foreach_get("co", vertices.ravel())
+    mesh.loop_triangles.foreach_get("vertices", faces.ravel())
+    return vertices @ world[:3, :3].T + world[:3, 3], faces
