@@ -1,0 +1,37 @@
+"""Registering the extension with Blender."""
+
+from __future__ import annotations
+
+import atexit
+from typing import Any
+
+import bpy
+
+from . import cli, operators, panels
+from .operators import files
+from .scene import properties
+
+_CLASSES = (*operators.CLASSES, *panels.CLASSES)
+_commands: list[Any] = []
+
+
+def register() -> None:
+    if _commands:
+        return
+    properties.register()
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    bpy.types.TOPBAR_MT_file_import.append(files.draw_import_menu)
+    _commands.append(bpy.utils.register_cli_command("winded", cli.main))
+    atexit.register(unregister)  # the bpy module can crash on exit while classes are registered
+
+
+def unregister() -> None:
+    if not _commands:
+        return
+    atexit.unregister(unregister)
+    bpy.utils.unregister_cli_command(_commands.pop())
+    bpy.types.TOPBAR_MT_file_import.remove(files.draw_import_menu)
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)
+    properties.unregister()

@@ -1,0 +1,19 @@
+"""Adding the demo character."""
+
+from bpy.types import Context
+
+from ..jobs.demo import add_demo_character
+from .base import InObjectMode
+
+
+class WINDED_OT_add_demo_character(InObjectMode):
+    """Add a mannequin with a boxing action, to try Winded on"""
+
+    bl_idname = "winded.add_demo_character"
+    bl_label = "Add Demo Character"
+
+    def run(self, context: Context) -> None:
+        add_demo_character()
+
+
+CLASSES = (WINDED_OT_add_demo_character,)

@@ -1,0 +1,72 @@
+"""Applying, saving and removing presets."""
+
+from bpy.props import StringProperty
+from bpy.types import Context, Event
+
+from ..core.errors import unknown
+from ..core.fatigue.presets import read_preset, save_preset, saved_presets
+from ..core.fatigue.settings import Settings
+from ..scene.presets import presets_folder
+from ..scene.properties import read_panel, write_panel
+from .base import OnArmature, Reporting, active_armature
+
+# A built-in preset says how tired a character is, and leaves its body and its output alone.
+_OF_FATIGUE = ("fatigue", "prior_seconds", "build_up", "lambdas")
+
+
+class WINDED_OT_apply_preset(OnArmature):
+    """Give the panel this preset's values"""
+
+    bl_idname = "winded.apply_preset"
+    bl_label = "Apply Preset"
+    bl_options = {"UNDO"}
+
+    preset: StringProperty(name="Preset", description="A preset's name or file")  # type: ignore[valid-type]
+
+    def run(self, context: Context) -> None:
+        armature, defaults = active_armature(context), Settings().as_dict()
+        settings = read_panel(armature).updated({name: defaults[name] for name in _OF_FATIGUE})
+        write_panel(armature, settings.updated(read_preset(self.preset, presets_folder())))
+
+
+class WINDED_OT_save_preset(OnArmature):
+    """Save the panel's values as a preset of your own"""
+
+    bl_idname = "winded.save_preset"
+    bl_label = "Save Preset"
+    bl_options = {"INTERNAL"}
+
+    name: StringProperty(
+        name="Name", description="A preset of this name is replaced", default="My Preset"
+    )  # type: ignore[valid-type]
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: Context) -> None:
+        file = save_preset(
+            self.properties.name, read_panel(active_armature(context)), presets_folder()
+        )
+        self.report({"INFO"}, f"Saved {file}")
+
+
+class WINDED_OT_remove_preset(Reporting):
+    """Delete this preset's file"""
+
+    bl_idname = "winded.remove_preset"
+    bl_label = "Remove Preset"
+    bl_options = {"INTERNAL"}
+
+    preset: StringProperty(name="Preset", description="The name of a saved preset")  # type: ignore[valid-type]
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        return context.window_manager.invoke_confirm(self, event)
+
+    def run(self, context: Context) -> None:
+        saved = saved_presets(presets_folder())
+        if self.preset not in saved:
+            raise unknown("saved preset", self.preset, saved)
+        saved[self.preset].unlink()
+
+
+CLASSES = (WINDED_OT_apply_preset, WINDED_OT_save_preset, WINDED_OT_remove_preset)

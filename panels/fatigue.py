@@ -1,0 +1,105 @@
+"""The main panel: three dials and the Bake button."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+from bpy.types import Action, Context, Menu, Object, UILayout, UIList
+
+from ..core.fatigue.presets import BUILT_IN, saved_presets
+from ..operators.base import Stepping, active_armature
+from ..scene import nla, results
+from ..scene.presets import presets_folder
+from ..scene.sources import active_action, is_source_for
+from .base import Sidebar
+
+
+class WINDED_MT_presets(Menu):
+    bl_label = "Presets"
+    bl_description = "Apply a set of values, or save your own"
+
+    def draw(self, context: Context) -> None:
+        layout, saved = self.layout, saved_presets(presets_folder())
+        for names in (BUILT_IN, saved):
+            for name in names:
+                layout.operator("winded.apply_preset", text=name, translate=False).preset = name
+            if names:
+                layout.separator()
+        layout.operator_context = "INVOKE_DEFAULT"
+        layout.operator("winded.save_preset", text="Save Preset...", icon="ADD")
+        for name in saved:
+            layout.operator(
+                "winded.remove_preset", text=f"Remove {name}", icon="REMOVE"
+            ).preset = name
+
+
+class WINDED_UL_actions(UIList):
+    def draw_item(
+        self, context: Context, layout: UILayout, data: Any, action: Action, *_: Any
+    ) -> None:
+        layout.prop(action, "winded_chosen", text=action.name, translate=False)
+
+    def filter_items(self, context: Context, data: Any, name: str) -> tuple[list[int], list[int]]:
+        armature, wanted = active_armature(context), self.filter_name.lower()
+        shown = (
+            wanted in action.name.lower() and is_source_for(armature, action)
+            for action in data.actions
+        )
+        return [self.bitflag_filter_item * is_shown for is_shown in shown], []
+
+
+class WINDED_PT_fatigue(Sidebar):
+    bl_label = "Fatigue"
+
+    def draw_header_preset(self, context: Context) -> None:
+        if active_armature(context):
+            self.layout.emboss = "NONE"
+            self.layout.menu("WINDED_MT_presets", text="", icon="PRESET")
+
+    def draw(self, context: Context) -> None:
+        layout, armature = self.layout, active_armature(context)
+        if armature is None:
+            layout.label(text="Select an armature, or:", icon="ARMATURE_DATA")
+            layout.operator("winded.import_motion", icon="IMPORT")
+            layout.operator("winded.add_demo_character", icon="OUTLINER_OB_ARMATURE")
+            return
+        dials = layout.column(align=True)
+        dials.prop(armature.winded, "fatigue", slider=True)
+        dials.prop(armature.winded, "prior_seconds")
+        dials.prop(armature.winded, "build_up")
+        _draw_scope(layout, armature)
+        button = layout.row()
+        button.scale_y = 1.5
+        if Stepping.progress is None:
+            button.operator("winded.bake_fatigue", text="Bake", icon="PLAY")
+        else:
+            button.progress(
+                factor=Stepping.progress, text=f"{Stepping.progress:.0%}, Esc to cancel"
+            )
+        _draw_switch(layout, armature)
+
+
+def _draw_scope(layout: UILayout, armature: Object) -> None:
+    layout.row().prop(armature.winded, "scope", expand=True)
+    if armature.winded.scope == "chosen":
+        layout.template_list(
+            "WINDED_UL_actions", "", bpy.data, "actions", armature.winded, "action_index", rows=4
+        )
+    elif action := active_action(armature):
+        layout.label(text=action.name, icon="ACTION", translate=False)
+    elif nla.live_strips(armature):
+        layout.label(text="The NLA stack", icon="NLA")
+    else:
+        layout.label(text="No action is assigned", icon="ERROR")
+
+
+def _draw_switch(layout: UILayout, armature: Object) -> None:
+    is_tired = results.is_showing_result(armature)
+    if is_tired is not None:
+        row = layout.row(align=True)
+        row.operator("winded.switch", text="Source", depress=not is_tired).tired = False
+        row.operator("winded.switch", text="Result", depress=is_tired).tired = True
+
+
+CLASSES = (WINDED_MT_presets, WINDED_UL_actions, WINDED_PT_fatigue)
