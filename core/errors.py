@@ -1,4 +1,4 @@
-"""The one error that users see."""
+"""The errors that users see."""
 
 from __future__ import annotations
 
@@ -8,6 +8,10 @@ from collections.abc import Iterable
 
 class WindedError(Exception):
     """Bad input. The message names the cause and the remedy, and nothing has been changed."""
+
+
+class UsageError(WindedError):
+    """A command was called wrongly, whatever its inputs hold."""
 
 
 def listing(names: Iterable[object], most: int = 12) -> str:

@@ -28,6 +28,10 @@ from ..scene.temporary import NewData
 from ..scene.tracks import Track
 from ..scene.writing import KeyWriter
 
+REFERENCE_POSE_NOTE = (
+    "The first frame is a T-pose and not part of the take, so it is left as it is."
+)
+
 
 @dataclass(frozen=True)
 class Result:
@@ -80,7 +84,7 @@ def bake(
 
 
 def _publish(drafts: list[_Draft], name: str | None) -> list[Result]:
-    names = [name or results.default_name(draft.source) for draft in drafts]
+    names = [name or results.default_name(draft.source.name) for draft in drafts]
     made = []
     for draft, title in zip(drafts, names, strict=True):
         # Once a layer's source has been pushed down onto a stack, it is a part of that stack.
@@ -190,9 +194,7 @@ def _written(
 def _notes(performance: Performance, settings: Settings) -> list[str]:
     notes = []
     if performance.skipped:
-        notes.append(
-            "The first frame is a T-pose and not part of the take, so it was left as it is."
-        )
+        notes.append(REFERENCE_POSE_NOTE)
     if settings.up_axis == "auto" and performance.up_axis != "Z":
         notes.append(
             f"The rig stands along {performance.up_axis}, so that was taken as up; set Up to Z if it is lying down."

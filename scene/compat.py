@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import bpy
@@ -58,10 +58,10 @@ def curves(action: Action, slot: Slot) -> list[FCurve]:
     return [curve for holder in _holders(action, slot) for curve in holder.fcurves]
 
 
-def all_curves(action: Action) -> list[FCurve]:
-    return [
-        curve for slot in (action.slots if HAS_SLOTS else [None]) for curve in curves(action, slot)
-    ]
+def all_curves(action: Action) -> Iterator[FCurve]:
+    for slot in action.slots if HAS_SLOTS else [None]:
+        for holder in _holders(action, slot):
+            yield from holder.fcurves
 
 
 def ensure_curve(action: Action, slot: Slot, path: str, index: int, group: str) -> FCurve:

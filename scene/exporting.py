@@ -19,6 +19,7 @@ from ..core.rig import stance
 from . import compat, nla
 from .armatures import read_clip
 from .controls import is_plain
+from .meshes import belongings
 from .origins import is_import_holder, origin_of
 from .rigs import check_armature
 from .sources import Source, frame_rate_settings, scene_rate
@@ -157,19 +158,7 @@ def _objects(armature: Object, *, with_meshes: bool) -> list[Object]:
     objects = [armature]
     while objects[-1].parent:
         objects.append(objects[-1].parent)
-    if with_meshes:
-        skinned = (
-            item
-            for item in bpy.context.scene.objects
-            if item.type == "MESH" and item.find_armature() == armature
-        )
-        objects += [
-            item
-            for item in (*armature.children_recursive, *skinned)
-            if item.type in ("MESH", "EMPTY")
-        ]
-    shapes = {bone.custom_shape for bone in armature.pose.bones}
-    return [item for item in dict.fromkeys(objects) if item not in shapes]
+    return objects + belongings(armature) if with_meshes else objects
 
 
 @contextmanager

@@ -6,13 +6,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from math import ceil, floor
 from pathlib import Path
 
 import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..core import files, rotation
+from ..core import files
 from ..core.errors import WindedError, listing
 from ..core.formats.bvh import read_bvh
 from ..core.formats.fbx import check_fbx
@@ -20,18 +21,14 @@ from ..core.formats.gltf import check_gltf
 from ..core.formats.rates import usual_rate
 from ..core.progress import finish
 from ..core.rig import stance
-from ..core.rig.clip import Clip
-from ..core.rig.humanoid import Humanoid
 from . import compat
-from .armatures import FIRST_FRAME, build_armature
+from .armatures import FIRST_FRAME, GLANCES, add_clip
 from .origins import Origin, write_origin
 from .rigs import check_armature, read_humanoid
-from .sources import Source, frame_rate_settings, scene_rate
+from .sources import Source, scene_rate, set_scene_rate
 from .stage import staged
 from .temporary import NewData, select, selecting, setting, silence
 from .tracks import all_strips, retime_action
-
-_GLANCES = 60  # poses enough to tell a clip's size and its up axis
 
 
 def import_file(path: files.StrPath, *, adopt_rate: bool = False) -> list[Object]:
@@ -54,13 +51,14 @@ def import_file(path: files.StrPath, *, adopt_rate: bool = False) -> list[Object
     return armatures
 
 
-def open_file(path: files.StrPath) -> list[Object]:
+def open_file(path: files.StrPath, marker_map: files.StrPath | None = None) -> list[Object]:
     """Replace the open file with this one, at its own rate. No script in it is run."""
     file = files.readable(path)
     if file.suffix.lower() != ".blend":
-        with silence():
-            bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-        return import_file(file, adopt_rate=True)
+        open_empty_file()
+        armatures = import_file(file, adopt_rate=True)
+        fit_scene_to(armatures[0])
+        return armatures
     _run(
         file, lambda: bpy.ops.wm.open_mainfile(filepath=str(file), load_ui=False, use_scripts=False)
     )
@@ -69,6 +67,19 @@ def open_file(path: files.StrPath) -> list[Object]:
     if armatures := by_likelihood(list(bpy.context.scene.objects)):
         return armatures
     raise WindedError(f"'{file.name}' holds no armature in its scene; save it with one.")
+
+
+def fit_scene_to(armature: Object) -> None:
+    """Make the scene's frame range that of what the armature plays."""
+    if source := Source.as_it_plays(armature):
+        start, end = source.span()
+        bpy.context.scene.frame_start, bpy.context.scene.frame_end = floor(start), ceil(end - 0.02)
+
+
+def open_empty_file() -> None:
+    # Not read_factory_settings, which would disable the extension and delete its wheels.
+    with silence():
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
 
 
 def by_likelihood(objects: list[Object]) -> list[Object]:
@@ -80,37 +91,6 @@ def is_animated(armature: Object) -> bool:
     return bool(
         armature.animation_data and (armature.animation_data.action or all_strips(armature))
     )
-
-
-def set_scene_rate(rate: float) -> None:
-    for name, value in frame_rate_settings(rate).items():
-        setattr(bpy.context.scene.render, name, value)
-
-
-def add_clip(clip: Clip, file: Path, origin: Origin, adopt_rate: bool) -> Object:
-    """An armature for a clip whose up axis is `origin.up_axis`, unless its poses say otherwise."""
-    upright = clip.transformed(stance.to_upright(origin.up_axis))
-    with suppress(WindedError):  # what is no humanoid keeps its units
-        humanoid = Humanoid.of(file.stem, upright.skeleton())
-        poses = upright.poses(slice(None, None, max(len(clip) // _GLANCES, 1)))
-        up = rotation.unrotate(
-            stance.to_upright(origin.up_axis), stance.AXES[stance.up_axis(humanoid, poses)]
-        )
-        origin = replace(
-            origin,
-            up_axis=stance.nearest_axis(up),
-            unit=stance.metres_per_unit(stance.stature(humanoid, poses)),
-        )
-    if adopt_rate:
-        set_scene_rate(clip.rate)
-    armature = build_armature(
-        clip.transformed(stance.to_upright(origin.up_axis), origin.unit), file.stem
-    )
-    write_origin(
-        armature,
-        replace(origin, suffix=file.suffix.lower(), rate=clip.rate, warnings=list(clip.warnings)),
-    )
-    return armature
 
 
 def _read_bvh(file: Path, adopt_rate: bool) -> None:
@@ -195,6 +175,9 @@ def _settle(
             start = first_frame + (strip.frame_start - first_frame) * stretch
             strip.action_frame_start, strip.action_frame_end = strip.action.frame_range
             strip.frame_start_ui = start
+    for action in new.of("actions"):
+        if "mixamo.com" in action.name:  # as every one of Mixamo's takes is called
+            action.name = file.stem
     bpy.context.view_layer.update()
     armatures = by_likelihood(new.of("objects"))
     origin = Origin(file.suffix.lower(), rate)
@@ -212,7 +195,7 @@ def _stand_up(armature: Object, roots: list[Object], origin: Origin) -> None:
     humanoid = read_humanoid(armature)
     poses = humanoid.rest()
     with suppress(WindedError), staged(source := Source.of(armature)) as stage:
-        poses = finish(stage.sample(np.linspace(*source.span(), _GLANCES), humanoid.bones)).poses
+        poses = finish(stage.sample(np.linspace(*source.span(), GLANCES), humanoid.bones)).poses
     up_axis = stance.up_axis(humanoid, poses)
     metres = bpy.context.scene.unit_settings.scale_length
     unit = stance.metres_per_unit(stance.stature(humanoid, poses) * metres)

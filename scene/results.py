@@ -19,8 +19,8 @@ from .tracks import Track, users
 _LONGEST_NAME = 59  # Blender's 63 bytes, less a suffix such as .001
 
 
-def default_name(source: Source) -> str:
-    return _shortened(source.name, _LONGEST_NAME - len("_tired")) + "_tired"
+def default_name(source_name: str) -> str:
+    return _shortened(source_name, _LONGEST_NAME - len("_tired")) + "_tired"
 
 
 def check_can_show(source: Source, *, as_layer: bool) -> None:
@@ -131,6 +131,12 @@ def show_layer(source: Source, layer: Track, span: tuple[float, float]) -> None:
     if not any(strip.action == layer.action for strip in nla.layers(armature)):
         nla.add_strip(armature, layer, layer.action.name, *span).blend_type = "COMBINE"
     bpy.context.view_layer.update()
+
+
+def playing_source(armature: Object) -> Action | None:
+    """The active action, or the one that it was baked from."""
+    active = active_action(armature)
+    return records.source_action(active) if active and records.is_result(active) else active
 
 
 def is_showing_result(armature: Object) -> bool | None:

@@ -11,10 +11,11 @@ from bpy.types import Action, FCurve, NlaStrip, Object, Scene
 from ..core import limits
 from ..core.arrays import Array
 from ..core.errors import WindedError
-from . import nla, records
-from .tracks import Track, find_action, is_setting
+from . import compat, nla, records
+from .tracks import Track, bone_in, find_action, is_setting
 
 FATIGUE_PATH = "winded.fatigue"
+_SHORTEST_SPAN = 1e-3
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ class Source:
         for track in self.tracks:
             track.check_keys()
         start, end = first, last = self.span()
-        if end - start < 1e-3:
+        if end - start <= _SHORTEST_SPAN:
             raise WindedError(
                 f"{what} has only one frame, so there is no motion to tire; key a second frame."
             )
@@ -177,13 +178,32 @@ def active_action(armature: Object) -> Action | None:
     return track.action if track and not is_panel_keys else None
 
 
-def actions_for(armature: Object) -> list[Action]:
-    """The source actions that are meant for this rig: most of their bones are its own."""
+def actions_for(armature: Object, *, with_results: bool = False) -> list[Action]:
+    """The actions that are meant for this rig: most of their bones are its own."""
     own = set(armature.data.bones.keys())
-    tracks = (Track.of(armature, a) for a in bpy.data.actions if not records.is_result(a))
+    tracks = (
+        Track.of(armature, a) for a in bpy.data.actions if with_results or not records.is_result(a)
+    )
     return [t.action for t in tracks if t and 2 * len((bones := t.bones()) & own) > len(bones)]
+
+
+def is_source_for(armature: Object, action: Action) -> bool:
+    """A quick guess at `actions_for`, by the first bone alone, that is cheap enough for drawing."""
+    bones = (bone_in(curve.data_path) for curve in compat.all_curves(action))
+    return not records.is_result(action) and next(filter(None, bones), "") in armature.data.bones
+
+
+def bakeable_actions(armature: Object) -> list[Action]:
+    """The rig's source actions, without the single poses that libraries keep among them."""
+    tracks = (Track.of(armature, action) for action in actions_for(armature))
+    return [track.action for track in tracks if track and np.ptp(track.span()) > _SHORTEST_SPAN]
 
 
 def _top_layer(armature: Object) -> Action | None:
     layers = nla.layers(armature)
     return layers[-1].action if layers else None
+
+
+def set_scene_rate(rate: float) -> None:
+    for name, value in frame_rate_settings(rate).items():
+        setattr(bpy.context.scene.render, name, value)

@@ -37,7 +37,7 @@ def read_preset(preset: StrPath, folder: Path) -> dict[str, Any]:
     known = {_plain(name): name for name in [*saved, *BUILT_IN]}
     name = (
         known.get(_plain(str(preset)))
-        if isinstance(preset, str) and not Path(preset).suffix == ".json"
+        if isinstance(preset, str) and Path(preset).suffix != ".json"
         else None
     )
     if name in BUILT_IN:

@@ -6,12 +6,14 @@ import json
 import struct
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from .. import files, limits
 from ..errors import WindedError
 from .rates import usual_rate
 
-_SLOWEST_RECORDING = 11.0  # keys sparser than this are set by hand, and tell nothing of a rate
+_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, RecursionError, struct.error)
+_SLOWEST_RECORDING = 20.0  # keys sparser than this are set by hand, and tell nothing of a rate
 
 
 def check_gltf(file: Path) -> float | None:
@@ -29,12 +31,27 @@ def check_gltf(file: Path) -> float | None:
             document["accessors"][index] for index in {sampler["input"] for sampler in samplers}
         ]
         rates = [_rate(what, accessor) for accessor in times]
-    except (ValueError, TypeError, LookupError, AttributeError, RecursionError, struct.error):
+    except _DAMAGE:
         raise WindedError(
             f"{what} is cut off, damaged or not a glTF file; export or copy it again."
         ) from None
     even = [rate for rate in rates if rate >= _SLOWEST_RECORDING and _is_usual(rate)]
     return max(even, default=None)
+
+
+def companions(file: Path) -> list[Path]:
+    """The files that a .gltf keeps its meshes and animations in."""
+    if file.suffix.lower() != ".gltf":
+        return []
+    try:
+        places = [
+            file.parent / unquote(buffer["uri"])
+            for buffer in _document(file)["buffers"]
+            if not buffer["uri"].startswith("data:")
+        ]
+    except _DAMAGE:
+        return []
+    return [place for place in places if place.is_file()]
 
 
 def _document(file: Path) -> Any:

@@ -1,0 +1,5 @@
+"""`python -m winded`."""
+
+from .cli import run
+
+run()

@@ -1,0 +1,132 @@
+"""The command line: one parser for `winded`, `blender -c winded` and `batch.py`.
+
+Results go to stdout and progress to stderr. The exit code is 0 when all went well, 1 when an input
+failed, and 2 for a wrong call.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from collections.abc import Sequence
+from typing import NoReturn
+
+from .core.batch.plan import DEFAULT_NAME
+from .core.errors import UsageError, WindedError
+from .core.fatigue.settings import CHOICES
+from .core.version import version
+
+
+def main(arguments: Sequence[str]) -> int:
+    try:
+        options = _parser().parse_args(arguments)
+    except SystemExit as leaving:  # argparse has said why; Blender must not see the exception
+        return int(leaving.code or 0)
+    from .jobs import commands  # after parsing, since loading Blender takes seconds
+
+    try:
+        return int(getattr(commands, options.command)(options))
+    except WindedError as error:
+        print(f"winded: error: {error}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        print("winded: interrupted", file=sys.stderr)
+        return 130
+    finally:
+        sys.stdout.flush()
+
+
+def run() -> NoReturn:
+    """The `winded` program."""
+    code = main(sys.argv[1:])
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code)  # the bpy module of Blender 4 can crash or hang while it shuts down
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="winded", description="Make characters tire.")
+    parser.add_argument("--version", action="version", version=f"winded {version()}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str) -> ArgumentParser:
+        return commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+
+    demo = command("demo", "bake a boxing mannequin, and write a .blend and a picture")
+    demo.add_argument("-o", "--output", default="winded_demo", metavar="DIR")
+
+    inspect = command("inspect", "show a file's armatures, actions, bone map, size and rate")
+    inspect.add_argument("input", metavar="IN")
+    inspect.add_argument("--json", action="store_true", help="print JSON")
+    _add_marker_map(inspect)
+
+    convert = command("convert", "write a file in another format")
+    convert.add_argument("input", metavar="IN")
+    convert.add_argument("-o", "--output", required=True, metavar="OUT")
+    convert.add_argument("--action", metavar="NAME", help="only this action")
+    _add_file_options(convert)
+
+    _add_bake_options(command("bake", "bake fatigue onto files"))
+
+    work = commands.add_parser("work")  # how `bake` starts its workers; not for users
+    work.add_argument("folder", help=SUPPRESS)
+    work.add_argument("name", help=SUPPRESS)
+    return parser
+
+
+def _add_bake_options(bake: ArgumentParser) -> None:
+    add = bake.add_argument
+    add("inputs", nargs="+", metavar="IN", help="files, folders or patterns")
+    add("-o", "--output", required=True, metavar="OUT", help="a file, or a folder for many")
+    add("--fatigue", metavar="F[,F...]", help="levels from 0 to 0.9 (default: 0.3)")
+    add("--prior-seconds", metavar="S", help="time already spent repeating the clip (default: 0)")
+    add("--build-up", metavar="X", help="how fast fatigue changes in the clip (default: 1)")
+    add("--quality", type=str.lower, choices=CHOICES["quality"], help="(default: standard)")
+    add("--preset", metavar="NAME|FILE")
+    add(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="any setting, such as mass=90 or lambdas.elbow.L=0.5",
+    )
+    add("--settings", metavar="FILE", help="overrides, clip by clip")
+    actions = bake.add_mutually_exclusive_group()
+    actions.add_argument("--action", metavar="NAME", help="(default: the active one)")
+    actions.add_argument("--all-actions", action="store_true")
+    add("--bone-map", metavar="FILE")
+    add("--format", metavar="EXT", help="of the outputs in a folder (default: each input's own)")
+    add("--name", default=DEFAULT_NAME, help="of the outputs in a folder (default: %(default)s)")
+    _add_file_options(bake)
+    add("--report", metavar="FILE", help="write each input's outcome as JSON")
+    add("--preview", metavar="PNG", help="render a before-and-after picture")
+    add("--jobs", type=_count, default=1, metavar="N", help="files to bake at once (default: 1)")
+    add("--shard", type=_shard, default=(1, 1), metavar="K/N", help="only share K of N, from 1")
+
+
+def _add_file_options(command: ArgumentParser) -> None:
+    command.add_argument("--armature", metavar="NAME", help="which character, if there are several")
+    _add_marker_map(command)
+    command.add_argument(
+        "--target", type=str.lower, choices=("unity", "unreal"), help="export for this engine"
+    )
+    command.add_argument("--animation-only", action="store_true", help="leave the meshes out")
+    command.add_argument("--overwrite", action="store_true", help="replace outputs that exist")
+
+
+def _add_marker_map(command: ArgumentParser) -> None:
+    command.add_argument("--marker-map", metavar="FILE", help="for C3D files with other markers")
+
+
+def _count(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= 256):
+        raise ArgumentTypeError(f"'{text}' is not a whole number from 1 to 256")
+    return int(text)
+
+
+def _shard(text: str) -> tuple[int, int]:
+    share, _, shares = text.partition("/")
+    if not (share.isdecimal() and shares.isdecimal() and 1 <= int(share) <= int(shares)):
+        raise ArgumentTypeError(f"'{text}' is not K/N with K from 1 to N, such as 2/8")
+    return int(share), int(shares)

@@ -1,0 +1,121 @@
+"""Sharing tasks among worker processes, through files in a scratch folder.
+
+A worker claims a task by creating a file, so the quick ones take more. One that crashes loses only
+the task that it held, and is replaced.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ..errors import WindedError
+from ..formats.documents import write_json
+from .plan import Output, Task
+
+Outcome = dict[str, Any]
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_POLL_SECONDS = 0.05
+
+
+def failure(task: Task, message: str) -> Outcome:
+    return {
+        "input": task.input,
+        "status": "failed",
+        "error": message,
+        "warnings": [],
+        "outputs": [],
+    }
+
+
+def run_in_workers(tasks: Sequence[Task], command: Sequence[str], count: int) -> Iterator[Outcome]:
+    """Outcomes as they come. `command` starts a worker, given the folder and a name for it."""
+    # The largest go first, so that no worker is left with one at the end.
+    tasks = sorted(tasks, key=lambda task: -_size(Path(task.input)))
+    running: dict[str, subprocess.Popen[bytes]] = {}
+    with tempfile.TemporaryDirectory(prefix="winded-", ignore_cleanup_errors=True) as scratch:
+        folder, waiting, started = Path(scratch), dict(enumerate(tasks)), 0
+        write_json(folder / "tasks.json", list(map(asdict, tasks)))
+        try:
+            while waiting:
+                while (
+                    len(running) < min(count, len(waiting))
+                    and not (folder / f"{len(tasks) - 1}.claim").exists()
+                ):
+                    started += 1
+                    running[str(started)] = _start(
+                        [*command, scratch, str(started)], folder / f"{started}.log"
+                    )
+                time.sleep(_POLL_SECONDS)
+                ended = [name for name, process in running.items() if process.poll() is not None]
+                for done in folder.glob("*.done"):
+                    del waiting[int(done.stem)]
+                    yield json.loads(done.read_bytes())
+                    done.unlink()
+                for name in ended:
+                    code = running.pop(name).returncode
+                    claims = [
+                        int(claim.stem)
+                        for claim in folder.glob("*.claim")
+                        if claim.read_text() in (name, "")
+                    ]
+                    if code and not claims:
+                        last_line = (
+                            (folder / f"{name}.log")
+                            .read_text(errors="replace")
+                            .strip()
+                            .rpartition("\n")[2]
+                        )
+                        raise WindedError(
+                            f"A worker could not start ({last_line or code}); check that Winded is installed."
+                        )
+                    for index in waiting.keys() & claims:
+                        if (folder / f"{index}.claim").read_text() == name or not running:
+                            yield failure(
+                                waiting.pop(index),
+                                f"Blender crashed on this file (exit code {code}); export it again.",
+                            )
+        finally:
+            for process in running.values():
+                process.kill()
+                process.wait()
+
+
+def work(folder: Path, name: str, run: Callable[[Task], Outcome]) -> None:
+    """A worker's life: take tasks until none is left, or its parent has gone."""
+    parent = os.getppid()
+    for index, stored in enumerate(json.loads((folder / "tasks.json").read_bytes())):
+        try:
+            with (folder / f"{index}.claim").open("x") as claim:
+                claim.write(name)
+        except FileExistsError:
+            continue
+        task = Task(
+            stored["input"], [Output(**output) for output in stored["outputs"]], stored["options"]
+        )
+        write_json(folder / f"{index}.done", run(task))
+        if os.getppid() != parent:
+            return
+
+
+def _start(command: Sequence[str], log: Path) -> subprocess.Popen[bytes]:
+    with log.open("wb") as stream:
+        return subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=stream,
+            stderr=stream,
+            env=os.environ | _ONE_THREAD,
+        )
+
+
+def _size(file: Path) -> int:
+    return file.stat().st_size if file.is_file() else 0

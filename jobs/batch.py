@@ -1,0 +1,203 @@
+"""Baking files: each is opened, baked at every level that is asked for, and written."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Action, Object
+
+from ..core import files
+from ..core.batch import stamps, workers
+from ..core.batch.plan import Output, Task, with_action
+from ..core.batch.workers import Outcome
+from ..core.errors import WindedError, listing, unknown
+from ..core.fatigue.settings import Settings
+from ..core.formats.gltf import companions
+from ..core.progress import finish
+from ..core.version import version
+from ..scene import results
+from ..scene.exporting import export_file
+from ..scene.importing import is_animated, open_file
+from ..scene.origins import origin_of
+from ..scene.rigs import read_humanoid
+from ..scene.sources import Source, actions_for, bakeable_actions
+from ..scene.tracks import find_action
+from .bake import bake
+from .preview import render_preview
+
+_FILE_OPTIONS = ("bone_map", "marker_map")
+_RUN_OPTIONS = ("overwrite", "preview")  # which do not change what an output holds
+
+
+def run_tasks(tasks: Sequence[Task], jobs: int) -> Iterator[Outcome]:
+    """Several go to workers even with one job, so that a file which crashes Blender stops no other."""
+    if len(tasks) < 2:
+        return map(run_task, tasks)
+    return workers.run_in_workers(tasks, _worker_command(), jobs)
+
+
+def _worker_command() -> list[str]:
+    if not bpy.app.binary_path:
+        return [sys.executable, "-m", str(__package__).rpartition(".")[0], "work"]
+    script = Path(__file__).parents[1] / "batch.py"
+    factory = ["--factory-startup"] if bpy.app.factory_startup else []
+    return [
+        bpy.app.binary_path,
+        "-b",
+        *factory,
+        "-t",
+        "1",
+        "--python-exit-code",
+        "1",
+        "-P",
+        str(script),
+        "--",
+        "work",
+    ]
+
+
+def run_task(task: Task) -> Outcome:
+    written: list[dict[str, Any]] = []
+    try:
+        written.extend(_FileBake(task).run())
+    except Exception as error:  # whatever one file does, the others still get their turn
+        known = isinstance(error, WindedError)
+        message = (
+            str(error)
+            if known
+            else f"Winded failed on this file ({type(error).__name__}: {error}); please report it."
+        )
+        return workers.failure(task, message) | {"outputs": written}
+    warnings = list(dict.fromkeys(warning for output in written for warning in output["warnings"]))
+    status = "baked" if any(output["status"] == "baked" for output in written) else "skipped"
+    return {
+        "input": task.input,
+        "status": status,
+        "error": None,
+        "warnings": warnings,
+        "outputs": written,
+    }
+
+
+def choose_armature(armatures: list[Object], name: str | None) -> Object:
+    """The named one, or the only one that could be meant."""
+    by_name = {armature.name: armature for armature in armatures}
+    if name:
+        if name not in by_name:
+            raise unknown("armature", name, by_name)
+        return by_name[name]
+    likely = list(filter(is_animated, armatures)) or armatures
+    humanoids = list(filter(_is_humanoid, likely)) if likely[1:] else likely
+    if humanoids[1:]:
+        raise WindedError(
+            f"There are several characters ({listing(a.name for a in humanoids)}); choose one with --armature."
+        )
+    return (humanoids or likely)[0]
+
+
+def _is_humanoid(armature: Object) -> bool:
+    try:
+        read_humanoid(armature)
+    except WindedError:
+        return False
+    return True
+
+
+class _FileBake:
+    """One task. Its file is opened only if an output is out of date."""
+
+    def __init__(self, task: Task) -> None:
+        self.task, self.options = task, task.options
+        if Path(task.input).is_dir() or (not Path(task.input).exists() and "*" in task.input):
+            raise WindedError(
+                f"No file that Winded reads was found for '{task.input}'; check the path."
+            )
+        self.file = files.readable(task.input)
+        maps = [files.readable(self.options[key]) for key in _FILE_OPTIONS if self.options.get(key)]
+        own = {
+            key: value
+            for key, value in self.options.items()
+            if key not in (*_RUN_OPTIONS, *_FILE_OPTIONS)
+        }
+        self.ingredients = (
+            version(),
+            own,
+            [stamps.digest(file) for file in (self.file, *companions(self.file), *maps)],
+        )
+        self._armature: Object | None = None
+
+    @property
+    def armature(self) -> Object:
+        if self._armature is None:
+            armatures = open_file(self.file, marker_map=self.options.get("marker_map"))
+            self._armature = choose_armature(armatures, self.options.get("armature"))
+        return self._armature
+
+    def run(self) -> Iterator[dict[str, Any]]:
+        for output in self.task.outputs:
+            if "{action}" not in output.path:
+                yield self._write(output, None)
+                continue
+            names = [Source.of(self.armature, action).name for action in self._actions()]
+            paths = {with_action(output.path, name): name for name in names}
+            if len({path.casefold() for path in paths}) < len(names):
+                raise WindedError(
+                    f"Two actions of '{self.file.name}' would get the same file name; rename one."
+                )
+            for path, name in paths.items():
+                yield self._write(replace(output, path=path), name if names[1:] else None)
+
+    def _actions(self) -> list[Action | None]:
+        if self.options.get("action"):
+            return [find_action(self.options["action"])]
+        own = bakeable_actions(self.armature)
+        # An exporter may leave a file's only action unassigned.
+        if self.options.get("all_actions") or (
+            len(own) == 1 and not Source.as_it_plays(self.armature)
+        ):
+            return [*own] or [None]
+        return [None]
+
+    def _write(self, output: Output, only: str | None) -> dict[str, Any]:
+        path, made_from = Path(output.path), stamps.recipe(self.ingredients, output.settings, only)
+        preview = self.options.get("preview")
+        if not self.options.get("overwrite"):
+            if (earlier := stamps.current_outcome(path, made_from)) and not preview:
+                return earlier | {"path": str(path), "status": "skipped"}
+            stamps.check_replaceable(path)
+        outcome = self._bake(Settings().updated(output.settings), only)
+        actions = [bpy.data.actions[name] for name in outcome["actions"]]
+        if preview and output.settings == self.task.outputs[-1].settings:
+            finish(render_preview(self.armature, actions[0], preview, self.options.get("bone_map")))
+        with stamps.stamping(path, made_from, outcome):
+            options = {
+                key: self.options[key]
+                for key in ("target", "animation_only")
+                if key in self.options
+            }
+            export_file(self.armature, path, actions, **options)
+        if path.suffix.lower() == ".blend":
+            self._armature = None  # a .blend keeps everything, so each level starts afresh
+        return outcome | {"path": str(path), "status": "baked"}
+
+    def _bake(self, settings: Settings, only: str | None) -> dict[str, Any]:
+        armature, is_scene = self.armature, self.file.suffix.lower() == ".blend"
+        actions = [find_action(only)] if only else self._actions()
+        # An exchange file's only take is known by the file's name, whatever the exporter called it.
+        is_lone_take = not is_scene and len(actions_for(armature)) == 1
+        name = results.default_name(self.file.stem) if is_lone_take else None
+        made = finish(
+            bake(armature, actions, settings, name=name, bone_map=self.options.get("bone_map"))
+        )
+        notes = [f"{r.action.name}: {w}" if made[1:] else w for r in made for w in r.warnings]
+        return {
+            "fatigue": settings.fatigue,
+            "quality": made[0].quality,
+            "actions": [result.action.name for result in made],
+            "warnings": [*origin_of(armature).warnings, *notes],
+        }

@@ -1,0 +1,97 @@
+"""What Winded makes of a file."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from bpy.types import Action, Object
+
+from ..core.errors import WindedError
+from ..core.files import StrPath
+from ..core.progress import finish
+from ..core.rig import roles, stance
+from ..core.rig.humanoid import Humanoid
+from ..core.rig.mapping import detect_roles
+from ..scene import records
+from ..scene.armatures import GLANCES
+from ..scene.importing import open_file
+from ..scene.origins import origin_of
+from ..scene.rigs import read_humanoid, read_skeleton
+from ..scene.sources import Source, actions_for, active_action, scene_rate
+from ..scene.stage import staged
+from ..scene.tracks import Track
+from .bake import REFERENCE_POSE_NOTE
+
+
+def inspect_file(path: StrPath, marker_map: StrPath | None = None) -> dict[str, Any]:
+    armatures = open_file(path, marker_map)
+    return {
+        "file": str(path),
+        "rate": round(scene_rate(), 3),
+        "armatures": list(map(_armature, armatures)),
+    }
+
+
+def _armature(armature: Object) -> dict[str, Any]:
+    active, warnings = active_action(armature), list(origin_of(armature).warnings)
+    humanoid, height = None, None
+    try:
+        humanoid = read_humanoid(armature)
+        height = round(stance.stature(humanoid, humanoid.rest()), 3)
+        warnings += _first_glance(armature, humanoid)
+    except WindedError as error:
+        warnings.append(str(error))
+    bones = humanoid.roles if humanoid else detect_roles(read_skeleton(armature))
+    actions = dict.fromkeys([*filter(None, [active]), *actions_for(armature, with_results=True)])
+    return {
+        "name": armature.name,
+        "bones": len(armature.data.bones),
+        "humanoid": humanoid is not None,
+        "height": height,
+        "bone_map": bones,
+        "unmapped_roles": [role for role in roles.ROLES if role not in bones],
+        "actions": [_action(armature, action, action == active) for action in actions],
+        "warnings": warnings,
+    }
+
+
+def _first_glance(armature: Object, humanoid: Humanoid) -> list[str]:
+    """What a bake of the active action would say of it."""
+    source = Source.of(armature)
+    frames = source.timeline().frames
+    with staged(source) as stage:
+        poses = finish(stage.sample(frames[:GLANCES], humanoid.bones)).poses
+    return [REFERENCE_POSE_NOTE] if stance.starts_with_reference_pose(humanoid, poses) else []
+
+
+def _action(armature: Object, action: Action, is_active: bool) -> dict[str, Any]:
+    track, record = Track.of(armature, action), records.record_of(action)
+    start, end = track.span() if track else (0.0, 0.0)
+    return {
+        "name": action.name,
+        "active": is_active,
+        "frame_range": [round(start, 3), round(end, 3)],
+        "seconds": round((end - start) / scene_rate(), 3),
+        "baked_from": record.source_name if record else None,
+    }
+
+
+def describe(facts: dict[str, Any]) -> str:
+    lines = [f"{facts['file']}: {facts['rate']:g} fps"]
+    for armature in facts["armatures"]:
+        size = f", {armature['height']:.2f} m tall" if armature["height"] else ""
+        lines += [
+            "",
+            f"Armature '{armature['name']}': {armature['bones']} bones{size}",
+            "  Bone map",
+        ]
+        lines += [f"    {role:<12} {armature['bone_map'].get(role, '-')}" for role in roles.ROLES]
+        lines += ["  Actions"] if armature["actions"] else []
+        for action in armature["actions"]:
+            start, end = action["frame_range"]
+            mark = "*" if action["active"] else " "
+            lines.append(
+                f"  {mark} {action['name']}: frames {start:g} to {end:g}, {action['seconds']:.2f} s"
+            )
+        lines += [f"  Warning: {warning}" for warning in armature["warnings"]]
+    return "\n".join(lines)

@@ -1,0 +1,119 @@
+"""From the `bake` command's options to its tasks. All is checked before any file is opened."""
+
+from __future__ import annotations
+
+import re
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from ..core.batch import plan
+from ..core.batch.plan import Input, Output, Task
+from ..core.errors import WindedError
+from ..core.fatigue.settings import Settings
+from ..core.rig.bone_maps import BONE_MAP
+from ..scene import exporting, importing
+from .settings import resolve
+
+_TASK_OPTIONS = (
+    "armature",
+    "action",
+    "all_actions",
+    "bone_map",
+    "marker_map",
+    "target",
+    "animation_only",
+    "overwrite",
+)
+
+
+def plan_bake(options: Namespace) -> tuple[list[Task], list[str]]:
+    """This shard's tasks, and warnings."""
+    plan.check_name(options.name)
+    if options.bone_map:
+        BONE_MAP.read(options.bone_map)
+    if options.preview and Path(options.preview).suffix.lower() != ".png":
+        raise WindedError(f"The preview '{options.preview}' must be a .png file.")
+    overrides = plan.OVERRIDES.read(options.settings) if options.settings else {}
+    inputs = plan.find_inputs(options.inputs, importing.SUFFIXES, Path(options.output))
+    tasks = [_task(clip, options, overrides, is_alone=len(inputs) == 1) for clip in inputs]
+    plan.check_collisions(tasks)
+    unused = [
+        pattern for pattern in overrides if not any(plan.matches(clip, pattern) for clip in inputs)
+    ]
+    share, shares = options.shard
+    mine = sorted(tasks, key=lambda task: task.input)[share - 1 :: shares] if shares > 1 else tasks
+    return mine, [f"'{pattern}' in '{options.settings}' matches no input." for pattern in unused]
+
+
+def _task(clip: Input, options: Namespace, overrides: dict[str, Any], *, is_alone: bool) -> Task:
+    changes, own = plan.overrides_for(clip, overrides)
+    for key in own.keys() & {"bone_map", "marker_map", "preset"}:
+        beside = Path(options.settings).parent / own[key]  # paths are the settings file's own
+        own[key] = str(beside) if beside.is_file() else own[key]
+    preset = own.pop("preset", options.preset)
+    levels = [
+        resolve(None, _given(options) | level, preset).updated(changes)
+        for level in _levels(options.fatigue)
+    ]
+    outputs: list[Output] = []
+    for settings in levels:
+        output = Output(_output_path(clip, options, settings), settings.as_dict())
+        outputs += [output] if output not in outputs else []  # an override can make levels alike
+    task_options = {key: getattr(options, key) for key in _TASK_OPTIONS} | own
+    if options.preview:
+        preview = Path(options.preview).expanduser()
+        beside = (
+            preview.parent / clip.subfolder / f"{preview.stem}_{clip.path.stem}{preview.suffix}"
+        )
+        task_options["preview"] = str(preview if is_alone else beside)
+    return Task(str(clip.path), outputs, task_options)
+
+
+def _given(options: Namespace) -> dict[str, Any]:
+    given = {}
+    for assignment in options.set:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise WindedError(f"--set takes NAME=VALUE, such as mass=90, not '{assignment}'.")
+        given[name] = value
+    flags = {name: getattr(options, name) for name in ("prior_seconds", "build_up", "quality")}
+    return given | {name: value for name, value in flags.items() if value is not None}
+
+
+def _levels(fatigue: str | None) -> list[dict[str, Any]]:
+    if fatigue is None:
+        return [{}]
+    if re.fullmatch(r"0,[1-9]\d*", fatigue.strip()):
+        raise WindedError(
+            f"--fatigue {fatigue} reads as two levels; write it as {fatigue.replace(',', '.')}."
+        )
+    return [{"fatigue": level} for level in re.split(r"[,;\s]+", fatigue.strip(" ,;"))]
+
+
+def _output_path(clip: Input, options: Namespace, settings: Settings) -> str:
+    output = Path(options.output).expanduser()
+    suffix = "." + options.format.lower().lstrip(".") if options.format else None
+    is_folder = (
+        output.is_dir()
+        or options.output.endswith(("/", "\\"))
+        or not re.fullmatch(r"\.[A-Za-z]\w{1,4}", output.suffix)
+    )
+    if not is_folder and suffix not in (None, output.suffix.lower()):
+        raise WindedError(
+            f"--format {options.format} does not match the output '{output.name}'; leave one out."
+        )
+    if not is_folder:
+        path = output
+    else:
+        # An input of no known kind is its own failure, and no reason to refuse the whole call.
+        is_readable = clip.path.suffix.lower() in importing.SUFFIXES
+        path = Path(
+            plan.output_path(
+                clip, output, options.name, suffix or (None if is_readable else ".glb"), settings
+            )
+        )
+    if options.all_actions and path.suffix.lower() == ".bvh" and "{action}" not in path.name:
+        path = path.with_stem(path.stem + "_{action}")  # a BVH file holds only one
+    exporting.check_request(path, options.target)
+    return str(path)
