@@ -1,0 +1,39 @@
+# VENV and BPY choose another Blender: make test VENV=.venv-5.2 BPY=5.2
+VENV ?= .venv
+BPY ?=
+MOCAP ?= ../shared/data/mocap
+PY = $(VENV)/bin/python
+
+.PHONY: setup demo test lint dist bench models
+
+setup: $(VENV)/.installed
+
+demo: setup
+	$(VENV)/bin/winded demo -o out
+
+test: $(VENV)/.with-test
+	$(PY) -m pytest $(PYTEST_ARGS)
+
+# mypy wants the package's folder to bear its name, whatever the clone is called.
+lint: $(VENV)/.with-lint
+	$(PY) -m ruff check .
+	$(PY) -m ruff format --check .
+	mkdir -p $(VENV)/source && ln -sfn "$(CURDIR)" $(VENV)/source/winded
+	cd $(VENV)/source && ../bin/python -m mypy --config-file winded/pyproject.toml -p winded
+
+dist: setup
+	$(PY) tools/build.py $(PLATFORMS)
+
+bench: $(VENV)/.with-test
+	$(PY) -m winded.tools.bench $(MOCAP)
+
+models: $(VENV)/.with-train
+	OPENBLAS_NUM_THREADS=1 $(PY) -m winded.models.training $(MOCAP)
+
+$(VENV)/.installed: pyproject.toml
+	bash tools/setup.sh $(VENV) $(BPY)
+	touch $@
+
+$(VENV)/.with-%: $(VENV)/.installed
+	$(PY) -m pip install -qq --editable ".[$*]"
+	touch $@

@@ -1,0 +1,126 @@
+"""Build the extension's zip, with its wheels for both of Blender's Python versions."""
+
+from __future__ import annotations
+
+import argparse
+import importlib.util
+import json
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+
+# SciPy 1.15 is the last that imports on the NumPy of Blender 4.2. onnxruntime runs with NumPy alone,
+# so the packages that it declares are left out; 1.23 is its last release for Intel Macs.
+_SCIPY = {"3.11": "scipy==1.15.3", "3.13": "scipy==1.18.1"}
+_ONNXRUNTIME = {"macos-x64": "onnxruntime==1.23.2", "macos-arm64": "onnxruntime==1.23.2"}
+_TAGS = {
+    "linux-x64": [
+        "manylinux_2_28_x86_64",
+        "manylinux_2_27_x86_64",
+        "manylinux_2_26_x86_64",
+        "manylinux_2_24_x86_64",
+        "manylinux2014_x86_64",
+    ],
+    "windows-x64": ["win_amd64"],
+    "macos-arm64": ["macosx_14_0_arm64"],
+    "macos-x64": ["macosx_14_0_x86_64"],
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "platforms",
+        nargs="*",
+        metavar="PLATFORM",
+        help=f"of {', '.join(_TAGS)} (default: this one)",
+    )
+    parser.add_argument("-o", "--output", type=Path, default=ROOT / "dist")
+    options = parser.parse_args()
+    for name in options.platforms or [_this_platform()]:
+        if name not in _TAGS:
+            parser.error(f"there is no platform '{name}'; choose from {', '.join(_TAGS)}")
+        print(build(name, options.output))
+
+
+def build(name: str, output: Path) -> Path:
+    manifest = (ROOT / "blender_manifest.toml").read_text("utf-8")
+    archive = output / f"winded-{tomllib.loads(manifest)['version']}-{name.replace('-', '_')}.zip"
+    output.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        stage = Path(scratch)
+        for file in _shipped_files():
+            (stage / file).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / file, stage / file)
+        wheels = [f"./wheels/{wheel.name}" for wheel in _download_wheels(name, stage / "wheels")]
+        additions = f"platforms = {json.dumps([name])}\nwheels = {json.dumps(wheels, indent=2)}\n"
+        (stage / "blender_manifest.toml").write_text(additions + manifest, "utf-8")
+        _blender_ext("build", "--source-dir", str(stage), "--output-filepath", str(archive))
+    _blender_ext("validate", str(archive))
+    return archive
+
+
+def _shipped_files() -> list[Path]:
+    """Those of the pip package, so that one list in pyproject.toml decides for both."""
+    packages = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"][
+        "packages"
+    ]
+    folders = [ROOT.joinpath(*package.split(".")[1:]) for package in packages]
+    files = [
+        file
+        for folder in folders
+        for file in folder.iterdir()
+        if file.suffix in (".py", ".onnx", ".md")
+    ]
+    return [file.relative_to(ROOT) for file in (*files, ROOT / "LICENSE")]
+
+
+def _download_wheels(name: str, folder: Path) -> list[Path]:
+    for python, scipy in _SCIPY.items():
+        command = [
+            sys.executable,
+            "-m",
+            "pip",
+            "download",
+            "-qq",
+            "--no-deps",
+            "--only-binary=:all:",
+        ]
+        command += [
+            "--dest",
+            str(folder),
+            "--python-version",
+            python,
+            *(f"--platform={tag}" for tag in _TAGS[name]),
+        ]
+        subprocess.run(
+            [*command, scipy, _ONNXRUNTIME.get(name, "onnxruntime==1.32.0"), "ezc3d==1.7.2"],
+            check=True,
+        )
+    return sorted(folder.glob("*.whl"))
+
+
+def _blender_ext(*arguments: str) -> None:
+    """Blender's own extension tool, which the bpy module carries."""
+    spec = importlib.util.find_spec("bpy")
+    if spec is None or spec.origin is None:
+        sys.exit("The bpy module is needed to build; run `make setup`.")
+    tool = next(Path(spec.origin).parent.glob("*/scripts/addons_core/bl_pkg/cli/blender_ext.py"))
+    done = subprocess.run([sys.executable, str(tool), *arguments], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stdout + done.stderr)
+
+
+def _this_platform() -> str:
+    system = {"darwin": "macos", "win32": "windows"}.get(sys.platform, sys.platform)
+    return f"{system}-{'arm64' if platform.machine().lower() in ('arm64', 'aarch64') else 'x64'}"
+
+
+if __name__ == "__main__":
+    main()
