@@ -1,0 +1,119 @@
+"""The frames of a C3D file, decoded by ezc3d, in the file's own axes and units.
+
+ezc3d trusts every size that it reads, so it never sees the user's file. It gets short copies of the
+wanted columns, under a header written here. That also gets round its trouble with accented paths,
+with text that is not UTF-8 and with more than 65,535 frames.
+"""
+
+from __future__ import annotations
+
+import os
+import struct
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import WindedError
+from .c3d_layout import BLOCK, DEC, KEY, Layout
+
+_PIECE_FRAMES = 30_000
+_PIECE_WORDS = 2**20
+_PIECE_POINTS = 255
+_LARGEST_VALUE = 1e9
+
+
+def read_points(layout: Layout, columns: Sequence[int]) -> Array:
+    """`(frames, columns, 3)`, with NaN wherever a marker was not seen."""
+    parts = [np.zeros((layout.frames, 0, 3))]
+    for at in range(0, len(columns), _PIECE_POINTS):
+        words = 4 * np.array(columns[at : at + _PIECE_POINTS])[:, None] + np.arange(4)
+        pieces = (frames[:, words] for frames in _pieces(layout))
+        parts.append(_decoded(layout, pieces))
+    points = np.concatenate(parts, axis=1)
+    is_sound = (np.abs(points) < _LARGEST_VALUE).all(axis=-1) & points.any(axis=-1)
+    return np.where(is_sound[..., None], points, np.nan)
+
+
+def read_channels(layout: Layout, channels: Sequence[int]) -> Array:
+    """`(samples, channels)`, in the units of `ANALOG:UNITS`. What is no number is zero."""
+    chosen, parameters = list(channels), layout.parameters
+    words = 4 * layout.points + layout.channels * np.arange(layout.samples)[:, None] + chosen
+    stored = np.concatenate([frames[:, words.ravel()] for frames in _pieces(layout)])
+    values = layout.numbers(stored).reshape(-1, len(chosen))
+
+    def setting(name: str, default: float) -> Array:
+        return np.append(parameters.numbers(name), np.full(layout.channels, default))[chosen]
+
+    offsets = setting("ANALOG:OFFSET", 0.0)
+    with np.errstate(all="ignore"):
+        if parameters.text("ANALOG:FORMAT").upper() == "UNSIGNED":
+            offsets %= 2**16
+            values = values if layout.scale < 0 else values % 2**16
+        gains = setting("ANALOG:SCALE", 1.0) * parameters.number("ANALOG:GEN_SCALE", 1.0)
+        values = (values - offsets) * gains
+    return np.where(np.abs(values) < _LARGEST_VALUE, values, 0.0)
+
+
+def _pieces(layout: Layout) -> Iterator[Array]:
+    """The stored words, as `(frames, words)`."""
+    kind = np.dtype("<u4" if layout.scale < 0 else "<u2")
+    width = 4 * layout.points + layout.channels * layout.samples
+    step = min(_PIECE_FRAMES, _PIECE_WORDS // width)
+    with layout.file.open("rb") as stream:
+        stream.seek(layout.start)
+        for first in range(0, layout.frames, step):
+            size = min(step, layout.frames - first) * width * kind.itemsize
+            if len(data := stream.read(size)) < size:
+                raise WindedError(f"'{layout.file.name}' changed while it was read; try again.")
+            yield np.frombuffer(data, kind).reshape(-1, width)
+
+
+def _decoded(layout: Layout, pieces: Iterator[Array]) -> Array:
+    try:
+        import ezc3d
+    except ImportError as error:
+        raise WindedError(
+            f"C3D files need ezc3d, which cannot be loaded ({error}); install Winded again."
+        ) from error
+    parts = []
+    try:
+        with tempfile.TemporaryDirectory(prefix="winded-", dir=_plain_folder()) as folder:
+            copy = Path(folder, "piece.c3d")
+            for piece in pieces:
+                copy.write_bytes(_head(layout, *piece.shape[:2]) + piece.tobytes() + bytes(BLOCK))
+                parts.append(ezc3d.c3d(str(copy))["data"]["points"][:3].T)
+    except (OSError, RuntimeError, ValueError) as error:
+        raise WindedError(
+            f"'{layout.file.name}' cannot be decoded ({error}); check that the temporary folder"
+            " has room, or export the file again."
+        ) from error
+    return np.concatenate(parts)
+
+
+def _plain_folder() -> str | None:
+    """On Windows the temporary folder holds the user's name, accents and all."""
+    folders = (tempfile.gettempdir(), os.environ.get("PUBLIC"), os.environ.get("PROGRAMDATA"))
+    return next((f for f in folders if f and f.isascii() and os.access(f, os.W_OK)), None)
+
+
+def _head(layout: Layout, frames: int, points: int) -> bytes:
+    """The header and the one parameter block of a file that holds nothing but points."""
+
+    def real(value: float) -> bytes:
+        packed = struct.pack("<f", value * (4 if layout.processor == DEC else 1))
+        return packed[2:] + packed[:2] if layout.processor == DEC else packed
+
+    def record(group: int, name: str, body: bytes) -> bytes:
+        link = struct.pack("<H", len(body) + 3)
+        return struct.pack("bb", len(name), group) + name.encode() + link + body + b"\0"
+
+    scale, rate = real(max(layout.scale, 0.0) or -1.0), real(100.0)
+    header = struct.pack("<2B5H4s2H4s", 2, KEY, points, 0, 1, frames, 0, scale, 3, 0, rate)
+    parameters = [bytes([1, KEY, 1, layout.processor]), record(-1, "POINT", b"")]
+    for name, count in (("USED", points), ("FRAMES", frames), ("DATA_START", 3)):
+        parameters.append(record(1, name, struct.pack("<2BH", 2, 0, count)))
+    parameters += [record(1, "SCALE", b"\4\0" + scale), record(1, "RATE", b"\4\0" + rate)]
+    return header.ljust(BLOCK, b"\0") + b"".join(parameters).ljust(BLOCK, b"\0")

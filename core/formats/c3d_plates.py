@@ -1,0 +1,127 @@
+"""The force plates of a C3D file, of types 1 to 4."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import rotation
+from ..arrays import Array, cross, norm
+from ..errors import listing
+from .c3d import read_channels
+from .c3d_layout import UNITS, Layout
+
+_CHANNELS = {1: 6, 2: 6, 3: 8, 4: 6}
+_LEAST_LOAD_N = 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class ForcePlate:
+    """In metres and newtons. The first sample is at the clip's first frame."""
+
+    rate: float
+    corners: Array
+    """`(4, 3)`."""
+    force: Array
+    """`(samples, 3)`: what the ground does to the body."""
+    moment: Array
+    """`(samples, 3)`, about the middle of the corners."""
+
+    def centre_of_pressure(self) -> Array:
+        """`(samples, 3)`, with NaN while the plate carries next to nothing."""
+        normal = rotation.rotate(_axes(self.corners), [0.0, 0.0, 1.0])
+        load = self.force @ normal
+        load = np.where(np.abs(load) > _LEAST_LOAD_N, load, np.nan)
+        return self.corners.mean(axis=0) + cross(normal, self.moment) / load[:, None]
+
+    def turned(self, turn: Array) -> ForcePlate:
+        vectors = (rotation.rotate(turn, v) for v in (self.corners, self.force, self.moment))
+        return ForcePlate(self.rate, *vectors)
+
+    def during(self, start: float, stop: float) -> ForcePlate:
+        """From one time to another, in seconds."""
+        samples = slice(round(start * self.rate), round(stop * self.rate))
+        return replace(self, force=self.force[samples], moment=self.moment[samples])
+
+
+class _Unusable(Exception):
+    """Says why a plate is left out."""
+
+
+def read_plates(layout: Layout, unit: float) -> tuple[list[ForcePlate], list[str]]:
+    """The plates in the file's axes, and a warning for each fault. `unit` is in metres."""
+    plates: list[ForcePlate] = []
+    faults: dict[str, list[str]] = {}
+    for index in range(min(layout.parameters.whole("FORCE_PLATFORM:USED"), 255)):
+        try:
+            plates.append(_plate(layout, index, unit))
+        except _Unusable as fault:
+            faults.setdefault(str(fault), []).append(str(index + 1))
+    return plates, [
+        f"These force plates were left out: {listing(numbers)} ({fault})."
+        for fault, numbers in faults.items()
+    ]
+
+
+def _plate(layout: Layout, index: int, unit: float) -> ForcePlate:
+    kind = int(_own(layout, "TYPE", index, 1)[0])
+    if kind not in _CHANNELS:
+        raise _Unusable(f"type {kind}, where Winded reads types 1 to 4")
+    corners = _own(layout, "CORNERS", index, 12).reshape(4, 3) * unit
+    if not 1e-3 < norm(cross(corners[0] - corners[1], corners[0] - corners[3])) < 100:
+        raise _Unusable("impossible corners")
+    channels = _own(layout, "CHANNEL", index, _CHANNELS[kind]).astype(int) - 1
+    if channels.min() < 0 or channels.max() >= layout.channels:
+        raise _Unusable("analog channels that are not in the file")
+    values = read_channels(layout, channels.tolist())
+    if kind == 4:
+        values = values @ _own(layout, "CAL_MATRIX", index, 36).reshape(6, 6)
+    origin = _own(layout, "ORIGIN", index, 3) * unit
+    if kind == 3:
+        force, moment = _from_sensors(values, origin)
+    else:
+        # A calibration matrix changes the units, so the channels' own say nothing there.
+        levers = [unit if kind == 4 else _lever(layout, channel, unit) for channel in channels[3:]]
+        force, moment = values[:, :3], values[:, 3:] * levers
+        if kind == 1:  # the centre of pressure, and the free moment
+            moment = cross(moment * [1, 1, 0], force) + moment * [0, 0, 1]
+        else:
+            # Makers differ on the origin's sign, but the sensors always lie under the surface.
+            moment = moment + cross(force, -origin if origin[2] > 0 else origin)
+    loads = (rotation.rotate(_axes(corners), vectors) for vectors in (force, moment))
+    return ForcePlate(layout.rate * layout.samples, corners, *loads)
+
+
+def _own(layout: Layout, name: str, index: int, size: int) -> Array:
+    """One plate's share of a parameter."""
+    name = f"FORCE_PLATFORM:{name}"
+    values = layout.parameters.entry(name, index, size)
+    if len(values) < size or not (np.abs(values) < 1e9).all():
+        raise _Unusable(f"missing or damaged {name}")
+    return values
+
+
+def _lever(layout: Layout, channel: int, unit: float) -> float:
+    """The metres in a moment's unit of length, which need not be the markers' unit."""
+    named = "".join(layout.parameters.texts("ANALOG:UNITS")[channel : channel + 1])
+    length = re.sub(r"^(nt?|newtons?)?\W*", "", named.lower())
+    return UNITS.get(length, unit)
+
+
+def _from_sensors(values: Array, origin: Array) -> tuple[Array, Array]:
+    """Kistler's eight channels. `origin` holds the sensors' spacing and their depth."""
+    x12, x34, y14, y23, z1, z2, z3, z4 = values.T
+    a, b, depth = np.abs(origin)
+    force = np.column_stack([x12 + x34, y14 + y23, z1 + z2 + z3 + z4])
+    moment = np.column_stack(
+        [b * (z1 + z2 - z3 - z4), a * (z2 + z3 - z1 - z4), b * (x34 - x12) + a * (y14 - y23)]
+    )
+    return force, moment + cross(force, [0.0, 0.0, -depth])
+
+
+def _axes(corners: Array) -> Array:
+    """The plate's own frame. Its corners are listed by quadrant."""
+    x = corners[0] - corners[1]
+    return rotation.from_axes(cross(x, corners[0] - corners[3]), x)
