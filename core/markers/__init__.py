@@ -1,0 +1,1 @@
+"""From optical markers to an animated skeleton."""

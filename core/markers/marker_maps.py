@@ -1,0 +1,150 @@
+"""Which of a file's points mark which landmark: as detected, or as a marker map says."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import WindedError, listing, unknown
+from ..files import StrPath
+from ..formats.c3d import read_points
+from ..formats.c3d_layout import Layout, read_layout
+from ..formats.documents import Document
+from .landmarks import KNOWN_LABELS, LANDMARKS, is_helper, plain
+
+MARKER_MAP = Document("marker map", "markers")
+GivenMap = StrPath | Mapping[str, Any] | None
+Columns = dict[str, list[int]]
+"""By landmark."""
+
+_SUBJECT = "subject"
+_LEAST_OF_A_PERSON = 6  # landmarks; a prefix with fewer is a prop or a stray
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """One person's markers."""
+
+    labels: list[str]
+    """Without the subject's prefix."""
+    points: Array
+    """`(frames, labels, 3)`."""
+    columns: Columns
+    subject: str
+    other_subjects: list[str]
+
+
+@dataclass(frozen=True)
+class _Point:
+    column: int
+    subject: str
+    label: str
+    seen: float = 0.0
+    """In what share of the frames."""
+
+
+def select_markers(layout: Layout, given: GivenMap = None) -> Selection:
+    subject, entries = _entries(given)
+    labels = layout.marker_labels()
+    named = {plain(label) for wanted in entries.values() for label in wanted}
+    known = KNOWN_LABELS | named
+    parts = {column: _split(label, known) for column, label in labels.items()}
+    wanted = [column for column, (_, label) in parts.items() if plain(label) in known]
+    values = read_points(layout, wanted)
+    shares = np.isfinite(values[..., 0]).mean(axis=0)
+    points = [_Point(at, *parts[column], shares[at]) for at, column in enumerate(wanted)]
+    for label in (label for own in entries.values() for label in own):
+        if not any(plain(point.label) == plain(label) for point in points):
+            raise unknown(f"marker in '{layout.file.name}' called", label, labels.values())
+    subject, others, found = _one_person(points, entries, subject)
+    used = list(dict.fromkeys(point for own in found.values() for point in own))
+    return Selection(
+        [point.label for point in used],
+        values[:, [point.column for point in used]],
+        {landmark: [used.index(point) for point in own] for landmark, own in found.items()},
+        subject,
+        others,
+    )
+
+
+def write_starter_map(c3d: StrPath, path: StrPath) -> None:
+    """A marker map to edit, with the landmarks that were detected filled in and the rest empty."""
+    selection = select_markers(read_layout(c3d))
+    content: dict[str, Any] = {_SUBJECT: selection.subject}
+    for landmark in LANDMARKS:
+        labels = [selection.labels[column] for column in selection.columns.get(landmark, [])]
+        content[landmark] = labels if is_helper(landmark) else "".join(labels)
+    MARKER_MAP.write(path, content)
+
+
+def _entries(given: GivenMap) -> tuple[str, dict[str, list[str]]]:
+    """The subject that a map names, and its labels by landmark."""
+    content = given if isinstance(given, Mapping) else MARKER_MAP.read(given) if given else {}
+    if isinstance(inner := content.get(MARKER_MAP.key), Mapping):  # a whole file, already parsed
+        content = inner
+    names = {plain(name): name for name in (*LANDMARKS, _SUBJECT)}
+    entries = {}
+    for key, value in content.items():
+        if (name := names.get(plain(str(key)))) is None:
+            raise unknown("landmark", key, LANDMARKS)
+        labels = value if isinstance(value, list | tuple) else ["" if value is None else value]
+        if not all(isinstance(label, str) for label in labels):
+            raise WindedError(
+                f"The marker map must give a label or a list of labels for {name}, not {value!r}."
+            )
+        entries[name] = [label for label in labels if label.strip()]
+    return "".join(entries.pop(_SUBJECT, [])[:1]), entries
+
+
+def _split(label: str, known: frozenset[str]) -> tuple[str, str]:
+    """The subject and the rest, in `Anna:LASI` or `Skeleton_001_L_IAS`."""
+    if plain(label) not in known:
+        for gap in re.finditer(r"[\W_]+", label):
+            if plain(label[gap.end() :]) in known:
+                return label[: gap.start()], label[gap.end() :]
+    return "", label
+
+
+def _one_person(
+    points: list[_Point], entries: dict[str, list[str]], wanted: str
+) -> tuple[str, list[str], dict[str, list[_Point]]]:
+    """The subject who is wanted or seen best, the other subjects, and the points by landmark."""
+    groups: dict[str, list[_Point]] = {}
+    for point in points:
+        groups.setdefault(point.subject, []).append(point)
+    found = {subject: _matched(own, entries) for subject, own in groups.items()}
+    ranked = sorted(found, key=lambda name: -sum(own[0].seen for own in found[name].values()))
+    people = [name for name in ranked if len(found[name]) >= _LEAST_OF_A_PERSON]
+    subject = next((name for name in ranked if wanted and plain(name) == plain(wanted)), None)
+    if subject is None and wanted and len(people) > 1:
+        raise WindedError(f"There is no subject '{wanted}'; choose from {listing(people)}.")
+    subject = next(iter(ranked), "") if subject is None else subject
+    chosen, others = dict(found.get(subject, {})), []
+    for name in ranked:
+        # Prefixes that share no landmark are parts of one body.
+        if not chosen.keys() & found[name].keys():
+            chosen |= found[name]
+        elif name != subject and name in people:
+            others.append(name)
+    return subject, others, chosen
+
+
+def _matched(points: list[_Point], entries: dict[str, list[str]]) -> dict[str, list[_Point]]:
+    by_label: dict[str, _Point] = {}
+    for point in points:
+        # Of two points with one label the first is the marker, unless it is hardly ever seen.
+        earlier = by_label.get(plain(point.label))
+        if point.seen > (2 * earlier.seen if earlier else 0):
+            by_label[plain(point.label)] = point
+    found = {}
+    for name, landmark in LANDMARKS.items():
+        labels = dict.fromkeys(map(plain, entries.get(name, landmark.labels)))
+        own = [by_label[label] for label in labels if label in by_label]
+        if own:
+            found[name] = own if name in entries or is_helper(name) else own[:1]
+    return found

@@ -1,0 +1,89 @@
+"""A recording's unit, up axis and handedness. What a file declares is checked against the body."""
+
+from __future__ import annotations
+
+import math
+from numbers import Real
+
+import numpy as np
+
+from ..arrays import TINY, Array, Z, dot, unit
+from ..errors import WindedError, unknown
+from ..formats.c3d_layout import UNITS
+from ..rig import stance
+from . import gaps
+from .cloud import Cloud
+from .trunk import place_pelvis
+
+_SHORTEST, _TALLEST = 0.7, 2.5
+_NEAR_FLOOR = 0.25
+_SPELLINGS = {"mil": "mm", "met": "m", "cen": "cm", "inc": "in", "fee": "ft", "foo": "ft"}
+
+
+def choose_unit(cloud: Cloud, declared: str, given: float | None) -> tuple[float, list[str]]:
+    """The metres in one of the file's units, and a warning if that is in doubt."""
+    if given is not None:
+        if not (isinstance(given, Real) and 1e-9 < given < 1e9):
+            raise WindedError(
+                f"The unit must be a positive length in metres, not {given!r}; use 0.001 for mm."
+            )
+        height = cloud.stature * given
+        doubt = f"A unit of {given:g} m makes the person about {height:.3g} m tall; check it."
+        return float(given), [] if _is_human(height) else [doubt]
+    name = declared.lower()
+    stated = UNITS.get(_SPELLINGS.get(name[:3], name), math.nan)
+    if _is_human(cloud.stature * stated):
+        return stated, []
+    fitting = (size for size in UNITS.values() if _is_human(cloud.stature * size))
+    size = next(fitting, stance.metres_per_unit(cloud.stature))
+    doubt = (
+        f"The file's unit, {declared}, would make the person {cloud.stature * stated:.3g} m tall"
+        if stated > TINY
+        else "The file names no known unit"
+    )
+    return size, [
+        f"{doubt}, so a unit was taken as {size:g} m, for a height of about"
+        f" {cloud.stature * size:.2f} m; give the unit if that is wrong."
+    ]
+
+
+def choose_up_axis(cloud: Cloud, declared: str, given: str) -> str:
+    """The axis along which the body stands, unless it lies on the floor of a likely one.
+
+    `cloud` is in metres. Files declare their screen's axes, which often are not the room's.
+    """
+    if (name := str(given).strip().upper().lstrip("+")) != "AUTO":
+        if name not in stance.AXES:
+            raise unknown("up axis", given, ["auto", *stance.AXES])
+        return name
+    lengthwise = _lengthwise(cloud)
+    standing = stance.nearest_axis(np.nan_to_num(lengthwise).sum(axis=0))
+    likely = [axis for axis in (declared.upper().lstrip("+"), "Z", "Y") if axis in stance.AXES]
+    if standing in ("Z", likely[0]):  # perhaps on a step, or a treadmill
+        return standing
+    floors = (axis for axis in (standing, *likely) if _has_floor(cloud, axis))
+    return next(floors, standing)
+
+
+def is_mirrored(cloud: Cloud) -> bool:
+    """Left-handed axes, or labels on the wrong sides, turn the pelvis upside down."""
+    return gaps.typical(dot(place_pelvis(cloud).axis(Z), _lengthwise(cloud))) < -0.3
+
+
+def _is_human(height: float) -> bool:
+    return _SHORTEST <= height <= _TALLEST
+
+
+def _lengthwise(cloud: Cloud) -> Array:
+    """The direction from the feet to the head, in each frame."""
+    waist = cloud.middle("pelvis_front")
+    tops = ("neck_back", "shoulder.L", "shoulder.R")
+    parts = [cloud[name] - waist for name in tops] + [waist - cloud[f"ankle.{s}"] for s in "LR"]
+    total = np.nansum(parts, axis=0)
+    return np.where(total.any(axis=1, keepdims=True), unit(total), np.nan)
+
+
+def _has_floor(cloud: Cloud, axis: str) -> bool:
+    """Whether the body's lowest marker stays about at zero."""
+    heights = np.array([path @ stance.AXES[axis] for path in cloud.paths.values()])
+    return gaps.typical(np.abs(np.fmin.reduce(heights))) < _NEAR_FLOOR

@@ -1,0 +1,126 @@
+"""The pelvis, spine and head, from their landmarks.
+
+With no rotation a bone stands as in `body.segments`: left is +X, back is +Y and up is +Z. Distances
+given as plain numbers are in statures.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import rotation
+from ..arrays import Array, X, Y, Z, cross, dot, norm, unit
+from . import gaps
+from .cloud import Cloud
+
+# From midway between the front pelvis markers, in the plane that they make with the back ones.
+_HIP = np.array([0.052, 0.029, -0.060])
+_PELVIC_TILT = np.radians(8)  # how far that plane slopes down to the front in one who stands
+WAIST = np.array([0.0, 0.0, 0.06])
+"""From midway between the hips."""
+_NECK_FROM_BACK = np.array([0.0, -0.035, -0.018])
+_NECK_FROM_SHOULDERS = np.array([0.0, 0.0, 0.012])
+_HEAD_SHAPE = {  # from the joint at the top of the neck
+    "head_front.L": (0.034, -0.048, 0.050),
+    "head_front.R": (-0.034, -0.048, 0.050),
+    "head_back.L": (0.034, 0.038, 0.046),
+    "head_back.R": (-0.034, 0.038, 0.046),
+    "head_side.L": (0.048, -0.005, 0.030),
+    "head_side.R": (-0.048, -0.005, 0.030),
+    "forehead": (0.0, -0.062, 0.052),
+    "head_rear": (0.0, 0.055, 0.046),
+    "head_top": (0.0, 0.0, 0.098),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """Where a bone starts, `(frames, 3)`, and its rotation in the world. NaN where not known."""
+
+    joint: Array
+    turn: Array
+
+    @property
+    def seen(self) -> Array:
+        return gaps.is_seen(self.joint) & gaps.is_seen(self.turn)
+
+    def point(self, offset: Array) -> Array:
+        return self.joint + rotation.rotate(self.turn, offset)
+
+    def axis(self, axis: Array) -> Array:
+        return rotation.rotate(self.turn, axis)
+
+
+def hip_offset(cloud: Cloud, side: str) -> Array:
+    """From the pelvis's joint, which lies midway between the hips."""
+    return _HIP[0] * cloud.stature * (X if side == "L" else -X)
+
+
+def place_pelvis(cloud: Cloud) -> Placement:
+    front, left = cloud.middle("pelvis_front"), cloud.across("pelvis_front")
+    back = cloud.best(
+        cloud.middle("pelvis_back"),
+        cloud["sacrum"],
+        cloud["pelvis_back.L"],
+        cloud["pelvis_back.R"],
+    )
+    plane = Placement(front, rotation.from_axes(cross(left, back - front), left))
+    return Placement(
+        plane.point(_HIP * [0, 1, 1] * cloud.stature),
+        rotation.multiply(plane.turn, rotation.from_rotvec(-_PELVIC_TILT * X)),
+    )
+
+
+def place_spine(cloud: Cloud, pelvis: Placement) -> tuple[Placement, Placement, Array]:
+    """The spine, the chest and the base of the neck."""
+    waist, size = pelvis.point(WAIST * cloud.stature), cloud.stature
+    top = cloud.best(cloud.between("neck_back", "neck_front"), cloud.middle("shoulder"))
+    top = cloud.best(top, cloud["neck_back"], cloud["neck_front"])
+    left = _chest_left(cloud, top - waist, pelvis.axis(X))
+    rough = rotation.from_axes(top - waist, left)
+    neck = cloud.best(
+        cloud.between("neck_back", "neck_front"),
+        cloud["neck_back"] + rotation.rotate(rough, _NECK_FROM_BACK * size),
+        cloud.middle("shoulder") + rotation.rotate(rough, _NECK_FROM_SHOULDERS * size),
+        cloud["neck_front"] - rotation.rotate(rough, _NECK_FROM_BACK * size),
+    )
+    straight = unit(neck - waist)
+    up = unit(cloud.best(_chest_up(cloud, neck, left, straight), straight))
+    ribs = neck - up * gaps.typical(norm(neck - waist)) * 0.55
+    spine = rotation.from_axes(ribs - waist, unit(left) + pelvis.axis(X))
+    return Placement(waist, spine), Placement(ribs, rotation.from_axes(up, left)), neck
+
+
+def place_head(cloud: Cloud) -> Placement:
+    """By laying a head of the usual shape on the three or more markers that are seen the most."""
+    counts = {name: gaps.is_seen(cloud[name]).sum() for name in _HEAD_SHAPE}
+    third = sorted(counts.values())[-3]
+    names = [name for name, count in counts.items() if count >= 0.9 * third]
+    points = np.stack([cloud[name] for name in names], axis=1)
+    seen = gaps.is_seen(points).all(axis=1)
+    shape = np.array([_HEAD_SHAPE[name] for name in names]) * cloud.stature
+    placed = np.full((cloud.frames, 3, 3), np.nan)
+    placed[seen] = gaps.rigid_fit(shape, points[seen], np.array([0 * X, Z, X]))
+    joint, above, beside = placed.swapaxes(0, 1)
+    return Placement(joint, rotation.from_axes(above - joint, beside - joint))
+
+
+def _chest_left(cloud: Cloud, up: Array, pelvis_left: Array) -> Array:
+    """Markers on the ribs and spine tell it best, as each shoulder can move on its own."""
+    high, low = (cloud[f"{level}_back"] - cloud[f"{level}_front"] for level in ("neck", "chest"))
+    both, upper, lower = (unit(cross(back, up)) for back in (high + low, high, low))
+    shoulders = unit(cloud.across("shoulder"))
+    return cloud.best(both, unit(upper + shoulders), shoulders, lower, upper, pelvis_left)
+
+
+def _chest_up(cloud: Cloud, neck: Array, left: Array, straight: Array) -> Array:
+    """The markers' line leans with the build, so on the whole it is made to match `straight`."""
+    ribs = cloud.best(
+        cloud.between("chest_back", "chest_front"), cloud["chest_back"], cloud["chest_front"]
+    )
+    frame = rotation.from_axes(neck - ribs, left)
+    seen = rotation.unrotate(frame, straight)
+    lean = gaps.typical(np.arctan2(dot(seen, Y), dot(seen, Z)))
+    return rotation.rotate(frame, np.cos(lean) * Z + np.sin(lean) * Y)
