@@ -50,6 +50,14 @@ def moving_average(signal: Array, radius: int) -> Array:
     return uniform_filter1d(signal, 2 * radius + 1, axis=0, mode="nearest")
 
 
+def envelope(signal: Array, radius: int) -> Array:
+    """A smooth curve that is nowhere below `signal`, and feels it from `2 · radius` samples away."""
+    from scipy.ndimage import maximum_filter1d
+
+    peaks = maximum_filter1d(signal, 2 * radius + 1, axis=0, mode="nearest")
+    return moving_average(moving_average(peaks, radius // 2), radius - radius // 2)
+
+
 def resample(signal: Array, rate: float, times: Array) -> Array:
     """Catmull-Rom values at `times`, in seconds from the first sample."""
     position = times * rate

@@ -34,6 +34,9 @@ class Holds:
             motion.rate, np.repeat(starts, lengths), np.repeat(starts + lengths - 1, lengths)
         )
 
+    def any(self) -> bool:
+        return bool((self.last > self.first).any())
+
     def splined(self, motion: Motion) -> Motion:
         """`motion` with each step from one hold to the next replaced by the move it stands for."""
         frames = np.arange(len(motion))
@@ -52,8 +55,6 @@ class Holds:
         """`deviation`, still through each hold. In a long one it goes on sagging as fatigue grows."""
         frames = np.arange(len(deviation))
         held = self.last > self.first
-        if not held.any():
-            return deviation
         middle = (self.first + self.last) // 2
         settled = np.minimum(self.first + round(_SETTLE_SECONDS * self.rate), middle)
         released = np.maximum(self.last - round(_RELEASE_SECONDS * self.rate), settled)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .. import rotation
+from .. import rotation, signals
 from ..arrays import Array
 from .segments import AS_LEFT, KINDS, TIRING
 
@@ -44,12 +44,21 @@ def room(angles: Array, margin: float = 0.0) -> tuple[Array, Array]:
     return np.minimum(LOWER + margin - angles, 0), np.maximum(UPPER - margin - angles, 0)
 
 
-def keep_in_range(local: Array, deviation: Array) -> Array:
-    """Cut `deviation` back so that it takes none of the `local` rotations past a limit."""
+def keep_in_range(local: Array, deviation: Array, ease_frames: int = 0) -> Array:
+    """Cut `deviation` back so that it takes none of the `local` rotations past a limit.
+
+    With `ease_frames`, each cut sets in that much earlier and lets go that much later.
+    """
     fresh = joint_angles(local)
     tired = joint_angles(rotation.multiply(rotation.from_rotvec(deviation), local))
     change = rotation.wrap(tired - fresh)
-    allowed = np.clip(change, *room(fresh))
+    lower, upper = room(fresh)
+    over, under = (
+        signals.envelope(x.clip(0), ease_frames) for x in (change - upper, lower - change)
+    )
+    allowed = np.clip(change - over + under, lower, upper)
     limited = rotation.multiply(_ORIGINS, rotation.from_swing_twist((fresh + allowed) * _ORDER))
     cut_back = rotation.to_rotvec(rotation.multiply(limited * _SIGNS, rotation.inverse(local)))
-    return np.where((allowed != change).any(axis=-1, keepdims=True), cut_back, deviation)
+    return np.where(
+        (np.abs(allowed - change) > 1e-9).any(axis=-1, keepdims=True), cut_back, deviation
+    )

@@ -7,16 +7,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import rotation
-from ..arrays import TINY, Array, norm
+from ..arrays import TINY, Array, Z, norm
 from ..body import ranges
 from ..body.model import GRAVITY, Body
+from ..body.motion import Motion
 from ..body.segments import FREE_AXES, REGIONS, TIRING
+from ..signals import smoothstep
 from .inverse import CARRIED
 
 # Stiffness for each radian, in multiples of the largest torque that gravity can put on the joint.
-# These set how far a given fatigue sags. They cannot go much lower: a straight arm only stays up
-# overhead while (shoulder - 1) · (elbow - 1) is above 0.3.
-_STIFFNESS = {"trunk": 2.3, "neck": 2.5, "shoulder": 1.5, "elbow": 1.62, "wrist": 4.0}
+# These set how far a given fatigue sags.
+_STIFFNESS = {"trunk": 2.3, "neck": 2.5, "shoulder": 1.25, "elbow": 1.15, "wrist": 4.0}
+# A raised limb is a pendulum stood on its head, and would topple at the least fatigue. People brace
+# it, and so does this much more stiffness when it points straight up.
+_BRACING = {"shoulder": 0.7, "elbow": 0.7}
 
 STOP_STIFFNESS = 20.0
 """Of a joint's stop, in multiples of its spring."""
@@ -33,8 +37,9 @@ class Impedance:
     weight_torque: Array
     """m·g·r of all that the joint carries, held straight out."""
     stiffness: Array
+    bracing: Array
     damping: Array
-    """Critical, for the inertia that the joint carries."""
+    """Critical for the braced joint, and the inertia that it carries."""
 
     @classmethod
     def of(cls, body: Body) -> Impedance:
@@ -44,12 +49,18 @@ class Impedance:
         weight_torque = GRAVITY * (carried * reach).sum(axis=1)
         inertia = (carried * reach**2).sum(axis=1) + CARRIED[TIRING] @ body.inertias[:, 0]
         stiffness = weight_torque * [_STIFFNESS[region] for region in REGIONS]
-        return cls(weight_torque, stiffness, 2 * np.sqrt(stiffness * inertia))
+        bracing = weight_torque * [_BRACING.get(region, 0.0) for region in REGIONS]
+        return cls(weight_torque, stiffness, bracing, 2 * np.sqrt((stiffness + bracing) * inertia))
 
     @property
     def frequency(self) -> Array:
-        """Each joint's own natural frequency, in rad/s."""
-        return 2 * self.stiffness / self.damping
+        """Each braced joint's own natural frequency, in rad/s."""
+        return 2 * (self.stiffness + self.bracing) / self.damping
+
+    def stiffness_in(self, motion: Motion) -> Array:
+        """`(frames, joints)`, braced as far as each limb is raised."""
+        raised = -rotation.rotate(motion.rotations[:, TIRING], Z)[..., 2]
+        return self.stiffness + self.bracing * smoothstep((raised + 0.2) / 1.2)
 
 
 @dataclass(frozen=True)

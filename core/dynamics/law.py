@@ -45,25 +45,35 @@ class Law:
     """The equation over a run of frames. `root` and `local` have one more frame at each end."""
 
     mass: MassModel
-    impedance: Impedance
+    damping: Array
     rate: float
     root: Array
     local: Array
     """The source's local rotations, q."""
     drive: Array
     """The torques that the joints can still give, RC·τ."""
+    stiffness: Array
     stops: Stops
 
     @classmethod
     def following(cls, mass: MassModel, impedance: Impedance, source: Motion, drive: Array) -> Law:
         local = source.local_rotations()
         stops = Stops.around(local[1:-1, TIRING])
-        return cls(mass, impedance, source.rate, source.root, local, drive, stops)
+        stiffness = impedance.stiffness_in(source[1:-1])
+        return cls(
+            mass, impedance.damping, source.rate, source.root, local, drive, stiffness, stops
+        )
 
     def window(self, start: int, stop: int) -> Law:
         own, wide = slice(start, stop), slice(start, stop + 2)
-        frames = self.root[wide], self.local[wide], self.drive[own], self.stops[own]
-        return Law(self.mass, self.impedance, self.rate, *frames)
+        frames = (
+            self.root[wide],
+            self.local[wide],
+            self.drive[own],
+            self.stiffness[own],
+            self.stops[own],
+        )
+        return Law(self.mass, self.damping, self.rate, *frames)
 
     def linearise(self, deviation: Array) -> tuple[Array, list[Array]]:
         """The unbalanced torques `(frames, dofs)` at `deviation`, which is shaped like `local`.
@@ -75,7 +85,7 @@ class Law:
         axes, forces = axes_and_forces(self.mass, Motion(self.rate, self.root, rotations))
         needed = in_parent_frames(rotations[1:-1], world_torques(axes[1:-1], forces))
 
-        stiffness, damping = self.impedance.stiffness[:, None], self.impedance.damping[:, None]
+        stiffness, damping = self.stiffness[..., None], self.damping[:, None]
         position = _weighted(_POSITION, deviation)
         velocity = _weighted(_VELOCITY, deviation) * self.rate
         stop_torque, stop_slope = self.stops.resist(position)
@@ -120,7 +130,8 @@ def _load_stiffness(axes: Array, forces: Array, hinges: Array) -> Array:
     )
     outer[..., range(3), range(3)] -= np.einsum("...ii->...", outer)[..., None]
     carried = CARRIED[_DOF_SEGMENT].astype(np.float32) @ outer.reshape(frames, -1, 9)
-    change = np.einsum("fdij,fjd->fid", carried.reshape(frames, -1, 3, 3), hinges)
+    rows = carried.reshape(frames, -1, 3, 3).transpose(3, 0, 2, 1)
+    change = sum(row * hinges[:, [axis]] for axis, row in enumerate(rows))
     downward = (hinges.swapaxes(1, 2) @ change) * _CARRIES
     # A joint further up also turns the frame in which the torque is measured: that is a transpose.
     return downward + (downward * ~_SAME_JOINT).swapaxes(1, 2)

@@ -25,7 +25,8 @@ RATE = 30.0
 """Of the solver, in Hz. The deviation is smooth, and resamples to any rate."""
 CUTOFF = 7.0
 
-_STANDARD_TOLERANCE = np.radians(4.0)
+_EASE_SECONDS = 0.05
+_STANDARD_TOLERANCE = np.radians(7.0)  # Newton's method leaves a small share of its last step
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,8 @@ def tire(
             )
 
     deviation, fatigued = (signals.resample(x, RATE, source.times) for x in (deviation, fatigued))
-    deviation = Holds.of(source).steadied(deviation)
-    deviation = ranges.keep_in_range(source.local_rotations()[:, TIRING], deviation)
+    local = source.local_rotations()[:, TIRING]
+    deviation = ranges.keep_in_range(local, deviation, round(_EASE_SECONDS * source.rate))
+    if (holds := Holds.of(source)).any():
+        deviation = ranges.keep_in_range(local, holds.steadied(deviation))
     return Outcome(deviation, fatigued.clip(0, 1), quality, warnings)

@@ -61,9 +61,10 @@ def advance(
     # The joint works at the load, or with all that it has left if that is less.
     at_load = _relaxed(fatigued, lingering + inflow * load, recovery, seconds)
     flat_out = _relaxed(fatigued, lingering + inflow, recovery + inflow, seconds)
-    fatigued = np.minimum(at_load, flat_out)
-    target = reached * np.minimum(load, 1 - fatigued)
-    return target + (active - target) * np.exp(-settling * seconds), fatigued
+    later = np.minimum(np.minimum(at_load, flat_out), 1.0)
+    # M_A trails a capacity that is falling.
+    target = reached * np.minimum(load, 1 - later + memory * (later - fatigued) / 2)
+    return target + (active - target) * np.exp(-settling * seconds), later
 
 
 def _mean_decay(exponent: Array) -> Array:

@@ -29,6 +29,7 @@ class Features:
 
     rate: float
     impedance: Impedance
+    stiffness: Array
     build: Array
     """The body's proportions."""
     local: Array
@@ -47,6 +48,7 @@ class Features:
         acceleration = signals.second_derivative(extended.joint_positions(body)[:, TIRING], rate)
         spin = rotation.to_rotvec(rotation.relative(world[:-1], world[1:])) * rate
         joint_spin = rotation.to_rotvec(rotation.multiply(local[1:], rotation.inverse(local[:-1])))
+        impedance = Impedance.of(body)
         swing_seconds = np.sqrt(0.15 * height / GRAVITY)
         build = [
             norm(body.offsets[_SHAPING]) / height,
@@ -55,7 +57,8 @@ class Features:
         ]
         return cls(
             rate,
-            Impedance.of(body),
+            impedance,
+            impedance.stiffness_in(motion),
             np.concatenate(build),
             local[1:-1],
             rotation.unrotate(world[1:-1], acceleration / GRAVITY + Z),
@@ -83,11 +86,11 @@ class Features:
     def for_forward(self, torques: Array, capacity: Array) -> dict[str, Array]:
         """Every drive vanishes at full capacity, and with it the network's answer."""
         weakness, frequency = (1 - capacity)[..., None], self.impedance.frequency
-        missing = -weakness * torques / self.impedance.stiffness[:, None]
+        missing = -weakness * torques / self.stiffness[..., None]
         lag = -weakness * self.joint_acceleration / frequency[:, None] ** 2
         responses = [
             signals.spring_response(push, self.rate, pace * frequency)[:, FREE_AXES]
-            for push, pace in ((missing, 0.6), (missing, 1.2), (lag, 1.0))
+            for push, pace in ((missing, 0.5), (missing, 1.2), (lag, 0.6), (lag, 1.3))
         ]
         room = np.clip(
             ranges.room(ranges.joint_angles(self.local)), -_FARTHEST_STOP, _FARTHEST_STOP

@@ -19,7 +19,7 @@ from .features import Features
 
 MODELS = Path(__file__).parents[2] / "models"
 
-_BLOCK_FRAMES = 4096  # bounds the memory
+_BLOCK_FRAMES = 2048  # bounds the memory
 _OVERLAP_FRAMES = 96  # longer than the networks and the springs remember
 
 

@@ -39,7 +39,8 @@ class CompartmentNetwork(nn.Module):
         ]
         shares = torch.stack([active, target - active, fatigued], dim=-1)
         # Mean values over the elapsed time, as learned mixes of the shares at its start.
-        mixes = self.layers(torch.stack(seen, dim=-1)).reshape(-1, 3, 3) + torch.eye(3)
+        learned = self.layers(torch.stack(seen, dim=-1)) * seconds[:, None] * FORCE_RATE
+        mixes = torch.eye(3) + learned.reshape(-1, 3, 3) / 4
         mean_active, mean_shortfall, mean_fatigued = (mixes * shares[:, None]).sum(-1).unbind(-1)
         tiring = fatigue * mean_active
         rates = FORCE_RATE * mean_shortfall - tiring, tiring - recovery * mean_fatigued

@@ -5,6 +5,7 @@ from __future__ import annotations
 import tarfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import starmap
 from pathlib import Path
 
 from winded.core import files
@@ -34,12 +35,14 @@ def split_of(subject: str) -> str:
 
 
 def takes(mocap: Path, *splits: str) -> Iterator[Take]:
-    for subject, name, data in _files(mocap, splits):
-        clip = parse_bvh(files.decode(data), name).clip.transformed(stance.to_upright("Y"))
-        performance = Performance.of(
-            Humanoid.of(name, clip.skeleton()), clip.poses(), clip.rate, Physique()
-        )
-        yield Take(name, subject, performance.body, performance.motion)
+    return starmap(take, _files(mocap, splits))
+
+
+def take(name: str, subject: str, bvh: bytes) -> Take:
+    clip = parse_bvh(files.decode(bvh), name).clip.transformed(stance.to_upright("Y"))
+    humanoid = Humanoid.of(name, clip.skeleton())
+    performance = Performance.of(humanoid, clip.poses(), clip.rate, Physique())
+    return Take(name, subject, performance.body, performance.motion)
 
 
 def _files(mocap: Path, splits: tuple[str, ...]) -> Iterator[tuple[str, str, bytes]]:
@@ -49,8 +52,8 @@ def _files(mocap: Path, splits: tuple[str, ...]) -> Iterator[tuple[str, str, byt
             with tarfile.open(archive) as tar:
                 for member in tar:
                     if member.name.endswith(".bvh") and (stream := tar.extractfile(member)):
-                        yield subject, Path(member.name).name, stream.read()
+                        yield Path(member.name).name, subject, stream.read()
     for file in sorted([*mocap.glob("accad/*.bvh"), *mocap.glob("reactidle/*.bvh")]):
         subject = "accad" if file.parent.name == "accad" else f"reactidle-{int(file.name[:3])}"
         if split_of(subject) in splits:
-            yield subject, file.name, file.read_bytes()
+            yield file.name, subject, file.read_bytes()

@@ -69,7 +69,7 @@ def _restyled(motion: Motion, random: np.random.Generator) -> Motion:
     sizes = np.array([spread.get(kind, 0.07) * (kind != "forearm") for kind in KINDS])
     turns = random.normal(size=(len(KINDS), 3)) * sizes[:, None] * random.uniform()
     local = rotation.multiply(rotation.from_rotvec(turns), motion.local_rotations())
-    pace = np.exp(random.uniform(-0.25, 0.45))
+    pace = np.exp(random.uniform(-0.2, 0.55))
     return Motion(motion.rate * pace, motion.root, kinematics.world_rotations(PARENTS, local))
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from winded.core import rotation
@@ -47,10 +48,20 @@ def compartment_error(networks: Networks, takes: Iterable[Take]) -> float:
                     weakness * effort, chain.RATE, np.zeros(len(effort)), 0, build_up, step
                 )
             )
-            for step in (compartments.advance, networks.advance)
+            for step in (_finely, networks.advance)
         )
         gaps.append(np.abs(estimated - exact).max())
     return float(max(gaps))
+
+
+def _finely(active: Array, fatigued: Array, *steady: Any) -> tuple[Array, Array]:
+    """The equations in ten short steps, so that the integrator's own error does not count."""
+    load, fatigue, recovery, seconds = steady
+    for _ in range(10):
+        active, fatigued = compartments.advance(
+            active, fatigued, load, fatigue, recovery, seconds / 10
+        )
+    return active, fatigued
 
 
 def deviation_errors(networks: Networks, takes: Iterable[Take]) -> dict[str, list[Array]]:

@@ -67,9 +67,13 @@ def train(data: Example, validation: list[Example], width: int, steps: int, mode
     scale = 0.8 * spread + 0.2 * spread.mean()
     clip_of = data["clip"]
     starts = np.flatnonzero(clip_of[: -_WINDOW + 1] == clip_of[_WINDOW - 1 :])
+    # Most mocap is calm. Lively windows, where the errors are, come up more often.
+    change = np.cumsum(np.abs(np.diff(data["target"], axis=0)).mean(axis=1), dtype=float)
+    liveliness = np.sqrt(change[starts + _WINDOW - 2] - change[starts])
+    batches = random.choice(starts, (steps, _BATCH), p=liveliness / liveliness.sum())
     best = np.inf
-    for step in range(1, steps + 1):
-        rows = np.arange(_WINDOW)[:, None] + random.choice(starts, _BATCH)
+    for step, batch in enumerate(batches, 1):
+        rows = np.arange(_WINDOW)[:, None] + batch
         context, drive, target = (
             torch.from_numpy(data[k][rows]) for k in ("context", "drive", "target")
         )
