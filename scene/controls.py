@@ -19,6 +19,7 @@ from ..core.rig.displacement import carriers, riders
 from ..core.rig.humanoid import Humanoid
 from ..core.rig.influence import Control, Nudges, choose_controls
 from . import nla
+from .rigs import is_plain
 from .sources import Source
 from .stage import Stage, animated_paths
 from .tracks import Track, bone_path
@@ -27,16 +28,6 @@ _MECHANISM_PREFIXES = ("MCH-", "ORG-", "DEF-", "VIS_")
 _NUDGE_ANGLE = 0.05
 _NUDGE_SHARE = 0.005  # of the stature
 _MOST_STATES = 8
-
-
-def is_plain(armature: Object) -> bool:
-    """Whether every bone simply follows its keys and its parent."""
-    data = armature.animation_data
-    if data and any(curve.data_path.startswith("pose.bones") for curve in data.drivers):
-        return False
-    return not any(
-        bone.constraints or not bone.bone.use_inherit_rotation for bone in armature.pose.bones
-    )
 
 
 def body_controls(armature: Object, humanoid: Humanoid) -> list[Control]:

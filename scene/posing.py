@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..core import rotation
-from ..core.arrays import Array, Y, dot, norm, unit
+from ..core.arrays import Array, Y, angle_between, dot, norm, unit
 from ..core.body.segments import SIDES
 from ..core.progress import Job, part
 from ..core.rig import channels, stance
@@ -18,12 +18,15 @@ from ..core.rig.humanoid import Humanoid
 from ..core.rig.influence import Control
 from ..core.rig.skeleton import Poses
 from . import nla
-from .controls import is_plain
-from .stage import Sample, Stage
+from .rigs import is_plain
+from .samples import Sample
+from .stage import Stage
 from .tracks import Track, bone_path
 
 _MOST_PASSES = 12
+_SETTLING_PASSES = 2
 _CLOSE_ANGLE = np.radians(0.05)
+_IN_LINE = np.radians(5)
 _UNCHANGED_ANGLE = np.radians(0.002)
 # In statures.
 _CLOSE_DISTANCE = 1e-4
@@ -66,6 +69,8 @@ class Poser:
         link_of = riders(self.humanoid) | {control.bone: control.link for control in self.controls}
         goal = displacement.moved(self.source.poses, link_of)
         stature = stance.stature(self.humanoid, self.source.poses)
+        for control in filter(lambda control: control.reaches, self.controls):
+            self._keep_overreach(control, goal, stature)
         values, _ = self._corrected(self.source, goal, stature)
         if is_plain(self.stage.armature):
             return self._changes(values, stature), []
@@ -79,8 +84,11 @@ class Poser:
                         self.stage, self.humanoid, self.controls, self.frames
                     )
                     current = yield from part(sampling, 1 - 0.7**attempt, 1 - 0.7 ** (attempt + 1))
+                is_blended = attempt >= _SETTLING_PASSES and self._lean_on_fk(
+                    current.poses, goal, stature
+                )
                 corrected, is_close = self._corrected(current, goal, stature)
-                if is_close:
+                if is_close and not is_blended and attempt >= _SETTLING_PASSES:
                     break
                 values = corrected
         finally:
@@ -126,11 +134,52 @@ class Poser:
             made[control.bone] = rotation.multiply(carried, own, rotation.inverse(turned)), head
         return values, is_close
 
+    def _keep_overreach(self, control: Control, goal: Poses, stature: float) -> None:
+        """An IK goal that lies beyond a straight arm stays in line with it, until the elbow bends."""
+        joints = (f"{part}.{control.reaches}" for part in ("upper_arm", "hand"))
+        (shoulder, wrist), (new_shoulder, new_wrist) = zip(
+            *(
+                [self.humanoid.joint(poses, joint) for poses in (self.source.poses, goal)]
+                for joint in joints
+            ),
+            strict=True,
+        )
+        arm, beyond = wrist - shoulder, self.source.poses.head(control.bone) - wrist
+        is_beyond = (angle_between(arm, beyond) < _IN_LINE) & (
+            norm(beyond) > _CLOSE_DISTANCE * stature
+        )
+        new_arm = new_wrist - new_shoulder
+        straight = np.clip(1 - (norm(arm) - norm(new_arm)) / (_MISSED_DISTANCE * stature / 2), 0, 1)
+        place = new_wrist + unit(new_arm) * (straight * norm(beyond))[:, None]
+        goal.head(control.bone)[is_beyond] = place[is_beyond]
+
+    def _lean_on_fk(self, now: Poses, goal: Poses, stature: float) -> bool:
+        """Midway between IK and FK poses that differ, the arm is neither: steer it by its FK goals.
+
+        Returns whether any frame needed that.
+        """
+        is_needed, bones = False, self.humanoid.roles
+        for side in {control.reaches for control in self.controls} - {""}:
+            joints = [f"{part}.{side}" for part in ("upper_arm", "forearm", "hand")]
+            reached, wanted = (
+                np.array([self.humanoid.joint(p, j) for j in joints]) for p in (now, goal)
+            )
+            is_off = norm(reached[-1] - wanted[-1]) > _MISSED_DISTANCE * stature / 4
+            gaps = rotation.between(np.diff(reached, axis=0), np.diff(wanted, axis=0))
+            for joint, gap in zip(joints, gaps, strict=False):
+                for control in (c for c in self.controls if c.turns and c.link == bones[joint]):
+                    aim = goal.rotation(control.bone)
+                    aim[is_off] = rotation.multiply(gap, aim)[is_off]
+                    is_needed |= bool(is_off.any())
+        return is_needed
+
     def _swivel(self, control: Control, now: Poses, goal: Poses) -> Array:
         """How far the elbow must still swing round the line from the shoulder to the wrist."""
-        upper_arm = self.humanoid.roles[f"upper_arm.{control.swivels}"]
+        upper_arm, forearm = (
+            self.humanoid.roles[f"{part}.{control.swivels}"] for part in ("upper_arm", "forearm")
+        )
         line = unit(self.humanoid.joint(goal, f"hand.{control.swivels}") - goal.head(upper_arm))
-        gap = rotation.multiply(goal.rotation(upper_arm), rotation.inverse(now.rotation(upper_arm)))
+        gap = rotation.multiply(goal.rotation(forearm), rotation.inverse(now.rotation(forearm)))
         return dot(rotation.to_rotvec(gap), line)
 
     def _changes(self, values: dict[str, Array], stature: float) -> dict[str, Change]:

@@ -13,9 +13,10 @@ from ..core import limits, rotation
 from ..core.arrays import Array, cross, dot
 from ..core.errors import WindedError
 from ..core.files import StrPath
+from ..core.rig import stance
 from ..core.rig.bone_maps import read_bone_map
 from ..core.rig.humanoid import Humanoid
-from ..core.rig.skeleton import Skeleton
+from ..core.rig.skeleton import Poses, Skeleton
 from .properties import stored_bone_map
 
 GivenBoneMap = StrPath | Mapping[str, Any] | None
@@ -38,13 +39,28 @@ def check_armature(armature: object) -> Object:
     return armature
 
 
+def is_plain(armature: Object) -> bool:
+    """Whether every bone simply follows its keys and its parent."""
+    data = armature.animation_data
+    if data and any(curve.data_path.startswith("pose.bones") for curve in data.drivers):
+        return False
+    return not any(
+        bone.constraints or not bone.bone.use_inherit_rotation for bone in armature.pose.bones
+    )
+
+
 def read_humanoid(
     armature: Object, bone_map: GivenBoneMap = None, world: Array | None = None
 ) -> Humanoid:
     """With the given bone map, or the one edited in the panel, or one that is detected."""
     skeleton = read_skeleton(armature, world)
     bones = stored_bone_map(armature) if bone_map is None else read_bone_map(bone_map, skeleton)
-    return Humanoid.of(armature.name, skeleton, bones)
+    humanoid = Humanoid.of(armature.name, skeleton, bones)
+    if bones or stance.rests_standing(humanoid):
+        return humanoid
+    posed = read_matrices(armature.pose.bones, "matrix")[None]
+    poses = Poses(tuple(armature.pose.bones.keys()), posed[..., :3, 3], orientations(posed))
+    return stance.uncrossed(humanoid, poses)
 
 
 def read_skeleton(armature: Object, world: Array | None = None) -> Skeleton:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import TINY, Array, dot, norm
+from ..arrays import TINY, Array, dot, norm, unit
 from .skeleton import Skeleton
 
 _FEWEST_BONES = 10
@@ -22,7 +22,14 @@ def deforming(skeleton: Skeleton) -> Skeleton:
         kept = prefixed
     if len(kept) < _FEWEST_BONES:
         return skeleton
-    stand_in = {bone.replace("DEF-", "ORG-", 1): bone for bone in kept} | {b: b for b in kept}
+    # A hidden bone stands for the deforming bone that lies in the same place.
+    size = max(float(norm(np.ptp(skeleton.heads, axis=0))), TINY)
+    places = np.hstack(
+        [(skeleton.heads / size).round(4), unit(skeleton.tails - skeleton.heads).round(2)]
+    )
+    place_of = dict(zip(skeleton.names, map(tuple, places), strict=True))
+    kept_at = {place_of[bone]: bone for bone in kept}
+    stand_in = {bone: kept_at.get(place) for bone, place in place_of.items()} | {b: b for b in kept}
     parent_of: dict[str, str | None] = {}
     for bone in kept:
         above = (stand_in.get(ancestor) for ancestor in reversed(skeleton.lineage(bone)))

@@ -27,9 +27,6 @@ def _arm(skeleton: Skeleton, named: dict[str, list[str]]) -> dict[str, str | Non
     upper_arm = _first(skeleton, named, "upper_arm", "arm", "shoulder", above=forearm)
     if forearm is None and upper_arm is not None:
         forearm = _first(skeleton, named, "arm", below=upper_arm)
-    if upper_arm and meaning(upper_arm).part == "shoulder":
-        shoulders = [bone for bone in named["shoulder"] if forearm and skeleton.path(bone, forearm)]
-        upper_arm = shoulders[-1] if shoulders else upper_arm
     return {
         "clavicle": _first(skeleton, named, "clavicle", "shoulder", above=upper_arm),
         "upper_arm": upper_arm,
@@ -55,13 +52,16 @@ def _first(
     above: str | None = None,
     below: str | None = None,
 ) -> str | None:
-    """The topmost bone of the first of `parts` that has one, in line with its neighbour if any is."""
-    candidates = [
-        bone
-        for part in parts
-        for bone in sorted(named.get(part, ()), key=lambda bone: not skeleton.children(bone))
-        if bone not in (above, below)
-    ]
+    """The topmost bone of the first of `parts` that has one, in line with its neighbour if any is.
+
+    Of several hips or shoulders the lowest is meant: those above it are girdles.
+    """
+
+    def likeliest_first(part: str) -> list[str]:
+        bones = named.get(part, [])[:: -1 if part in ("hip", "shoulder") else 1]
+        return sorted(bones, key=lambda bone: not skeleton.children(bone))
+
+    candidates = [b for part in parts for b in likeliest_first(part) if b not in (above, below)]
     in_line = [
         bone
         for bone in candidates

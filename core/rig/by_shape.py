@@ -17,16 +17,14 @@ from .words import meaning
 
 _LONGEST_BRANCHES = 16
 _LONGEST_CHAIN = 12
-_WORST_FIT = 6.0
+_WORST_FIT = 10.0
 
 
 class _Limb(NamedTuple):
     chain: list[str]
     """From the trunk to the tip."""
-    joints: tuple[int, int, int]
+    joints: tuple[int, ...]
     """Where in the chain the upper bone, the lower bone and the hand or foot start."""
-    length: float
-    misfit: float
 
     def bone(self, joint: int, shift: int = 0) -> str | None:
         at = self.joints[joint] + shift
@@ -36,10 +34,8 @@ class _Limb(NamedTuple):
 class _Pair(NamedTuple):
     fork: str
     limbs: tuple[_Limb, _Limb]
-
-    @property
-    def length(self) -> float:
-        return min(limb.length for limb in self.limbs)
+    length: float
+    misfit: float
 
 
 def find_limbs(skeleton: Skeleton) -> BoneMap:
@@ -67,7 +63,7 @@ def find_limbs(skeleton: Skeleton) -> BoneMap:
 
 
 def _matching_pairs(skeleton: Skeleton) -> list[_Pair]:
-    """Limb-like branches that leave the same bone and are alike in length and in bones."""
+    """The longest branches that leave the same bone, two by two, read as limbs."""
     reach: dict[str, float] = {}
     chains: dict[str, list[str]] = {}
     for bone in reversed(skeleton.names):
@@ -80,41 +76,48 @@ def _matching_pairs(skeleton: Skeleton) -> list[_Pair]:
         chains[bone] = [bone, *(chains[farthest] if farthest else ())][:_LONGEST_CHAIN]
     forked = [b for b in skeleton.names if len(skeleton.children(skeleton.parent(b))) > 1]
     longest = sorted(forked, key=reach.__getitem__, reverse=True)[:_LONGEST_BRANCHES]
-    limbs = {bone: limb for bone in longest if (limb := _as_limb(skeleton, chains[bone]))}
-    return [
-        _Pair(fork, (limbs[a], limbs[b]))
-        for a, b in combinations(limbs, 2)
-        if (fork := skeleton.parent(a)) is not None
-        and fork == skeleton.parent(b)
-        and abs(np.log(limbs[a].length / limbs[b].length)) < 0.2
-        and limbs[a].joints == limbs[b].joints
-    ]
+    siblings = (
+        pair for pair in combinations(longest, 2) if len(set(map(skeleton.parent, pair))) == 1
+    )
+    pairs = (_as_pair(skeleton, chains[a], chains[b]) for a, b in siblings)
+    return [pair for pair in pairs if pair]
 
 
-def _as_limb(skeleton: Skeleton, chain: list[str]) -> _Limb | None:
-    """Split a chain into a short girdle, two long bones of like length, and a short end."""
-    points = np.array([*map(skeleton.head, chain), skeleton.tail(chain[-1])])
-    along = np.concatenate([[0.0], np.cumsum(norm(np.diff(points, axis=0)))])
-    last_joint, best = along[-2], None
-    for joints in combinations(range(len(points)), 3):
-        first, middle, end = along[list(joints)]
-        upper, lower = middle - first, end - middle
-        if min(upper, lower) <= TINY:
-            continue
-        length = upper + lower
-        misfit = (
-            (np.log(lower / upper) / 0.3) ** 2
-            + (max(first / length - 0.3, 0) / 0.25) ** 2
-            + (max((last_joint - end) / length - 0.45, 0) / 0.25) ** 2
-            # Most rigs have no bones inside a limb's long ones, and do have a hand or a foot.
-            + 0.8 * (joints[2] - joints[0] - 2)
-            + 2.0 * (joints[2] == len(chain))
-            # A shorter stretch must not win by fitting inside the true one.
-            + 2.0 * max(0.6 - length / max(last_joint, end), 0) / 0.2
-        )
-        if best is None or misfit < best.misfit:
-            best = _Limb(chain, joints, length, misfit)
-    return best
+def _as_pair(skeleton: Skeleton, *chains: list[str]) -> _Pair | None:
+    """Split both chains alike, into a short girdle, two long bones of like length, and a short end."""
+    fork, count = skeleton.parent(chains[0][0]), min(map(len, chains))
+    if fork is None or count < 2:
+        return None
+    points = np.array(
+        [[*map(skeleton.head, c[:count]), skeleton.tail(c[count - 1])] for c in chains]
+    )
+    along = np.cumsum(norm(np.diff(points, axis=1, prepend=points[:, :1])), axis=1)
+    splits = np.array(list(combinations(range(count + 1), 3)))
+    first, middle, end = along[:, splits].transpose(2, 0, 1)
+    upper, lower, last_joint = (
+        (middle - first).clip(TINY),
+        (end - middle).clip(TINY),
+        along[:, [-2]],
+    )
+    length = upper + lower
+    in_upper, in_lower = np.diff(splits).T - 1
+    misfits = (
+        (np.log(lower / upper / 0.87) / np.where(lower < upper, 0.45, 0.3)) ** 2
+        + ((first / length - 0.45).clip(0) / 0.25) ** 2
+        + (((last_joint - end) / length - 0.45).clip(0) / 0.25) ** 2
+        # A shorter stretch must not win by fitting inside the true one.
+        + 10 * (0.55 - length / np.maximum(last_joint, end).clip(TINY)).clip(0)
+        + (np.log(length / length[::-1]) / 0.15) ** 2
+    ).mean(axis=0)
+    # Shoulders and hips are set apart; girdles may start together.
+    apart = norm(points[0] - points[1])[splits[:, 0]] / length[0]
+    misfits += 30 * (0.12 - apart).clip(0)
+    # Twist bones come in both long bones or in neither, and most rigs have a hand or a foot.
+    misfits += 1.0 * np.minimum(in_upper, in_lower) + 1.6 * abs(in_upper - in_lower)
+    misfits += 2.0 * (splits[:, 2] == count)
+    best = int(misfits.argmin())
+    left, right = (_Limb(chain, tuple(splits[best])) for chain in chains)
+    return _Pair(fork, (left, right), float(length[:, best].mean()), float(misfits[best]))
 
 
 def _body_misfit(skeleton: Skeleton, legs: _Pair, arms: _Pair) -> float:
@@ -126,12 +129,15 @@ def _body_misfit(skeleton: Skeleton, legs: _Pair, arms: _Pair) -> float:
     if legs.fork not in trunk and skeleton.parent(legs.fork) not in trunk:
         return np.inf
     size = norm(np.ptp(skeleton.heads, axis=0))
-    height = max(float(norm(_middle(skeleton, arms) - _middle(skeleton, legs))), TINY)
+    torso = _middle(skeleton, arms) - _middle(skeleton, legs)
+    height = max(float(norm(torso)), TINY)
     return float(
         (np.log(arms.length / legs.length / 0.7) / 0.5) ** 2
         + (np.log(height / legs.length / 0.6) / 0.8) ** 2
         + max(0.5 - (legs.length + arms.length) / size, 0) * 10
-        + 0.25 * (legs.limbs[0].misfit + arms.limbs[0].misfit)
+        + 0.5 * (legs.misfit + arms.misfit)
+        # Most rigs rest standing, and no chain of controls runs straight up to the trunk.
+        + 3 * (1 - unit(torso) @ _upward(skeleton, legs) / legs.length)
     )
 
 
@@ -143,17 +149,25 @@ def _middle(skeleton: Skeleton, pair: _Pair) -> Array:
     return _roots(skeleton, pair).mean(axis=0)
 
 
+def _ankle(skeleton: Skeleton, leg: _Limb) -> Array:
+    foot = leg.bone(2)
+    return skeleton.head(foot) if foot else skeleton.tail(leg.chain[-1])
+
+
+def _upward(skeleton: Skeleton, legs: _Pair) -> Array:
+    return _middle(skeleton, legs) - np.mean([_ankle(skeleton, leg) for leg in legs.limbs], axis=0)
+
+
 def _left(skeleton: Skeleton, legs: _Pair) -> Array:
     """Towards the character's left: by the way its toes point, or else as Blender has it."""
-    forward, up = -0.05 * Y, np.zeros(3)
+    forward = -0.05 * Y
     for leg in legs.limbs:
-        foot = leg.bone(2)
-        ankle = skeleton.head(foot) if foot else skeleton.tail(leg.chain[-1])
-        up += unit(skeleton.head(leg.chain[leg.joints[0]]) - ankle)
-        if foot:
+        if foot := leg.bone(2):
             toe = leg.bone(2, 1)
-            forward += unit((skeleton.head(toe) if toe else skeleton.tail(foot)) - ankle)
-    return cross(up, forward)
+            forward += unit(
+                (skeleton.head(toe) if toe else skeleton.tail(foot)) - skeleton.head(foot)
+            )
+    return cross(_upward(skeleton, legs), forward)
 
 
 def _left_first(skeleton: Skeleton, pair: _Pair, left: Array) -> tuple[_Limb, ...]:

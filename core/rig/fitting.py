@@ -16,6 +16,7 @@ from ..body.model import Body, Physique, build_body
 from ..body.motion import Motion
 from ..body.segments import PARENTS, SEGMENTS, SIDES
 from ..errors import WindedError
+from ..signals import smoothstep
 from . import stance
 from .humanoid import Humanoid
 from .skeleton import Poses
@@ -140,7 +141,7 @@ class _Fitter:
         normal[is_locked] *= -1
         hinge = normal * norm(normal)[:, None] + _SLIGHT_BEND**2 * untwisted
         frame = self._calibrated(self.humanoid.roles[upper], up, hinge, self.moving)
-        self.rotations[upper] = _aimed(frame, Z, up)
+        self.rotations[upper] = _turned_to_bend(_aimed(frame, Z, up), normal)
         self.rotations[lower] = _aimed(self.rotations[upper], Z, lower_up)
 
     def _hand(self, bone: str, forearm: Array) -> Array:
@@ -183,3 +184,16 @@ class _Fitter:
 def _aimed(frames: Array, axis: Array, target: Array) -> Array:
     """`frames`, swung the shortest way until their `axis` points along the world's `target`."""
     return rotation.multiply(rotation.between(rotation.rotate(frames, axis), target), frames)
+
+
+def _turned_to_bend(frames: Array, normal: Array) -> Array:
+    """`frames`, twisted about Z until X is the normal of the limb's bend, wherever that is clear.
+
+    An upper bone need not twist with its joint: Rigify's leaves that to the bones below it.
+    """
+    x, y, _ = rotation.unrotate(frames, normal).T
+    twist = np.arctan2(y, x)
+    is_bent, is_forward = smoothstep(norm(normal) / 0.3 - 0.5), smoothstep(4 - np.abs(twist) / 0.7)
+    return rotation.multiply(
+        frames, rotation.from_rotvec((twist * is_bent * is_forward)[:, None] * Z)
+    )

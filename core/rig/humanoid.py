@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -34,8 +35,11 @@ class Humanoid:
             )
         return humanoid
 
-    def mirrored(self) -> Humanoid:
-        return Humanoid(self.skeleton, {roles.other_side(r): b for r, b in self.roles.items()})
+    def mirrored(self, parts: Collection[str] = (*roles.ARM, *roles.LEG)) -> Humanoid:
+        """With left and right swapped for `parts`."""
+        sided = roles.both_sides(*parts)
+        swapped = {roles.other_side(r) if r in sided else r: b for r, b in self.roles.items()}
+        return Humanoid(self.skeleton, roles.in_order(swapped))
 
     @cached_property
     def spine(self) -> list[str]:

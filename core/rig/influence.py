@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .. import rotation
-from ..arrays import Array, norm
+from ..arrays import Array, Y, cross, norm
 from ..body.segments import SIDES
 from . import roles
 from .displacement import carriers
@@ -14,9 +14,10 @@ from .humanoid import Humanoid
 from .skeleton import Poses
 
 # In shares of the nudge.
+_FELT = 0.001
 _UNMOVED = 0.05
 _NOTICEABLE = 0.25
-_FOLLOWING = 0.55  # the largest shortfall: a spine's pivot passes on only half of a twist
+_FOLLOWING = 0.75
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Control:
     link: str | None
     turns: bool = True
     travels: bool = True
+    reaches: str = ""
+    """For an IK goal: the side of the arm that reaches for it."""
     swivels: str = ""
     """For the root of an IK chain with no pole: the side of the arm whose elbow it swings round."""
 
@@ -49,6 +52,8 @@ class _Effect:
     bone: str
     turn: dict[str, Array]
     shift: dict[str, Array]
+    axis: dict[str, Array]
+    """Along each bone."""
 
     @classmethod
     def each(cls, nudges: Nudges) -> Iterator[_Effect]:
@@ -57,32 +62,27 @@ class _Effect:
             rotation.multiply(nudges.nudged.rotations, rotation.inverse(still.rotations))
         )
         shifts = nudges.nudged.heads - still.heads
+        axis = dict(zip(bones, rotation.rotate(still.rotations[0], Y), strict=True))
         for index, bone in enumerate(nudges.candidates):
             rows = slice(4 * index, 4 * index + 4)
             turn = dict(zip(bones, turns[rows].swapaxes(0, 1) / nudges.angle, strict=True))
-            yield cls(
-                bone,
-                turn,
-                dict(zip(bones, shifts[rows].swapaxes(0, 1) / nudges.reach, strict=True)),
-            )
+            shift = dict(zip(bones, shifts[rows].swapaxes(0, 1) / nudges.reach, strict=True))
+            yield cls(bone, turn, shift, axis)
 
     def turning(self, bone: str | None) -> float:
         return float(norm(self.turn[bone][:3]).max()) if bone else 0.0
 
     def leads(self, bone: str) -> bool:
-        """Whether `bone` turns just as the candidate does."""
+        """Whether `bone` swings just as the candidate does. Rigs spread twist over many bones."""
         own = self.turn[self.bone][:3]
-        is_free = norm(own) > 1 - _NOTICEABLE  # a constraint may hold some of its axes
-        return bool(
-            is_free.any()
-            and norm(self.turn[bone][:3] - own)[is_free].max() < _FOLLOWING
-            and is_free[[0, 2]].any()
+        swing, shortfall = (
+            norm(cross(turn, self.axis[bone])) for turn in (own, self.turn[bone][:3] - own)
         )
+        return bool(swing.max() > _FOLLOWING and shortfall.max() < _NOTICEABLE)
 
-    def drags(self, bone: str) -> bool:
-        """Whether `bone` moves just as the candidate does."""
-        own = self.shift[self.bone][3]
-        return bool(norm(own) > _NOTICEABLE and norm(self.shift[bone][3] - own) < _NOTICEABLE)
+    def stretches(self, joint: str, *bones: str) -> bool:
+        """Whether moving the candidate pulls `joint` along one of `bones`, as a tweak control does."""
+        return any(abs(self.shift[joint][3] @ self.axis[bone]) > _UNMOVED for bone in bones)
 
     def disturbs(self, bone: str, rows: slice = slice(None)) -> bool:
         return bool(norm(self.shift[bone][rows]).max() > _UNMOVED)
@@ -117,18 +117,16 @@ def choose_controls(
     led = {control.link for control in controls.values()}
     for side in SIDES:
         if humanoid.roles[f"upper_arm.{side}"] not in led:
-            free = [
-                effect
-                for effect in effects
-                if effect.bone not in controls
-                or controls[effect.bone].link == humanoid.roles.get(f"hand.{side}")
-            ]
-            controls = {c.bone: c for c in _ik_controls(humanoid, side, free)} | controls
+            hand = humanoid.roles.get(f"hand.{side}")
+            free = [e for e in effects if e.bone not in controls or controls[e.bone].link == hand]
+            for control in _ik_controls(humanoid, side, free):
+                own = controls.get(control.bone)
+                controls[control.bone] = replace(own, reaches=control.reaches) if own else control
     return list(controls.values())
 
 
 def _ik_controls(humanoid: Humanoid, side: str, effects: list[_Effect]) -> Iterator[Control]:
-    """An IK arm's goal, where that is not the hand's own control, and what aims its elbow."""
+    """An IK arm's goal, and what aims its elbow."""
     upper_arm, forearm = (humanoid.roles[f"{part}.{side}"] for part in ("upper_arm", "forearm"))
     hand = humanoid.roles.get(f"hand.{side}")
     effects = [effect for effect in effects if not effect.disturbs(upper_arm, slice(3))]
@@ -136,20 +134,24 @@ def _ik_controls(humanoid: Humanoid, side: str, effects: list[_Effect]) -> Itera
         effect
         for effect in effects
         if not effect.disturbs(upper_arm)
-        and not effect.drags(forearm)
-        and norm(effect.turn[upper_arm][3]) > 0.005
+        and min(norm(effect.turn[bone][3]) for bone in (upper_arm, forearm)) > _FELT
     ]
     goals = [effect for effect in pushing if hand is None or effect.disturbs(hand, slice(3, 4))]
-    poles = [effect for effect in pushing if hand and not effect.disturbs(hand)]
+    poles = [
+        e
+        for e in pushing
+        if hand and not (e.disturbs(hand) or e.stretches(forearm, upper_arm, forearm))
+    ]
     swivels = [
         effect
         for effect in effects
         if hand
         and not effect.disturbs(hand, slice(3))
-        and min(norm(effect.turn[b][1]) for b in (upper_arm, forearm)) > _NOTICEABLE
+        and norm(effect.turn[forearm][1]) > _NOTICEABLE
+        and norm(effect.turn[upper_arm][1]) > _FELT
     ]
     if goals:
-        yield Control(goals[0].bone, forearm, turns=False)
+        yield Control(goals[0].bone, forearm, turns=False, reaches=side)
     if poles:
         yield Control(poles[0].bone, upper_arm, turns=False)
     elif swivels:

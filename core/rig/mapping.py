@@ -37,7 +37,7 @@ def detect_roles(skeleton: Skeleton) -> BoneMap:
 
 def _rank(bones: BoneMap) -> tuple[int, int, bool]:
     ends = sum(role in bones for role in roles.both_sides("hand", "foot"))
-    return -len(roles.missing(bones)), ends, bool(bones)
+    return -sum(role not in bones for role in roles.REQUIRED), ends, bool(bones)
 
 
 def _find_trunk(skeleton: Skeleton, limbs: BoneMap) -> BoneMap:

@@ -21,7 +21,9 @@ REQUIRED = ("pelvis", "spine", *both_sides("upper_arm", "forearm"), *both_sides(
 
 
 def missing(bones: BoneMap) -> list[str]:
-    return [role for role in REQUIRED if role not in bones]
+    """The trunk is found from the limbs, so it is only missed once they are all there."""
+    lacking = [role for role in REQUIRED if role not in bones]
+    return [role for role in lacking if role not in TRUNK] or lacking
 
 
 def other_side(role: str) -> str:

@@ -8,6 +8,7 @@ from .. import rotation
 from ..arrays import TINY, Array, Z, angle_between, cross, dot, norm, unit
 from ..body.segments import SIDES
 from .humanoid import Humanoid
+from .roles import ARM
 from .skeleton import Poses
 
 AXES = {
@@ -23,6 +24,7 @@ PAST_STRAIGHT = np.radians(20)
 _ANKLE_TO_HEAD, _ANKLE_TO_SHOULDERS = 0.87, 0.78
 _USUAL_UNITS = (1.0, 0.01, 0.001, 0.0254, 0.056444, 0.1, 0.3048)  # 0.056444 m is CMU's
 _USUAL_HEIGHT = 1.75
+_REFERENCE_SECONDS = 0.055
 
 
 def stature(humanoid: Humanoid, poses: Poses) -> float:
@@ -81,6 +83,12 @@ def to_upright(axis: str) -> Array:
     return rotation.between(AXES[axis], Z)
 
 
+def uncrossed(humanoid: Humanoid, poses: Poses) -> Humanoid:
+    """Swap the arms if the left one is over the right leg, which an odd rest pose cannot show."""
+    shoulders, hips = (unit(humanoid.across(poses, part)) for part in ("upper_arm", "thigh"))
+    return humanoid.mirrored(ARM) if dot(shoulders, hips).mean() < -0.5 else humanoid
+
+
 def with_true_sides(humanoid: Humanoid, poses: Poses) -> Humanoid:
     """Swap left and right on a mirrored rig, whose knees would otherwise bend backwards."""
     left, evidence = unit(humanoid.across(poses, "thigh")), 0.0
@@ -93,20 +101,23 @@ def with_true_sides(humanoid: Humanoid, poses: Poses) -> Humanoid:
     return humanoid.mirrored() if evidence < -0.2 else humanoid
 
 
-def starts_with_reference_pose(humanoid: Humanoid, poses: Poses) -> bool:
-    """Whether the first frame is a T-pose that was put before the take, as in CMU's clips."""
-    if len(poses) < 4:
-        return False
-    first = poses[:8]
-    steps = rotation.angle(rotation.relative(first.rotations[:-1], first.rotations[1:])).mean(
-        axis=1
-    )
-    span = humanoid.across(first, "hand")[0]
-    arms = [
-        (humanoid.joint(first, f"{lower}.{side}") - humanoid.joint(first, f"{upper}.{side}"))[0]
-        * sign
-        for side, sign in zip(SIDES, (1, -1), strict=True)
-        for upper, lower in (("upper_arm", "forearm"), ("forearm", "hand"))
-    ]
-    is_spread = angle_between(np.array(arms), span).max() < np.radians(25)
-    return bool(is_spread and steps[0] > np.radians(8) and steps[0] > 4 * np.median(steps[1:]))
+def reference_frames(humanoid: Humanoid, poses: Poses, rate: float) -> int:
+    """How many leading frames belong to a T-pose that was put before the take, as in CMU's clips.
+
+    It is one frame, unless resampling has smeared the jump out of it over a few.
+    """
+    longest = max(int(_REFERENCE_SECONDS * rate), 1)
+    if len(poses) < longest + 3 or not _is_t_pose(humanoid, poses[:1]):
+        return 0
+    turns = poses.rotations[: longest + 8]
+    steps = rotation.angle(rotation.relative(turns[:-1], turns[1:])).mean(axis=1)
+    is_sudden = steps[:longest] > max(4 * float(np.median(steps[longest:])), np.radians(1))
+    count = int(np.cumprod(is_sudden).sum())
+    return count if steps[:count].sum() > np.radians(8) else 0
+
+
+def _is_t_pose(humanoid: Humanoid, pose: Poses) -> bool:
+    joints = [f"{part}.R" for part in ("hand", "forearm", "upper_arm")]
+    joints += [f"{part}.L" for part in ("upper_arm", "forearm", "hand")]
+    bones = np.diff([humanoid.joint(pose, joint)[0] for joint in joints], axis=0)
+    return bool(angle_between(bones, bones.sum(axis=0)).max() < np.radians(25))
