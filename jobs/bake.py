@@ -23,13 +23,13 @@ from ..scene.posing import Change, Poser, sample_controls
 from ..scene.records import Record
 from ..scene.rigs import GivenBoneMap, check_armature, read_humanoid
 from ..scene.sources import FATIGUE_PATH, Source, Timeline
-from ..scene.stage import Stage, animated_paths, staged
+from ..scene.stage import staged
 from ..scene.temporary import NewData
 from ..scene.tracks import Track
 from ..scene.writing import KeyWriter
 
 REFERENCE_POSE_NOTE = (
-    "The first frame is a T-pose and not part of the take, so it is left as it is."
+    "The clip starts with a T-pose that is not part of the take; that is left as it is."
 )
 
 
@@ -112,7 +112,7 @@ def _draft(
         humanoid = read_humanoid(
             source.armature, bone_map, np.array(stage.at(frames[0]).matrix_world)
         )
-        base = yield from part(_editable_copy(stage, source), 0.0, 0.05)
+        base = yield from part(stage.as_one_action(source), 0.0, 0.05)
         controls = yield from part(find_controls(stage, source, humanoid, frames), 0.05, 0.1)
         sample = yield from part(sample_controls(stage, humanoid, controls, frames), 0.1, 0.5)
         performance = Performance.of(
@@ -121,7 +121,7 @@ def _draft(
 
         floor = None
         if use_keyed_fatigue and fatigue_curve:
-            keyed = [fatigue_curve.evaluate(frame) for frame in frames[performance.skipped :]]
+            keyed = keys.evaluate(fatigue_curve, frames[performance.skipped :])
             floor = np.clip(np.nan_to_num(keyed), *RANGES["fatigue"])
         outcome = yield from part(
             chain.tire(performance.body, performance.motion, settings, floor), 0.5, 0.8
@@ -148,18 +148,6 @@ def _draft(
     )
     warnings = [*_notes(performance, settings), *outcome.warnings, *misses]
     return _Draft(source, track, (frames[0], frames[-1]), record, warnings)
-
-
-def _editable_copy(stage: Stage, source: Source) -> Job[Track]:
-    """The source as one action of our own: an NLA stack is flattened."""
-    if source.track and not source.stack:
-        return source.track.copy()
-    frames = source.timeline().frames
-    sample = yield from stage.sample(frames, [], paths=animated_paths(source))
-    flat = Track.new(".winded", source.armature)
-    for path, values in sample.values.items():
-        flat.key(path, frames, values)
-    return flat
 
 
 def _blend(timeline: Timeline, seconds: float) -> Array:

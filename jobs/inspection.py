@@ -58,10 +58,10 @@ def _armature(armature: Object) -> dict[str, Any]:
 def _first_glance(armature: Object, humanoid: Humanoid) -> list[str]:
     """What a bake of the active action would say of it."""
     source = Source.of(armature)
-    frames = source.timeline().frames
+    timeline = source.timeline()
     with staged(source) as stage:
-        poses = finish(stage.sample(frames[:GLANCES], humanoid.bones)).poses
-    return [REFERENCE_POSE_NOTE] if stance.starts_with_reference_pose(humanoid, poses) else []
+        poses = finish(stage.sample(timeline.frames[:GLANCES], humanoid.bones)).poses
+    return [REFERENCE_POSE_NOTE] if stance.reference_frames(humanoid, poses, timeline.rate) else []
 
 
 def _action(armature: Object, action: Action, is_active: bool) -> dict[str, Any]:

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
-from math import ceil, floor
 from pathlib import Path
 
 import bpy
@@ -16,16 +14,14 @@ from ..core.errors import WindedError, listing, unknown
 from ..core.formats.bvh import write_bvh
 from ..core.progress import finish
 from ..core.rig import stance
-from . import compat, nla
+from . import compat, takes
 from .armatures import read_clip
-from .controls import is_plain
-from .meshes import belongings
-from .origins import is_import_holder, origin_of
-from .rigs import check_armature
-from .sources import Source, frame_rate_settings, scene_rate
+from .origins import origin_of
+from .rigs import check_armature, is_plain
+from .sources import Source
 from .stage import presented, staged
-from .temporary import selecting, setting, silence
-from .tracks import Track, all_strips, retime_action
+from .temporary import setting, silence
+from .tracks import Track
 
 SUFFIXES = (".blend", ".bvh", ".fbx", ".glb", ".gltf")
 TARGETS = ("unity", "unreal")
@@ -68,12 +64,12 @@ def export_file(
             )
         _write_bvh(sources[0], file)
     else:
-        objects = _objects(armature, with_meshes=not animation_only)
+        objects = takes.cast_of(armature, with_meshes=not animation_only)
         with ExitStack() as stack:
-            stack.enter_context(_exposed(objects))
+            stack.enter_context(takes.exposed(objects))
             if sources:
                 stack.enter_context(
-                    _as_takes(sources) if sources[1:] else _as_scene(sources[0], objects)
+                    takes.as_strips(sources) if sources[1:] else takes.as_scene(sources[0], objects)
                 )
             writer = _write_fbx if suffix == ".fbx" else _write_gltf
             with files.replacing(file) as scratch, _reporting(file):
@@ -114,8 +110,9 @@ def _write_bvh(source: Source, file: Path) -> None:
         )
 
 
-def _write_fbx(armature: Object, file: Path, takes: int, target: str | None) -> None:
+def _write_fbx(armature: Object, file: Path, take_count: int, target: str | None) -> None:
     with ExitStack() as stack:
+        stack.enter_context(takes.resting_between(armature))
         if target == "unreal":
             # Unreal makes a root bone of the armature's object, unless it has this very name.
             if (namesake := bpy.data.objects.get("Armature")) not in (None, armature):
@@ -129,8 +126,8 @@ def _write_fbx(armature: Object, file: Path, takes: int, target: str | None) -> 
             # Unity reads the file's unit, and would otherwise show a scale of 100.
             apply_scale_options="FBX_SCALE_ALL" if target == "unity" else "FBX_SCALE_NONE",
             mesh_smooth_type="FACE" if target == "unreal" else "OFF",
-            bake_anim=takes > 0,
-            bake_anim_use_nla_strips=takes > 1,
+            bake_anim=take_count > 0,
+            bake_anim_use_nla_strips=take_count > 1,
             bake_anim_use_all_actions=False,
             bake_anim_simplify_factor=0.0,
             path_mode="COPY",
@@ -138,7 +135,7 @@ def _write_fbx(armature: Object, file: Path, takes: int, target: str | None) -> 
         )
 
 
-def _write_gltf(armature: Object, file: Path, takes: int, target: str | None) -> None:
+def _write_gltf(armature: Object, file: Path, take_count: int, target: str | None) -> None:
     compat.call(
         bpy.ops.export_scene.gltf,
         filepath=str(file),
@@ -146,103 +143,11 @@ def _write_gltf(armature: Object, file: Path, takes: int, target: str | None) ->
         use_selection=True,
         use_active_scene=True,
         export_def_bones=bool(target) and not is_plain(armature),
-        export_animations=takes > 0,
-        export_animation_mode="NLA_TRACKS" if takes > 1 else "SCENE",
+        export_animations=take_count > 0,
+        export_animation_mode="NLA_TRACKS" if take_count > 1 else "SCENE",
         export_anim_scene_split_object=False,
         export_anim_slide_to_zero=True,
     )
-
-
-def _objects(armature: Object, *, with_meshes: bool) -> list[Object]:
-    """The armature, what it hangs from, and what it carries or deforms."""
-    objects = [armature]
-    while objects[-1].parent:
-        objects.append(objects[-1].parent)
-    return objects + belongings(armature) if with_meshes else objects
-
-
-@contextmanager
-def _exposed(objects: list[Object]) -> Iterator[None]:
-    """Selected even if hidden, and back in the size and the axes that they were imported with."""
-    scene = bpy.context.scene
-    with ExitStack() as stack:
-        for holder in filter(is_import_holder, objects):
-            stack.enter_context(setting(holder, scale=(1, 1, 1), rotation_quaternion=(1, 0, 0, 0)))
-        objects = [item for item in objects if not is_import_holder(item)]
-        for item in objects:
-            if item.name not in scene.collection.objects:
-                scene.collection.objects.link(item)
-                stack.callback(scene.collection.objects.unlink, item)
-            stack.enter_context(setting(item, hide_viewport=False, hide_select=False))
-        bpy.context.view_layer.update()
-        for item in [item for item in objects if item.hide_get()]:
-            item.hide_set(False)
-            stack.callback(item.hide_set, True)
-        stack.enter_context(selecting(objects))
-        yield
-
-
-@contextmanager
-def _as_scene(source: Source, objects: list[Object]) -> Iterator[None]:
-    """One take: the scene is named after it, spans it, and runs at the rate that it was recorded at."""
-    scene, (start, end) = bpy.context.scene, source.span()
-    rate = origin_of(source.armature).rate
-    stretch = rate / scene_rate() if rate and not source.stack else 1.0
-    with ExitStack() as stack:
-        stack.enter_context(presented(source, with_layers=True))
-        if rate and abs(stretch - 1) > 1e-5:
-            stack.enter_context(setting(scene.render, **frame_rate_settings(rate)))
-            shape_keys = [item.data.shape_keys for item in objects if item.type == "MESH"]
-            for owner in [*objects, *filter(None, shape_keys)]:
-                stack.enter_context(_retimed(owner.animation_data, start, stretch))
-            end = start + (end - start) * stretch
-        stack.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
-        stack.enter_context(setting(scene, name=source.name))
-        stack.enter_context(_spanning(floor(start + 0.02), ceil(end - 0.02)))
-        yield
-
-
-@contextmanager
-def _spanning(start: int, end: int) -> Iterator[None]:
-    scene = bpy.context.scene
-    before = scene.frame_start, scene.frame_end
-    try:
-        scene.frame_start, scene.frame_end = start, end
-        yield
-    finally:
-        scene.frame_start, scene.frame_end = before
-
-
-@contextmanager
-def _retimed(data: bpy.types.AnimData | None, origin: float, stretch: float) -> Iterator[None]:
-    original = Track.playing(data)
-    if original is None:
-        yield
-        return
-    copy = original.copy()
-    try:
-        retime_action(copy.action, origin, stretch)
-        nla.play(data, copy)
-        yield
-    finally:
-        nla.play(data, original)
-        copy.discard()
-
-
-@contextmanager
-def _as_takes(sources: list[Source]) -> Iterator[None]:
-    """Several takes: the exporters read them from NLA strips, so all other strips are muted."""
-    armature = sources[0].armature
-    with ExitStack() as stack:
-        stack.enter_context(presented(replace(sources[0], track=None, stack=("REPLACE", 1.0))))
-        for strip in all_strips(armature):
-            stack.enter_context(setting(strip, mute=True))
-        lanes = armature.animation_data.nla_tracks
-        for source in sources:
-            if source.track:
-                nla.add_strip(armature, source.track, source.name, *source.span())
-                stack.callback(lanes.remove, lanes[-1])
-        yield
 
 
 @contextmanager

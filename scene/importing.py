@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from math import ceil, floor
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
@@ -23,6 +24,7 @@ from ..core.progress import finish
 from ..core.rig import stance
 from . import compat
 from .armatures import FIRST_FRAME, GLANCES, add_clip
+from .c3d import import_c3d
 from .origins import Origin, write_origin
 from .rigs import check_armature, read_humanoid
 from .sources import Source, scene_rate, set_scene_rate
@@ -31,14 +33,18 @@ from .temporary import NewData, select, selecting, setting, silence
 from .tracks import all_strips, retime_action
 
 
-def import_file(path: files.StrPath, *, adopt_rate: bool = False) -> list[Object]:
+def import_file(
+    path: files.StrPath, *, adopt_rate: bool = False, **c3d_options: Any
+) -> list[Object]:
     """The file's armatures, the likeliest character first. `adopt_rate` gives the scene its rate."""
-    file = files.readable(path)
+    file = files.readable(path).absolute()  # Blender has its own idea of the working folder
     reader = _READERS.get(file.suffix.lower())
     if reader is None:
         raise WindedError(
             f"'{file.name}' is not a kind of file that Winded reads; use {listing(SUFFIXES)}."
         )
+    if reader is import_c3d:
+        reader = partial(import_c3d, **c3d_options)
     with NewData() as new, selecting([]):
         reader(file, adopt_rate)
         armatures = by_likelihood(new.of("objects"))
@@ -53,10 +59,10 @@ def import_file(path: files.StrPath, *, adopt_rate: bool = False) -> list[Object
 
 def open_file(path: files.StrPath, marker_map: files.StrPath | None = None) -> list[Object]:
     """Replace the open file with this one, at its own rate. No script in it is run."""
-    file = files.readable(path)
+    file = files.readable(path).absolute()
     if file.suffix.lower() != ".blend":
         open_empty_file()
-        armatures = import_file(file, adopt_rate=True)
+        armatures = import_file(file, adopt_rate=True, marker_map=marker_map)
         fit_scene_to(armatures[0])
         return armatures
     _run(
@@ -168,7 +174,7 @@ def _settle(
         set_scene_rate(rate)
     if abs((stretch := scene_rate() / keyed_rate) - 1) > 1e-6:
         for action in new.of("actions"):
-            retime_action(action, first_frame, stretch)
+            retime_action(action, stretch, first_frame, first_frame)
         for strip in (
             strip for item in new.of("objects") for strip in all_strips(item) if strip.action
         ):
@@ -211,8 +217,9 @@ def _stand_up(armature: Object, roots: list[Object], origin: Origin) -> None:
     bpy.context.view_layer.update()
 
 
-_READERS: dict[str, Callable[[Path, bool], None]] = {
+_READERS: dict[str, Callable[[Path, bool], object]] = {
     ".bvh": _read_bvh,
+    ".c3d": import_c3d,
     ".fbx": _read_fbx,
     ".glb": _read_gltf,
     ".gltf": _read_gltf,

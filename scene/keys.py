@@ -32,6 +32,32 @@ def frames(curve: FCurve) -> Array:
     return read(curve, ["co"])["co"][:, 0]
 
 
+def evaluate(curve: FCurve, at: Array) -> Array:
+    """The curve's values. Blender is only asked for each where arrays will not do."""
+    points = read(curve, ["co"])["co"]
+    is_simple = len(points) > 0 and not curve.modifiers and curve.extrapolation == "CONSTANT"
+    if is_simple and len(points) == len(at) and np.abs(points[:, 0] - at).max() < 1e-4:
+        return points[:, 1]
+    if is_simple and (
+        is_flat(curve) or (read(curve, ["interpolation"])["interpolation"] == LINEAR).all()
+    ):
+        return np.interp(at, *points.T)
+    return np.fromiter(map(curve.evaluate, at.tolist()), float, len(at))
+
+
+def is_playing(curve: FCurve) -> bool:
+    return not (curve.mute or curve.is_empty or (curve.group and curve.group.mute))
+
+
+def is_flat(curve: FCurve) -> bool:
+    heights = np.concatenate([points[:, 1] for points in read(curve, _POINTS).values()])
+    return (
+        len(heights) > 0
+        and not curve.modifiers
+        and np.ptp(heights) <= 1e-6 * max(abs(heights[0]), 1)
+    )
+
+
 def write(curve: FCurve, keys: Keys) -> None:
     """Replace all of the curve's keys."""
     curve.keyframe_points.clear()
@@ -59,10 +85,7 @@ def splice(curve: FCurve, new: Keys) -> None:
     trail = np.arange(
         np.floor(last + 1e-3) + 1, old_frames[after].min() - 1e-3 if after.any() else last
     )
-    bridges = [
-        sampled(at, np.array([curve.evaluate(f) for f in at]), new["interpolation"][0])
-        for at in (lead, trail)
-    ]
+    bridges = [sampled(at, evaluate(curve, at), new["interpolation"][0]) for at in (lead, trail)]
     old = read(curve)
     # The keys at the cut keep their outer handles, which Blender would otherwise aim anew.
     for edge in (*np.flatnonzero(before)[-1:], *np.flatnonzero(after)[:1]):
@@ -83,10 +106,10 @@ def shift(curve: FCurve, at: Array, change: Array) -> None:
     curve.update()
 
 
-def retime(curve: FCurve, origin: float, scale: float) -> None:
-    """Stretch the curve in time about the frame `origin`."""
+def retime(curve: FCurve, scale: float, offset: float) -> None:
+    """Move each key to `scale · frame + offset`."""
     for name, points in read(curve, _POINTS).items():
-        moved = origin + (points[:, 0].astype(float) - origin) * scale
+        moved = points[:, 0].astype(float) * scale + offset
         points[:, 0] = np.where(np.abs(moved - moved.round()) < 2e-3, moved.round(), moved)
         curve.keyframe_points.foreach_set(name, points.ravel())
     curve.update()

@@ -108,7 +108,6 @@ def show(
         nla.play(data, track)
         data.action_blend_type, data.action_influence = blend
     armature.update_tag(refresh={"OBJECT", "DATA", "TIME"})
-    bpy.context.view_layer.update()
 
 
 def show_layer(source: Source, layer: Track, span: tuple[float, float]) -> None:

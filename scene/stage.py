@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from math import floor
 
 import numpy as np
@@ -18,30 +17,12 @@ from bpy.types import Depsgraph, Object, Scene
 from ..core.arrays import Array
 from ..core.errors import WindedError
 from ..core.progress import Job
-from ..core.rig.channels import REST_VALUES, rotation_property
-from ..core.rig.skeleton import Poses
-from . import nla, records
-from .rigs import orientations, read_matrices
+from ..core.rig.channels import REST_VALUES
+from . import nla, records, samples
+from .samples import Sample
 from .sources import Source
 from .temporary import keeping_pose, scratch_scene, setting
-from .tracks import Track, bone_in, bone_path, is_setting
-
-_BLOCK_FRAMES = 128
-
-
-@dataclass(frozen=True, eq=False)
-class Sample:
-    bones: tuple[str, ...]
-    matrices: Array
-    """`(frames, bones, 3, 4)`, in the world."""
-    world: Array
-    """`(frames, 4, 4)`: the object's own."""
-    values: dict[str, Array]
-    """`(frames, n)` by data path, after the NLA and drivers, and before constraints."""
-
-    @cached_property
-    def poses(self) -> Poses:
-        return Poses(self.bones, self.matrices[..., 3].astype(float), orientations(self.matrices))
+from .tracks import Track, bone_in, is_setting
 
 
 @dataclass(frozen=True)
@@ -66,45 +47,29 @@ class Stage:
         paths: Sequence[str] = (),
     ) -> Job[Sample]:
         """The matrices of `bones`, the location and rotation of those `posed`, and other `paths`."""
-        pose = self.armature.pose.bones
-        rows, posed_rows = [pose.find(bone) for bone in bones], [pose.find(bone) for bone in posed]
-        own = [("location", rotation_property(pose[bone].rotation_mode)) for bone in posed]
-        buffers = {
-            name: np.empty((len(pose), len(REST_VALUES[name])), "f4")
-            for pair in own
-            for name in pair
-        }
-        channels = {
-            name: np.empty((len(frames), len(posed), b.shape[1]), "f4")
-            for name, b in buffers.items()
-        }
-        matrices, world = (
-            np.empty((len(frames), len(bones), 3, 4), "f4"),
-            np.empty((len(frames), 4, 4)),
-        )
-        others: dict[str, list[Array]] = {path: [] for path in paths}
-        for index, frame in enumerate(frames):
-            evaluated = self.at(frame)
-            world[index], posed_bones = evaluated.matrix_world, evaluated.pose.bones
-            matrices[index] = world[index, :3] @ read_matrices(posed_bones, "matrix")[rows]
-            for name, buffer in buffers.items():
-                posed_bones.foreach_get(name, buffer.ravel())
-                channels[name][index] = buffer[posed_rows]
-            for path, found in others.items():
-                found.append(np.array(evaluated.path_resolve(path), "f4", ndmin=1))
-            if index % _BLOCK_FRAMES == 0:
-                yield index / len(frames)
-        if len(broken := np.argwhere(~np.isfinite(matrices))):
+        if paths or not samples.is_keys_alone(self.armature):
+            sample = yield from samples.by_evaluation(self.at, frames, bones, posed, paths)
+        else:
+            world = np.array(self.at(frames[0]).matrix_world)
+            sample = yield from samples.by_curves(self.armature, world, frames, bones, posed)
+        if not np.isfinite(sample.matrices).all():
+            frame, bone = np.argwhere(~np.isfinite(sample.matrices))[0, :2]
             raise WindedError(
-                f"The bone '{bones[broken[0, 1]]}' has no valid pose at frame {frames[broken[0, 0]]:g};"
+                f"The bone '{bones[bone]}' has no valid pose at frame {frames[frame]:g};"
                 " check its keys, drivers and constraints."
             )
-        values = {path: np.array(found) for path, found in others.items()}
-        for column, (bone, names) in enumerate(zip(posed, own, strict=True)):
-            values |= {
-                bone_path(bone, name): channels[name][:, column].astype(float) for name in names
-            }
-        return Sample(tuple(bones), matrices, world, values)
+        return sample
+
+    def as_one_action(self, source: Source) -> Job[Track]:
+        """What is playing, as a new action: a copy, or the NLA stack flattened."""
+        if source.track and not source.stack:
+            return source.track.copy()
+        frames = source.timeline().frames
+        sample = yield from self.sample(frames, [], paths=animated_paths(source))
+        flat = Track.new(".winded", self.armature)
+        for path, values in sample.values.items():
+            flat.key(path, frames, values)
+        return flat
 
 
 @contextmanager
@@ -148,9 +113,11 @@ def clear_leftovers(armature: Object, coming: Track | None) -> None:
 
 def animated_paths(source: Source) -> list[str]:
     """The numbers that the source animates, and that this armature has."""
-    paths = dict.fromkeys(
-        c.data_path for track in source.tracks for c in track.curves if not is_setting(c)
-    )
+    layers = [
+        t for strip in nla.layers(source.armature) if not strip.mute for t in nla.tracks_in(strip)
+    ]
+    curves = (curve for track in (*source.tracks, *layers) for curve in track.curves)
+    paths = dict.fromkeys(curve.data_path for curve in curves if not is_setting(curve))
     return [path for path in paths if _is_numeric(source.armature, path)]
 
 

@@ -61,6 +61,7 @@ class Track:
     def copy(self) -> Track:
         """In an action of its own, local even if this one is linked."""
         action = self.action.copy()
+        action.name = ".winded"  # out of the way of the names that results want
         action.asset_clear()
         return Track(action, compat.keep_only_slot(action, compat.slot_name(self.slot)))
 
@@ -127,12 +128,13 @@ def is_setting(curve: FCurve) -> bool:
     return curve.data_path.startswith("winded.")
 
 
-def retime_action(action: Action, origin: float, scale: float) -> None:
-    """Stretch all of it in time, about the frame `origin`."""
+def retime_action(action: Action, scale: float, frame: float, new_frame: float) -> None:
+    """Stretch all of it in time, such that `frame` lands on `new_frame`."""
+    offset = new_frame - scale * frame
     for curve in compat.all_curves(action):
-        keys.retime(curve, origin, scale)
+        keys.retime(curve, scale, offset)
     if action.use_frame_range:
-        action.frame_range = [origin + (frame - origin) * scale for frame in action.frame_range]
+        action.frame_range = [scale * end + offset for end in action.frame_range]
 
 
 def find_action(action: Action | str, among: Iterable[Action] | None = None) -> Action:

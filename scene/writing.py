@@ -7,7 +7,6 @@ from bpy.types import FCurve
 
 from ..core import rotation, signals
 from ..core.arrays import Array, norm, unit
-from ..core.rig.channels import REST_VALUES
 from . import keys
 from .posing import Change
 from .tracks import Track, is_setting
@@ -53,7 +52,7 @@ class KeyWriter:
             values = rotation.relative(unit(change.old), change.new)
             values = values * np.copysign(1, values[:, :1])
         else:
-            values = change.new - change.old + REST_VALUES[path.rpartition(".")[2]]
+            values = change.new - change.old
         if self._mode == "source":
             columns = [self._at_keys(path, index, column) for index, column in enumerate(values.T)]
         else:
@@ -74,6 +73,7 @@ class KeyWriter:
             allowed = {"location": self._distance, "rotation_quaternion": self._angle / 2}
             tolerance = allowed.get(path.rpartition(".")[2], self._angle / np.sqrt(2))
             moves = np.concatenate([[True], norm(np.diff(values, axis=0)) > tolerance / 100])
+            moves[-1] = True
             rows = np.flatnonzero(moves) if is_stepped else signals.thinned(values, tolerance)
         interpolation = keys.CONSTANT if is_stepped else keys.LINEAR
         return [
