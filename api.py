@@ -6,7 +6,7 @@ Bad input raises `WindedError`, and leaves the scene as it was.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .core import progress as _progress
 from .core.errors import WindedError
@@ -25,9 +25,18 @@ if TYPE_CHECKING:
 __all__ = ["WindedError", "bake_fatigue", "export_motion", "import_motion", "map_rig"]
 
 
-def import_motion(path: StrPath) -> Object:
-    """Import a file, and return its armature: upright, human-sized and at its true duration."""
-    return _importing.import_file(path)[0]
+def import_motion(
+    path: StrPath,
+    *,
+    marker_map: StrPath | Mapping[str, Any] | None = None,
+    unit: float | None = None,
+    up_axis: str = "auto",
+) -> Object:
+    """Import a file, and return its armature: upright, human-sized and at its true duration.
+
+    The keywords are for C3D files: `unit` is the metres in one of the file's units.
+    """
+    return _importing.import_file(path, marker_map=marker_map, unit=unit, up_axis=up_axis)[0]
 
 
 def export_motion(

@@ -3,13 +3,15 @@
 from pathlib import Path
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, Menu
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
+from ..core.markers.marker_maps import write_starter_map
 from ..scene import exporting, importing
 from ..scene.origins import origin_of
-from .base import InObjectMode, OnArmature, active_armature
+from ..scene.properties import setting_property
+from .base import InObjectMode, OnArmature, Reporting, active_armature
 
 _PATH = {
     "name": "Path",
@@ -32,9 +34,54 @@ class WINDED_OT_import_motion(InObjectMode, ImportHelper):
     filter_glob: StringProperty(default=_patterns(importing.SUFFIXES), options={"HIDDEN"})  # type: ignore[valid-type]
     path: StringProperty(**_PATH)  # type: ignore[valid-type]
 
+    marker_map: StringProperty(  # type: ignore[valid-type]
+        name="Marker Map",
+        description="A JSON file that names the markers of another set. Empty: recognise them",
+    )
+    unit: FloatProperty(  # type: ignore[valid-type]
+        name="Unit (m)",
+        description="The metres in one of the file's units. 0: as the file says",
+        min=0,
+        precision=4,
+    )
+    up_axis: setting_property("up_axis")  # type: ignore[valid-type]
+
+    def draw(self, context: Context) -> None:
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        self.layout.label(text="For C3D files")
+        for name in ("marker_map", "unit", "up_axis"):
+            self.layout.prop(self, name)
+        if self.filepath.lower().endswith(".c3d"):
+            self.layout.operator("winded.start_marker_map").path = self.filepath
+
     def run(self, context: Context) -> None:
-        armature = importing.import_file(bpy.path.abspath(self.path or self.filepath))[0]
-        self.warn(origin_of(armature).warnings)
+        armatures = importing.import_file(
+            bpy.path.abspath(self.path or self.filepath),
+            marker_map=bpy.path.abspath(self.marker_map) or None,
+            unit=self.unit or None,
+            up_axis=self.up_axis,
+        )
+        self.warn(origin_of(armatures[0]).warnings)
+
+
+class WINDED_OT_start_marker_map(Reporting):
+    """Write a marker map beside the C3D file, with the markers that were recognised, to be edited"""
+
+    bl_idname = "winded.start_marker_map"
+    bl_label = "Start a Marker Map"
+    bl_options = {"INTERNAL"}
+
+    path: StringProperty(**_PATH)  # type: ignore[valid-type]
+
+    def run(self, context: Context) -> None:
+        recording = Path(bpy.path.abspath(self.path))
+        file = recording.with_suffix(".markers.json")
+        if not file.exists():  # one that is there has the user's edits
+            write_starter_map(recording, file)
+        dialog = getattr(context.space_data, "active_operator", None)
+        if dialog is not None:
+            dialog.marker_map = str(file)
+        self.report({"INFO"}, f"Edit {file}, then import")
 
 
 class WINDED_OT_export_motion(OnArmature, ExportHelper):
@@ -74,7 +121,9 @@ class WINDED_OT_export_motion(OnArmature, ExportHelper):
 
 
 def draw_import_menu(menu: Menu, context: Context) -> None:
-    menu.layout.operator(WINDED_OT_import_motion.bl_idname, text="Motion for Winded")
+    menu.layout.operator(
+        WINDED_OT_import_motion.bl_idname, text="Motion for Winded (.c3d, .bvh, .fbx, .glb)"
+    )
 
 
-CLASSES = (WINDED_OT_import_motion, WINDED_OT_export_motion)
+CLASSES = (WINDED_OT_import_motion, WINDED_OT_start_marker_map, WINDED_OT_export_motion)

@@ -36,7 +36,14 @@ class WINDED_MT_presets(Menu):
 
 class WINDED_UL_actions(UIList):
     def draw_item(
-        self, context: Context, layout: UILayout, data: Any, action: Action, *_: Any
+        self,
+        context: Context,
+        layout: UILayout,
+        data: Any,
+        action: Action,
+        icon: int,
+        owner: Any,
+        name: str,
     ) -> None:
         layout.prop(action, "winded_chosen", text=action.name, translate=False)
 
