@@ -43,7 +43,7 @@ def main() -> None:
     )
     parser.add_argument("-o", "--output", type=Path, default=ROOT / "dist")
     options = parser.parse_args()
-    for name in options.platforms or [_this_platform()]:
+    for name in options.platforms or [this_platform()]:
         if name not in _TAGS:
             parser.error(f"there is no platform '{name}'; choose from {', '.join(_TAGS)}")
         print(build(name, options.output))
@@ -117,7 +117,7 @@ def _blender_ext(*arguments: str) -> None:
         sys.exit(done.stdout + done.stderr)
 
 
-def _this_platform() -> str:
+def this_platform() -> str:
     system = {"darwin": "macos", "win32": "windows"}.get(sys.platform, sys.platform)
     return f"{system}-{'arm64' if platform.machine().lower() in ('arm64', 'aarch64') else 'x64'}"
 

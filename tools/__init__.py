@@ -1,0 +1,1 @@
+"""Building and benchmarking. Not shipped."""
