@@ -1,0 +1,81 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = Path(os.environ.get("WINDED_DATA", ROOT.parent / "shared" / "data"))
+
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not DATA.is_dir():
+        pytest.skip(f"the recorded data is not at {DATA}; WINDED_DATA can name another place")
+    return DATA
+
+
+@pytest.fixture
+def scene():
+    import bpy
+
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.context.scene.render.fps = 30
+    return bpy.context.scene
+
+
+@pytest.fixture
+def boxer(scene):
+    from winded.jobs.demo import add_demo_character
+
+    return add_demo_character()
+
+
+@pytest.fixture
+def addon(scene, tmp_path, monkeypatch):
+    """The operators and panels, with presets kept out of the user's own folder."""
+    import winded
+
+    monkeypatch.setenv("BLENDER_USER_RESOURCES", str(tmp_path))
+    winded.register()
+
+
+@pytest.fixture(scope="session")
+def boxing():
+    """The demo clip, as a `Performance`."""
+    from winded.core.body.model import Physique
+    from winded.core.rig.boxer import boxing_clip
+    from winded.core.rig.humanoid import Humanoid
+    from winded.core.rig.performance import Performance
+
+    clip = boxing_clip()
+    return Performance.of(
+        Humanoid.of("Boxer", clip.skeleton()), clip.poses(), clip.rate, Physique()
+    )
+
+
+class _Session:
+    status = 0
+
+    def pytest_collect_directory(self, path, parent):
+        """The root is a package, but its folder may have a name that cannot be imported."""
+        return pytest.Dir.from_parent(parent, path=path) if path == ROOT else None
+
+    def pytest_sessionfinish(self, exitstatus):
+        self.status = int(exitstatus)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_unconfigure(self):
+        """The bpy module of Blender 4 can crash or hang while it shuts down."""
+        if "bpy" in sys.modules:
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(self.status)
+
+
+def pytest_configure(config):
+    config.pluginmanager.register(_Session())

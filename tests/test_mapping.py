@@ -1,0 +1,181 @@
+"""Finding the roles: by names where they help, and by shape where they do not."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from winded import api
+from winded.core import rotation
+from winded.core.errors import WindedError
+from winded.core.rig import roles
+from winded.core.rig.boxer import boxing_clip
+from winded.core.rig.humanoid import Humanoid
+from winded.core.rig.mapping import detect_roles
+from winded.core.rig.skeleton import Skeleton
+from winded.scene.rigs import read_skeleton
+
+CHECKED = ("pelvis", "head", "upper_arm.L", "forearm.L", "hand.L", "thigh.R", "shin.R", "foot.R")
+CONVENTIONS = {
+    "mixamo": "Hips Head LeftArm LeftForeArm LeftHand RightUpLeg RightLeg RightFoot",
+    "character_creator": "Hip Head L_Upperarm L_Forearm L_Hand R_Thigh R_Calf R_Foot",
+    "smpl": "Pelvis Head L_Shoulder L_Elbow L_Wrist R_Hip R_Knee R_Ankle",
+    "xsens": "Hips Head LeftShoulder LeftElbow LeftWrist RightHip RightKnee RightAnkle",
+    "perception_neuron": "Hips Head LeftArm LeftForeArm LeftHand RightUpLeg RightLeg RightFoot",
+    "kinect_brekel": "Hips Head LeftArm LeftForeArm LeftHand RightUpLeg RightLeg RightFoot",
+    "mb_lab": "pelvis head upperarm_L lowerarm_L hand_L thigh_R calf_R foot_R",
+    "makehuman_default": "root head upperarm01.L lowerarm01.L wrist.L upperleg01.R lowerleg01.R foot.R",
+    "makehuman_game_engine": "pelvis head upperarm_l lowerarm_l hand_l thigh_r calf_r foot_r",
+    "rigify_metarig": "spine spine.006 upper_arm.L forearm.L hand.L thigh.R shin.R foot.R",
+    "vroid": "Hips Head L_UpperArm L_LowerArm L_Hand R_UpperLeg R_LowerLeg R_Foot",
+    "3ds_max_biped": "Pelvis Head UpperArm Forearm Hand Thigh Calf Foot",
+}
+RIGS = {
+    "rigs/05_20-daz.bvh": "hip head lShldr lForeArm lHand rThigh rShin rFoot",
+    "rigs/135_01.fbx": CONVENTIONS["mixamo"],
+    "rigs/AnimationLibrary_Godot_Standard.gltf": "hips head upper_arm.L forearm.L hand.L thigh.R shin.R foot.R",
+    "rigs/CesiumMan.glb": "torso_joint_1 neck_joint_2 L__4_ L__3_ L__2_ R_1 R_2 R_3",
+    "rigs/Knight.glb": "hips head upperarm.l lowerarm.l wrist.l upperleg.r lowerleg.r foot.r",
+    "rigs/animation-human-jumping-jacks.blend": CONVENTIONS["makehuman_game_engine"],
+    "rigs/cryptovoxels.vrm": "Hips Head arm elbow wrist leg knee ankle",
+    "rigs/human-female.glb": CONVENTIONS["makehuman_game_engine"],
+    "rigs/human-kenney.glb": CONVENTIONS["mixamo"],
+    "rigs/jesse_dance.bvh": CONVENTIONS["mixamo"],
+    "rigs/m2m-sample-rig.glb": CONVENTIONS["makehuman_game_engine"],
+    "rigs/wave_hello.bvh": CONVENTIONS["mixamo"],
+    "mocap/clips/walk.bvh": CONVENTIONS["mixamo"],
+    "mocap/clips/wave.bvh": CONVENTIONS["mixamo"],
+    "mocap/accad/Male1_A5_PickUpBox.bvh": CONVENTIONS["mixamo"],
+    "mocap/reactidle/003_genuine.bvh": "pelvis face upper_arm.L forearm.L - thigh.R shin.R foot.R",
+}
+BODY = (
+    "pelvis",
+    "spine",
+    "chest",
+    *roles.both_sides("upper_arm", "forearm", "hand", "thigh", "shin", "foot"),
+)
+
+
+def assert_mapped(bones, expected):
+    found = [bones.get(role, "-") for role in CHECKED]
+    assert all(map(str.endswith, found, expected.split())), found
+    assert not roles.missing(bones)
+
+
+def scrambled(skeleton):
+    order = np.random.default_rng(0).permutation(len(skeleton.names))
+    return replace(skeleton, names=tuple(f"Bone.{number:03}" for number in order))
+
+
+def maps_without_names(skeleton):
+    nameless = scrambled(skeleton)
+    named, found = detect_roles(skeleton), detect_roles(nameless)
+    found = {role: skeleton.names[nameless.index[bone]] for role, bone in found.items()}
+    return all(found.get(role) == named.get(role) for role in BODY)
+
+
+@pytest.mark.parametrize("convention", CONVENTIONS)
+def test_naming_conventions_need_no_geometry(data, convention):
+    parents = json.loads((data / "rigs" / "bone-names.json").read_text())[convention]["parents"]
+    count = len(parents)
+    loose = Skeleton(
+        tuple(parents),
+        (-1,) * count,
+        *np.zeros((2, count, 3)),
+        rotation.identity(count),
+        np.ones(count, bool),
+    )
+    assert_mapped(detect_roles(loose.rearranged(parents)), CONVENTIONS[convention])
+
+
+@pytest.mark.parametrize("file", RIGS)
+def test_real_rigs_map_with_and_without_names_and_bake(data, scene, file):
+    armature = api.import_motion(data / file)
+    assert_mapped(api.map_rig(armature), RIGS[file])
+    named = api.map_rig(armature)
+    if armature.animation_data:
+        warnings = api.bake_fatigue(armature, fatigue=0.4).warnings
+        assert [warning for warning in warnings if "T-pose" not in warning] == []
+    bones = list(armature.data.bones)
+    original = {
+        f"Bone.{i:03}": bones[at].name
+        for i, at in enumerate(np.random.default_rng(0).permutation(len(bones)))
+    }
+    for new, old in original.items():
+        armature.data.bones[old].name = new
+    found = {role: original[bone] for role, bone in api.map_rig(armature).items()}
+    assert [found.get(role) for role in BODY] == [named.get(role) for role in BODY]
+
+
+@pytest.mark.parametrize("names", [lambda skeleton: skeleton, scrambled])
+def test_a_quadruped_is_refused_with_the_reason(data, scene, names):
+    skeleton = names(read_skeleton(api.import_motion(data / "rigs" / "Fox.glb")))
+    with pytest.raises(WindedError, match="quadruped"):
+        Humanoid.of("Fox", skeleton)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Becken Wirbel Brust Hals Kopf Schulter Oberarm Unterarm Hand Oberschenkel Unterschenkel Fuß Zehen Links Rechts",
+        "bassin colonne thorax cou tête épaule bras avant_bras main cuisse jambe pied orteils gauche droite",
+        "下半身 上半身 胸 首 頭 肩 腕 ひじ 手首 足 ひざ 足首 つま先 左 右",
+        'hips spine chest neck head clavical uperarm "forarm" hand🙂 thihg shinn foot toes L R',
+    ],
+)
+def test_other_languages_and_typos(words):
+    skeleton = boxing_clip().skeleton()
+    *parts, left, right = words.split()
+    spelling = dict(zip([*roles.TRUNK, *roles.ARM, *roles.LEG], parts, strict=True)) | {
+        "L": left,
+        "R": right,
+    }
+    names = tuple(
+        "Rig:" + "_".join(spelling[word] for word in name.split(".")) for name in skeleton.names
+    )
+    assert detect_roles(replace(skeleton, names=names)) == dict(
+        zip(skeleton.names, names, strict=True)
+    )
+
+
+@pytest.mark.parametrize(
+    "without",
+    [
+        ("neck",),
+        ("clavicle.L", "clavicle.R"),
+        ("hand.L", "hand.R"),
+        ("toe.L", "toe.R"),
+        ("neck", "head"),
+    ],
+)
+@pytest.mark.parametrize("heading", [0, 2.5])
+def test_bodies_with_parts_missing(without, heading):
+    whole = boxing_clip().transformed(rotation.from_rotvec(np.array([0, 0, heading]))).skeleton()
+    kept = {
+        bone: next((above for above in whole.lineage(bone)[-2::-1] if above not in without), None)
+        for bone in whole.names
+        if bone not in without
+    }
+    skeleton = whole.rearranged(kept)
+    assert detect_roles(skeleton) == {bone: bone for bone in kept}
+    assert maps_without_names(skeleton)
+
+
+def test_feet_and_hands_that_hang_from_the_root():
+    whole = boxing_clip().skeleton()
+    rooted = Skeleton(
+        ("root", *whole.names),
+        (
+            -1,
+            *(
+                0 if name.startswith(("foot", "hand")) else p + 1
+                for name, p in zip(whole.names, whole.parents, strict=True)
+            ),
+        ),
+        np.vstack([[0, 0, 0], whole.heads]),
+        np.vstack([[0, 0.3, 0], whole.tails]),
+        rotation.identity(len(whole.names) + 1),
+        np.ones(len(whole.names) + 1, bool),
+    )
+    assert detect_roles(rooted) == {bone: bone for bone in whole.names}
+    assert maps_without_names(rooted)

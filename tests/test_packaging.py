@@ -1,0 +1,185 @@
+"""The wheel and the zip, installed as users install them."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tomllib
+import zipfile
+from pathlib import Path
+
+import pytest
+from conftest import DATA, ROOT
+from winded import api
+from winded.core.version import version
+from winded.tools import build
+
+pytestmark = pytest.mark.packaging
+PIP = [sys.executable, "-m", "pip", "-qq"]
+
+
+def run(*command, code=0, **options):
+    done = subprocess.run(
+        list(map(str, command)), capture_output=True, text=True, timeout=600, **options
+    )
+    assert done.returncode == code, done.stdout + done.stderr
+    assert "Traceback" not in done.stdout + done.stderr
+    return done
+
+
+@pytest.fixture
+def clip(boxer, tmp_path):
+    api.export_motion(boxer, tmp_path / "boxing.bvh")
+    return tmp_path / "boxing.bvh"
+
+
+def test_every_package_is_listed_and_the_versions_agree():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    inits = [
+        f
+        for top in ("core", "jobs", "operators", "panels", "scene")
+        for f in (ROOT / top).rglob("__init__.py")
+    ]
+    found = {".".join(["winded", *file.parent.relative_to(ROOT).parts]) for file in inits}
+    assert set(project["tool"]["setuptools"]["packages"]) == found | {"winded", "winded.models"}
+    assert project["project"]["version"] == version()
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_command_works_outside_the_checkout(clip, tmp_path, source):
+    if not (ROOT / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    requirement = f"git+{ROOT.as_uri()}"
+    if source == "wheel":
+        run(*PIP, "wheel", "--no-deps", "-w", tmp_path, requirement)
+        (requirement,) = tmp_path.glob("*.whl")
+    # A new environment that borrows the large dependencies, but not the editable Winded.
+    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env")
+    run(*PIP, "--python", tmp_path / "env/bin/python", "install", "--no-deps", requirement)
+    (site,) = tmp_path.glob("env/lib/*/site-packages")
+    (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    done = run(
+        tmp_path / "env/bin/winded", "bake", clip, "-o", "out.glb", "--fatigue", "0.4", cwd=tmp_path
+    )
+    assert (done.stdout, "standard quality" in done.stderr) == ("out.glb\n", True)
+    assert not (site / "winded" / "tests").exists()
+
+
+@pytest.fixture(scope="module")
+def blender(tmp_path_factory):
+    """Runs a real Blender whose profile holds the zip and nothing else."""
+    program = os.environ.get("BLENDER")
+    if not program:
+        pytest.skip("NO REAL BLENDER: the zip is NOT tested; set BLENDER to Blender's program")
+    home = tmp_path_factory.mktemp("blender")
+    archive = build.build(build.this_platform(), home)
+    shutil.copy(ROOT / "batch.py", home)
+    shutil.copy(ROOT / "tests" / "in_blender_gui.py", home)
+    profile = {
+        "REAL_BLENDER_HOME": str(home),
+        "BLENDER_USER_RESOURCES": str(home / "profile"),
+        "REAL_BLENDER_BIND": str(DATA if DATA.is_dir() else home),
+    }
+    (home / "profile").mkdir()
+
+    def blender(*arguments, code=0):
+        return run(
+            Path(shutil.which(program)).absolute(),
+            *arguments,
+            code=code,
+            cwd=home,
+            env=os.environ | profile,
+        )
+
+    assert "make dist" in blender("-b", "-P", "batch.py", "--", "demo", code=2).stderr
+    blender("--command", "extension", "install-file", "-r", "user_default", "-e", archive)
+    blender.home, blender.archive = home, archive
+    return blender
+
+
+def test_the_zip_holds_models_and_wheels_and_no_tests(blender):
+    names = zipfile.ZipFile(blender.archive).namelist()
+    assert sum(name.endswith(".onnx") for name in names) == 3
+    assert sum(name.endswith(".whl") for name in names) == 6
+    assert not [name for name in names if name.startswith(("tests", "tools", "models/training"))]
+
+
+def test_batch_py_bakes_with_the_networks(blender, clip, tmp_path):
+    clip = DATA / "mocap/clips/boxing.bvh" if DATA.is_dir() else clip
+    blender(
+        "-b",
+        "-P",
+        "batch.py",
+        "--",
+        "bake",
+        clip,
+        "-o",
+        tmp_path / "out.glb",
+        "--fatigue",
+        "0.4",
+        "--report",
+        tmp_path / "r.json",
+    )
+    (output,) = json.loads((tmp_path / "r.json").read_text())["inputs"][0]["outputs"]
+    assert output["quality"] == "standard"
+    assert api.import_motion(output["path"]).animation_data.action.name.startswith("boxing_tired")
+
+
+def test_workers_and_exit_codes_under_factory_settings(blender, clip, tmp_path):
+    shutil.copy(clip, tmp_path / "second.bvh")
+    start = "-b", "--factory-startup", "-P", "batch.py", "--", "bake"
+    done = blender(
+        *start,
+        tmp_path / "*.bvh",
+        "missing.bvh",
+        "-o",
+        tmp_path / "out",
+        "--format",
+        "fbx",
+        "--jobs",
+        "2",
+        code=1,
+    )
+    assert done.stderr.count("standard quality") == 2
+    blender(*start, clip, "-o", "x.glb", "--fatigue", "2", code=2)
+
+
+def test_blenders_own_command_line(blender, tmp_path):
+    blender("-c", "winded", "demo", "-o", tmp_path)
+    done = blender("-c", "winded", "inspect", tmp_path / "winded_demo.blend", "--json")
+    assert json.loads(done.stdout)["armatures"][0]["actions"][0]["baked_from"] == "Boxing"
+
+
+def test_the_bake_button_clicked(blender):
+    if not os.environ["BLENDER"].endswith("real-blender"):
+        pytest.skip("this Blender has no virtual screen to click on")
+    blender(
+        "-b",
+        "--python-expr",
+        "import bpy; bpy.context.preferences.view.show_splash = False; bpy.ops.wm.save_userpref()",
+    )
+    blender(
+        "--xvfb",
+        "--enable-event-simulate",
+        "-p",
+        0,
+        0,
+        1600,
+        1000,
+        "-P",
+        "in_blender_gui.py",
+        "--",
+        blender.home,
+    )
+    seen = json.loads((blender.home / "seen.json").read_text())
+    fresh, both = ["Boxing", ["Boxing"], ["Scene"]], ["Boxing", "Boxing_tired"]
+    assert seen.pop("record")["settings"]["quality"] == "standard"
+    assert seen == {
+        "added": fresh,
+        "cancelled": fresh,
+        "baked": ["Boxing_tired", both, ["Scene"]],
+        "undone": fresh,
+        "switched": ["Boxing", both, ["Scene"]],
+    }
