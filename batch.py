@@ -9,7 +9,8 @@ import importlib.util
 import sys
 
 _HOW_TO_INSTALL = (
-    "winded: error: the Winded extension is not installed in this Blender; build it with `make dist`,"
+    "winded: error: the Winded extension is not installed in this Blender;"
+    " build it with `make dist`,"
     " then run: blender --command extension install-file -r user_default -e dist/winded-*.zip"
 )
 

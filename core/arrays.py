@@ -14,7 +14,7 @@ TINY = 1e-12
 
 
 def dot(a: ArrayLike, b: ArrayLike) -> Array:
-    return np.einsum("...i,...i->...", a, b)
+    return np.einsum("...i,...i->...", np.asarray(a), np.asarray(b))
 
 
 def norm(vectors: ArrayLike) -> Array:

@@ -51,7 +51,7 @@ def moving_average(signal: Array, radius: int) -> Array:
 
 
 def envelope(signal: Array, radius: int) -> Array:
-    """A smooth curve that is nowhere below `signal`, and feels it from `2 · radius` samples away."""
+    """A smooth curve nowhere below `signal`, which rises to it over `2 · radius` samples."""
     from scipy.ndimage import maximum_filter1d
 
     peaks = maximum_filter1d(signal, 2 * radius + 1, axis=0, mode="nearest")

@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ..core import signals
-from ..core.arrays import Array
+from ..core.arrays import Array, norm
 from ..core.errors import WindedError
 from ..core.fatigue import chain
 from ..core.fatigue.settings import RANGES, Settings
@@ -136,7 +136,7 @@ def _draft(
             poser.follow(Displacement.of(performance, deviation), base), 0.8, 0.95
         )
 
-    own_stature = stance.stature(humanoid, sample.poses) / np.linalg.norm(sample.world[0, :3, 2])
+    own_stature = stance.stature(humanoid, sample.poses) / float(norm(sample.world[0, :3, 2]))
     writer = KeyWriter(base, frames, settings.keys, settings.tolerance, own_stature)
     unkeyed = _unkeyed(base, changes)
     track = _written(source, base, changes, writer, is_layer=settings.output == "layer")
@@ -151,7 +151,7 @@ def _draft(
 
 
 def _blend(timeline: Timeline, seconds: float) -> Array:
-    """How much of the fatigue shows at each frame: it eases in and out where a range cuts the clip."""
+    """How much fatigue shows at each frame: it eases in and out where a range cuts the clip."""
     elapsed = np.arange(len(timeline.frames)) / timeline.rate
     seconds = max(min(seconds, elapsed[-1] / 2), 1e-6)
     ease = signals.smoothstep(elapsed / seconds)
@@ -185,6 +185,7 @@ def _notes(performance: Performance, settings: Settings) -> list[str]:
         notes.append(REFERENCE_POSE_NOTE)
     if settings.up_axis == "auto" and performance.up_axis != "Z":
         notes.append(
-            f"The rig stands along {performance.up_axis}, so that was taken as up; set Up to Z if it is lying down."
+            f"The rig stands along {performance.up_axis}, so that was taken as up;"
+            " set Up to Z if it is lying down."
         )
     return notes

@@ -35,7 +35,7 @@ _RUN_OPTIONS = ("overwrite", "preview")  # which do not change what an output ho
 
 
 def run_tasks(tasks: Sequence[Task], jobs: int) -> Iterator[Outcome]:
-    """Several go to workers even with one job, so that a file which crashes Blender stops no other."""
+    """Several go to workers even with one job, so that a crash on one file stops no other."""
     if len(tasks) < 2:
         return map(run_task, tasks)
     return workers.run_in_workers(tasks, _worker_command(), jobs)
@@ -95,7 +95,8 @@ def choose_armature(armatures: list[Object], name: str | None) -> Object:
     humanoids = list(filter(_is_humanoid, likely)) if likely[1:] else likely
     if humanoids[1:]:
         raise WindedError(
-            f"There are several characters ({listing(a.name for a in humanoids)}); choose one with --armature."
+            f"There are several characters ({listing(a.name for a in humanoids)});"
+            " choose one with --armature."
         )
     return (humanoids or likely)[0]
 

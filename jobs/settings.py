@@ -1,4 +1,4 @@
-"""Which value of a setting wins: the default or the panel's, then the preset's, then the one given."""
+"""Settings in layers: the defaults or the panel, then the preset, then what is given."""
 
 from __future__ import annotations
 

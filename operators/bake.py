@@ -84,7 +84,7 @@ class WINDED_OT_switch(OnArmature):
     bl_label = "Switch Source and Result"
     bl_options = {"UNDO"}
 
-    tired: BoolProperty(name="Tired", description="Play the result, not the source", default=True)  # type: ignore[valid-type]
+    tired: BoolProperty(name="Tired", description="Play the result, not the source", default=True)
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:

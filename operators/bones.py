@@ -45,7 +45,7 @@ class WINDED_OT_save_bone_map(OnArmature, ExportHelper):
     bl_options = {"REGISTER"}
 
     filename_ext = ".json"
-    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})  # type: ignore[valid-type]
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     def run(self, context: Context) -> None:
         BONE_MAP.write(self.filepath, read_humanoid(active_armature(context)).roles)
@@ -57,7 +57,7 @@ class WINDED_OT_load_bone_map(OnArmature, ImportHelper):
     bl_idname = "winded.load_bone_map"
     bl_label = "Load Bone Map"
 
-    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})  # type: ignore[valid-type]
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     def run(self, context: Context) -> None:
         armature = active_armature(context)

@@ -31,20 +31,20 @@ class WINDED_OT_import_motion(InObjectMode, ImportHelper):
     bl_label = "Import Motion"
     bl_options = {"UNDO"}
 
-    filter_glob: StringProperty(default=_patterns(importing.SUFFIXES), options={"HIDDEN"})  # type: ignore[valid-type]
-    path: StringProperty(**_PATH)  # type: ignore[valid-type]
+    filter_glob: StringProperty(default=_patterns(importing.SUFFIXES), options={"HIDDEN"})
+    path: StringProperty(**_PATH)
 
-    marker_map: StringProperty(  # type: ignore[valid-type]
+    marker_map: StringProperty(
         name="Marker Map",
         description="A JSON file that names the markers of another set. Empty: recognise them",
     )
-    unit: FloatProperty(  # type: ignore[valid-type]
+    unit: FloatProperty(
         name="Unit (m)",
         description="The metres in one of the file's units. 0: as the file says",
         min=0,
         precision=4,
     )
-    up_axis: setting_property("up_axis")  # type: ignore[valid-type]
+    up_axis: setting_property("up_axis")
 
     def draw(self, context: Context) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
@@ -65,13 +65,13 @@ class WINDED_OT_import_motion(InObjectMode, ImportHelper):
 
 
 class WINDED_OT_start_marker_map(Reporting):
-    """Write a marker map beside the C3D file, with the markers that were recognised, to be edited"""
+    """Write a marker map to edit, beside the C3D file, with the recognised markers filled in"""
 
     bl_idname = "winded.start_marker_map"
     bl_label = "Start a Marker Map"
     bl_options = {"INTERNAL"}
 
-    path: StringProperty(**_PATH)  # type: ignore[valid-type]
+    path: StringProperty(**_PATH)
 
     def run(self, context: Context) -> None:
         recording = Path(bpy.path.abspath(self.path))
@@ -92,17 +92,17 @@ class WINDED_OT_export_motion(OnArmature, ExportHelper):
     bl_options = {"REGISTER"}
 
     filename_ext = ".fbx"
-    filter_glob: StringProperty(default=_patterns(exporting.SUFFIXES), options={"HIDDEN"})  # type: ignore[valid-type]
-    path: StringProperty(**_PATH)  # type: ignore[valid-type]
+    filter_glob: StringProperty(default=_patterns(exporting.SUFFIXES), options={"HIDDEN"})
+    path: StringProperty(**_PATH)
     action: StringProperty(
         name="Action", description="In place of what is playing", options={"HIDDEN", "SKIP_SAVE"}
-    )  # type: ignore[valid-type]
-    target: EnumProperty(  # type: ignore[valid-type]
+    )
+    target: EnumProperty(
         name="For",
         description="The engine that will read the file",
         items=[(name, name.title(), "") for name in ("any", *exporting.TARGETS)],
     )
-    animation_only: BoolProperty(name="Animation Only", description="Leave the meshes out")  # type: ignore[valid-type]
+    animation_only: BoolProperty(name="Animation Only", description="Leave the meshes out")
 
     def check(self, context: Context) -> bool:
         """Keep a suffix that was typed, since it chooses the format."""

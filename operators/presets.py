@@ -21,7 +21,7 @@ class WINDED_OT_apply_preset(OnArmature):
     bl_label = "Apply Preset"
     bl_options = {"UNDO"}
 
-    preset: StringProperty(name="Preset", description="A preset's name or file")  # type: ignore[valid-type]
+    preset: StringProperty(name="Preset", description="A preset's name or file")
 
     def run(self, context: Context) -> None:
         armature, defaults = active_armature(context), Settings().as_dict()
@@ -38,7 +38,7 @@ class WINDED_OT_save_preset(OnArmature):
 
     name: StringProperty(
         name="Name", description="A preset of this name is replaced", default="My Preset"
-    )  # type: ignore[valid-type]
+    )
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         return context.window_manager.invoke_props_dialog(self)
@@ -57,7 +57,7 @@ class WINDED_OT_remove_preset(Reporting):
     bl_label = "Remove Preset"
     bl_options = {"INTERNAL"}
 
-    preset: StringProperty(name="Preset", description="The name of a saved preset")  # type: ignore[valid-type]
+    preset: StringProperty(name="Preset", description="The name of a saved preset")
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         return context.window_manager.invoke_confirm(self, event)

@@ -63,10 +63,10 @@ def build_armature(clip: Clip, name: str) -> Object:
     with selecting([armature]):
         bpy.ops.object.mode_set(mode="EDIT")
         bones: list[bpy.types.EditBone] = []
-        for joint, parent, head, tail in zip(
+        for title, parent, head, tail in zip(
             clip.names, clip.parents, skeleton.heads, skeleton.tails, strict=True
         ):
-            bone = armature.data.edit_bones.new(joint)
+            bone = armature.data.edit_bones.new(title)
             bone.head, bone.tail, bone.parent = head, tail, bones[parent] if parent >= 0 else None
             bones.append(bone)
         names = [bone.name for bone in bones]  # Blender shortens long ones

@@ -60,7 +60,8 @@ def export_file(
     elif suffix == ".bvh":
         if len(sources) != 1:
             raise WindedError(
-                f"A BVH file holds exactly one action, and '{armature.name}' has {len(sources)} to write; choose one."
+                f"A BVH file holds exactly one action, and '{armature.name}' has {len(sources)}"
+                " to write; choose one."
             )
         _write_bvh(sources[0], file)
     else:
@@ -77,7 +78,7 @@ def export_file(
 
 
 def _write_blend(sources: list[Source], file: Path) -> None:
-    """The whole file. Blender renames it into place itself, and must know the place for its paths."""
+    """The whole file. Blender renames it into place itself, and needs the place for its paths."""
     if bpy.data.filepath and file == Path(bpy.data.filepath):
         raise WindedError(f"'{file.name}' is the file that is open; export to another name.")
     with ExitStack() as stack:
@@ -90,7 +91,7 @@ def _write_blend(sources: list[Source], file: Path) -> None:
 
 
 def _write_bvh(source: Source, file: Path) -> None:
-    """In the axes, units and channel order of the BVH that it came from, or else Y up in centimetres."""
+    """In the axes, units and channel order of the BVH it came from, or else Y up in cm."""
     origin = origin_of(source.armature)
     metres = bpy.context.scene.unit_settings.scale_length
     up_axis, unit = (
@@ -157,5 +158,6 @@ def _reporting(file: Path) -> Iterator[None]:
             yield
     except (RuntimeError, OSError) as error:
         raise WindedError(
-            f"Blender could not write '{file}' ({compat.failure(error)}); check the place, and the free space."
+            f"Blender could not write '{file}' ({compat.failure(error)});"
+            " check the place, and the free space."
         ) from error

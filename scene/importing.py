@@ -36,17 +36,16 @@ from .tracks import all_strips, retime_action
 def import_file(
     path: files.StrPath, *, adopt_rate: bool = False, **c3d_options: Any
 ) -> list[Object]:
-    """The file's armatures, the likeliest character first. `adopt_rate` gives the scene its rate."""
+    """The file's armatures, the likeliest first. `adopt_rate` gives the scene the file's rate."""
     file = files.readable(path).absolute()  # Blender has its own idea of the working folder
     reader = _READERS.get(file.suffix.lower())
     if reader is None:
         raise WindedError(
             f"'{file.name}' is not a kind of file that Winded reads; use {listing(SUFFIXES)}."
         )
-    if reader is import_c3d:
-        reader = partial(import_c3d, **c3d_options)
+    options = c3d_options if file.suffix.lower() == ".c3d" else {}
     with NewData() as new, selecting([]):
-        reader(file, adopt_rate)
+        reader(file, adopt_rate, **options)
         armatures = by_likelihood(new.of("objects"))
         if not armatures:
             raise WindedError(f"'{file.name}' holds no armature; export it with its skeleton.")
@@ -169,7 +168,7 @@ def _run(file: Path, importer: Callable[[], set[str]]) -> None:
 def _settle(
     file: Path, new: NewData, rate: float, keyed_rate: float, first_frame: int, adopt_rate: bool
 ) -> None:
-    """Finish what one of Blender's importers has begun, with keys at `keyed_rate` frames a second."""
+    """Finish the work of one of Blender's importers, which made keys at `keyed_rate`."""
     if adopt_rate:
         set_scene_rate(rate)
     if abs((stretch := scene_rate() / keyed_rate) - 1) > 1e-6:
@@ -197,7 +196,7 @@ def _settle(
 
 
 def _stand_up(armature: Object, roots: list[Object], origin: Origin) -> None:
-    """Hang it all from an empty, if it needs turning or scaling. The rig itself stays as it came."""
+    """Hang it all from an empty, if it needs turning or scaling. The rig stays as it came."""
     humanoid = read_humanoid(armature)
     poses = humanoid.rest()
     with suppress(WindedError), staged(source := Source.of(armature)) as stage:
@@ -217,7 +216,7 @@ def _stand_up(armature: Object, roots: list[Object], origin: Origin) -> None:
     bpy.context.view_layer.update()
 
 
-_READERS: dict[str, Callable[[Path, bool], object]] = {
+_READERS: dict[str, Callable[..., object]] = {
     ".bvh": _read_bvh,
     ".c3d": import_c3d,
     ".fbx": _read_fbx,

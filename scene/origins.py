@@ -36,5 +36,5 @@ def write_origin(item: Object, origin: Origin) -> None:
 
 
 def is_import_holder(item: Object) -> bool:
-    """Whether it is the empty that stands an imported character upright and makes it human-sized."""
+    """Whether it is the empty that makes an imported character upright and human-sized."""
     return item.type == "EMPTY" and _KEY in item

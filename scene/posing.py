@@ -135,7 +135,7 @@ class Poser:
         return values, is_close
 
     def _keep_overreach(self, control: Control, goal: Poses, stature: float) -> None:
-        """An IK goal that lies beyond a straight arm stays in line with it, until the elbow bends."""
+        """An IK goal beyond a straight arm stays in line with it, until the elbow bends."""
         joints = (f"{part}.{control.reaches}" for part in ("upper_arm", "hand"))
         (shoulder, wrist), (new_shoulder, new_wrist) = zip(
             *(
@@ -218,9 +218,9 @@ class Poser:
                     or self.humanoid.roles[f"forearm.{side}"]
                 )
                 warnings.append(
-                    f"The {word} arm could not follow: '{bone}' is off by {gaps.max():.0%} of the body's"
-                    f" height at frame {self.frames[gaps.argmax()]:g}. A constraint or a driver holds it;"
-                    " turn that off, or bake it to keys first."
+                    f"The {word} arm could not follow: '{bone}' is off by {gaps.max():.0%} of"
+                    f" the body's height at frame {self.frames[gaps.argmax()]:g}. A constraint or a"
+                    " driver holds it; turn that off, or bake it to keys first."
                 )
         return warnings
 

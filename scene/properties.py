@@ -25,12 +25,16 @@ _DEFAULTS = Settings()
 _NUMBERS: dict[str, dict[str, Any]] = {
     "fatigue": {
         "name": "Fatigue",
-        "description": "How tired the character is, whatever it does. It can be keyframed",
+        "description": (
+            "How tired the character is, whatever it does: 0.4 is 40 %. It can be keyframed"
+        ),
         "subtype": "FACTOR",
     },
     "prior_seconds": {
         "name": "Prior Effort",
-        "description": "Time already spent repeating this clip, which tires the joints that it works hardest",
+        "description": (
+            "Time already spent repeating this clip, which tires the joints that it works hardest"
+        ),
         "unit": "TIME_ABSOLUTE",
         "soft_max": 600,
         "step": 500,
@@ -38,7 +42,9 @@ _NUMBERS: dict[str, dict[str, Any]] = {
     },
     "build_up": {
         "name": "Build-Up",
-        "description": "How fast joints tire and recover during the clip: 1 is as in life, 0 holds the state",
+        "description": (
+            "How fast joints tire and recover during the clip: 1 is as in life, 0 holds the state"
+        ),
         "soft_max": 20,
         "step": 10,
         "precision": 1,

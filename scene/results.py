@@ -29,11 +29,13 @@ def check_can_show(source: Source, *, as_layer: bool) -> None:
         armature.override_library and armature.override_library.is_system_override
     ):
         raise WindedError(
-            f"'{armature.name}' is linked, so it cannot take a new action; make an editable library override of it."
+            f"'{armature.name}' is linked, so it cannot take a new action;"
+            " make an editable library override of it."
         )
     if as_layer and source.strip:
         raise WindedError(
-            f"'{armature.name}' is in NLA tweak mode, where a layer cannot be added; leave tweak mode."
+            f"'{armature.name}' is in NLA tweak mode, where a layer cannot be added;"
+            " leave tweak mode."
         )
     if (
         data
@@ -42,13 +44,15 @@ def check_can_show(source: Source, *, as_layer: bool) -> None:
         and any(track.is_solo for track in data.nla_tracks)
     ):
         raise WindedError(
-            f"'{armature.name}' has a solo NLA track, which would hide the result; turn its star off."
+            f"'{armature.name}' has a solo NLA track, which would hide the result;"
+            " turn its star off."
         )
 
 
 def publish(source: Source, draft: Track, record: Record, name: str) -> list[str]:
     """Name `draft`, in place of an earlier result that nobody has edited. Returns warnings."""
-    name, warnings = _shortened(name, _LONGEST_NAME), []
+    name = _shortened(name, _LONGEST_NAME)
+    warnings: list[str] = []
     earlier = records.results_of(source.armature, source.action)
     serials = (old.serial for old in map(records.record_of, earlier) if old)
     records.write_record(
@@ -111,7 +115,7 @@ def show(
 
 
 def show_layer(source: Source, layer: Track, span: tuple[float, float]) -> None:
-    """Put the source in the NLA, since the active action would hide any strip, and `layer` over it."""
+    """Put the source in the NLA, since an active action hides strips, and `layer` over it."""
     armature = source.armature
     data = nla.animation_data(armature)
     is_in_stack = any(strip.action == source.action for strip in nla.live_strips(armature))

@@ -129,7 +129,7 @@ def by_curves(
     pose = armature.pose.bones
     needed = {above.name for bone in bones for above in (pose[bone], *pose[bone].parent_recursive)}
     placed: dict[str, Array] = {}
-    values = {}
+    values: dict[str, Array] = {}
     for bone in (pose[bone.name] for bone in armature.data.bones if bone.name in needed):
         names = _placing_channels(bone)
         location, turn, scale = (channel(bone, name) for name in (*names, "scale"))

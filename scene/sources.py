@@ -36,7 +36,7 @@ class Source:
         active = active_action(armature)
         shown = find_action(action) if action else active or _top_layer(armature)
         strip = nla.tweaked_strip(armature) if shown == active else None
-        if record := records.record_of(shown):
+        if shown and (record := records.record_of(shown)):
             origin, stack = records.source_action(shown), record.stack
             if origin is None and stack is None:
                 raise WindedError(
@@ -54,7 +54,8 @@ class Source:
         if not any(track.bones() & set(armature.data.bones.keys()) for track in source.tracks):
             name = origin.name if origin else "The NLA stack"
             raise WindedError(
-                f"'{name}' animates no bone of '{armature.name}'; choose an action made for that rig."
+                f"'{name}' animates no bone of '{armature.name}';"
+                " choose an action made for that rig."
             )
         return source
 

@@ -46,7 +46,7 @@ class Stage:
         posed: Sequence[str] = (),
         paths: Sequence[str] = (),
     ) -> Job[Sample]:
-        """The matrices of `bones`, the location and rotation of those `posed`, and other `paths`."""
+        """The matrices of `bones`, the location and rotation of those `posed`, and `paths`."""
         if paths or not samples.is_keys_alone(self.armature):
             sample = yield from samples.by_evaluation(self.at, frames, bones, posed, paths)
         else:
@@ -98,7 +98,7 @@ def presented(source: Source, *, with_layers: bool = False) -> Iterator[None]:
 
 
 def clear_leftovers(armature: Object, coming: Track | None) -> None:
-    """Reset what the playing action, or a result, has left on channels that `coming` has no keys on."""
+    """Reset what the playing action, or a result, left on channels that `coming` does not key."""
     playing = Track.playing(armature.animation_data)
     values: dict[str, Sequence[float]] = {}
     if playing and playing != coming:

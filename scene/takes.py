@@ -53,7 +53,7 @@ def exposed(objects: list[Object]) -> Iterator[None]:
 
 @contextmanager
 def as_scene(source: Source, objects: list[Object]) -> Iterator[None]:
-    """One take: the scene bears its name, and plays it from frame 0 at the rate it was recorded at."""
+    """One take: the scene bears its name, and plays it from frame 0 at its recorded rate."""
     scene, armature, (start, end) = bpy.context.scene, source.armature, source.span()
     rate = origin_of(armature).rate or scene_rate()
     stretch = rate / scene_rate()

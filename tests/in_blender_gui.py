@@ -61,18 +61,19 @@ def steps():
     area.spaces.active.show_region_ui = True
     yield 1.5
     sidebar.active_panel_category = "Winded"
+    area.tag_redraw()
     yield from screenshot("empty")
-    yield from click(105)  # Add Demo Character
+    yield from click(92)  # Add Demo Character
     yield from until_idle()
     note("added")
     view = area.spaces.active.region_3d
     view.view_location, view.view_distance = (0, 0, 1), 3.5
 
-    yield from click(185)  # Bake
+    yield from click(170)  # Bake
     press("ESC")
     yield from until_idle()
     note("cancelled")
-    yield from click(185)
+    yield from click(170)
     yield from until_idle()
     note("baked")
     seen["record"] = json.loads(
@@ -85,10 +86,10 @@ def steps():
     note("undone")
     press("Z", area.x + 200, area.y + 200, ctrl=True, shift=True)
     yield from until_idle()
-    yield from click(218, across=0.25)  # Source
+    yield from click(202, across=0.25)  # Source
     yield from until_idle()
     note("switched")
-    for down in (363, 336, 309, 282, 255):  # open the subpanels, from the bottom up
+    for down in (340, 313, 287, 260, 234):  # open the subpanels, from the bottom up
         yield from click(down)
         yield 0.3
     yield from screenshot("subpanels")

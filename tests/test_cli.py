@@ -83,7 +83,10 @@ def test_bake_equals_the_api(library, run, scene):
     armature = api.import_motion("clips/jab.bvh")
     api.bake_fatigue(armature, fatigue=0.4, prior_seconds=30, mass=90, lambdas={"elbow.L": 0.5})
     expected = hands(armature, range(1, 41))
-    line = "bake clips/jab.bvh -o out.blend --fatigue 0.4 --preset winded --set mass=90 --set lambdas.elbow.L=0.5 --preview see.png"
+    line = (
+        "bake clips/jab.bvh -o out.blend --fatigue 0.4 --preset winded --set mass=90 --set"
+        " lambdas.elbow.L=0.5 --preview see.png"
+    )
     assert run(line).out == "out.blend\n"
     assert (library / "see.png").stat().st_size > 10_000
     bpy.ops.wm.open_mainfile(filepath=str(library / "out.blend"))
@@ -197,7 +200,9 @@ def test_a_worker_that_crashes_loses_only_its_own_file():
     worker = """
 import os, sys, pathlib
 from winded.core.batch.workers import work
-work(pathlib.Path(sys.argv[1]), sys.argv[2], lambda task: os._exit(139) if task.input == "b" else {"input": task.input, "status": "baked"})
+def run(task):
+    return os._exit(139) if task.input == "b" else {"input": task.input, "status": "baked"}
+work(pathlib.Path(sys.argv[1]), sys.argv[2], run)
 """
     outcomes = workers.run_in_workers(
         [Task(name, []) for name in "abc"], [sys.executable, "-c", worker], 1

@@ -29,7 +29,7 @@ def rigify_file(tmp_path_factory):
 
 
 def rigify(file, fk, pole=False, reach=1.0):
-    """A jab and a cross, keyed on both the FK and the IK controls. `fk` is the switch at each key."""
+    """A jab and a cross, keyed on the FK and the IK controls. `fk` is the switch at each key."""
     bpy.ops.wm.open_mainfile(filepath=str(file), use_scripts=False)
     rig = bpy.data.objects["rig"]
     track = Track.new("Jab", rig)

@@ -146,7 +146,10 @@ def test_telemetry_is_off_before_onnxruntime_loads_and_neither_bpy_nor_torch_is_
 import os, sys
 os.environ.pop("ORT_DISABLE_TELEMETRY", None)
 seen = []
-sys.addaudithook(lambda event, args: event == "import" and args[0] == "onnxruntime" and seen.append(os.environ.get("ORT_DISABLE_TELEMETRY")))
+def watch(event, args):
+    if event == "import" and args[0] == "onnxruntime":
+        seen.append(os.environ.get("ORT_DISABLE_TELEMETRY"))
+sys.addaudithook(watch)
 from winded.core.fatigue import chain
 chain.shipped_networks()
 print(seen[0], {"bpy", "torch"} & set(sys.modules))

@@ -24,7 +24,9 @@ CONVENTIONS = {
     "perception_neuron": "Hips Head LeftArm LeftForeArm LeftHand RightUpLeg RightLeg RightFoot",
     "kinect_brekel": "Hips Head LeftArm LeftForeArm LeftHand RightUpLeg RightLeg RightFoot",
     "mb_lab": "pelvis head upperarm_L lowerarm_L hand_L thigh_R calf_R foot_R",
-    "makehuman_default": "root head upperarm01.L lowerarm01.L wrist.L upperleg01.R lowerleg01.R foot.R",
+    "makehuman_default": (
+        "root head upperarm01.L lowerarm01.L wrist.L upperleg01.R lowerleg01.R foot.R"
+    ),
     "makehuman_game_engine": "pelvis head upperarm_l lowerarm_l hand_l thigh_r calf_r foot_r",
     "rigify_metarig": "spine spine.006 upper_arm.L forearm.L hand.L thigh.R shin.R foot.R",
     "vroid": "Hips Head L_UpperArm L_LowerArm L_Hand R_UpperLeg R_LowerLeg R_Foot",
@@ -33,7 +35,9 @@ CONVENTIONS = {
 RIGS = {
     "rigs/05_20-daz.bvh": "hip head lShldr lForeArm lHand rThigh rShin rFoot",
     "rigs/135_01.fbx": CONVENTIONS["mixamo"],
-    "rigs/AnimationLibrary_Godot_Standard.gltf": "hips head upper_arm.L forearm.L hand.L thigh.R shin.R foot.R",
+    "rigs/AnimationLibrary_Godot_Standard.gltf": (
+        "hips head upper_arm.L forearm.L hand.L thigh.R shin.R foot.R"
+    ),
     "rigs/CesiumMan.glb": "torso_joint_1 neck_joint_2 L__4_ L__3_ L__2_ R_1 R_2 R_3",
     "rigs/Knight.glb": "hips head upperarm.l lowerarm.l wrist.l upperleg.r lowerleg.r foot.r",
     "rigs/animation-human-jumping-jacks.blend": CONVENTIONS["makehuman_game_engine"],
@@ -117,8 +121,10 @@ def test_a_quadruped_is_refused_with_the_reason(data, scene, names):
 @pytest.mark.parametrize(
     "words",
     [
-        "Becken Wirbel Brust Hals Kopf Schulter Oberarm Unterarm Hand Oberschenkel Unterschenkel Fuß Zehen Links Rechts",
-        "bassin colonne thorax cou tête épaule bras avant_bras main cuisse jambe pied orteils gauche droite",
+        "Becken Wirbel Brust Hals Kopf Schulter Oberarm Unterarm Hand Oberschenkel Unterschenkel"
+        " Fuß Zehen Links Rechts",
+        "bassin colonne thorax cou tête épaule bras avant_bras main cuisse jambe pied orteils"
+        " gauche droite",
         "下半身 上半身 胸 首 頭 肩 腕 ひじ 手首 足 ひざ 足首 つま先 左 右",
         'hips spine chest neck head clavical uperarm "forarm" hand🙂 thihg shinn foot toes L R',
     ],

@@ -38,7 +38,10 @@ Frame Time: 0.033367
 1.0 2.0 3.0 90.0 0.0 0.0 0.0 0.0 0.0
 1.5 2.0 3.0 0.0 0.0 0.0 90.0 90.0 0.0
 """
-PRESET = '{\n  "format": "winded-preset",\n  "version": 1,\n  "settings": {\n    "fatigue": 0.45,\n    "sex": "female",\n    "lambdas": {"elbow.L": 0.5}\n  }\n}\n'
+PRESET = (
+    '{\n  "format": "winded-preset",\n  "version": 1,\n  "settings": {\n    "fatigue": 0.45,\n  '
+    '  "sex": "female",\n    "lambdas": {"elbow.L": 0.5}\n  }\n}\n'
+)
 SAVED_AS = {
     "plain": str.encode,
     "windows": lambda text: text.replace("\n", "\r\n").encode("cp1252"),
@@ -134,7 +137,10 @@ def test_a_garbled_bvh_is_read_or_refused(content):
     assert np.isfinite(clip.skeleton().tails).all()
 
 
-GLTF = b'{"skins":[{"joints":[0]}],"animations":[{"samplers":[{"input":0}]}],"accessors":[{"count":31,"min":[0],"max":[1]}]}'
+GLTF = (
+    b'{"skins":[{"joints":[0]}],"animations":[{"samplers":[{"input":0}]}]'
+    b',"accessors":[{"count":31,"min":[0],"max":[1]}]}'
+)
 FBX = (
     b"Kaydara FBX Binary  \0\x1a\0"
     + (7400).to_bytes(4, "little")
@@ -198,7 +204,10 @@ def test_a_preset_reads_alike_however_it_is_typed(tmp_path, encode):
 @pytest.mark.parametrize("encode", SAVED_AS.values())
 def test_a_bone_map_reads_alike_however_it_is_typed(tmp_path, encode):
     skeleton = parse_bvh(BVH, "clip").clip.skeleton()
-    text = '{\n  "bones": {\n    "pelvis": "rig:Hüfte",\n    "Shin L": "Left knee",\n    "head": ""\n  }\n}\n'
+    text = (
+        '{\n  "bones": {\n    "pelvis": "rig:Hüfte",\n    "Shin L": "Left knee",\n    "head":'
+        ' ""\n  }\n}\n'
+    )
     assert read_bone_map(saved(tmp_path, encode(text), "map.json"), skeleton) == {
         "pelvis": "Hüfte",
         "shin.L": "Left knee",

@@ -15,8 +15,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 
-# SciPy 1.15 is the last that imports on the NumPy of Blender 4.2. onnxruntime runs with NumPy alone,
-# so the packages that it declares are left out; 1.23 is its last release for Intel Macs.
+# SciPy 1.15 is the last that imports on the NumPy of Blender 4.2. onnxruntime runs with NumPy
+# alone, so the packages that it declares are left out; 1.23 is its last release for Intel Macs.
 _SCIPY = {"3.11": "scipy==1.15.3", "3.13": "scipy==1.18.1"}
 _ONNXRUNTIME = {"macos-x64": "onnxruntime==1.23.2", "macos-arm64": "onnxruntime==1.23.2"}
 _TAGS = {

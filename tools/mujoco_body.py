@@ -41,7 +41,7 @@ def model_of(
 
 
 def states(root: Array, local: Array, rate: float) -> tuple[Array, Array, Array]:
-    """MuJoCo's positions, velocities and accelerations, at all frames but the first and the last."""
+    """MuJoCo's positions, velocities and accelerations, at all but the first and last frame."""
     spins = rotation.to_rotvec(rotation.relative(local[:-1], local[1:])).reshape(len(root) - 1, -1)
     steps = np.hstack([np.diff(root, axis=0), spins]) * rate
     positions = np.hstack([root, local.reshape(len(root), -1)])

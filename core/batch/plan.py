@@ -50,7 +50,7 @@ class Task:
 
 
 def find_inputs(given: Sequence[str], suffixes: Collection[str], output: Path) -> list[Input]:
-    """Files, folders with their subfolders, and patterns. What does not exist is kept, to fail later."""
+    """Files, folder trees and patterns. What does not exist is kept, to fail in its turn."""
     found: dict[Path, Input] = {}
     for text in given:
         path = Path(text).expanduser()
@@ -147,7 +147,8 @@ def check_collisions(tasks: Sequence[Task]) -> None:
             place = _folded(str(Path(output.path).resolve()))
             if place in inputs:
                 raise WindedError(
-                    f"'{output.path}' is one of the inputs, which are never overwritten; choose another output."
+                    f"'{output.path}' is one of the inputs, which are never overwritten;"
+                    " choose another output."
                 )
             if place in writers:
                 first = (
@@ -156,7 +157,8 @@ def check_collisions(tasks: Sequence[Task]) -> None:
                     else f"'{writers[place]}' and '{task.input}'"
                 )
                 raise WindedError(
-                    f"'{output.path}' would be written twice, by {first}; give a folder as the output and a"
+                    f"'{output.path}' would be written twice, by {first};"
+                    " give a folder as the output and a"
                     " --name with {stem} and {level}, or rename an input."
                 )
             writers[place] = task.input

@@ -75,13 +75,15 @@ def run_in_workers(tasks: Sequence[Task], command: Sequence[str], count: int) ->
                             .rpartition("\n")[2]
                         )
                         raise WindedError(
-                            f"A worker could not start ({last_line or code}); check that Winded is installed."
+                            f"A worker could not start ({last_line or code});"
+                            " check that Winded is installed."
                         )
                     for index in waiting.keys() & claims:
                         if (folder / f"{index}.claim").read_text() == name or not running:
                             yield failure(
                                 waiting.pop(index),
-                                f"Blender crashed on this file (exit code {code}); export it again.",
+                                f"Blender crashed on this file (exit code {code});"
+                                " export it again.",
                             )
         finally:
             for process in running.values():

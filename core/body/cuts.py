@@ -14,6 +14,7 @@ from .segments import PARENTS
 
 _FASTEST_TRAVEL = 12.0  # m/s
 _FASTEST_TURN = 30.0  # rad/s
+_SMALLEST_TURN = np.radians(65)  # so that every frame rate sees the same cuts
 _SUDDEN = 5.0  # times the step before it or after it
 _BRIDGE_SECONDS = 0.15
 
@@ -22,7 +23,8 @@ def without_cuts(motion: Motion) -> Motion:
     """Take the jumps out of the root's path, and bridge those in the joints."""
     local = rotation.continuous(motion.local_rotations())
     travelled = _jumps(motion.root, _FASTEST_TRAVEL / motion.rate)
-    turned = _jumps(local, _FASTEST_TURN / 2 / motion.rate)  # quaternions move by half the angle
+    # Quaternions move by half the angle.
+    turned = _jumps(local, max(_FASTEST_TURN / motion.rate, _SMALLEST_TURN) / 2)
     if not (travelled.any() or turned.any()):
         return motion
     # Near an end, the few frames beyond the jump are the odd ones: they give way entirely.

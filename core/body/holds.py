@@ -52,7 +52,7 @@ class Holds:
         return Motion(motion.rate, root, rotations)
 
     def steadied(self, deviation: Array) -> Array:
-        """`deviation`, still through each hold. In a long one it goes on sagging as fatigue grows."""
+        """`deviation`, still through each hold. In a long one it sags on as fatigue grows."""
         frames = np.arange(len(deviation))
         held = self.last > self.first
         middle = (self.first + self.last) // 2

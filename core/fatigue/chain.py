@@ -93,9 +93,10 @@ def tire(
         solution = yield from part(solving, 0.3, 1.0)
         deviation = solution.deviation
         if solution.unsolved.any():
+            seconds = solution.unsolved.argmax() / RATE
             warnings.append(
-                f"The source moves too violently to solve at {smooth.times[solution.unsolved][0]:.2f} s"
-                f" ({solution.unsolved.sum()} samples in all), so the sag was held there; check it for glitches."
+                f"The source moves too violently to solve at {seconds:.2f} s, so the sag was held"
+                " there; check it for glitches."
             )
 
     deviation, fatigued = (signals.resample(x, RATE, source.times) for x in (deviation, fatigued))

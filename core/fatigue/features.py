@@ -9,6 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import rotation, signals
 from ..arrays import Array, Z, norm
@@ -50,10 +51,14 @@ class Features:
         joint_spin = rotation.to_rotvec(rotation.multiply(local[1:], rotation.inverse(local[:-1])))
         impedance = Impedance.of(body)
         swing_seconds = np.sqrt(0.15 * height / GRAVITY)
-        build = [
+        build: list[ArrayLike] = [
             norm(body.offsets[_SHAPING]) / height,
             body.offsets[_GIRDLES].sum(axis=0).ravel() / height,
-            [norm(body.centres[INDEX["head"]]) / height, height, body.physique.sex == "female"],
+            [
+                float(norm(body.centres[INDEX["head"]])) / height,
+                height,
+                body.physique.sex == "female",
+            ],
         ]
         return cls(
             rate,

@@ -156,7 +156,7 @@ def _checked_lambdas(given: object) -> dict[str, float]:
             f"lambdas must map joints to numbers, as in {{'elbow.L': 0.5}}, not {given!r}."
         )
     groups = {name.lower(): joints for name, joints in _GROUPS.items()}
-    lambdas = {}
+    lambdas: dict[str, float] = {}
     # One side wins over both sides, whichever comes first.
     for name in sorted(given, key=lambda name: "." in str(name)):
         if (joints := groups.get(str(name).strip().lower())) is None:

@@ -217,7 +217,7 @@ def write_bvh(stream: TextIO, clip: Clip, channels: dict[str, Channels]) -> None
     children: dict[int, list[int]] = {}
     for joint, parent in enumerate(clip.parents):
         children.setdefault(parent, []).append(joint)
-    columns = []
+    columns: list[Array] = []
     stream.write("HIERARCHY\n")
     pending: list[tuple[int | None, str]] = [(root, "") for root in reversed(children[-1])]
     while pending:
@@ -242,7 +242,7 @@ def write_bvh(stream: TextIO, clip: Clip, channels: dict[str, Channels]) -> None
 
 
 def _joint_columns(clip: Clip, joint: int, known: Channels) -> dict[str, Array]:
-    columns = {}
+    columns: dict[str, Array] = {}
     travel = clip.positions.get(clip.names[joint])
     if travel is None and (clip.parents[joint] < 0 or len(_order(known)) < len(known)):
         travel = np.tile(clip.offsets[joint], (len(clip), 1))

@@ -17,7 +17,7 @@ _LIBERTIES = re.compile(r'("(?:\\.|[^"\\\n])*")|(?://|#)[^\n]*|/\*(?s:.*?)\*/|,(
 
 @dataclass(frozen=True)
 class Document:
-    """A file is `{"format": "winded-<kind>", "version": 1, "<key>": {...}}`, or just the `{...}`."""
+    """A file is `{"format": "winded-<kind>", "version": 1, "<key>": {...}}`, or just `{...}`."""
 
     kind: str
     key: str

@@ -68,7 +68,7 @@ def boxing_clip() -> Clip:
 def _performance(offsets: dict[str, Array]) -> tuple[Array, dict[str, Array]]:
     """The pelvis's path, and every bone's rotation in the world."""
     time = np.arange(round(_SECONDS * _RATE) + 1) / _RATE
-    thrown = {side: sum(_punch(time - hit) for hit in hits) for side, hits in _PUNCHES.items()}
+    thrown = {side: _punch(time[:, None] - hits).sum(axis=1) for side, hits in _PUNCHES.items()}
     bounce, weave = np.sin(2 * np.pi * 1.5 * time), np.sin(2 * np.pi * 0.375 * time)
     sway = np.column_stack([0.035 * weave, -0.05 * (thrown["L"] + thrown["R"]), 0.014 * bounce])
     root = sway + 0.875 * Z
@@ -89,8 +89,8 @@ def _performance(offsets: dict[str, Array]) -> tuple[Array, dict[str, Array]]:
     def reach(
         upper: str, lower: str, end: str, start: Array, goal: Array, pole: Array, rest_hinge: Array
     ) -> None:
-        lengths = (float(norm(offsets[name])) for name in (lower, end))
-        *directions, hinge = solve_limb(start, goal, *lengths, pole=pole)
+        first, second = (float(norm(offsets[name])) for name in (lower, end))
+        *directions, hinge = solve_limb(start, goal, first, second, pole)
         for bone, child, direction in zip((upper, lower), (lower, end), directions, strict=True):
             at_rest = rotation.from_axes(offsets[child], rest_hinge)
             world[bone] = rotation.multiply(

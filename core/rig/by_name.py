@@ -10,7 +10,7 @@ from .words import meaning
 
 def find_limbs(skeleton: Skeleton) -> BoneMap:
     """As many of the arms' and legs' roles as the names give away."""
-    bones = {}
+    bones: BoneMap = {}
     for side in SIDES:
         named: dict[str, list[str]] = {}
         for bone in skeleton.names:

@@ -84,7 +84,7 @@ def _matching_pairs(skeleton: Skeleton) -> list[_Pair]:
 
 
 def _as_pair(skeleton: Skeleton, *chains: list[str]) -> _Pair | None:
-    """Split both chains alike, into a short girdle, two long bones of like length, and a short end."""
+    """Split both chains alike: a short girdle, two long bones of like length, a short end."""
     fork, count = skeleton.parent(chains[0][0]), min(map(len, chains))
     if fork is None or count < 2:
         return None
@@ -128,7 +128,7 @@ def _body_misfit(skeleton: Skeleton, legs: _Pair, arms: _Pair) -> float:
         return np.inf
     if legs.fork not in trunk and skeleton.parent(legs.fork) not in trunk:
         return np.inf
-    size = norm(np.ptp(skeleton.heads, axis=0))
+    size = max(float(norm(np.ptp(skeleton.heads, axis=0))), TINY)
     torso = _middle(skeleton, arms) - _middle(skeleton, legs)
     height = max(float(norm(torso)), TINY)
     return float(

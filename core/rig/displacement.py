@@ -53,7 +53,8 @@ class Displacement:
     def of(cls, performance: Performance, deviation: Array) -> Displacement:
         """It covers the frames that the performance skipped too, and leaves them as they are."""
         link_turns, poses = _link_turns(performance, deviation), performance.poses
-        turns, shifts = {}, {}
+        turns: dict[str, Array] = {}
+        shifts: dict[str, Array] = {}
         for link, carrier in carriers(performance.humanoid).items():
             head = poses.head(link)
             moved = rotation.rotate(turns[carrier], head) + shifts[carrier] if carrier else head

@@ -12,7 +12,7 @@ from ..arrays import Array, angle_between, dot, norm, unit
 from ..errors import WindedError, listing, unknown
 from . import anatomy, roles
 from .mapping import detect_roles
-from .roles import BoneMap
+from .roles import ARM, LEG, BoneMap
 from .skeleton import Poses, Skeleton
 
 
@@ -35,7 +35,7 @@ class Humanoid:
             )
         return humanoid
 
-    def mirrored(self, parts: Collection[str] = (*roles.ARM, *roles.LEG)) -> Humanoid:
+    def mirrored(self, parts: Collection[str] = (*ARM, *LEG)) -> Humanoid:
         """With left and right swapped for `parts`."""
         sided = roles.both_sides(*parts)
         swapped = {roles.other_side(r) if r in sided else r: b for r, b in self.roles.items()}

@@ -81,7 +81,7 @@ class _Effect:
         return bool(swing.max() > _FOLLOWING and shortfall.max() < _NOTICEABLE)
 
     def stretches(self, joint: str, *bones: str) -> bool:
-        """Whether moving the candidate pulls `joint` along one of `bones`, as a tweak control does."""
+        """Whether moving the candidate pulls `joint` along one of `bones`, as a tweak does."""
         return any(abs(self.shift[joint][3] @ self.axis[bone]) > _UNMOVED for bone in bones)
 
     def disturbs(self, bone: str, rows: slice = slice(None)) -> bool:
@@ -91,12 +91,19 @@ class _Effect:
 def choose_controls(
     humanoid: Humanoid, nudges: Nudges, preference: Mapping[str, tuple[bool, bool]]
 ) -> list[Control]:
-    """`preference` says of each candidate whether it is meant for animators, and whether it is keyed."""
+    """`preference` says of each candidate whether it is for animators, and whether it is keyed."""
     carrier_of = carriers(humanoid)
     legs = [humanoid.roles[role] for role in roles.both_sides("thigh")]
     effects = [e for e in _Effect.each(nudges) if not any(map(e.disturbs, legs))]
     effects = effects[::-1]  # of two alike, the one further down the hierarchy is the more specific
     controls: dict[str, Control] = {}
+    led: dict[str, _Effect] = {}
+    hands_below = {
+        humanoid.roles[f"{part}.{side}"]: [hand]
+        for side in SIDES
+        for part in ("upper_arm", "forearm")
+        if (hand := humanoid.roles.get(f"hand.{side}"))
+    }
 
     def rank(effect: _Effect, link: str) -> tuple[bool, bool, int, bool]:
         for_animators, is_keyed = preference[effect.bone]
@@ -105,23 +112,32 @@ def choose_controls(
         )
         return for_animators, effect.turning(carrier_of[link]) < _NOTICEABLE, reach, is_keyed
 
-    for link, carrier in carrier_of.items():
-        leading = [
-            e
-            for e in effects
-            if e.bone not in controls and e.leads(link) and not (carrier and e.leads(carrier))
-        ]
-        if leading:
-            bone = max(leading, key=lambda effect: rank(effect, link)).bone
-            controls[bone] = Control(bone, link)
-    led = {control.link for control in controls.values()}
+    def is_in_charge(effect: _Effect, link: str) -> bool:
+        carrier = carrier_of[link]
+        # The root of an IK chain turns with its arm too, but leaves the hand where it is.
+        takes_hands_along = all(
+            effect.disturbs(hand, slice(3)) for hand in hands_below.get(link, ())
+        )
+        return effect.leads(link) and not (carrier and effect.leads(carrier)) and takes_hands_along
+
+    for link in carrier_of:
+        if leading := [e for e in effects if e.bone not in controls and is_in_charge(e, link)]:
+            led[link] = chosen = max(leading, key=lambda effect: rank(effect, link))
+            # Moving an elbow or a wrist that its arm already carries would pull the arm apart.
+            above = carrier_of[link] or ""
+            is_carried = above in hands_below and (
+                above not in led or led[above].disturbs(chosen.bone)
+            )
+            controls[chosen.bone] = Control(chosen.bone, link, travels=not is_carried)
     for side in SIDES:
         if humanoid.roles[f"upper_arm.{side}"] not in led:
             hand = humanoid.roles.get(f"hand.{side}")
             free = [e for e in effects if e.bone not in controls or controls[e.bone].link == hand]
             for control in _ik_controls(humanoid, side, free):
                 own = controls.get(control.bone)
-                controls[control.bone] = replace(own, reaches=control.reaches) if own else control
+                controls[control.bone] = (
+                    replace(own, reaches=control.reaches, travels=True) if own else control
+                )
     return list(controls.values())
 
 

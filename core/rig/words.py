@@ -30,7 +30,8 @@ _PARTS = {
     " antebrazo codo avambraccio antebraco ひじ 肘 前腕 前臂",
     "hand": "hand wrist handgelenk poignet mano muneca mao 手首 手",
     "hip": "hip hufte hanche cadera",
-    "thigh": "thigh upleg upperleg legupper femur oberschenkel cuisse muslo coscia coxa 太もも 大腿",
+    "thigh": "thigh upleg upperleg legupper femur oberschenkel cuisse muslo coscia coxa"
+    " 太もも 大腿",
     "leg": "leg bein jambe pierna gamba perna 足",
     "shin": "shin calf lowerleg lowleg leglower knee tibia shank unterschenkel knie mollet genou"
     " espinilla pantorrilla rodilla polpaccio canela ひざ 膝 小腿",

@@ -90,9 +90,8 @@ def rms(values: Array) -> float:
 
 def report(mocap: Path, folder: Path = MODELS) -> None:
     networks, takes = Networks(folder), list(corpus.takes(mocap, "test"))
-    print(
-        f"Test subjects: {len(takes)} clips, {sum(t.motion.times[-1] for t in takes) / 60:.1f} minutes"
-    )
+    minutes = sum(take.motion.times[-1] for take in takes) / 60
+    print(f"Test subjects: {len(takes)} clips, {minutes:.1f} minutes")
     r2 = inverse_r2(networks, takes)
     by_joint = ", ".join(f"{SEGMENTS[s]} {value:.3f}" for s, value in zip(TIRING, r2, strict=True))
     print(f"ID R²: mean {r2.mean():.3f}; {by_joint}")
