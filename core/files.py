@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import glob
 import os
 import shutil
 import tempfile
@@ -57,27 +56,28 @@ def decode(data: bytes) -> str:
 
 @contextmanager
 def replacing(path: StrPath) -> Iterator[Path]:
-    """A scratch path of the same name. On success, what was written beside it takes its place."""
+    """A scratch path of the same name. On success, all that is written there moves into place."""
     target = Path(path).expanduser().absolute()
     try:
         if target.is_dir():
             raise WindedError(f"'{target}' is a folder; give the path of a file.")
         target.parent.mkdir(parents=True, exist_ok=True)
-        for stale in target.parent.glob(glob.escape(_scratch_prefix(target)) + "*"):
-            shutil.rmtree(stale, ignore_errors=True)  # left by a run that was killed
-        scratch = Path(tempfile.mkdtemp(prefix=_scratch_prefix(target), dir=target.parent))
-        try:
-            yield scratch / target.name
+        with tempfile.TemporaryDirectory(prefix="winded-", ignore_cleanup_errors=True) as scratch:
+            yield Path(scratch, target.name)
             # The named file goes last, so that it never lacks the ones that it refers to.
-            for written in sorted(scratch.iterdir(), key=lambda file: file.name == target.name):
-                written.replace(target.parent / written.name)
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
+            for written in sorted(Path(scratch).iterdir(), key=lambda f: f.name == target.name):
+                _move_whole(written, target.parent / written.name)
     except OSError as error:
         raise WindedError(
             f"'{target}' cannot be written ({error.strerror or error}); choose another place."
         ) from error
 
 
-def _scratch_prefix(target: Path) -> str:
-    return f".{target.name[:200]}.partial-"
+def _move_whole(file: Path, target: Path) -> None:
+    """Only a rename within one disk cannot be cut short, so it travels under another name."""
+    arriving = target.with_name(f".{target.name}.partial")
+    try:
+        shutil.move(file, arriving)
+        arriving.replace(target)
+    finally:
+        arriving.unlink(missing_ok=True)

@@ -17,7 +17,7 @@ from ..scene.armatures import GLANCES
 from ..scene.importing import open_file
 from ..scene.origins import origin_of
 from ..scene.rigs import read_humanoid, read_skeleton
-from ..scene.sources import Source, actions_for, active_action, scene_rate
+from ..scene.sources import Source, actions_for, active_action, metres_per_unit, scene_rate
 from ..scene.stage import staged
 from ..scene.tracks import Track
 from .bake import REFERENCE_POSE_NOTE
@@ -37,7 +37,7 @@ def _armature(armature: Object) -> dict[str, Any]:
     humanoid, height = None, None
     try:
         humanoid = read_humanoid(armature)
-        height = round(stance.stature(humanoid, humanoid.rest()), 3)
+        height = round(stance.stature(humanoid, humanoid.rest()) * metres_per_unit(), 3)
         warnings += _first_glance(armature, humanoid)
     except WindedError as error:
         warnings.append(str(error))

@@ -20,7 +20,7 @@ from ..core.rig.humanoid import Humanoid
 from . import nla
 from .origins import Origin, write_origin
 from .rigs import read_skeleton
-from .sources import Timeline, scene_rate, set_scene_rate
+from .sources import Timeline, metres_per_unit, scene_rate, set_scene_rate
 from .stage import Stage
 from .temporary import selecting
 from .tracks import Track, bone_path
@@ -41,7 +41,7 @@ def add_clip(clip: Clip, file: Path, origin: Origin, adopt_rate: bool) -> Object
         origin = replace(
             origin,
             up_axis=stance.nearest_axis(up),
-            unit=stance.metres_per_unit(stance.stature(humanoid, poses)),
+            unit=stance.likely_unit(stance.stature(humanoid, poses)),
         )
     if adopt_rate:
         set_scene_rate(clip.rate)
@@ -56,9 +56,10 @@ def add_clip(clip: Clip, file: Path, origin: Origin, adopt_rate: bool) -> Object
 
 
 def build_armature(clip: Clip, name: str) -> Object:
-    """A new armature in the active collection, playing `clip` for its true duration."""
+    """A new armature in the active collection, playing `clip` at its true size and speed."""
     skeleton = clip.skeleton()
     armature = bpy.data.objects.new(name, bpy.data.armatures.new(name))
+    armature.scale = (1 / metres_per_unit(),) * 3
     bpy.context.scene.collection.objects.link(armature)
     with selecting([armature]):
         bpy.ops.object.mode_set(mode="EDIT")

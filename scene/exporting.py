@@ -12,13 +12,14 @@ from bpy.types import Action, Object
 from ..core import files, rotation
 from ..core.errors import WindedError, listing, unknown
 from ..core.formats.bvh import write_bvh
+from ..core.formats.fbx import Space
 from ..core.progress import finish
 from ..core.rig import stance
 from . import compat, takes
 from .armatures import read_clip
 from .origins import origin_of
 from .rigs import check_armature, is_plain
-from .sources import Source
+from .sources import Source, metres_per_unit
 from .stage import presented, staged
 from .temporary import setting, silence
 from .tracks import Track
@@ -93,13 +94,10 @@ def _write_blend(sources: list[Source], file: Path) -> None:
 def _write_bvh(source: Source, file: Path) -> None:
     """In the axes, units and channel order of the BVH it came from, or else Y up in cm."""
     origin = origin_of(source.armature)
-    metres = bpy.context.scene.unit_settings.scale_length
-    up_axis, unit = (
-        (origin.up_axis, origin.unit) if origin.suffix == ".bvh" else ("Y", 0.01 / metres)
-    )
+    up_axis, unit = (origin.up_axis, origin.unit) if origin.suffix == ".bvh" else ("Y", 0.01)
     with staged(source, with_layers=True) as stage:
         clip = finish(read_clip(stage, source.timeline(rate=origin.rate)))
-    clip = clip.transformed(rotation.inverse(stance.to_upright(up_axis)), 1 / unit)
+    clip = clip.transformed(rotation.inverse(stance.to_upright(up_axis)), metres_per_unit() / unit)
     with (
         files.replacing(file) as scratch,
         scratch.open("w", encoding="utf-8", newline="\n") as stream,
@@ -112,6 +110,16 @@ def _write_bvh(source: Source, file: Path) -> None:
 
 
 def _write_fbx(armature: Object, file: Path, take_count: int, target: str | None) -> None:
+    origin = origin_of(armature)
+    # A clip must share the space of the character that it is for, so an FBX keeps its own.
+    space = (
+        Space(origin.up_axis, origin.forward_axis, origin.unit)
+        if origin.suffix == ".fbx"
+        else Space()
+    )
+    # Unity wants bones of scale 1 in the file's unit, which a rig in centimetres has already.
+    is_metric_rig = armature.matrix_world.median_scale * metres_per_unit() > 0.1
+    is_in_metres = {"unity": is_metric_rig, "unreal": False}.get(target or "", space.unit == 1)
     with ExitStack() as stack:
         stack.enter_context(takes.resting_between(armature))
         if target == "unreal":
@@ -124,8 +132,9 @@ def _write_fbx(armature: Object, file: Path, take_count: int, target: str | None
             use_selection=True,
             add_leaf_bones=False,
             use_armature_deform_only=bool(target) and not is_plain(armature),
-            # Unity reads the file's unit, and would otherwise show a scale of 100.
-            apply_scale_options="FBX_SCALE_ALL" if target == "unity" else "FBX_SCALE_NONE",
+            axis_up=space.up_axis,
+            axis_forward=space.forward_axis,
+            apply_scale_options="FBX_SCALE_ALL" if is_in_metres else "FBX_SCALE_NONE",
             mesh_smooth_type="FACE" if target == "unreal" else "OFF",
             bake_anim=take_count > 0,
             bake_anim_use_nla_strips=take_count > 1,

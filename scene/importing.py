@@ -17,7 +17,7 @@ from bpy.types import Object
 from ..core import files
 from ..core.errors import WindedError, listing
 from ..core.formats.bvh import read_bvh
-from ..core.formats.fbx import check_fbx
+from ..core.formats.fbx import check_fbx, read_space
 from ..core.formats.gltf import check_gltf
 from ..core.formats.rates import usual_rate
 from ..core.progress import finish
@@ -27,7 +27,7 @@ from .armatures import FIRST_FRAME, GLANCES, add_clip
 from .c3d import import_c3d
 from .origins import Origin, write_origin
 from .rigs import check_armature, read_humanoid
-from .sources import Source, scene_rate, set_scene_rate
+from .sources import Source, metres_per_unit, scene_rate, set_scene_rate
 from .stage import staged
 from .temporary import NewData, select, selecting, setting, silence
 from .tracks import all_strips, retime_action
@@ -110,7 +110,7 @@ def _read_gltf(file: Path, adopt_rate: bool) -> None:
     with setting(bpy.context.scene.render, fps=max(round(rate), 1), fps_base=1.0):
         options = {"filepath": str(file), "disable_bone_shape": True, "import_scene_extras": False}
         _run(file, lambda: compat.call(bpy.ops.import_scene.gltf, **options))
-    _settle(file, new, rate, max(round(rate), 1), 0, adopt_rate)
+    _settle(file, new, Origin(file.suffix.lower(), rate), max(round(rate), 1), 0, adopt_rate)
 
 
 def _read_fbx(file: Path, adopt_rate: bool) -> None:
@@ -128,7 +128,7 @@ def _read_fbx(file: Path, adopt_rate: bool) -> None:
                 if importer is importers[-1]:
                     raise
         rate = usual_rate(scene_rate())
-    _settle(file, new, rate, rate, FIRST_FRAME, adopt_rate)
+    _settle(file, new, Origin(".fbx", rate, *read_space(file)), rate, FIRST_FRAME, adopt_rate)
 
 
 def _read_blend(file: Path, adopt_rate: bool) -> None:
@@ -149,7 +149,7 @@ def _read_blend(file: Path, adopt_rate: bool) -> None:
         for item in scene.collection.objects:
             bpy.context.scene.collection.objects.link(item)
     bpy.data.batch_remove(scenes)
-    _settle(file, new, rate, rate, FIRST_FRAME, adopt_rate)
+    _settle(file, new, Origin(".blend", rate), rate, FIRST_FRAME, adopt_rate)
 
 
 def _run(file: Path, importer: Callable[[], set[str]]) -> None:
@@ -166,11 +166,11 @@ def _run(file: Path, importer: Callable[[], set[str]]) -> None:
 
 
 def _settle(
-    file: Path, new: NewData, rate: float, keyed_rate: float, first_frame: int, adopt_rate: bool
+    file: Path, new: NewData, origin: Origin, keyed_rate: float, first_frame: int, adopt_rate: bool
 ) -> None:
     """Finish the work of one of Blender's importers, which made keys at `keyed_rate`."""
-    if adopt_rate:
-        set_scene_rate(rate)
+    if adopt_rate and origin.rate:
+        set_scene_rate(origin.rate)
     if abs((stretch := scene_rate() / keyed_rate) - 1) > 1e-6:
         for action in new.of("actions"):
             retime_action(action, stretch, first_frame, first_frame)
@@ -185,7 +185,6 @@ def _settle(
             action.name = file.stem
     bpy.context.view_layer.update()
     armatures = by_likelihood(new.of("objects"))
-    origin = Origin(file.suffix.lower(), rate)
     for armature in armatures:
         write_origin(armature, origin)
     with suppress(WindedError):  # what is no humanoid stays as it came
@@ -202,8 +201,7 @@ def _stand_up(armature: Object, roots: list[Object], origin: Origin) -> None:
     with suppress(WindedError), staged(source := Source.of(armature)) as stage:
         poses = finish(stage.sample(np.linspace(*source.span(), GLANCES), humanoid.bones)).poses
     up_axis = stance.up_axis(humanoid, poses)
-    metres = bpy.context.scene.unit_settings.scale_length
-    unit = stance.metres_per_unit(stance.stature(humanoid, poses) * metres)
+    unit = stance.likely_unit(stance.stature(humanoid, poses) * metres_per_unit())
     if (up_axis, unit) == ("Z", 1.0):
         return
     holder = bpy.data.objects.new(f"{armature.name} Holder", None)

@@ -16,6 +16,8 @@ class Origin:
     suffix: str = ""
     rate: float | None = None
     up_axis: str = "Y"
+    forward_axis: str = "-Z"
+    """Of an FBX file."""
     unit: float = 1.0
     """The metres that one of the file's units was taken as."""
     channels: dict[str, list[str]] = field(default_factory=dict)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from dataclasses import asdict, dataclass, field
+from math import inf
 from typing import Any
 
 import bpy
@@ -34,15 +35,20 @@ class Record:
 
 
 def record_of(action: Action | None) -> Record | None:
-    if action is None or _RECORD not in action:
-        return None
+    """None also for a record that is damaged, or newer than this Winded."""
     try:
-        stored = json.loads(action[_RECORD])
-        if stored.pop("version") <= VERSION:
-            return Record(**stored)
-    except (ValueError, TypeError, KeyError, AttributeError):
-        return None  # edited by hand, and now an ordinary action
-    raise WindedError(f"'{action.name}' was baked by a newer Winded; update this one.")
+        stored = json.loads(action[_RECORD]) if action and is_result(action) else {}
+        return Record(**stored) if stored.pop("version", inf) <= VERSION else None
+    except (ValueError, TypeError, AttributeError):
+        return None
+
+
+def check_readable(action: Action | None) -> None:
+    if action and is_result(action) and record_of(action) is None:
+        raise WindedError(
+            f"'{action.name}' was baked by a newer Winded, or its '{_RECORD}' property is damaged;"
+            " update Winded, or bake its source."
+        )
 
 
 def is_result(action: Action) -> bool:

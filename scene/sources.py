@@ -36,6 +36,7 @@ class Source:
         active = active_action(armature)
         shown = find_action(action) if action else active or _top_layer(armature)
         strip = nla.tweaked_strip(armature) if shown == active else None
+        records.check_readable(shown)
         if shown and (record := records.record_of(shown)):
             origin, stack = records.source_action(shown), record.stack
             if origin is None and stack is None:
@@ -165,6 +166,10 @@ class Timeline:
 def scene_rate(scene: Scene | None = None) -> float:
     render = (scene or bpy.context.scene).render
     return render.fps / render.fps_base
+
+
+def metres_per_unit() -> float:
+    return bpy.context.scene.unit_settings.scale_length
 
 
 def frame_rate_settings(rate: float) -> dict[str, float]:

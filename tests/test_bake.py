@@ -149,6 +149,13 @@ def test_source_result_and_record_survive_a_save(boxer, tmp_path):
     assert bpy.data.actions.keys() == ["Boxing_tired", "Renamed"]
 
 
+def test_a_result_of_a_newer_winded_is_refused(boxer):
+    result = api.bake_fatigue(boxer).action
+    result["winded_bake"] = result["winded_bake"].replace('"version": 1', '"version": 2')
+    with pytest.raises(api.WindedError, match="newer Winded"):
+        api.bake_fatigue(boxer)
+
+
 def test_defaults_then_preset_then_arguments_and_the_panel_only_when_asked(boxer):
     def used(**arguments):
         settings = records.record_of(

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scenes import gap, hands, scene_state, world_matrices
 from winded import api
+from winded.core.formats.fbx import Space, read_space
 from winded.scene.temporary import silence
 
 IMPORTERS = {
@@ -108,6 +109,34 @@ def test_imports_stand_upright_at_a_humans_size(data, scene, name):
     bones = api.map_rig(armature)
     head, foot = world_matrices(armature, [bones["head"], bones["foot.L"]], [3])[0, :, 2, 3]
     assert 1.1 < head - foot < 1.8
+
+
+@pytest.mark.parametrize("space", [Space(), Space("Z", "Y", 1.0), Space("Z", "-X", 0.01)])
+def test_an_fbx_keeps_its_axes_and_its_unit(boxer, tmp_path, space):
+    scaling = "FBX_SCALE_ALL" if space.unit == 1 else "FBX_SCALE_NONE"
+    with silence():
+        bpy.ops.export_scene.fbx(
+            filepath=str(tmp_path / "in.fbx"),
+            axis_up=space.up_axis,
+            axis_forward=space.forward_axis,
+            apply_scale_options=scaling,
+            bake_anim=False,
+        )
+    api.export_motion(api.import_motion(tmp_path / "in.fbx"), tmp_path / "out.fbx")
+    assert read_space(tmp_path / "out.fbx") == space
+
+
+@pytest.mark.parametrize("suffix", [".bvh", ".fbx", ".glb"])
+def test_a_scene_in_centimetres(boxer, scene, tmp_path, suffix):
+    expected = hands(boxer, [10])
+    api.export_motion(boxer, tmp_path / f"metres{suffix}")
+    scene.unit_settings.scale_length = 0.01
+    armature = api.import_motion(tmp_path / f"metres{suffix}")
+    frame = 9 if suffix == ".glb" else 10
+    assert gap(hands(armature, [frame]) / 100, expected) < 0.001
+    api.export_motion(armature, tmp_path / "back.bvh")
+    scene.unit_settings.scale_length = 1
+    assert gap(hands(api.import_motion(tmp_path / "back.bvh"), [10]), expected) < 0.001
 
 
 def test_engine_targets(boxer, tmp_path):

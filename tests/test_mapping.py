@@ -185,3 +185,24 @@ def test_feet_and_hands_that_hang_from_the_root():
     )
     assert detect_roles(rooted) == {bone: bone for bone in whole.names}
     assert maps_without_names(rooted)
+
+
+def test_a_hip_joint_above_the_hip_is_no_thigh():
+    whole = boxing_clip().skeleton()
+    words = {
+        "clavicle": "Shoulder",
+        "upper_arm": "Shoulder2",
+        "thigh": "HipJoint",
+        "shin": "Hip",
+        "foot": "Knee",
+        "toe": "Ankle",
+    }
+    names = tuple(
+        f"{name[-1]}_{words[name[:-2]]}" if name[:-2] in words else name for name in whole.names
+    )
+    found = detect_roles(replace(whole, names=names))
+    assert [found[role] for role in ("upper_arm.L", "thigh.L", "shin.L")] == [
+        "L_Shoulder2",
+        "L_Hip",
+        "L_Knee",
+    ]

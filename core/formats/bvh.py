@@ -119,7 +119,7 @@ def _parse_hierarchy(text: str, start: int, end: int, what: str) -> list[_Joint]
             joints[current].channels = channels
         else:
             line = text.count("\n", 0, match.start()) + 1
-            raise _Malformed(f"is damaged at line {line}, where it has '{match[0].strip()[:60]}'")
+            raise _Malformed(f"is damaged at line {line}, where it has '{match[0].strip()[:120]}'")
     if open_blocks or not joints:
         raise _Malformed("is damaged: its hierarchy has no joints, or lacks a closing brace")
     return joints

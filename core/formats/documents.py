@@ -68,8 +68,9 @@ def _parsed(text: str, name: str) -> object:
     def no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         seen: dict[str, Any] = {}
         for key, value in pairs:
-            if seen.setdefault(key, value) != value:
+            if key in seen and seen[key] != value:
                 raise WindedError(f"'{name}' gives \"{key}\" twice; remove one.")
+            seen[key] = value
         return seen
 
     if '"' not in text:

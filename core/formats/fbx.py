@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
+import re
 import struct
 from pathlib import Path
+from typing import NamedTuple
 
 from ..errors import WindedError
 
 _MAGIC = b"Kaydara FBX Binary  \0\x1a\0"
 _WIDE_OFFSETS_VERSION = 7500
+
+
+class Space(NamedTuple):
+    """The axes are named as Blender's exporter names them."""
+
+    up_axis: str = "Y"
+    forward_axis: str = "-Z"
+    unit: float = 0.01
 
 
 def check_fbx(file: Path) -> None:
@@ -32,4 +42,29 @@ def check_fbx(file: Path) -> None:
                 stream.seek(end)
     raise WindedError(
         f"'{file.name}' is cut off, damaged or not an FBX file; export or copy it again."
+    )
+
+
+def read_space(file: Path) -> Space:
+    """The axes and the unit that a binary file declares. Where it does not, the usual ones."""
+    with file.open("rb") as stream:
+        start = stream.read(2**16)
+
+    def declared(name: str, default: float) -> float:
+        # A property is its name, three more strings, and an integer or a double.
+        strings = rb"(?:S.\0\0\0[A-Za-z]*?){3}"
+        found = re.search(
+            rb"\0\0\0" + name.encode() + strings + rb"(?:I(.{4})|D(.{8}))", start, re.DOTALL
+        )
+        if found is None:
+            return default
+        return float(struct.unpack("<i" if found[1] else "<d", found[1] or found[2])[0])
+
+    up, front = declared("UpAxis", 1), declared("FrontAxis", 2)
+    if up == front or not {up, front} <= {0, 1, 2}:
+        return Space()
+    return Space(
+        "-" * (declared("UpAxisSign", 1) < 0) + "XYZ"[int(up)],
+        "-" * (declared("FrontAxisSign", 1) > 0) + "XYZ"[int(front)],
+        declared("UnitScaleFactor", 1) / 100,
     )

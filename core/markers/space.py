@@ -35,7 +35,7 @@ def choose_unit(cloud: Cloud, declared: str, given: float | None) -> tuple[float
     if _is_human(cloud.stature * stated):
         return stated, []
     fitting = (size for size in UNITS.values() if _is_human(cloud.stature * size))
-    size = next(fitting, stance.metres_per_unit(cloud.stature))
+    size = next(fitting, stance.likely_unit(cloud.stature))
     doubt = (
         f"The file's unit, {declared}, would make the person {cloud.stature * stated:.3g} m tall"
         if stated > TINY

@@ -45,7 +45,7 @@ def stature(humanoid: Humanoid, poses: Poses) -> float:
     ) / _ANKLE_TO_SHOULDERS
 
 
-def metres_per_unit(height: float) -> float:
+def likely_unit(height: float) -> float:
     """The usual unit that makes a person of `height` units human-sized, or else any that does."""
     if 0.9 <= height <= 2.4 or height <= TINY:
         return 1.0
