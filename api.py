@@ -13,6 +13,7 @@ from .core.errors import WindedError
 from .core.fatigue.settings import default as _default
 from .jobs import bake as _bake
 from .jobs import settings as _settings
+from .scene import c3d as _c3d
 from .scene import exporting as _exporting
 from .scene import importing as _importing
 from .scene import rigs as _rigs
@@ -21,8 +22,9 @@ if TYPE_CHECKING:
     from bpy.types import Action, Object
 
     from .core.files import StrPath
+    from .core.formats.c3d_plates import ForcePlate
 
-__all__ = ["WindedError", "bake_fatigue", "export_motion", "import_motion", "map_rig"]
+__all__ = ["WindedError", "bake_fatigue", "export_motion", "import_motion", "map_rig", "read_force_plates"]
 
 
 def import_motion(
@@ -37,6 +39,11 @@ def import_motion(
     The keywords are for C3D files: `unit` is the metres in one of the file's units.
     """
     return _importing.import_file(path, marker_map=marker_map, unit=unit, up_axis=up_axis)[0]
+
+
+def read_force_plates(action: Action) -> list[ForcePlate]:
+    """The force plates that were recorded with an action imported from a C3D file."""
+    return _c3d.read_force_plates(action)
 
 
 def export_motion(

@@ -45,21 +45,21 @@ def render_row(statues: Sequence[Statue], path: files.StrPath) -> None:
         scene = bpy.data.scenes.new(".winded")
         floor = min(statue.vertices[:, 2].min() for statue in statues)
         top = max(statue.vertices[:, 2].max() for statue in statues)
-        cursor = 0.0
+        cursor, letters = 0.0, 0.012 * sum(np.ptp(s.vertices[:, 0]) + s.gap for s in statues)
         for statue in statues:
             left, right = statue.vertices[:, 0].min(), statue.vertices[:, 0].max()
-            width = max(right - left, 0.42)
+            width = max(right - left, 7 * letters)
             mesh = build_mesh(".winded", statue.vertices, statue.faces)
             _place(
                 scene, mesh, statue.colour, (cursor + (width - left - right) / 2, 0, 0), shaded=True
             )
             text = bpy.data.curves.new(".winded", "FONT")
-            text.body, text.size, text.align_x = statue.caption, 0.06, "CENTER"
-            _place(scene, text, _INK, (cursor + width / 2, 0, floor - 0.1)).rotation_euler.x = (
+            text.body, text.size, text.align_x = statue.caption, letters, "CENTER"
+            _place(scene, text, _INK, (cursor + width / 2, 0, floor - 2 * letters)).rotation_euler.x = (
                 pi / 2
             )
             cursor += width + statue.gap
-        _frame(scene, -0.12, cursor - statues[-1].gap + 0.12, floor - 0.22, top + 0.08)
+        _frame(scene, -0.12, cursor - statues[-1].gap + 0.12, floor - 4 * letters, top + 0.08)
         with files.replacing(path) as scratch, silence():
             scene.render.filepath = str(scratch.with_name("picture.png"))  # a # would mean a frame
             bpy.ops.render.render(scene=scene.name, write_still=True)

@@ -126,6 +126,13 @@ def test_convert(library, run):
     assert "--overwrite" in run("convert clips/jab.bvh -o jab.glb", code=1).err
 
 
+def test_a_c3d_file_bakes_and_keeps_its_force_plates(data, tmp_path, run):
+    run(f"bake {data}/c3d/Qualisys.c3d -o {tmp_path}/out.blend")
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "out.blend"))
+    assert len(api.read_force_plates(bpy.data.actions["Qualisys"])) == 2
+    assert "Qualisys_tired" in bpy.data.actions
+
+
 def test_a_library_with_levels_overrides_and_a_bad_file(library, run):
     (library / "clips" / "broken.bvh").write_text("HIERARCHY\nROOT")
     (library / "own.json").write_text('{"HOOK": {"fatigue": 0.9, "quality": "exact"}, "gone*": {}}')

@@ -1,0 +1,76 @@
+"""The tree keeps its shape, and the manual's examples run."""
+
+import ast
+import json
+import re
+import shlex
+
+import bpy
+import pytest
+from conftest import ROOT
+
+from winded import api, cli
+from winded.core.batch.plan import OVERRIDES
+from winded.core.fatigue.presets import PRESET
+from winded.core.fatigue.settings import Settings
+from winded.core.markers.marker_maps import MARKER_MAP
+from winded.core.rig.bone_maps import BONE_MAP
+
+MAY_IMPORT = {
+    "core": {"core"},
+    "scene": {"core", "scene"},
+    "jobs": {"core", "scene", "jobs"},
+    "operators": {"core", "scene", "jobs", "operators"},
+    "panels": {"core", "scene", "operators", "panels"},
+}
+BLENDER = {"bpy", "bpy_extras", "mathutils", "gpu", "bmesh"}
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("layer", MAY_IMPORT)
+def test_imports_run_one_way(layer):
+    for file in (ROOT / layer).rglob("*.py"):
+        depth = len(file.relative_to(ROOT).parts)
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.level == depth:
+                assert (node.module or "").partition(".")[0] in MAY_IMPORT[layer], file
+            elif layer == "core" and isinstance(node, ast.Import | ast.ImportFrom):
+                names = [getattr(node, "module", None) or alias.name for alias in node.names]
+                assert not {name.partition(".")[0] for name in names} & BLENDER, file
+
+
+def test_the_scripting_examples_run(addon, boxer, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    api.export_motion(boxer, "boxing.bvh")
+    names = {"bpy": bpy}
+    for example in blocks("docs/scripting.md", "python"):
+        if "bl_ext" not in example:
+            exec(example, names)
+    assert sorted(file.name for file in tmp_path.glob("*.fbx")) == ["boxing_0.2.fbx", "boxing_0.6.fbx"]
+
+
+def test_the_commands_in_the_manual_parse():
+    lines = [line for page in ("README.md", "docs/commands.md") for b in blocks(page, "sh") for line in b.splitlines()]
+    calls = [call for line in lines if (call := re.search(r"(?:winded|batch.py --) (bake [^#]*)", line))]
+    assert len(calls) > 3
+    for call in calls:
+        assert cli._parser().parse_args(shlex.split(call[1])).inputs
+
+
+def test_the_json_in_the_manual_is_read(tmp_path):
+    kinds = {kind.format: kind for kind in (PRESET, BONE_MAP, OVERRIDES, MARKER_MAP)}
+    for example in (b for page in (ROOT / "docs").glob("*.md") for b in blocks(page, "json")):
+        if kind := kinds.pop(json.loads(example)["format"], None):
+            (tmp_path / "example.json").write_text(example)
+            assert kind.read(tmp_path / "example.json")
+    assert not kinds
+
+
+def test_every_setting_is_in_the_manual_and_a_keyword():
+    manual = (ROOT / "docs" / "baking.md").read_text("utf-8")
+    for name in Settings().as_dict():
+        assert f"| `{name}` |" in manual
+        assert name in api.bake_fatigue.__kwdefaults__
