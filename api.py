@@ -24,7 +24,14 @@ if TYPE_CHECKING:
     from .core.files import StrPath
     from .core.formats.c3d_plates import ForcePlate
 
-__all__ = ["WindedError", "bake_fatigue", "export_motion", "import_motion", "map_rig", "read_force_plates"]
+__all__ = [
+    "WindedError",
+    "bake_fatigue",
+    "export_motion",
+    "import_motion",
+    "map_rig",
+    "read_force_plates",
+]
 
 
 def import_motion(

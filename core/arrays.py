@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,31 @@ Array = NDArray[Any]
 
 X, Y, Z = np.eye(3)
 TINY = 1e-12
+_BLOCK_NUMBERS = 32_768
+
+
+def in_cache(function: Callable[[Array, Array], Array]) -> Callable[[Array, ArrayLike], Array]:
+    """Apply `function(a, b)`, whose result is shaped like `b`, to a few frames at a time.
+
+    Its temporaries then stay in the processor's cache, so a long clip costs no more for each frame.
+    """
+
+    @wraps(function)
+    def by_blocks(a: Array, b: ArrayLike) -> Array:
+        b = np.asarray(b)
+        if max(a.size, b.size) <= 2 * _BLOCK_NUMBERS:
+            return function(a, b)
+        shape = np.broadcast_shapes(a.shape[:-1], b.shape[:-1])
+        a, b = (np.broadcast_to(x, (*shape, x.shape[-1])) for x in (a, b))
+        rows = max(_BLOCK_NUMBERS * len(a) // a.size, 1)
+        result = np.empty(b.shape, np.result_type(a, b, "f4"))
+        for start in range(0, len(a), rows):
+            result[start : start + rows] = function(
+                a[start : start + rows], b[start : start + rows]
+            )
+        return result
+
+    return by_blocks
 
 
 def dot(a: ArrayLike, b: ArrayLike) -> Array:

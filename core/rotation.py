@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import warnings
+from functools import reduce
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import TINY, Array, X, Y, components, cross, dot, norm, skew, unit
+from .arrays import TINY, Array, X, Y, components, cross, dot, in_cache, norm, skew, unit
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 
@@ -20,18 +21,20 @@ def inverse(q: Array) -> Array:
     return q * np.array([1.0, -1.0, -1.0, -1.0])
 
 
-def multiply(first: Array, *rest: Array) -> Array:
+def multiply(*factors: Array) -> Array:
     """The product, in the order of matrices: the last factor turns first."""
-    product = first
-    for factor in rest:
-        aw, ax, ay, az = components(product)
-        bw, bx, by, bz = components(factor)
-        w = aw * bw - ax * bx - ay * by - az * bz
-        x = aw * bx + ax * bw + ay * bz - az * by
-        y = aw * by - ax * bz + ay * bw + az * bx
-        z = aw * bz + ax * by - ay * bx + az * bw
-        product = np.stack([w, x, y, z], axis=-1)
-    return product
+    return reduce(_product, factors)
+
+
+@in_cache
+def _product(a: Array, b: Array) -> Array:
+    aw, ax, ay, az = components(a)
+    bw, bx, by, bz = components(b)
+    w = aw * bw - ax * bx - ay * by - az * bz
+    x = aw * bx + ax * bw + ay * bz - az * by
+    y = aw * by - ax * bz + ay * bw + az * bx
+    z = aw * bz + ax * by - ay * bx + az * bw
+    return np.stack([w, x, y, z], axis=-1)
 
 
 def relative(base: Array, q: Array) -> Array:
@@ -39,7 +42,8 @@ def relative(base: Array, q: Array) -> Array:
     return multiply(inverse(base), q)
 
 
-def rotate(q: Array, vectors: ArrayLike) -> Array:
+@in_cache
+def rotate(q: Array, vectors: Array) -> Array:
     twice = 2 * cross(q[..., 1:], vectors)
     return vectors + q[..., :1] * twice + cross(q[..., 1:], twice)
 

@@ -109,9 +109,7 @@ def _draft(
     timeline = source.timeline(settings.frame_range)
     frames, fatigue_curve = timeline.frames, source.fatigue_curve()
     with staged(source) as stage:
-        humanoid = read_humanoid(
-            source.armature, bone_map, np.array(stage.at(frames[0]).matrix_world)
-        )
+        humanoid = read_humanoid(source.armature, bone_map, stage.world_at(frames[0]))
         base = yield from part(stage.as_one_action(source), 0.0, 0.05)
         controls = yield from part(find_controls(stage, source, humanoid, frames), 0.05, 0.1)
         sample = yield from part(sample_controls(stage, humanoid, controls, frames), 0.1, 0.5)

@@ -55,9 +55,9 @@ def render_row(statues: Sequence[Statue], path: files.StrPath) -> None:
             )
             text = bpy.data.curves.new(".winded", "FONT")
             text.body, text.size, text.align_x = statue.caption, letters, "CENTER"
-            _place(scene, text, _INK, (cursor + width / 2, 0, floor - 2 * letters)).rotation_euler.x = (
-                pi / 2
-            )
+            _place(
+                scene, text, _INK, (cursor + width / 2, 0, floor - 2 * letters)
+            ).rotation_euler.x = pi / 2
             cursor += width + statue.gap
         _frame(scene, -0.12, cursor - statues[-1].gap + 0.12, floor - 4 * letters, top + 0.08)
         with files.replacing(path) as scratch, silence():

@@ -35,6 +35,14 @@ class Stage:
         self.scene.frame_set(floor(frame), subframe=frame - floor(frame))
         return self.armature.evaluated_get(self.depsgraph)
 
+    def world_at(self, frame: float) -> Array:
+        """The object's matrix. Evaluating copies the whole action, so a still rig is spared it."""
+        track = Track.playing(self.armature.animation_data)
+        is_loose = self.armature.parent is None and samples.is_keys_alone(self.armature)
+        if is_loose and track and all(bone_in(curve.data_path) for curve in track.curves):
+            return np.array(self.armature.matrix_basis)
+        return np.array(self.at(frame).matrix_world)
+
     @property
     def depsgraph(self) -> Depsgraph:
         return self.scene.view_layers[0].depsgraph
@@ -50,7 +58,7 @@ class Stage:
         if paths or not samples.is_keys_alone(self.armature):
             sample = yield from samples.by_evaluation(self.at, frames, bones, posed, paths)
         else:
-            world = np.array(self.at(frames[0]).matrix_world)
+            world = self.world_at(frames[0])
             sample = yield from samples.by_curves(self.armature, world, frames, bones, posed)
         if not np.isfinite(sample.matrices).all():
             frame, bone = np.argwhere(~np.isfinite(sample.matrices))[0, :2]

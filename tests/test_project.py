@@ -49,12 +49,22 @@ def test_the_scripting_examples_run(addon, boxer, tmp_path, monkeypatch):
     for example in blocks("docs/scripting.md", "python"):
         if "bl_ext" not in example:
             exec(example, names)
-    assert sorted(file.name for file in tmp_path.glob("*.fbx")) == ["boxing_0.2.fbx", "boxing_0.6.fbx"]
+    assert sorted(file.name for file in tmp_path.glob("*.fbx")) == [
+        "boxing_0.2.fbx",
+        "boxing_0.6.fbx",
+    ]
 
 
 def test_the_commands_in_the_manual_parse():
-    lines = [line for page in ("README.md", "docs/commands.md") for b in blocks(page, "sh") for line in b.splitlines()]
-    calls = [call for line in lines if (call := re.search(r"(?:winded|batch.py --) (bake [^#]*)", line))]
+    lines = [
+        line
+        for page in ("README.md", "docs/commands.md")
+        for b in blocks(page, "sh")
+        for line in b.splitlines()
+    ]
+    calls = [
+        call for line in lines if (call := re.search(r"(?:winded|batch.py --) (bake [^#]*)", line))
+    ]
     assert len(calls) > 3
     for call in calls:
         assert cli._parser().parse_args(shlex.split(call[1])).inputs

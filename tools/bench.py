@@ -41,11 +41,9 @@ def main(mocap: Path) -> None:
     for quality, goal in (("standard", "≤ 1"), ("draft", "≤ 0.5"), ("exact", "")):
         _row(f"{quality} bake / nla.bake", times[quality], times["nla"], "s", goal)
     _row("exact ID / mj_inverse, a frame", *_inverse_times(_clip(file, _MINUTE)), "µs", "≤ 2")
-    (short, short_memory), (long, long_memory) = (
-        _in_new_process(_bake_cost, file, n * _MINUTE) for n in (1, 10)
-    )
-    _row("ten minutes / one minute", long, short, "s", "≤ 11")
-    print(f"{'peak memory, ten minutes - one':<34}{long_memory - short_memory:6.0f} MB  < 1000")
+    _row("ten minutes / one minute", *_in_new_process(_long_and_short_times, file), "s", "≤ 11")
+    short, long = (_in_new_process(_peak_memory, file, n * _MINUTE) for n in (1, 10))
+    print(f"{'peak memory, ten minutes - one':<34}{long - short:6.0f} MB  < 1000")
 
 
 def _row(label: str, ours: float, peer: float, unit: str, goal: str) -> None:
@@ -72,10 +70,10 @@ def _in_new_process(task: Callable[..., Any], *arguments: Any) -> Any:
         return pool.submit(task, *arguments).result()
 
 
-def _medians(runs: dict[str, Callable[[], object]], repeats: int = 5) -> dict[str, float]:
+def _medians(runs: dict[str, Callable[[], object]]) -> dict[str, float]:
     """Taken in turns, so that a busy spell slows all alike. The first round only warms up."""
     seconds: dict[str, list[float]] = {name: [] for name in runs}
-    for _ in range(repeats + 1):
+    for _ in range(6):
         for name, run in runs.items():
             start = time.perf_counter()
             run()
@@ -88,11 +86,9 @@ def _bakes(file: Path, frames: int) -> dict[str, Callable[[], object]]:
     from winded import api
     from winded.scene import nla
     from winded.scene.armatures import build_armature
-    from winded.scene.importing import open_empty_file
     from winded.scene.temporary import select, silence
     from winded.scene.tracks import Track
 
-    open_empty_file()
     bpy.context.scene.render.fps = 30
     armature = build_armature(_clip(file, frames), "Clip")
     select([armature])
@@ -121,11 +117,18 @@ def _bake_times(file: Path) -> dict[str, float]:
     return _medians(_bakes(file, _MINUTE))
 
 
-def _bake_cost(file: Path, frames: int) -> tuple[float, float]:
-    """Seconds, and the process's peak memory in MB."""
-    seconds = _medians({"standard": _bakes(file, frames)["standard"]}, repeats=3)["standard"]
+def _long_and_short_times(file: Path) -> tuple[float, float]:
+    times = _medians({str(n): _bakes(file, n * _MINUTE)["standard"] for n in (10, 1)})
+    return times["10"], times["1"]
+
+
+def _peak_memory(file: Path, frames: int) -> float:
+    """In MB, of a process that builds the clip, bakes it, and bakes it again."""
+    bake = _bakes(file, frames)["standard"]
+    for _ in range(2):
+        bake()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
+    return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def _inverse_times(clip: Clip) -> tuple[float, float]:
