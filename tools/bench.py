@@ -118,8 +118,10 @@ def _bake_times(file: Path) -> dict[str, float]:
 
 
 def _long_and_short_times(file: Path) -> tuple[float, float]:
-    times = _medians({str(n): _bakes(file, n * _MINUTE)["standard"] for n in (10, 1)})
-    return times["10"], times["1"]
+    """The short clip is baked ten times over, so that both runs meet as much noise."""
+    long, short = (_bakes(file, minutes * _MINUTE)["standard"] for minutes in (10, 1))
+    times = _medians({"long": long, "short": lambda: [short() for _ in range(10)]})
+    return times["long"], times["short"] / 10
 
 
 def _peak_memory(file: Path, frames: int) -> float:

@@ -26,7 +26,9 @@ RATE = 30.0
 CUTOFF = 7.0
 
 _EASE_SECONDS = 0.05
-_STANDARD_TOLERANCE = np.radians(7.0)  # Newton's method leaves a small share of its last step
+# For each share of capacity lost, so 7° at a fatigue of 0.4. Newton's method leaves only a small
+# part of its last correction.
+_STANDARD_TOLERANCE = np.radians(17.5)
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def tire(
     if capacity.min() < 1 and quality != "draft":
         # The law only balances at δ = 0 with the torques of its own inverse dynamics.
         torques = inverse_dynamics(body, smooth) if networks else torques
-        tolerance = _STANDARD_TOLERANCE if networks else EXACT_TOLERANCE
+        tolerance = EXACT_TOLERANCE + bool(networks) * _STANDARD_TOLERANCE * (1 - capacity.mean())
         solving = forward_dynamics(
             body, smooth, torques, capacity, guess=deviation, tolerance=tolerance
         )
