@@ -89,6 +89,11 @@ def fbx_importers() -> list[Callable[..., set[str]]]:
     ]
 
 
+def gltf_take_name(action: Action, armature: Object) -> str:
+    """Before slots, the glTF importer adds the object's name to the take's."""
+    return action.name if HAS_SLOTS else action.name.removesuffix(f"_{armature.name}")
+
+
 def node_tree(owner: Any) -> Any:
     """Of a material or a world. From Blender 5.0 on, they always have one."""
     if bpy.app.version < (5, 0):

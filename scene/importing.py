@@ -110,6 +110,9 @@ def _read_gltf(file: Path, adopt_rate: bool) -> None:
     with setting(bpy.context.scene.render, fps=max(round(rate), 1), fps_base=1.0):
         options = {"filepath": str(file), "disable_bone_shape": True, "import_scene_extras": False}
         _run(file, lambda: compat.call(bpy.ops.import_scene.gltf, **options))
+    for armature in by_likelihood(new.of("objects"))[:1]:
+        for action in new.of("actions"):
+            action.name = compat.gltf_take_name(action, armature)
     _settle(file, new, Origin(file.suffix.lower(), rate), max(round(rate), 1), 0, adopt_rate)
 
 
@@ -161,7 +164,8 @@ def _run(file: Path, importer: Callable[[], set[str]]) -> None:
     except (RuntimeError, OSError) as error:
         reason = f" ({compat.failure(error)})"
     raise WindedError(
-        f"Blender cannot read '{file.name}'{reason}; it may be cut off, so export or copy it again."
+        f"Blender cannot read '{file.name}'{reason}; it may be cut off or too new for this Blender,"
+        " so export or copy it again."
     )
 
 

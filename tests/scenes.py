@@ -18,7 +18,7 @@ def world_matrices(armature, bones=None, frames=FRAMES):
         bpy.context.scene.frame_set(int(frame), subframe=float(frame % 1))
         pose = armature.pose.bones
         found.append([armature.matrix_world @ pose[bone].matrix for bone in bones or pose.keys()])
-    return np.array(found)
+    return np.array(found, float)
 
 
 def joints(armature, roles, frames=FRAMES):

@@ -55,9 +55,8 @@ def test_how_the_rig_is_built_makes_no_difference(plain, variant, record_propert
         Matrix.Scale(0.01, 4),
         Matrix.Scale(100, 4),
         Matrix.Translation((30, -20, 5)) @ Matrix.Rotation(2.4, 4, "Z"),
-        Matrix.Scale(-1, 4, (1, 0, 0)),
     ],
-    ids=["0.01", "100", "heading", "mirrored"],
+    ids=["0.01", "100", "heading"],
 )
 def test_where_the_object_is_makes_no_difference(plain, place, record_property):
     other = rebuilt(plain)
@@ -66,6 +65,13 @@ def test_where_the_object_is_makes_no_difference(plain, place, record_property):
     error = gap(tired_hands(other) @ back[:3, :3].T + back[:3, 3], tired_hands(plain))
     record_property("mm", 1000 * error)
     assert error < 0.005
+
+
+def test_a_mirrored_rig_tires_as_its_mirror_image(plain):
+    other = rebuilt(plain)
+    other.scale.x = -1
+    mirrored, expected = (tired_hands(rig, quality="exact") for rig in (other, plain))
+    assert gap(mirrored * [-1, 1, 1], expected) < 1e-4
 
 
 def test_a_rig_that_stands_along_another_axis_is_found_out(plain):

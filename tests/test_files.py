@@ -75,7 +75,7 @@ def assert_alike(before, after):
     for key in ("hierarchy", "rate", "skins"):
         assert after[key] == before[key]
     assert after["seconds"] == pytest.approx(before["seconds"], abs=0.04)
-    size = np.ptp(before["bind"][:, :3, 3])
+    size = float(np.ptp(before["bind"][:, :3, 3]))
     assert after["object"] == pytest.approx(before["object"], abs=1e-4)
     assert after["bind"][..., 3] == pytest.approx(before["bind"][..., 3], abs=1e-3 * size)
     assert after["bind"][..., :3] == pytest.approx(before["bind"][..., :3], abs=5e-3)

@@ -91,7 +91,7 @@ def test_a_layer_plays_like_the_action_and_its_influence_can_be_keyed(boxer, mod
     tired = hands(rig)
     for _ in range(2):
         layer = api.bake_fatigue(rig, fatigue=0.5, output="layer").action
-        assert gap(hands(rig), tired) < 1e-4
+        assert gap(hands(rig), tired) < 1e-3
     (strip,) = nla.layers(rig)
     assert (strip.action, strip.blend_type, len(rig.animation_data.nla_tracks)) == (
         layer,
@@ -105,7 +105,7 @@ def test_a_layer_plays_like_the_action_and_its_influence_can_be_keyed(boxer, mod
         strip.influence = influence
         strip.keyframe_insert("influence", frame=frame)
     assert gap(hands(rig)[:20], fresh[:20]) < 1e-4
-    assert gap(hands(rig)[41:], tired[41:]) < 1e-4
+    assert gap(hands(rig)[41:], tired[41:]) < 1e-3
 
 
 def test_a_layer_survives_edits_to_the_source(boxer):

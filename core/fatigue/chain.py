@@ -26,9 +26,9 @@ RATE = 30.0
 CUTOFF = 7.0
 
 _EASE_SECONDS = 0.05
-# For each share of capacity lost, so 7° at a fatigue of 0.4. Newton's method leaves only a small
+# For each share of capacity lost, so 4° at a fatigue of 0.4. Newton's method leaves only a small
 # part of its last correction.
-_STANDARD_TOLERANCE = np.radians(17.5)
+_STANDARD_TOLERANCE = np.radians(10.0)
 
 
 @dataclass(frozen=True)
