@@ -17,7 +17,7 @@ Slot = Any
 def slots(action: Action) -> list[Slot]:
     """Those that could animate an object."""
     if not HAS_SLOTS:
-        return [None] if action.id_root in ("OBJECT", "") else []
+        return [None]
     return [slot for slot in action.slots if slot.target_id_type in ("OBJECT", "UNSPECIFIED")]
 
 
