@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 from mathutils import Matrix
+
 from winded import api
 from winded.scene import compat, keys, nla
 from winded.scene.temporary import selecting

@@ -2,6 +2,7 @@
 
 import ezc3d
 import numpy as np
+
 from winded.core import rotation
 from winded.core.arrays import X, Z, angle_between
 

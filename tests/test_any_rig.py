@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 from scenes import FRAMES, gap, hands, joints, play, playing, rebuilt, world_matrices
+
 from winded import api
+from winded.scene.temporary import selecting
 from winded.scene.tracks import Track, retime_action
 
 EVERY_MODE = ("QUATERNION", "XYZ", "YXZ", "ZXY", "AXIS_ANGLE", "ZYX", "XZY")
@@ -164,3 +166,17 @@ def test_fingers_keep_their_own_animation(data, scene):
         ).max()
         < 1e-4
     )
+
+
+def test_connected_hips_ignore_their_location_as_blender_does(plain):
+    other = rebuilt(plain)
+    for rig in (other, plain):
+        with selecting([rig]):
+            bpy.ops.object.mode_set(mode="EDIT")
+            bones = rig.data.edit_bones
+            root = bones.new("root")
+            root.tail = bones["pelvis"].head
+            bones["pelvis"].parent, bones["pelvis"].use_connect = root, rig == other
+            bpy.ops.object.mode_set(mode="OBJECT")
+    playing(plain).key('pose.bones["pelvis"].location', np.ones(1), np.zeros((1, 3)))
+    assert gap(tired_hands(other), tired_hands(plain)) < 1e-4

@@ -15,6 +15,7 @@ from scenes import (
     scene_state,
     world_matrices,
 )
+
 from winded import api
 from winded.core.fatigue.settings import Settings
 from winded.core.progress import finish

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from synthetic_markers import walker, write_c3d
+
 from winded.core.errors import WindedError
 from winded.core.formats.c3d_layout import read_layout
 from winded.core.markers.trial import read_trial

@@ -4,6 +4,7 @@ import ezc3d
 import numpy as np
 import pytest
 from synthetic_markers import joint_error, walker, write_c3d
+
 from winded.core.errors import WindedError
 from winded.core.formats.c3d import read_points
 from winded.core.formats.c3d_layout import read_layout

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from synthetic_markers import bend, walker, write_c3d
+
 from winded import api
 from winded.core.errors import WindedError
 from winded.core.formats.bvh import parse_bvh

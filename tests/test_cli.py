@@ -11,6 +11,7 @@ from dataclasses import replace
 import bpy
 import pytest
 from scenes import hands, playing
+
 from winded import api, cli
 from winded.core import rotation
 from winded.core.batch import workers

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from scenes import contents, elbow_bends, gap, hands, joints, play, rebuilt
+
 from winded import api
 from winded.core.rig import anatomy
 from winded.scene.rigs import read_skeleton

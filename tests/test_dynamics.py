@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.interpolate import CubicSpline
 from scipy.optimize import brentq
+
 from winded.core import kinematics, rotation
 from winded.core.arrays import X, Y, norm, skew, unit
 from winded.core.body import ranges

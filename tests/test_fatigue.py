@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.integrate import solve_ivp
+
 from winded.core.arrays import norm
 from winded.core.body.segments import JOINTS
 from winded.core.fatigue import chain, compartments

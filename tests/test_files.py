@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 import pytest
 from scenes import gap, hands, scene_state, world_matrices
+
 from winded import api
 from winded.core.formats.fbx import Space, read_space
 from winded.scene.temporary import silence
@@ -188,3 +189,13 @@ def test_a_failed_export_keeps_the_old_file(boxer, tmp_path, monkeypatch):
     with pytest.raises(api.WindedError, match="No space left"):
         api.export_motion(boxer, tmp_path / "out.bvh")
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out.bvh", "old")]
+
+
+def test_names_that_blender_cuts_short(boxer, tmp_path):
+    file = tmp_path / "long.bvh"
+    api.export_motion(boxer, file)
+    file.write_text(file.read_text().replace("JOINT ", "JOINT " + "骨" * 100), "utf-8")
+    armature = api.import_motion(file)
+    for rig in (armature, boxer):
+        api.bake_fatigue(rig, quality="exact")
+    assert gap(hands(armature), hands(boxer)) < 0.005

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+
 from winded import api
 from winded.core import rotation
 from winded.core.errors import WindedError

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 from synthetic_markers import joint_error, walker, write_c3d
+
 from winded.core import rotation
 from winded.core.arrays import X
 from winded.core.errors import WindedError

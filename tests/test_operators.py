@@ -1,7 +1,8 @@
 import bpy
 import pytest
-import winded
 from scenes import contents, gap, hands, playing, scene_state
+
+import winded
 from winded import api
 from winded.scene import records
 

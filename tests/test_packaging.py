@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from conftest import DATA, ROOT
+
 from winded import api
 from winded.core.version import version
 from winded.tools import build

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scenes import contents, elbow_bends, gap, hands, playing, rebuilt
+
 from winded import api
 from winded.scene import keys, nla
 from winded.scene.tracks import bone_path

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
+
 from winded.core import rotation, signals
 from winded.core.arrays import unit
 from winded.core.rig import channels

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from scenes import FRAMES, contents, gap, hands, joints, play, playing, rebuilt, scene_state
+
 from winded import api
 from winded.scene import compat, nla, results
 from winded.scene.tracks import Track, bone_path

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from winded.core import files, rotation
 from winded.core.errors import WindedError
 from winded.core.fatigue.presets import BUILT_IN, read_preset

@@ -16,6 +16,7 @@ from typing import Any
 
 import mujoco
 import numpy as np
+
 from winded.core.body.model import Physique
 from winded.core.dynamics.inverse import inverse_dynamics
 from winded.core.fatigue.chain import prepared
@@ -83,6 +84,7 @@ def _medians(runs: dict[str, Callable[[], object]]) -> dict[str, float]:
 
 def _bakes(file: Path, frames: int) -> dict[str, Callable[[], object]]:
     import bpy
+
     from winded import api
     from winded.scene import nla
     from winded.scene.armatures import build_armature

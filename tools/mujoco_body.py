@@ -6,6 +6,7 @@ from typing import Any
 
 import mujoco
 import numpy as np
+
 from winded.core import rotation
 from winded.core.arrays import Array
 from winded.core.body.model import GRAVITY, Body

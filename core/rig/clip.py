@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Clip:
     """`(frames, joints, 4)`, in the parents' frames."""
     positions: dict[str, Array]
     """`(frames, 3)` in place of the offset, for the joints that travel."""
-    warnings: tuple[str, ...] = field(default=())
+    warnings: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.rotations)

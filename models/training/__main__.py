@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+
 from winded.core.fatigue.networks import MODELS
 
 from . import compartments, corpus, scores, sequence

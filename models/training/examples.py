@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
+
 from winded.core import kinematics, rotation
 from winded.core.arrays import Array, norm
 from winded.core.body.model import Body, Physique, build_body

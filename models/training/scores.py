@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
 from winded.core import rotation
 from winded.core.arrays import Array
 from winded.core.body.segments import FREE_AXES, SEGMENTS, TIRING
