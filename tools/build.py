@@ -76,7 +76,7 @@ def _shipped_files() -> list[Path]:
         file
         for folder in folders
         for file in folder.iterdir()
-        if file.suffix in (".py", ".onnx", ".md")
+        if file.suffix in (".py", ".onnx", ".md", ".txt")
     ]
     return [file.relative_to(ROOT) for file in (*files, ROOT / "LICENSE")]
 

@@ -37,7 +37,7 @@ class Fit:
 
 
 def fit_body(humanoid: Humanoid, poses: Poses, rate: float, physique: Physique) -> Fit:
-    fitter = _Fitter(humanoid, poses)
+    fitter = Fitter(humanoid, poses)
     scale = physique.height / fitter.stature
     rotations = np.stack([fitter.rotations[name][1:] for name in SEGMENTS], axis=1)
     joints = np.stack([fitter.joints[name][1:] for name in SEGMENTS], axis=1) * scale
@@ -47,7 +47,7 @@ def fit_body(humanoid: Humanoid, poses: Poses, rate: float, physique: Physique) 
     return Fit(body, Motion(rate, joints[:, 0], rotations), fitter.chest_bone)
 
 
-class _Fitter:
+class Fitter:
     """Works out each segment's joint and rotation. Its first frame is the rest pose."""
 
     def __init__(self, humanoid: Humanoid, animated: Poses) -> None:
@@ -192,8 +192,11 @@ def _turned_to_bend(frames: Array, normal: Array) -> Array:
     An upper bone need not twist with its joint: Rigify's leaves that to the bones below it.
     """
     x, y, _ = rotation.unrotate(frames, normal).T
+    return rotation.multiply(frames, rotation.from_rotvec(twist_to_bend(x, y)[:, None] * Z))
+
+
+def twist_to_bend(x: Array, y: Array) -> Array:
+    """The twist that brings X onto a bend's normal `(x, y, 0)`, fading where that is unclear."""
     twist = np.arctan2(y, x)
-    is_bent, is_forward = smoothstep(norm(normal) / 0.3 - 0.5), smoothstep(4 - np.abs(twist) / 0.7)
-    return rotation.multiply(
-        frames, rotation.from_rotvec((twist * is_bent * is_forward)[:, None] * Z)
-    )
+    is_bent = smoothstep(np.hypot(x, y) / 0.3 - 0.5)
+    return twist * is_bent * smoothstep(4 - np.abs(twist) / 0.7)

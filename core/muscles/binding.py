@@ -1,0 +1,158 @@
+"""Calibrate a rig once: put its bones in the stance, and size each part of the atlas to them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .. import rotation
+from ..arrays import Array, X, Z, norm
+from ..body.model import Physique
+from ..body.segments import SEGMENTS, SIDES
+from ..rig import stance
+from ..rig.fitting import Fitter
+from ..rig.humanoid import Humanoid
+from ..rig.skeleton import Poses
+from . import parts
+from .model import Binding, Bone, Part, vector
+
+_MOST_FRAMES = 600
+_CHAINS = (("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot"))
+_LEVELS = {"waist": 0.36, "ribs": 0.62}  # of the way from the hips to the shoulders
+_SMALLEST = 0.2  # of the body's scale: joints that coincide must not flatten a part
+
+
+def bind(humanoid: Humanoid, poses: Poses | None, physique: Physique) -> Binding:
+    """`poses` show which way the limbs bend, and how a rig stands if its rest pose does not."""
+    poses = humanoid.rest() if poses is None else poses[:: len(poses) // _MOST_FRAMES + 1]
+    humanoid = stance.with_true_sides(stance.uncrossed(humanoid, poses), poses)
+    standing = _Stance(Fitter(humanoid, poses))
+    joints = {name: vector(standing.joints[name]) for name in SEGMENTS}
+    metres = physique.height / standing.fitter.stature
+    return Binding(metres, standing.bones, joints, _trunk_parts(standing) | _limb_parts(standing))
+
+
+class _Stance:
+    def __init__(self, fitter: Fitter) -> None:
+        self.fitter, self.humanoid = fitter, fitter.humanoid
+        self.size = fitter.stature / parts.HEIGHT
+        self.bones: dict[str, Bone] = {}
+        self.joints: dict[str, Array] = {}
+        self._stand_trunk()
+        for side in SIDES:
+            for chain in _CHAINS:
+                self._hang([f"{kind}.{side}" for kind in chain])
+        self._carry_the_rest()
+
+    def _stand_trunk(self) -> None:
+        """The trunk keeps the curves that it has when the rig stands at ease."""
+        fitter, humanoid = self.fitter, self.humanoid
+        frames = fitter.rotations["pelvis"]
+
+        def steady(places: Array) -> Array:
+            return fitter.neutral @ rotation.unrotate(frames, places - fitter.joints["pelvis"])
+
+        self.joints = {name: steady(places) for name, places in fitter.joints.items()}
+        segments = dict.fromkeys(humanoid.spine[: max(fitter.chest_bone, 1)], "spine")
+        segments = dict.fromkeys(humanoid.spine, "chest") | segments
+        segments |= dict.fromkeys(humanoid.neck, "head") | {humanoid.roles["pelvis"]: "pelvis"}
+        segments |= {b: role for role, b in humanoid.roles.items() if role.startswith("clavicle")}
+        for bone, segment in segments.items():
+            turned = rotation.relative(frames, fitter.poses.rotation(bone))
+            head = steady(fitter.poses.head(bone))
+            self._put(bone, segment, head, rotation.mean(turned, fitter.neutral))
+
+    def _hang(self, chain: list[str]) -> None:
+        fitter = self.fitter
+        for name, below in zip(chain, [*chain[1:], None], strict=True):
+            if (bone := self.humanoid.roles.get(name)) is None:
+                continue
+            turned = fitter.poses.rotation(bone)
+            turn = rotation.mean(rotation.relative(fitter.rotations[name], turned), fitter.moving)
+            if below:
+                spans = rotation.unrotate(turned, fitter.joints[below] - fitter.joints[name])
+                span = rotation.rotate(turn, fitter.moving @ spans)
+                turn = rotation.multiply(rotation.between(span, -Z), turn)
+                self.joints[below] = self.joints[name] - norm(span) * Z
+            self._put(bone, name, self.joints[name], turn)
+
+    def _carry_the_rest(self) -> None:
+        """Fingers, twist bones and the like keep their rest pose on the bone that carries them."""
+        skeleton = self.humanoid.skeleton
+        for name in skeleton.names:
+            if name not in self.bones:
+                above = skeleton.parent(name) or self.humanoid.roles["pelvis"]
+                carrier, rest = self.bones[above], skeleton.rest([above, name]).rotations[0]
+                turn = np.array(carrier.rotation)
+                offset = rotation.rotate(turn, skeleton.in_bone_frame(above, skeleton.head(name)))
+                turn = rotation.multiply(turn, rotation.relative(*rest))
+                self._put(name, carrier.segment, carrier.head + offset, turn)
+
+    def _put(self, bone: str, segment: str, head: Array, turn: Array) -> None:
+        self.bones[bone] = Bone(segment, vector(head), (float(turn[0]), *vector(turn[1:])))
+
+    def scale(self, length: float, in_atlas: float) -> float:
+        return max(float(length) / in_atlas, _SMALLEST * self.size)
+
+
+def _trunk_parts(standing: _Stance) -> dict[str, Part]:
+    humanoid, joints, size = standing.humanoid, standing.joints, standing.size
+    shoulders = (joints["upper_arm.L"] + joints["upper_arm.R"]) / 2
+    tall = standing.scale(shoulders[2], parts.TRUNK_LENGTH)
+    hips, broad = (
+        standing.scale((joints[f"{kind}.L"] - joints[f"{kind}.R"]) @ X / 2, half)
+        for kind, half in (("thigh", parts.HALF_HIPS), ("upper_arm", parts.HALF_SHOULDERS))
+    )
+    scale, pelvis, chest = (size, size, tall), humanoid.roles["pelvis"], humanoid.spine[-1]
+
+    def carrier(level: float) -> str:
+        below = [b for b in humanoid.spine if standing.bones[b].head[2] <= level * shoulders[2]]
+        return below[-1] if below else humanoid.spine[0]
+
+    waist, ribs = (vector(shoulders * [1, _LEVELS[name], name == "ribs"]) for name in _LEVELS)
+    found = {
+        "pelvis": Part(pelvis, (0.0, 0.0, 0.0), scale, hips),
+        "waist": Part(carrier(_LEVELS["waist"]), waist, scale, (hips + broad) / 2),
+        "ribs": Part(carrier(_LEVELS["ribs"]), ribs, scale, broad),
+        "chest": Part(chest, vector(shoulders), scale, broad),
+    }
+    for side in SIDES:
+        bone = humanoid.roles.get(f"clavicle.{side}", chest)
+        origin = vector(joints[f"upper_arm.{side}"] * [0, 1, 1] + shoulders * X)
+        found[f"clavicle.{side}"] = found[f"scapula.{side}"] = Part(bone, origin, scale, broad)
+    return found | _neck_parts(standing, shoulders + parts.NECK_BASE * tall * Z)
+
+
+def _neck_parts(standing: _Stance, base: Array) -> dict[str, Part]:
+    humanoid, size = standing.humanoid, standing.size
+    bones = humanoid.neck or humanoid.spine[-1:]
+    skull = base + parts.NECK_LENGTH * size * Z
+    if "head" in humanoid.roles:
+        # Many rigs turn the head from halfway up the neck, or have no neck at all.
+        joint = np.array(standing.bones[bones[-1]].head)
+        skull = np.array([*joint[:2], max(joint[2], base[2] + 0.6 * parts.NECK_LENGTH * size)])
+    long = standing.scale(skull[2] - base[2], parts.NECK_LENGTH)
+    origin = vector([*(base[:2] + skull[:2]) / 2, base[2]])
+    return {
+        "neck": Part(bones[0], origin, (size, size, long), size),
+        "head": Part(bones[-1], vector(skull), (size, size, size), size),
+    }
+
+
+def _limb_parts(standing: _Stance) -> dict[str, Part]:
+    roles, joints, found = standing.humanoid.roles, standing.joints, {}
+    for side in SIDES:
+        for chain in _CHAINS:
+            upper, lower, end = names = [f"{kind}.{side}" for kind in chain]
+            scales = [
+                standing.scale(norm(joints[below] - joints[name]), parts.LIMB_LENGTHS[kind])
+                for kind, name, below in zip(chain[:2], names, names[1:], strict=False)
+            ]
+            # A stubby limb is no thicker than leaves its joints room to bend.
+            thick = min(standing.size, 1.3 * min(scales))
+            for name, long in zip(names, (*scales, thick), strict=True):
+                bone = roles.get(name, roles[lower])
+                found[name] = Part(bone, vector(joints[name]), (thick, thick, long), thick)
+            small, at = ("shoulder", upper) if end.startswith("hand") else ("kneecap", lower)
+            found[f"{small}.{side}"] = Part(roles[at], vector(joints[at]), (thick,) * 3, thick)
+        found[f"radius.{side}"] = found[f"forearm.{side}"]
+    return found

@@ -1,0 +1,124 @@
+"""How hard each line pulls, and how that tires it.
+
+Joint torques are shared out by the least sum of squared efforts, with no line pushing. There are no
+ground forces, so a leg works as if it hung from the pelvis: one that stands shows too little.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .. import rotation, signals
+from ..arrays import TINY, Array, Z, dot
+from ..body.model import Physique, build_body
+from ..body.motion import Motion
+from ..dynamics.inverse import MassModel, axes_and_forces, world_torques
+from ..fatigue import chain, compartments
+from ..rig.skeleton import Poses
+from . import postures
+from .model import MuscleSet
+from .moments import SEGMENT_ROWS, Levers
+from .tracing import Placements, blocks
+
+_RESERVE = 0.3  # N·m: a torque left unmet by this much costs as much as one line's full effort
+_MOST_ROUNDS = 30
+_BLOCK_FRAMES = 64
+_SKULL_CENTRE = 0.04  # above the head's joint, in statures
+_LEAST_FRAMES = 4  # fewer tell nothing of acceleration
+
+
+def effort(
+    levers: Levers,
+    poses: Poses,
+    rate: float,
+    physique: Physique,
+    placements: Placements | None = None,
+    up: Array = Z,
+) -> Array:
+    """`(frames, lines)`, from 0 to 1 of each line's strength. `up` is in the space of the poses."""
+    muscles = levers.tracer.muscles
+    forces = np.array([muscle.force for muscle in muscles.muscles])
+    forces = forces * muscles.binding.metres * (physique.mass / Physique().mass) ** (2 / 3)
+    torques = joint_torques(levers, poses, rate, physique, up)
+    efforts = np.empty((len(poses), len(forces)))
+    for block in blocks(len(poses), _BLOCK_FRAMES):
+        arms = levers.moment_arms(poses[block], placements and placements[block])
+        gains = np.zeros((len(arms), len(levers.coordinates), len(forces)))
+        gains[:, levers.turns, levers.lines] = arms * forces[levers.lines]
+        efforts[block] = shared_out(gains, torques[block])
+    return np.minimum(efforts, 1.0)
+
+
+def joint_torques(
+    levers: Levers, poses: Poses, rate: float, physique: Physique, up: Array = Z
+) -> Array:
+    """N·m `(frames, coordinates)`. A single pose is held still against gravity."""
+    tracer, binding = levers.tracer, levers.tracer.muscles.binding
+    moved = tracer.frames.derived(tracer.of_bones(poses))
+    upright = rotation.between(np.asarray(up, float), Z)
+    turns = rotation.from_matrix(moved[:, SEGMENT_ROWS, :3, :3])
+    motion = Motion(rate, levers.joints(moved)[:, 0] * binding.metres, turns).turned(upright)
+    neck = (binding.parts["head"].origin[2] - binding.joints["head"][2]) * binding.metres
+    offsets = postures.joint_offsets(binding) * binding.metres
+    mass = MassModel.of(build_body(physique, offsets, neck + _SKULL_CENTRE * physique.height))
+    torques = rotation.unrotate(upright, _world_torques(mass, motion))
+    return dot(torques[:, [c.segment for c in levers.coordinates]], levers.axes(moved))
+
+
+def _world_torques(mass: MassModel, motion: Motion) -> Array:
+    def solved(padded: Motion) -> Array:
+        axes, forces = axes_and_forces(mass, padded)
+        return world_torques(axes[1:-1], forces)
+
+    if len(motion) < _LEAST_FRAMES:
+        return solved(motion[np.repeat(np.arange(len(motion)), 3)])[::3]
+    return signals.resample(solved(chain.prepared(motion).extended()), chain.RATE, motion.times)
+
+
+def shared_out(gains: Array, torques: Array) -> Array:
+    """Efforts ≥ 0 with the least sum of squares, for `gains @ efforts ≈ torques` in every frame.
+
+    Newton's method on the dual, which has one unknown for each torque: solve with the lines that
+    pull, see which lines that makes pull, and repeat until they are the same.
+    """
+    reserve = _RESERVE**2 * np.eye(gains.shape[1])
+    efforts = np.ones((len(gains), gains.shape[2]))
+    todo = np.arange(len(gains))
+    for _ in range(_MOST_ROUNDS):
+        rows, pulls = gains[todo], efforts[todo] > 0
+        matrix = (rows * pulls[:, None]) @ rows.swapaxes(1, 2) + reserve
+        prices = np.linalg.solve(matrix, torques[todo, :, None])
+        efforts[todo] = (prices.swapaxes(1, 2) @ rows)[:, 0]
+        todo = todo[((efforts[todo] > 0) != pulls).any(axis=1)]
+        if not len(todo):
+            break
+    return np.maximum(efforts, 0.0)
+
+
+def fatigue(
+    muscles: MuscleSet,
+    efforts: Array,
+    rate: float,
+    floor: Array | float = 0.0,
+    prior_seconds: float = 0.0,
+    build_up: float = 1.0,
+) -> Array:
+    """Each line's fatigued share `(frames, lines)`, with the dials of the fatigue settings."""
+    rates = np.reshape([compartments.RATES[muscle.region] for muscle in muscles.muscles], (-1, 3))
+    floors = np.broadcast_to(floor, len(efforts))[:, None]
+    span = max(round(compartments.STEP_SECONDS * rate), 1)
+    is_resting = efforts < compartments.REST_LOAD
+    loads = np.where(is_resting, 0.0, np.minimum(efforts / np.maximum(1 - floors, TINY), 1.0))
+    recovery = np.where(is_resting, rates[:, 2], 1.0) * rates[:, 1]
+    steps = [(loads[b].mean(axis=0), recovery[b].mean(axis=0)) for b in blocks(len(loads), span)]
+    active, fatigued = steps[0][0], np.zeros(len(rates))
+    history = np.zeros((len(steps) + 1, len(rates)))
+    for index in range(-round(prior_seconds * rate / span), len(steps)):
+        (load, recovering), pace = steps[index % len(steps)], 1.0 if index < 0 else build_up
+        active, fatigued = compartments.advance(
+            active, fatigued, load, pace * rates[:, 0], pace * recovering, span / rate
+        )
+        history[max(index + 1, 0)] = fatigued
+    step, within = np.divmod(np.arange(len(efforts)), span)
+    simulated = history[step] + np.diff(history, axis=0)[step] * (within / span)[:, None]
+    return np.clip(floors + (1 - floors) * simulated, 0, 1)

@@ -1,0 +1,57 @@
+"""How stretched each line is."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import unknown
+from . import postures
+from .tracing import Tracer
+
+REFERENCES = (*postures.NEUTRAL, "range")
+
+_STEPS = 13
+_LEAST_SPAN = 1e-4  # in metres: a line that no joint changes stays in the middle
+
+
+@dataclass(frozen=True, eq=False)
+class Elongation:
+    """Against a posture, 0.1 is a tenth longer. Over the range, 0 is shortest and 1 longest."""
+
+    zero: Array
+    span: Array
+
+    @classmethod
+    def of(cls, tracer: Tracer, reference: str = "standing") -> Elongation:
+        if reference not in REFERENCES:
+            raise unknown("reference", reference, REFERENCES)
+        binding = tracer.muscles.binding
+        least = _LEAST_SPAN / binding.metres
+        if reference == "range":
+            shortest, longest = extremes(tracer)
+            span = np.maximum(longest - shortest, least)
+            return cls((shortest + longest - span) / 2, span)
+        rest = tracer.lengths(postures.neutral(binding, reference))[0]
+        return cls(rest, np.maximum(rest, least))
+
+    def __call__(self, lengths: Array) -> Array:
+        return (lengths - self.zero) / self.span
+
+
+def extremes(tracer: Tracer) -> tuple[Array, Array]:
+    """Each line's least and greatest length: with one joint turned, or all at their own extremes."""
+    binding = tracer.muscles.binding
+    sweeps = postures.sweeps(binding, _STEPS)
+    count = len(sweeps)
+    singly = (sweeps[:, :, None] * np.eye(count)[:, None]).reshape(-1, count)
+    lengths = tracer.lengths(postures.posed_by_rows(binding, singly))
+    by_joint = lengths.reshape(count, _STEPS, len(tracer.names))
+    matters = np.ptp(by_joint, axis=1) > _LEAST_SPAN / binding.metres
+    for steps in (by_joint.argmin(axis=1), by_joint.argmax(axis=1)):
+        together = np.take_along_axis(sweeps, steps, axis=1) * matters
+        own = tracer.lengths(postures.posed_by_rows(binding, together.T)).diagonal()
+        lengths = np.vstack([lengths, own])
+    return lengths.min(axis=0), lengths.max(axis=0)

@@ -1,0 +1,67 @@
+"""The parts in which the atlas is drawn, and the way between its coordinates and a rig's.
+
+Atlas coordinates are metres on a body 1.70 m tall, with the axes of the stance. Those of the pelvis
+and the waist start between the hips; those of the ribs, chest and girdle between the shoulders; and
+the rest at the part's own joint.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .. import rotation
+from ..arrays import Array
+from ..rig.roles import both_sides
+from .model import Binding, Point, vector
+
+HEIGHT = 1.70
+HALF_HIPS, HALF_SHOULDERS, TRUNK_LENGTH, NECK_LENGTH = 0.077, 0.170, 0.500, 0.115
+NECK_BASE = 0.050
+"""Above the shoulders."""
+LIMB_LENGTHS = {"upper_arm": 0.285, "forearm": 0.250, "thigh": 0.410, "shin": 0.400}
+
+TRUNK = ("pelvis", "waist", "ribs", "chest", "neck", "head")
+LIMBS = (
+    *("clavicle", "scapula", "shoulder", "upper_arm", "forearm", "radius", "hand"),
+    *("thigh", "kneecap", "shin", "foot"),
+)
+PARTS = (*TRUNK, *both_sides(*LIMBS))
+
+_HALF_WIDTHS = dict.fromkeys(("pelvis", "waist"), HALF_HIPS) | dict.fromkeys(
+    ("ribs", "chest", "clavicle", "scapula"), HALF_SHOULDERS
+)
+
+
+def kind_of(part: str) -> str:
+    return part.partition(".")[0]
+
+
+def in_stance(binding: Binding, point: Point) -> Array:
+    bone = binding.bone(point.bone)
+    return bone.head + rotation.rotate(np.array(bone.rotation), point.offset)
+
+
+def on_bone(binding: Binding, name: str, place: Array, part: str = "") -> Point:
+    """Undo `in_stance`."""
+    bone = binding.bone(name)
+    return Point(name, vector(rotation.unrotate(np.array(bone.rotation), place - bone.head)), part)
+
+
+def from_atlas(binding: Binding, name: str, place: Array) -> Array:
+    """Into the stance. Wide hips or shoulders stretch what is between them, not what is beyond."""
+    part, half = binding.parts[name], _HALF_WIDTHS.get(kind_of(name), 0.0)
+    sized = place * part.scale
+    sized[0] += np.clip(place[0], -half, half) * (part.inner - part.scale[0])
+    return part.origin + sized
+
+
+def to_atlas(binding: Binding, name: str, place: Array) -> Array:
+    part, half = binding.parts[name], _HALF_WIDTHS.get(kind_of(name), 0.0)
+    sized = place - part.origin
+    sized[0] -= np.clip(sized[0] / part.inner, -half, half) * (part.inner - part.scale[0])
+    return sized / part.scale
+
+
+def girth(binding: Binding, name: str) -> float:
+    """The part's scale for what is round."""
+    return min(binding.parts[name].scale[:2])
