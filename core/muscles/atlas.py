@@ -74,7 +74,7 @@ def _stop(binding: Binding, side: str, field: str) -> Point | Wrap:
 
 def _point(binding: Binding, side: str, field: str) -> Point:
     kind, *millimetres = field.split()
-    part = kind if kind in parts.TRUNK else f"{kind}.{side}"
+    part = parts.sided(kind, side)
     place = parts.from_atlas(binding, part, _AXES[side] @ np.array(millimetres, float) / 1000)
     return parts.on_bone(binding, binding.parts[part].bone, place, part)
 

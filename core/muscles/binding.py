@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from .. import rotation
@@ -18,6 +20,7 @@ from .model import Binding, Bone, Part, vector
 _MOST_FRAMES = 600
 _CHAINS = (("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot"))
 _LEVELS = {"waist": 0.36, "ribs": 0.62}  # of the way from the hips to the shoulders
+_CAPS = {"shoulder": "upper_arm", "hip": "thigh", "kneecap": "shin"}
 _SMALLEST = 0.2  # of the body's scale: joints that coincide must not flatten a part
 
 
@@ -142,7 +145,7 @@ def _limb_parts(standing: _Stance) -> dict[str, Part]:
     roles, joints, found = standing.humanoid.roles, standing.joints, {}
     for side in SIDES:
         for chain in _CHAINS:
-            upper, lower, end = names = [f"{kind}.{side}" for kind in chain]
+            names = [f"{kind}.{side}" for kind in chain]
             scales = [
                 standing.scale(norm(joints[below] - joints[name]), parts.LIMB_LENGTHS[kind])
                 for kind, name, below in zip(chain[:2], names, names[1:], strict=False)
@@ -150,9 +153,10 @@ def _limb_parts(standing: _Stance) -> dict[str, Part]:
             # A stubby limb is no thicker than leaves its joints room to bend.
             thick = min(standing.size, 1.3 * min(scales))
             for name, long in zip(names, (*scales, thick), strict=True):
-                bone = roles.get(name, roles[lower])
+                bone = roles.get(name, roles[names[1]])
                 found[name] = Part(bone, vector(joints[name]), (thick, thick, long), thick)
-            small, at = ("shoulder", upper) if end.startswith("hand") else ("kneecap", lower)
-            found[f"{small}.{side}"] = Part(roles[at], vector(joints[at]), (thick,) * 3, thick)
+        for kind, on in _CAPS.items():
+            part = found[f"{on}.{side}"]
+            found[f"{kind}.{side}"] = replace(part, scale=(part.inner,) * 3)
         found[f"radius.{side}"] = found[f"forearm.{side}"]
     return found

@@ -14,7 +14,8 @@ from .tracing import Tracer
 REFERENCES = (*postures.NEUTRAL, "range")
 
 _STEPS = 13
-_LEAST_SPAN = 1e-4  # in metres: a line that no joint changes stays in the middle
+_LEAST_SPAN = 1e-4  # in metres
+_LEAST_RANGE = 0.05  # of the length: a line that the joints hardly change stays near the middle
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class Elongation:
 
     zero: Array
     span: Array
+    limits: tuple[float, float] = (-np.inf, np.inf)
 
     @classmethod
     def of(cls, tracer: Tracer, reference: str = "standing") -> Elongation:
@@ -32,13 +34,13 @@ class Elongation:
         least = _LEAST_SPAN / binding.metres
         if reference == "range":
             shortest, longest = extremes(tracer)
-            span = np.maximum(longest - shortest, least)
-            return cls((shortest + longest - span) / 2, span)
+            span = np.maximum(longest - shortest, _LEAST_RANGE * longest + least)
+            return cls((shortest + longest - span) / 2, span, (0.0, 1.0))
         rest = tracer.lengths(postures.neutral(binding, reference))[0]
         return cls(rest, np.maximum(rest, least))
 
     def __call__(self, lengths: Array) -> Array:
-        return (lengths - self.zero) / self.span
+        return np.clip((lengths - self.zero) / self.span, *self.limits)
 
 
 def extremes(tracer: Tracer) -> tuple[Array, Array]:

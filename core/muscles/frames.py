@@ -7,7 +7,8 @@ The trunk's parts, the hands and the feet move with their bones. The others are 
     radius              the forearm, twisted as far as the hand is
     kneecap             turned about the knee, lagging behind the shin
     scapula             the clavicle, turned upward about the shoulder as the arm rises
-    shoulder            the scapula, swung about half as far as the arm: the cap of the joint
+    shoulder, hip       the scapula or the pelvis, swung two fifths as far as the limb. Lines go
+                        round these joints on them, as a limb can point along any cylinder's axis
 """
 
 from __future__ import annotations
@@ -22,16 +23,18 @@ from ..rig.fitting import twist_to_bend
 from ..rig.roles import both_sides
 from ..rig.skeleton import Poses
 from .model import Binding, Point
-from .parts import PARTS, kind_of
+from .parts import PARTS, kind_of, sided
 
 _KNEECAP_LAG = 0.3  # of the knee's angle
-_SCAPULA_TURN = np.radians(50)  # with the arm overhead; 60 % of that with the arm level
-_SCAPULA_AXES = np.array([[-0.5, -0.866, 0.0], [-0.5, 0.866, 0.0]])  # normal to the two blades
-_SHOULDER_LAG = 1.15  # above 1, so that the swing is defined for every direction of the arm
+_SCAPULA_TURN = np.radians(45)  # with the arm overhead; 60 % of that with the arm level
+_SCAPULA_AXES = np.array([[-1.0, -1.0, 0.0], [-1.0, 1.0, 0.0]])  # the tips slide out and forward
+_Z_CROSS = skew(Z).T
+_CAP_LAG = 1.4  # above 1, so that the swing is defined for every direction of the limb
 _BENDS = np.array([-1.0, -1.0, 1.0, 1.0])  # elbows, then knees
 _ALSO_FOLLOWS = {
-    "scapula": ("upper_arm",),
-    "shoulder": ("clavicle",),
+    "scapula": ("chest", "upper_arm"),
+    "shoulder": ("chest", "clavicle"),
+    "hip": ("pelvis",),
     "radius": ("hand",),
     "kneecap": ("thigh",),
 }
@@ -43,7 +46,9 @@ def _rows(*kinds: str) -> list[int]:
 
 _UPPER, _LOWER = _rows("upper_arm", "thigh"), _rows("forearm", "shin")
 _HAND, _RADIUS, _KNEECAP = _rows("hand"), _rows("radius"), _rows("kneecap")
-_SCAPULA, _SHOULDER = _rows("scapula"), _rows("shoulder")
+_SCAPULA, _CAPS = _rows("scapula"), _rows("shoulder", "hip")
+_CHEST = [PARTS.index("chest")]
+_SOCKETS = [*_SCAPULA, *[PARTS.index("pelvis")] * 2]
 
 
 class Frames:
@@ -61,11 +66,11 @@ class Frames:
         def joints(*kinds: str) -> Array:
             return np.array([binding.joints[n] for kind in kinds for n in both_sides(kind)])
 
-        self._shoulders = joints("upper_arm")
-        self._limb = _Pivot(joints("upper_arm", "thigh"), Z)
+        self._balls = joints("upper_arm", "thigh")
+        self._limb = _Pivot(self._balls, Z)
         self._wrist = _Pivot(joints("forearm"), Z)
         self._knee = _Pivot(joints("shin"), X)
-        self._blade = _Pivot(self._shoulders, _SCAPULA_AXES)
+        self._blade = _Pivot(joints("upper_arm"), _SCAPULA_AXES)
 
     def __len__(self) -> int:
         return len(self._sources)
@@ -78,7 +83,7 @@ class Frames:
 
     def segments(self, point: Point) -> set[str]:
         """Those whose turning moves the point."""
-        others = [kind + point.part[-2:] for kind in _ALSO_FOLLOWS.get(kind_of(point.part), ())]
+        others = [sided(k, point.part[-1]) for k in _ALSO_FOLLOWS.get(kind_of(point.part), ())]
         bones = [point.bone, *(self.binding.parts[name].bone for name in others)]
         return {self.binding.bones[bone].segment for bone in bones}
 
@@ -104,17 +109,22 @@ class Frames:
         # Counted from a right angle, so that the jump of a full turn lies where no knee goes.
         knee = np.pi / 2 - np.arctan2(bent[:, 2:, 2, 2], -bent[:, 2:, 1, 2])
         moved[:, _KNEECAP] = lower[:, 2:] @ self._knee(-_KNEECAP_LAG * knee)
-        moved[:, _SCAPULA], moved[:, _SHOULDER] = self._girdle(moved[:, _SCAPULA], upper[:, :2])
+        if not self.hold_scapula:
+            moved[:, _SCAPULA] = self._upward(moved[:, _CHEST], moved[:, _SCAPULA], upper[:, :2])
+        moved[:, _CAPS] = self._halfway(moved[:, _SOCKETS], upper)
         return moved
 
-    def _girdle(self, scapula: Array, arm: Array) -> tuple[Array, Array]:
-        if not self.hold_scapula:
-            raised = (1 - _seen_from(scapula, arm)[..., 2, 2]) / 2
-            scapula = scapula @ self._blade(_SCAPULA_TURN * raised * (1.4 - 0.4 * raised))
-        halfway = unit(_seen_from(scapula, arm)[..., 2] + _SHOULDER_LAG * Z)
-        swing = skew(halfway @ skew(Z).T)
+    def _upward(self, chest: Array, clavicles: Array, arms: Array) -> Array:
+        raised = (1 - _seen_from(chest, arms)[..., 2, 2]) / 2
+        # A clavicle that the animator has lifted has made some of the turn already.
+        lifted = _seen_from(chest, clavicles)[..., 2, 0] * [1.0, -1.0]
+        return clavicles @ self._blade((_SCAPULA_TURN - lifted) * raised * (1.4 - 0.4 * raised))
+
+    def _halfway(self, sockets: Array, limbs: Array) -> Array:
+        halfway = unit(_seen_from(sockets, limbs)[..., 2] + _CAP_LAG * Z)
+        swing = skew(halfway @ _Z_CROSS)
         turn = np.eye(3) + swing + swing @ swing / (1 + halfway[..., 2, None, None])
-        return scapula, scapula @ about(self._shoulders, turn)
+        return sockets @ about(self._balls, turn)
 
 
 class _Pivot:

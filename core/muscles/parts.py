@@ -23,7 +23,7 @@ LIMB_LENGTHS = {"upper_arm": 0.285, "forearm": 0.250, "thigh": 0.410, "shin": 0.
 TRUNK = ("pelvis", "waist", "ribs", "chest", "neck", "head")
 LIMBS = (
     *("clavicle", "scapula", "shoulder", "upper_arm", "forearm", "radius", "hand"),
-    *("thigh", "kneecap", "shin", "foot"),
+    *("hip", "thigh", "kneecap", "shin", "foot"),
 )
 PARTS = (*TRUNK, *both_sides(*LIMBS))
 
@@ -34,6 +34,10 @@ _HALF_WIDTHS = dict.fromkeys(("pelvis", "waist"), HALF_HIPS) | dict.fromkeys(
 
 def kind_of(part: str) -> str:
     return part.partition(".")[0]
+
+
+def sided(kind: str, side: str) -> str:
+    return kind if kind in TRUNK else f"{kind}.{side}"
 
 
 def in_stance(binding: Binding, point: Point) -> Array:
