@@ -16,6 +16,7 @@ from typing import Any
 
 import mujoco
 import numpy as np
+
 from winded.core.body.model import Physique
 from winded.core.dynamics.inverse import inverse_dynamics
 from winded.core.fatigue.chain import prepared
@@ -46,6 +47,10 @@ def main(mocap: Path) -> None:
     )
     _row("ten minutes / one minute", long, short, "s", "≤ 11")
     print(f"{'peak memory, ten minutes - one':<34}{long_memory - short_memory:6.0f} MB  < 1000")
+
+    from . import bench_muscles  # it uses the timing that is defined here
+
+    bench_muscles.main(mocap)
 
 
 def _row(label: str, ours: float, peer: float, unit: str, goal: str) -> None:
@@ -85,6 +90,7 @@ def _medians(runs: dict[str, Callable[[], object]], repeats: int = 5) -> dict[st
 
 def _bakes(file: Path, frames: int) -> dict[str, Callable[[], object]]:
     import bpy
+
     from winded import api
     from winded.scene import nla
     from winded.scene.armatures import build_armature

@@ -15,7 +15,9 @@ from ..rig.humanoid import Humanoid
 from ..rig.skeleton import Poses
 from . import parts
 from .binding import bind
+from .clearance import cleared
 from .model import Binding, Cylinder, Muscle, MuscleSet, Point, Wrap, vector
+from .skin import fleshed
 
 ATLAS = Path(__file__).with_name("atlas.txt")
 
@@ -39,7 +41,9 @@ def fit_atlas(
     space. With it, the lines take the character's girth; without, that of an average person.
     """
     binding = bind(humanoid, poses, physique or Physique())
-    return read_atlas(binding, ATLAS.read_text("utf-8"))
+    if skin is not None:
+        binding = fleshed(binding, humanoid.skeleton, skin)
+    return cleared(read_atlas(binding, ATLAS.read_text("utf-8")))
 
 
 def read_atlas(binding: Binding, text: str) -> MuscleSet:

@@ -150,8 +150,7 @@ def _limb_parts(standing: _Stance) -> dict[str, Part]:
                 standing.scale(norm(joints[below] - joints[name]), parts.LIMB_LENGTHS[kind])
                 for kind, name, below in zip(chain[:2], names, names[1:], strict=False)
             ]
-            # A stubby limb is no thicker than leaves its joints room to bend.
-            thick = min(standing.size, 1.3 * min(scales))
+            thick = min(standing.size, parts.STUBBIEST * min(scales))
             for name, long in zip(names, (*scales, thick), strict=True):
                 bone = roles.get(name, roles[names[1]])
                 found[name] = Part(bone, vector(joints[name]), (thick, thick, long), thick)

@@ -47,10 +47,8 @@ def extremes(tracer: Tracer) -> tuple[Array, Array]:
     """Each line's least and greatest length: with one joint turned, or all at their own extremes."""
     binding = tracer.muscles.binding
     sweeps = postures.sweeps(binding, _STEPS)
-    count = len(sweeps)
-    singly = (sweeps[:, :, None] * np.eye(count)[:, None]).reshape(-1, count)
-    lengths = tracer.lengths(postures.posed_by_rows(binding, singly))
-    by_joint = lengths.reshape(count, _STEPS, len(tracer.names))
+    lengths = tracer.lengths(postures.one_at_a_time(binding, sweeps))
+    by_joint = lengths.reshape(*sweeps.shape, len(tracer.names))
     matters = np.ptp(by_joint, axis=1) > _LEAST_SPAN / binding.metres
     for steps in (by_joint.argmin(axis=1), by_joint.argmax(axis=1)):
         together = np.take_along_axis(sweeps, steps, axis=1) * matters

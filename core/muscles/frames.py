@@ -29,7 +29,7 @@ _KNEECAP_LAG = 0.3  # of the knee's angle
 _SCAPULA_TURN = np.radians(45)  # with the arm overhead; 60 % of that with the arm level
 _SCAPULA_AXES = np.array([[-1.0, -1.0, 0.0], [-1.0, 1.0, 0.0]])  # the tips slide out and forward
 _Z_CROSS = skew(Z).T
-_CAP_LAG = 1.4  # above 1, so that the swing is defined for every direction of the limb
+_CAP_LAG = 1.6  # above 1, so that the swing is defined for every direction of the limb
 _BENDS = np.array([-1.0, -1.0, 1.0, 1.0])  # elbows, then knees
 _ALSO_FOLLOWS = {
     "scapula": ("chest", "upper_arm"),

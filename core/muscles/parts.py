@@ -19,6 +19,9 @@ HALF_HIPS, HALF_SHOULDERS, TRUNK_LENGTH, NECK_LENGTH = 0.077, 0.170, 0.500, 0.11
 NECK_BASE = 0.050
 """Above the shoulders."""
 LIMB_LENGTHS = {"upper_arm": 0.285, "forearm": 0.250, "thigh": 0.410, "shin": 0.400}
+LONG = (*LIMB_LENGTHS, "radius")
+STUBBIEST = 1.3
+"""The most that a limb's girth may be scaled beyond its length, for its joints to bend."""
 
 TRUNK = ("pelvis", "waist", "ribs", "chest", "neck", "head")
 LIMBS = (

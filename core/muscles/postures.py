@@ -79,13 +79,13 @@ COORDINATES = {
 NEUTRAL = {
     "standing": {},
     "sitting": {
-        **{"neck_flexion": 24, "shoulder_flexion": 36, "shoulder_abduction": 37},
-        **{"elbow_flexion": 58, "hip_flexion": 52, "hip_adduction": -12, "knee_flexion": 47},
+        "neck_flexion": 24, "shoulder_flexion": 36, "shoulder_abduction": 37,
+        "elbow_flexion": 58, "hip_flexion": 52, "hip_adduction": -12, "knee_flexion": 47,
         "ankle_dorsiflexion": -21,
     },
     "lying": {
-        **{"shoulder_abduction": 15, "elbow_flexion": 10, "pronation": 30, "hip_adduction": -5},
-        **{"hip_rotation": -15, "knee_flexion": 5, "ankle_dorsiflexion": -25},
+        "shoulder_abduction": 15, "elbow_flexion": 10, "pronation": 30, "hip_adduction": -5,
+        "hip_rotation": -15, "knee_flexion": 5, "ankle_dorsiflexion": -25,
     },
 }
 
@@ -121,6 +121,12 @@ def coordinates_of(binding: Binding) -> list[Coordinate]:
 def sweeps(binding: Binding, steps: int) -> Array:
     """Angles `(coordinates, steps)` through each range, for `coordinates_of`."""
     return np.array([np.linspace(c.lower, c.upper, steps) for c in coordinates_of(binding)])
+
+
+def one_at_a_time(binding: Binding, angles: Array) -> Poses:
+    """Each row of `sweeps` in turn, with the other joints at zero."""
+    count = len(angles)
+    return posed_by_rows(binding, (angles[:, :, None] * np.eye(count)[:, None]).reshape(-1, count))
 
 
 def posed_by_rows(binding: Binding, angles: Array) -> Poses:

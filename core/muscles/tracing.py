@@ -96,6 +96,10 @@ class Tracer:
         used = Placements(self._cylinder_names, *(array.swapaxes(0, 1) for array in cylinders))
         return Paths(self._summed(points, solved), drawn, used, sunk.T)
 
+    def points(self, poses: Poses) -> Array:
+        """`(frames, points, 3)`: those of `Muscle.points`, line after line."""
+        return self._place(self.frames.derived(self.of_bones(poses)), None)[0].swapaxes(0, 1)
+
     def passages(self, poses: Poses) -> list[list[wrapping.Passage]]:
         """For each of `runs`, and each cylinder along it."""
         return self._solve(*self._place(self.frames.derived(self.of_bones(poses)), None))

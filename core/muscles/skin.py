@@ -1,0 +1,130 @@
+"""Give the parts of a bound rig the girth of its meshes."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from .. import rotation
+from ..arrays import TINY, Array, dot, norm
+from ..body.segments import SIDES
+from ..rig.roles import both_sides
+from ..rig.skeleton import Skeleton
+from . import parts
+from .model import Binding, Part, vector
+
+_MOST_VERTICES, _LEAST_VERTICES = 20_000, 8
+_THINNEST, _THICKEST = 0.55, 1.6  # of an average person
+# Each limb's parts, and the radius in metres of the skin round its long bones in the atlas.
+_LIMBS = (
+    (
+        ("shoulder", "upper_arm", "forearm", "radius", "hand"),
+        {"upper_arm": 0.044, "forearm": 0.034},
+    ),
+    (("hip", "thigh", "kneecap", "shin", "foot"), {"thigh": 0.070, "shin": 0.046}),
+)
+# Where each is measured, in its own coordinates: the height, and there the skin's front and back.
+_SLICES = {
+    "pelvis": (0.03, 0.085, -0.115),
+    "waist": (0.19, 0.105, -0.090),
+    "ribs": (-0.18, 0.115, -0.105),
+    "chest": (-0.06, 0.100, -0.105),
+}
+_SLICE_HEIGHT, _TRUNK_RADIUS = 0.12, 0.13
+
+
+def fleshed(binding: Binding, skeleton: Skeleton, skin: Array) -> Binding:
+    """`skin` holds vertices in the skeleton's rest pose. A part that has too few stays as it is."""
+    skin = np.asarray(skin, float).reshape(-1, 3)
+    skin = skin[np.isfinite(skin).all(axis=1)][:: len(skin) // _MOST_VERTICES + 1]
+    size = parts.girth(binding, "pelvis")
+    limbs = {f"{k}.{s}": r for _, radii in _LIMBS for k, r in radii.items() for s in SIDES}
+    places = {
+        name: _standing(binding, skeleton, name, skin) - binding.parts[name].origin
+        for name in (*limbs, *_SLICES)
+    }
+    gaps = {
+        name: _gap(places[name], _length(binding, name)) / radius for name, radius in limbs.items()
+    }
+    trunk_length = -parts.TRUNK_LENGTH * binding.parts["waist"].scale[2]
+    gaps["trunk"] = _gap(places["waist"], trunk_length) / _TRUNK_RADIUS
+    owners = np.array(list(gaps))[np.argmin(list(gaps.values()), axis=0)]
+
+    found = dict(binding.parts)
+    for kinds, radii in _LIMBS:
+        names = [f"{kind}.{side}" for kind in radii for side in SIDES]
+        girths = [_girth(places[n][owners == n], _length(binding, n)) / limbs[n] for n in names]
+        if np.isfinite(girths).any():
+            found |= _thickened(binding, kinds, size * _tempered(np.nanmean(girths) / size))
+    for name in _SLICES:
+        if depths := _depths(binding.parts[name], name, places[name]):
+            found[name] = _deepened(binding.parts[name], name, *depths)
+            if name == "chest":
+                found |= _flatter_blades(binding, depths[1] / _SLICES[name][2])
+    return replace(binding, parts=found)
+
+
+def _standing(binding: Binding, skeleton: Skeleton, part: str, skin: Array) -> Array:
+    """The vertices in the stance, if they all moved with the part."""
+    name = binding.parts[part].bone
+    bone = binding.bones[name]
+    return bone.head + rotation.rotate(np.array(bone.rotation), skeleton.in_bone_frame(name, skin))
+
+
+def _length(binding: Binding, part: str) -> float:
+    return parts.LIMB_LENGTHS[parts.kind_of(part)] * binding.parts[part].scale[2]
+
+
+def _gap(places: Array, length: float) -> Array:
+    """The distance to a bone that hangs `length` below the origin."""
+    end = np.array([0.0, 0.0, -length])
+    return norm(places - np.clip(dot(places, end) / (length**2 + TINY), 0, 1)[:, None] * end)
+
+
+def _girth(places: Array, length: float) -> float:
+    radii = norm(places[np.abs(places[:, 2] / length + 0.5) < 0.4, :2])
+    return float(np.median(radii)) if len(radii) >= _LEAST_VERTICES else np.nan
+
+
+def _thickened(binding: Binding, kinds: tuple[str, ...], thick: float) -> dict[str, Part]:
+    old = {f"{k}.{side}": binding.parts[f"{k}.{side}"] for k in kinds for side in SIDES}
+    long = {name: p.scale[2] for name, p in old.items() if parts.kind_of(name) in parts.LONG}
+    thick = min(thick, parts.STUBBIEST * min(long.values()))
+    return {
+        name: replace(part, scale=(thick, thick, long.get(name, thick)), inner=thick)
+        for name, part in old.items()
+    }
+
+
+def _depths(part: Part, name: str, places: Array) -> tuple[float, float] | None:
+    """The skin's front and back, in the part's coordinates."""
+    x, y, z = (places / (part.inner, *part.scale[1:])).T
+    depths = -y[(np.abs(z - _SLICES[name][0]) < _SLICE_HEIGHT / 2) & (np.abs(x) < parts.HALF_HIPS)]
+    if len(depths) < _LEAST_VERTICES:
+        return None
+    ahead, behind = np.percentile(depths, [95, 5])
+    return (ahead, behind) if behind < 0 < ahead else None
+
+
+def _deepened(part: Part, name: str, ahead: float, behind: float) -> Part:
+    """As deep as the skin, and centred in it: many rigs run their spine down the back."""
+    _, front, back = _SLICES[name]
+    deep = _tempered((ahead - behind) / (front - back))
+    # The muscles of the hips must stay round their joints.
+    most = 0.015 if name == "pelvis" else 0.04
+    shift = np.clip((ahead + behind - deep * (front + back)) / 2, -most, most) * part.scale[1]
+    scale = vector(np.multiply(part.scale, (1, deep, 1)))
+    return replace(part, origin=vector(np.subtract(part.origin, (0, shift, 0))), scale=scale)
+
+
+def _flatter_blades(binding: Binding, room: float) -> dict[str, Part]:
+    """The scapulae hang on the shoulders, so they only have the room that is behind those."""
+    factors = (1, np.clip(room, _THINNEST, 1), 1)
+    blades = {name: binding.parts[name] for name in both_sides("scapula")}
+    return {n: replace(p, scale=vector(np.multiply(p.scale, factors))) for n, p in blades.items()}
+
+
+def _tempered(girth: float) -> float:
+    """Lines must fit inside a thin body, but need not fill a thick one, which may be armour."""
+    return float(np.clip(min(girth, np.sqrt(girth)), _THINNEST, _THICKEST))
