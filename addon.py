@@ -10,6 +10,7 @@ import bpy
 from . import cli, operators, panels
 from .operators import files
 from .scene import properties
+from .scene.muscles import live, overlay
 
 _CLASSES = (*operators.CLASSES, *panels.CLASSES)
 _commands: list[Any] = []
@@ -19,6 +20,8 @@ def register() -> None:
     if _commands:
         return
     properties.register()
+    live.register()
+    overlay.register()
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
     bpy.types.TOPBAR_MT_file_import.append(files.draw_import_menu)
@@ -34,4 +37,6 @@ def unregister() -> None:
     bpy.types.TOPBAR_MT_file_import.remove(files.draw_import_menu)
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)
+    overlay.unregister()
+    live.unregister()
     properties.unregister()

@@ -9,9 +9,11 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from .core import progress as _progress
+from .core.body.model import Physique as _Physique
 from .core.errors import WindedError
 from .core.fatigue.settings import default as _default
 from .jobs import bake as _bake
+from .jobs import muscles as _muscles
 from .jobs import settings as _settings
 from .scene import exporting as _exporting
 from .scene import importing as _importing
@@ -22,7 +24,15 @@ if TYPE_CHECKING:
 
     from .core.files import StrPath
 
-__all__ = ["WindedError", "bake_fatigue", "export_motion", "import_motion", "map_rig"]
+__all__ = [
+    "WindedError",
+    "add_muscles",
+    "bake_fatigue",
+    "export_motion",
+    "import_motion",
+    "map_rig",
+    "measure_muscles",
+]
 
 
 def import_motion(
@@ -95,3 +105,17 @@ def bake_fatigue(
         armature, [action], settings, name=name, bone_map=bone_map, use_keyed_fatigue=is_keyed
     )
     return _progress.finish(baking)[0]
+
+
+def add_muscles(armature: Object) -> None:
+    """Fit the atlas of muscle lines to the rig. Muscles that it already has stay as they are."""
+    _progress.finish(_muscles.add(armature, _Physique()))
+
+
+def measure_muscles(armature: Object, action: Action | str | None = None) -> _muscles.Measurement:
+    """Each line's length through `action`, or through what is playing, or else in the pose shown.
+
+    The result has `.names`, `.lengths` `(frames, lines)` in metres, `.frames`, `.times` and
+    `.warnings`. A rig with no muscles is measured with the atlas, and is not given any.
+    """
+    return _progress.finish(_muscles.measure(armature, action))

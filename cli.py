@@ -69,6 +69,8 @@ def _parser() -> ArgumentParser:
 
     _add_bake_options(command("bake", "bake fatigue onto files"))
 
+    _add_muscles_options(command("muscles", "measure muscle lines, or add them to a character"))
+
     work = commands.add_parser("work")  # how `bake` starts its workers; not for users
     work.add_argument("folder", help=SUPPRESS)
     work.add_argument("name", help=SUPPRESS)
@@ -103,6 +105,17 @@ def _add_bake_options(bake: ArgumentParser) -> None:
     add("--preview", metavar="PNG", help="render a before-and-after picture")
     add("--jobs", type=_count, default=1, metavar="N", help="files to bake at once (default: 1)")
     add("--shard", type=_shard, default=(1, 1), metavar="K/N", help="only share K of N, from 1")
+
+
+def _add_muscles_options(muscles: ArgumentParser) -> None:
+    add = muscles.add_argument
+    add("input", metavar="IN")
+    add("-o", "--output", required=True, metavar="OUT", help="a .csv of lengths, or a .blend")
+    add("--moment-arms", action="store_true", help="write moment arms, not lengths")
+    add("--action", metavar="NAME", help="(default: the active one)")
+    add("--armature", metavar="NAME", help="which character, if there are several")
+    _add_marker_map(muscles)
+    add("--overwrite", action="store_true", help="replace an output that exists")
 
 
 def _add_file_options(command: ArgumentParser) -> None:

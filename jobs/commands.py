@@ -14,7 +14,7 @@ from ..core.formats.documents import write_json
 from ..core.progress import finish
 from ..core.version import version
 from ..scene.exporting import check_request
-from . import batch, conversion, inspection
+from . import batch, conversion, inspection, muscles_command
 from .demo import run_demo
 from .planning import plan_bake
 
@@ -65,6 +65,13 @@ def bake(options: Namespace) -> int:
             options.report, header | summary | {"inputs": [outcomes[task.input] for task in tasks]}
         )
     return 1 if counts["failed"] else 0
+
+
+def muscles(options: Namespace) -> int:
+    for warning in muscles_command.run(options):
+        _tell(f"warning: {warning}")
+    print(options.output)
+    return 0
 
 
 def work(options: Namespace) -> int:

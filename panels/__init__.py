@@ -1,5 +1,5 @@
 """The sidebar. It only draws."""
 
-from . import bones, fatigue, options
+from . import bones, fatigue, muscles, options
 
-CLASSES = (*fatigue.CLASSES, *options.CLASSES, *bones.CLASSES)
+CLASSES = (*fatigue.CLASSES, *options.CLASSES, *bones.CLASSES, *muscles.CLASSES)

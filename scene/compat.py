@@ -96,6 +96,27 @@ def node_tree(owner: Any) -> Any:
     return owner.node_tree
 
 
+def clear_curves(item: Object) -> None:
+    """Empty a Curves object. Blender 4.2 can only swap its data for new."""
+    old = item.data
+    if hasattr(old, "remove_curves"):
+        old.remove_curves()
+    elif len(old.curves):
+        item.data, name = bpy.data.hair_curves.new(old.name), old.name
+        for material in old.materials:
+            item.data.materials.append(material)
+        bpy.data.hair_curves.remove(old)
+        item.data.name = name
+
+
+def sweep_by_radius(tree: Any, curve_to_mesh: Any) -> None:
+    """From Blender 4.5 on, Curve to Mesh heeds a curve's radius only through its Scale."""
+    if scale := curve_to_mesh.inputs.get("Scale"):
+        radius = tree.nodes.new("GeometryNodeInputRadius")
+        radius.location = curve_to_mesh.location.x - 200, -340
+        tree.links.new(radius.outputs[0], scale)
+
+
 def call(operator: Any, **options: Any) -> set[str]:
     """Run one of Blender's operators, leaving out the options that this version lacks."""
     known = operator.get_rna_type().properties.keys()

@@ -8,6 +8,7 @@ from bpy.types import Mesh, Object
 
 from ..core.arrays import Array
 from ..core.rig.mannequin import Figure
+from .muscles.properties import is_part
 
 
 def build_mesh(name: str, vertices: Array, faces: Array) -> Mesh:
@@ -40,7 +41,8 @@ def belongings(armature: Object) -> list[Object]:
     )
     shapes = {bone.custom_shape for bone in armature.pose.bones}
     found = dict.fromkeys([*armature.children_recursive, *skinned])
-    return [item for item in found if item.type in ("MESH", "EMPTY") and item not in shapes]
+    own = (item for item in found if not is_part(item))  # muscles are not for export
+    return [item for item in own if item.type in ("MESH", "EMPTY") and item not in shapes]
 
 
 def triangles(evaluated: Object) -> tuple[Array, Array]:

@@ -1,0 +1,175 @@
+"""Fit muscles to a rig, and measure them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import bpy
+import numpy as np
+from bpy.types import Action, Object
+
+from ..core.arrays import Array
+from ..core.body.model import Physique
+from ..core.errors import WindedError, listing
+from ..core.fatigue.settings import RANGES, Settings
+from ..core.files import StrPath
+from ..core.muscles import edits, effort, storage
+from ..core.muscles.atlas import fit_atlas
+from ..core.muscles.frames import applied
+from ..core.muscles.tracing import blocks
+from ..core.progress import Job, part
+from ..core.rig import stance
+from ..scene import keys
+from ..scene.meshes import belongings
+from ..scene.muscles import analysis, live, outfit, poses, rigged
+from ..scene.muscles.poses import Take
+from ..scene.muscles.properties import has_muscles
+from ..scene.muscles.rigged import Rigged
+from ..scene.rigs import check_armature, read_humanoid
+from ..scene.sources import Source
+
+_FITTING_FRAMES = 300
+_BLOCK_FRAMES = 96
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    names: list[str]
+    lengths: Array
+    """`(frames, names)`, in metres."""
+    frames: Array
+    times: Array
+    """Seconds from the first frame."""
+    warnings: list[str]
+
+
+def add(armature: Object, physique: Physique, file: StrPath | None = None) -> Job[None]:
+    """The atlas, or the set in `file`. Only a file takes the place of muscles that are there."""
+    _prepare(armature)
+    outfit.check_editable(armature)
+    loaded = storage.load(file) if file else None
+    if has_muscles(armature):
+        present = rigged.current(armature).muscles
+        if loaded:
+            outfit.change(armature, edits.rebound(loaded, present.binding))
+    else:
+        fitted = yield from _fit(armature, Source.as_it_plays(armature), physique)
+        if loaded:
+            fitted = replace(fitted, muscles=edits.rebound(loaded, fitted.muscles.binding))
+        outfit.install(armature, fitted)
+    bpy.context.view_layer.update()
+
+
+def remove(armature: Object) -> None:
+    _prepare(armature)
+    if not has_muscles(armature):
+        raise WindedError(f"'{armature.name}' has no muscles, so there are none to remove.")
+    outfit.remove(armature)
+
+
+def measure(
+    armature: Object,
+    action: Action | str | None = None,
+    *,
+    moment_arms: bool = False,
+    height: float | None = None,
+) -> Job[Measurement]:
+    """Lengths, or else moment arms. A rig with no muscles is measured with the atlas."""
+    _prepare(armature)
+    source = Source.as_it_plays(armature, action)
+    if has_muscles(armature):
+        rig = rigged.current(armature)
+    else:
+        rig = yield from part(_fit(armature, source, Physique()), 0.0, 0.1)
+    take = yield from part(
+        poses.as_played(armature, source, rig.tracer.bones, rig.moving), 0.1, 0.4
+    )
+    names = [" / ".join(pair) for pair in rig.levers.columns] if moment_arms else rig.tracer.names
+    values, sunk = np.empty((len(take.frames), len(names))), np.zeros(len(rig.tracer.names), bool)
+    for block in blocks(len(values), _BLOCK_FRAMES):
+        given = take.poses[block], take.placements and take.placements[block]
+        paths = rig.tracer.paths(*given)
+        values[block] = rig.levers.moment_arms(*given) if moment_arms else paths.lengths
+        sunk |= paths.sunk.any(axis=0)
+        yield 0.4 + 0.6 * block.start / len(values)
+    values *= rig.muscles.binding.metres * (height or rig.height) / rig.height
+    times = np.arange(len(values)) / take.rate
+    return Measurement(list(names), values, take.frames, times, _sunk_notes(rig, sunk))
+
+
+def analyse(armature: Object, settings: Settings) -> Job[None]:
+    """Keep each line's effort and fatigue through what is playing, for the colours."""
+    _prepare(armature)
+    rig, source = rigged.current(armature), Source.as_it_plays(armature)
+    if source is None:
+        raise WindedError(f"'{armature.name}' has no action; assign one, or import a clip.")
+    humanoid = rig.humanoid(armature)
+    bones = tuple(dict.fromkeys([*rig.tracer.bones, *humanoid.bones]))
+    take = yield from part(poses.as_played(armature, source, bones, rig.moving), 0.0, 0.2)
+    skipped = stance.reference_frames(humanoid, take.poses, take.rate)
+    efforts = yield from part(_efforts(armature, rig, take, skipped, settings), 0.2, 0.95)
+    frames, floor = take.frames[skipped:], np.array(settings.fatigue)
+    if curve := source.fatigue_curve():
+        floor = np.clip(np.nan_to_num(keys.evaluate(curve, frames)), *RANGES["fatigue"])
+    spent = effort.fatigue(
+        rig.muscles, efforts, take.rate, floor, settings.prior_seconds, settings.build_up
+    )
+    shares = np.stack([efforts, spent], axis=1)
+    analysis.write(
+        armature, analysis.Analysis(rig.muscles.names, float(frames[0]), float(frames[-1]), shares)
+    )
+    armature.update_tag()
+
+
+def _efforts(
+    armature: Object, rig: Rigged, take: Take, skipped: int, settings: Settings
+) -> Job[Array]:
+    """In blocks, so that Esc works. They overlap, since accelerations are filtered."""
+    world, sign = take.in_world()
+    axis = settings.up_axis
+    if axis == "auto":
+        sides = replace(world.poses, heads=sign * world.poses.heads)
+        axis = stance.up_axis(read_humanoid(armature, rig.roles), sides)
+    physique, up = replace(settings.physique, height=rig.height), sign * stance.AXES[axis]
+    count, margin, found = len(take.frames), int(take.rate / 2) + 2, []
+    for start in range(skipped, count, 8 * margin):
+        wide = slice(max(start - margin, skipped), start + 9 * margin)
+        placements = world.placements and world.placements[wide]
+        efforts = effort.effort(rig.levers, world.poses[wide], take.rate, physique, placements, up)
+        found.append(efforts[start - wide.start :][: 8 * margin])
+        yield start / count
+    return np.concatenate(found)
+
+
+def _prepare(armature: Object) -> None:
+    check_armature(armature)
+    live.register()
+
+
+def _fit(armature: Object, source: Source | None, physique: Physique) -> Job[Rigged]:
+    roles = dict(read_humanoid(armature).roles)
+    humanoid, clip = read_humanoid(armature, roles, np.eye(4)), None
+    if source or not stance.rests_standing(humanoid):
+        take = yield from poses.as_played(armature, source, humanoid.bones, (), _FITTING_FRAMES)
+        clip = take.poses
+    return Rigged(fit_atlas(humanoid, clip, physique, _skin(armature)), roles, physique.height)
+
+
+def _skin(armature: Object) -> Array | None:
+    """The vertices that the rig deforms, at rest and in its own space."""
+    to_rig, found = np.array(armature.matrix_world.inverted_safe()), []
+    for item in belongings(armature):
+        if item.type == "MESH" and item.find_armature() == armature and not item.hide_render:
+            vertices = np.empty((len(item.data.vertices), 3), "f4")
+            item.data.vertices.foreach_get("co", vertices.ravel())
+            found.append(applied(to_rig @ np.array(item.matrix_world), vertices))
+    return np.concatenate(found) if sum(map(len, found)) else None
+
+
+def _sunk_notes(rig: Rigged, sunk: Array) -> list[str]:
+    names = [name for name, is_sunk in zip(rig.tracer.names, sunk, strict=True) if is_sunk]
+    note = (
+        f"A point of {listing(names, 6)} sinks into a cylinder at times, and its wrap fades there;"
+        " move the point, or shrink the cylinder."
+    )
+    return [note] if names else []

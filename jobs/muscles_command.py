@@ -1,0 +1,55 @@
+"""From a file of motion to a table of its muscles, or to a .blend that has them."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from pathlib import Path
+
+import bpy
+
+from ..core.body.model import Physique
+from ..core.errors import UsageError, WindedError
+from ..core.progress import finish
+from ..scene import nla
+from ..scene.exporting import export_file
+from ..scene.importing import fit_scene_to, open_file
+from ..scene.origins import origin_of
+from ..scene.sources import Source
+from . import muscles
+from .batch import choose_armature
+from .muscles_table import write_table
+
+
+def run(options: Namespace) -> list[str]:
+    """Returns warnings."""
+    source, output = Path(options.input), Path(options.output)
+    _check(source, output, options)
+    armature = choose_armature(open_file(source, options.marker_map), options.armature)
+    warnings = origin_of(armature).warnings
+    if output.suffix.lower() == ".csv":
+        found = finish(muscles.measure(armature, options.action, moment_arms=options.moment_arms))
+        write_table(output, found.frames, found.times, found.names, found.lengths)
+        return warnings + found.warnings
+    if options.action and (chosen := Source.as_it_plays(armature, options.action)):
+        nla.play(nla.animation_data(armature), chosen.track)
+        fit_scene_to(armature)
+    finish(muscles.add(armature, Physique()))
+    armature.winded_muscles.show_tubes = True  # which a Blender without Winded shows too
+    bpy.context.view_layer.update()
+    export_file(armature, output)
+    return warnings
+
+
+def _check(source: Path, output: Path, options: Namespace) -> None:
+    if output.suffix.lower() not in (".csv", ".blend"):
+        raise UsageError(f"'{output.name}' cannot hold muscles; write a .csv or a .blend.")
+    if options.moment_arms and output.suffix.lower() != ".csv":
+        raise UsageError(f"Moment arms go in a table, not in '{output.name}'; write a .csv.")
+    if source.resolve() == output.resolve():
+        raise WindedError(
+            f"'{output}' is the input, which is never overwritten; choose another output."
+        )
+    if output.exists() and not options.overwrite:
+        raise WindedError(
+            f"'{output}' already exists; add --overwrite to replace it, or choose another output."
+        )

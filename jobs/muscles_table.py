@@ -1,0 +1,30 @@
+"""Measurements as CSV, with a row for each frame."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Sequence
+
+from ..core import files
+from ..core.arrays import Array
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def write_table(
+    path: files.StrPath, frames: Array, seconds: Array, names: Sequence[str], metres: Array
+) -> None:
+    """`metres` is `(frames, names)`."""
+    with (
+        files.replacing(path) as scratch,
+        scratch.open("w", encoding="utf-8", newline="") as stream,
+    ):
+        table = csv.writer(stream, lineterminator="\n")
+        table.writerow(["frame", "time", *map(_as_text, names)])
+        for frame, time, row in zip(frames, seconds, metres, strict=True):
+            table.writerow([f"{frame:.10g}", f"{time:.6f}", *(f"{v:.6f}" for v in row.tolist())])
+
+
+def _as_text(name: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{name}" if name.lstrip(" ").startswith(_FORMULA_STARTS) else name

@@ -1,0 +1,213 @@
+"""Adding, editing, mirroring and deleting one muscle."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import Context, Event
+
+from ..core.errors import WindedError
+from ..core.fatigue.compartments import RATES
+from ..jobs import muscles_editing as editing
+from ..scene.muscles import rigged
+from ..scene.muscles.properties import chosen_name
+from ..scene.temporary import select
+from .muscles import ONCE, OnRig, active_rig
+
+_CHANGES = {
+    "select": "Select its empty, to move it",
+    "add_point": "Add a point after it",
+    "add_cylinder": "Add a cylinder after it",
+    "flip": "Pass the cylinder on its other side",
+    "remove": "Take it out of the path",
+}
+
+
+def _bones(operator: Any, context: Context, text: str) -> list[str]:
+    return list(rigged.current(active_rig(context)).muscles.binding.bones)
+
+
+def _bone(name: str, description: str) -> Any:
+    return StringProperty(name=name, description=description, search=_bones, **ONCE)
+
+
+def _text(name: str, description: str, default: str = "") -> Any:
+    return StringProperty(name=name, description=description, default=default, **ONCE)
+
+
+_MUSCLE = {
+    "muscle": StringProperty(
+        name="Muscle", description="In place of the chosen one", options={"HIDDEN", "SKIP_SAVE"}
+    )
+}
+_STOP = {
+    "stop": IntProperty(
+        name="Stop", description="Along the path, from 0", options={"HIDDEN", "SKIP_SAVE"}
+    )
+}
+
+
+class OnMuscle(OnRig):
+    def chosen(self, context: Context) -> str:
+        if name := self.muscle or chosen_name(active_rig(context)):
+            return name
+        raise WindedError("No muscle is chosen; click one in the list.")
+
+
+class WINDED_OT_new_muscle(OnRig):
+    """Add a line between two bones, and start editing it"""
+
+    bl_idname = "winded.new_muscle"
+    bl_label = "New Muscle"
+
+    __annotations__ = {
+        "name": _text("Name", "End it with .L or .R if it will be mirrored", "Muscle.L"),
+        "group": _text("Group", "The group that it is shown and hidden with", "Custom"),
+        "origin": _bone("Origin", "The bone that it starts on"),
+        "insertion": _bone("Insertion", "The bone that it ends on"),
+    }
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if bone := active_rig(context).data.bones.active:
+            self.origin, self.insertion = (bone.parent or bone).name, bone.name
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: Context) -> None:
+        name = self.properties.name
+        editing.add(active_rig(context), name, self.group, self.origin, self.insertion)
+
+
+class WINDED_OT_edit_muscle(OnMuscle):
+    """Show the chosen muscle's points and cylinders as empties, to move them"""
+
+    bl_idname = "winded.edit_muscle"
+    bl_label = "Edit Muscle"
+
+    __annotations__ = dict(_MUSCLE)
+
+    def run(self, context: Context) -> None:
+        editing.edit(active_rig(context), self.chosen(context))
+
+
+class WINDED_OT_finish_muscle(OnRig):
+    """Keep the changes, and put the handles away"""
+
+    bl_idname = "winded.finish_muscle"
+    bl_label = "Finish Editing"
+
+    def run(self, context: Context) -> None:
+        armature = active_rig(context)
+        editing.edit(armature, "")
+        context.view_layer.objects.active = armature
+
+
+class WINDED_OT_describe_muscle(OnMuscle):
+    """Change the chosen muscle's name, group or strength"""
+
+    bl_idname = "winded.describe_muscle"
+    bl_label = "Muscle Settings"
+
+    __annotations__ = _MUSCLE | {
+        "name": _text("Name", "In the list, and in tables"),
+        "group": _text("Group", "The group that it is shown and hidden with"),
+        "force": FloatProperty(
+            name="Force (N)", description="The most that it can pull", min=1, default=500, **ONCE
+        ),
+        "region": EnumProperty(
+            name="Tires Like",
+            description="Whose rates of fatigue and recovery it has",
+            items=[(name, name.title(), "") for name in RATES],
+            **ONCE,
+        ),
+    }
+    _FIELDS = ("name", "group", "force", "region")
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        try:
+            muscle = rigged.current(active_rig(context)).muscles.muscle(self.chosen(context))
+        except WindedError as error:
+            return self.fail(error)
+        for field in self._FIELDS:
+            setattr(self.properties, field, getattr(muscle, field))
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: Context) -> None:
+        given = self.properties
+        fields = {key: getattr(given, key) for key in self._FIELDS if given.is_property_set(key)}
+        editing.describe(active_rig(context), self.chosen(context), **fields)
+
+
+class WINDED_OT_mirror_muscle(OnMuscle):
+    """Copy the chosen muscle and its cylinders to the other side, over those that are there"""
+
+    bl_idname = "winded.mirror_muscle"
+    bl_label = "Mirror Muscle"
+
+    __annotations__ = dict(_MUSCLE)
+
+    def run(self, context: Context) -> None:
+        twin = editing.mirror(active_rig(context), self.chosen(context))
+        self.report({"INFO"}, f"Mirrored to '{twin}'")
+
+
+class WINDED_OT_delete_muscle(OnMuscle):
+    """Delete the chosen muscle, and the cylinders that only it uses"""
+
+    bl_idname = "winded.delete_muscle"
+    bl_label = "Delete Muscle"
+
+    __annotations__ = dict(_MUSCLE)
+
+    def run(self, context: Context) -> None:
+        editing.delete(active_rig(context), self.chosen(context))
+
+
+class WINDED_OT_change_muscle_stop(OnRig):
+    bl_idname = "winded.change_muscle_stop"
+    bl_label = "Change Muscle Path"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    __annotations__ = _STOP | {
+        "change": EnumProperty(items=[(key, key, tip) for key, tip in _CHANGES.items()], **ONCE)
+    }
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        return _CHANGES[properties.change]
+
+    def run(self, context: Context) -> None:
+        path = editing.Path(active_rig(context), self.stop)
+        if self.change != "select":
+            getattr(path, self.change)()
+        elif item := path.empty():
+            if context.mode != "OBJECT":
+                bpy.ops.object.mode_set(mode="OBJECT")
+            select([item])
+
+
+class WINDED_OT_attach_muscle_stop(OnRig):
+    """Hang this point or cylinder on another bone, without moving it"""
+
+    bl_idname = "winded.attach_muscle_stop"
+    bl_label = "Attach to Bone"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    __annotations__ = _STOP | {"bone": _bone("Bone", "The bone that will carry it")}
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: Context) -> None:
+        editing.Path(active_rig(context), self.stop).attach(self.bone)
+
+
+CLASSES = (
+    WINDED_OT_new_muscle,
+    WINDED_OT_edit_muscle,
+    WINDED_OT_finish_muscle,
+    WINDED_OT_describe_muscle,
+    WINDED_OT_mirror_muscle,
+    WINDED_OT_delete_muscle,
+    WINDED_OT_change_muscle_stop,
+    WINDED_OT_attach_muscle_stop,
+)

@@ -1,0 +1,49 @@
+"""Finding bones again after they have been renamed, without marking the user's rig."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arrays import Array, norm
+from ..rigs import read_matrices
+
+Marks = Mapping[str, list[Any]]
+"""By the name that a bone once had: its row in the list of bones, then its `places`."""
+
+_SAME = 1e-4  # of the rig's size
+
+
+def mark(armature: Object, names: Iterable[str]) -> Marks:
+    now, bones = places(armature), armature.data.bones
+    return {name: [row, *now[row].tolist()] for name in names if (row := bones.find(name)) >= 0}
+
+
+def find(armature: Object, marks: Marks) -> tuple[dict[str, str], set[str]]:
+    """The name now of each marked bone that is left, and the old names of those that have moved.
+
+    A bone's place counts for more than its name, since names can be swapped.
+    """
+    now, names = places(armature), armature.data.bones.keys()
+    rows, slack = {name: row for row, name in enumerate(names)}, _SAME * np.abs(now).max(initial=0)
+    found, moved = {}, set()
+    for name, (row, *place) in marks.items():
+        there = np.flatnonzero(norm(now - place) <= slack).tolist()
+        if there:
+            found[name] = names[next((r for r in (rows.get(name), row) if r in there), there[0])]
+        elif name in rows:
+            found[name] = name
+            moved.add(name)
+    return found, moved
+
+
+def places(armature: Object) -> Array:
+    """`(bones, 9)` at rest: the head, and a bone's length along it and across it."""
+    bones = armature.data.bones
+    matrices, lengths = read_matrices(bones, "matrix_local")[:, :3], np.empty(len(bones), "f4")
+    bones.foreach_get("length", lengths)
+    spans = (matrices[..., axis] * lengths[:, None] for axis in (1, 0))
+    return np.hstack([matrices[..., 3], *spans]).astype(float)

@@ -1,0 +1,107 @@
+"""The handlers that keep each rig's lines in step with its pose, in views and in renders."""
+
+from __future__ import annotations
+
+import atexit
+from contextlib import suppress
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.app.handlers import persistent
+from bpy.types import Depsgraph, Object, Scene
+from mathutils import Matrix
+
+from ...core.errors import WindedError
+from ...core.muscles.frames import affine
+from ...core.muscles.model import Point
+from .. import properties as fatigue_properties
+from . import drawing, empties, memo, outfit, properties, rigged, tubes
+from .drawing import Drawing
+
+_attached: list[tuple[Any, Any]] = []
+
+
+def refresh(armature: Object, depsgraph: Depsgraph) -> None:
+    own, is_render = armature.winded_muscles, depsgraph.mode == "RENDER"
+    if not is_render:
+        outfit.adopt(armature)
+    is_wanted = own.use_render if is_render else own.show_overlay or own.show_tubes
+    if not is_wanted or armature.mode == "EDIT":
+        return
+    drawn, item = drawing.of(armature, depsgraph), own.tubes
+    if item and item.parent == armature:
+        # Filling the curves calls this again, which must then do nothing.
+        lines = drawn.points, drawn.counts, drawn.colours, drawn.radii
+        memo.remembered(item, "filled", drawn, lambda: tubes.fill(item, *lines))
+    if own.editing and not is_render:
+        _carry_handles(armature, depsgraph, drawn)
+
+
+def _carry_handles(armature: Object, depsgraph: Depsgraph, drawn: Drawing) -> None:
+    """A scapula or a kneecap slides over its bone, and takes the handles of its points along."""
+    tracer, muscles = drawn.rig.tracer, drawn.rig.muscles
+    moved = tracer.frames.derived(tracer.of_bones(drawn.take.poses))[0]
+    path = muscles.muscle(armature.winded_muscles.editing).path
+    pose = armature.evaluated_get(depsgraph).pose.bones
+    for stop, item in rigged.handles_of(armature).items():
+        if isinstance(point := path[stop], Point) and point.part:
+            bone = muscles.binding.bones[point.bone]
+            shown = moved[tracer.frames.row(point)] @ affine(
+                *map(np.array, (bone.head, bone.rotation))
+            )
+            shown[:3] *= drawn.take.to_armature[0]
+            parent = pose[point.bone].matrix @ empties.mount(armature.data.bones[point.bone])
+            inverse = parent.inverted_safe() @ Matrix(shown)
+            if not np.allclose(inverse, item.matrix_parent_inverse, rtol=1e-5, atol=1e-6):
+                item.matrix_parent_inverse = inverse
+
+
+@persistent
+def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
+    if scene.name.startswith(".winded"):  # a stage, where a rig plays out of sight
+        return
+    for armature in properties.rigs_in(scene):
+        with suppress(WindedError):  # the panel shows it
+            refresh(armature, depsgraph)
+
+
+@persistent
+def _on_replaced_data(*_: object) -> None:
+    memo.forget()
+
+
+def _on_setting(armature: Object) -> None:
+    with suppress(WindedError):
+        outfit.show(armature)
+    armature.update_tag()
+
+
+def register() -> None:
+    """Safe to repeat: a script needs these without having enabled the extension."""
+    if _attached:
+        return
+    fatigue_properties.register()
+    properties.register(_on_setting)
+    events = bpy.app.handlers
+    _attached.extend(
+        (e, _on_update) for e in (events.frame_change_post, events.depsgraph_update_post)
+    )
+    _attached.extend(
+        (e, _on_replaced_data) for e in (events.load_pre, events.undo_pre, events.redo_pre)
+    )
+    for handlers, handler in _attached:
+        handlers.append(handler)
+    atexit.register(unregister)  # the bpy module can hang on exit while they are registered
+
+
+def unregister() -> None:
+    if not _attached:
+        return
+    atexit.unregister(unregister)
+    while _attached:
+        handlers, handler = _attached.pop()
+        if handler in handlers:
+            handlers.remove(handler)
+    properties.unregister()
+    memo.forget()

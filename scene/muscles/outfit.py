@@ -1,0 +1,227 @@
+"""A rig's cylinders, handles and curves: making them, keeping them in step, and removing them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import bpy
+from bpy.types import Collection, Object
+
+from ...core.errors import WindedError
+from ...core.muscles.model import Cylinder, MuscleSet, Point
+from . import empties, memo, properties, record, rigged, tubes
+from .properties import MARK
+from .record import Record
+
+
+def check_editable(armature: Object) -> None:
+    if armature.library:
+        raise WindedError(
+            f"'{armature.name}' is linked from another file; make a library override of it first."
+        )
+    if not armature.users_scene:
+        raise WindedError(f"'{armature.name}' is in no scene; link it to one first.")
+
+
+def install(armature: Object, fitted: Record) -> None:
+    own = armature.winded_muscles
+    own.collection = _new_collection(armature)
+    # A handler moves the curves during a render, while the viewport must not be reading them.
+    render = armature.users_scene[0].render
+    own.has_locked, render.use_lock_interface = not render.use_lock_interface, True
+    _store(armature, fitted, {})
+
+
+def change(armature: Object, muscles: MuscleSet, editing: str = "", chosen: str = "") -> None:
+    """Make `muscles` the rig's set, with handles on the muscle that it is `editing`."""
+    check_editable(armature)
+    adopt(armature)
+    before, own = rigged.current(armature), armature.winded_muscles
+    chosen = chosen or editing or properties.chosen_name(armature)
+    own.editing = editing
+    placed = {cylinder.name: cylinder for cylinder in before.muscles.cylinders}
+    _store(armature, replace(before, muscles=muscles), placed)
+    own.index = own.lines.find(chosen)
+
+
+def remove(armature: Object) -> None:
+    check_editable(armature)
+    adopt(armature)
+    own = armature.winded_muscles
+    items = [link.item for link in (*own.cylinders, *own.handles)] + [own.tubes]
+    collection, has_locked, scene = own.collection, own.has_locked, armature.users_scene[0]
+    armature.property_unset(properties.NAME)
+    _delete(armature, items)
+    if collection:
+        for stranger in [item for item in collection.objects if len(item.users_collection) == 1]:
+            scene.collection.objects.link(stranger)
+        for stranger in collection.children:
+            if stranger.users == 1:
+                scene.collection.children.link(stranger)
+        bpy.data.collections.remove(collection)
+    if has_locked and (others := properties.rigs_in(scene)):
+        others[0].winded_muscles.has_locked = True
+    elif has_locked:
+        scene.render.use_lock_interface = False
+    memo.forget()
+
+
+def adopt(armature: Object) -> None:
+    """Give a duplicate objects of its own, since it starts out linked to those of its original."""
+    if not _is_borrowing(armature):
+        return
+    own = armature.winded_muscles
+    lent, own.collection = own.collection, _new_collection(armature)
+    for link in (*own.cylinders, *own.handles):
+        item = link.item
+        if item and item.parent == armature:
+            if lent and item.name in lent.objects:
+                lent.objects.unlink(item)
+        elif item and item.users_collection:
+            link.item = item = item.copy()
+            if item.parent_type == "BONE":
+                # Setting a parent resets the parent inverse.
+                inverse, item.parent = item.matrix_parent_inverse.copy(), armature
+                item.parent_type, item.parent_bone = "BONE", item.parent_bone
+                item.matrix_parent_inverse = inverse
+        else:
+            continue
+        own.collection.objects.link(item)
+    if own.tubes and own.tubes.parent == armature:
+        _delete(armature, [own.tubes])
+    own.tubes, own.has_locked = None, False
+    _ensure_tubes(armature)
+    show(armature)
+
+
+def show(armature: Object) -> None:
+    """Hide and reveal the objects as the panel says."""
+    own = armature.winded_muscles
+    if _is_borrowing(armature):
+        return
+    wanted = cylinders_on_show(armature)
+    for name, item in rigged.cylinders_of(armature).items():
+        _hide(item, name not in wanted)
+    if own.tubes:
+        _hide(own.tubes, not own.show_tubes)
+        tubes.set_look(own.tubes, own.use_render, own.show_tubes, own.show_through)
+
+
+def cylinders_on_show(armature: Object) -> set[str]:
+    own = armature.winded_muscles
+    if own.show_cylinders or not own.editing:
+        return set(own.cylinders.keys() if own.show_cylinders else ())
+    return {wrap.cylinder for wrap in record.read(armature).muscles.muscle(own.editing).wraps}
+
+
+def _is_borrowing(armature: Object) -> bool:
+    own = armature.winded_muscles
+    if armature.library or not armature.users:
+        return False
+    if own.tubes and own.tubes.parent == armature and own.tubes.data.users == 1:
+        return False
+    items = filter(None, [own.tubes, *(link.item for link in own.cylinders)])
+    return bool(own.tubes and own.tubes.users_collection and own.tubes.parent is None) or any(
+        item.parent != armature and properties.has_muscles(item.parent) for item in items
+    )
+
+
+def _store(armature: Object, new: Record, placed: dict[str, Cylinder]) -> None:
+    own = armature.winded_muscles
+    if own.collection is None:
+        own.collection = _new_collection(armature)
+    record.write(armature, new)
+    _list(own, new.muscles)
+    _put_cylinders(armature, new.muscles, placed)
+    _put_handles(armature, new.muscles)
+    _ensure_tubes(armature)
+    show(armature)
+    armature.update_tag()
+
+
+def _list(own: Any, muscles: MuscleSet) -> None:
+    own.lines.clear()
+    for muscle in muscles.muscles:
+        line = own.lines.add()
+        line.name, line.group = muscle.name, muscle.group
+    for index in reversed(range(len(own.groups))):
+        if own.groups[index].name not in muscles.groups:
+            own.groups.remove(index)
+    for name in [name for name in muscles.groups if name not in own.groups]:
+        own.groups.add().name = name
+
+
+def _put_cylinders(armature: Object, muscles: MuscleSet, placed: dict[str, Cylinder]) -> None:
+    """Those that are as `placed` are left alone, with their keys and constraints."""
+    own, items = armature.winded_muscles, rigged.cylinders_of(armature)
+    kept = {items.get(cylinder.name) for cylinder in muscles.cylinders}
+    spare = [link.item for link in own.cylinders if link.item not in kept]
+    own.cylinders.clear()
+    _delete(armature, spare)
+    for cylinder in muscles.cylinders:
+        item = items.get(cylinder.name)
+        if item is None:
+            item = empties.new_cylinder(f"Cylinder {cylinder.name}")
+            own.collection.objects.link(item)
+        if placed.get(cylinder.name) != cylinder:
+            empties.place_cylinder(item, armature, cylinder)
+        _link(own.cylinders, cylinder.name, item)
+
+
+def _put_handles(armature: Object, muscles: MuscleSet) -> None:
+    own = armature.winded_muscles
+    old = [link.item for link in own.handles]
+    own.handles.clear()
+    _delete(armature, old)
+    for index, stop in enumerate(muscles.muscle(own.editing).path if own.editing else ()):
+        if isinstance(stop, Point):
+            item = empties.new_handle(f"Point {index + 1} of {own.editing}", muscles.binding)
+            own.collection.objects.link(item)
+            empties.place_point(item, armature, stop)
+            _link(own.handles, str(index), item)
+
+
+def _ensure_tubes(armature: Object) -> None:
+    own = armature.winded_muscles
+    if own.tubes is None:
+        own.tubes = tubes.new_tubes(f"{armature.name} Muscles")
+        own.tubes.parent, own.tubes[MARK] = armature, True
+    if not own.tubes.users_collection:
+        own.collection.objects.link(own.tubes)
+
+
+def _new_collection(armature: Object) -> Collection:
+    """Beside the rig, so that it is hidden, instanced and linked along with it."""
+    collection = bpy.data.collections.new(f"{armature.name} Muscles")
+    collection[MARK] = True
+    homes = (c for c in armature.users_collection if not (c.library or c.override_library))
+    next(homes, bpy.context.scene.collection).children.link(collection)
+    return collection
+
+
+def _link(links: Any, name: str, item: Object) -> None:
+    link = links.add()
+    link.name, link.item = name, item
+
+
+def _hide(item: Object, is_hidden: bool) -> None:
+    """With the eye, since an object that is disabled is not evaluated."""
+    for layer in [bpy.context.view_layer] if item.name in bpy.context.view_layer.objects else ():
+        if item.hide_get(view_layer=layer) != is_hidden:
+            item.hide_set(is_hidden, view_layer=layer)
+
+
+def _delete(armature: Object, items: Iterable[Object | None]) -> None:
+    """With the data that only they use. If one is active, the rig takes its place."""
+    doomed, layer = [item for item in items if item], bpy.context.view_layer
+    if layer.objects.active in doomed:
+        layer.objects.active = armature
+    data = [block for item in doomed if item.type == "CURVES" for block in tubes.data_of(item)]
+    data += [item.animation_data.action for item in doomed if item.animation_data]
+    if doomed:
+        bpy.data.batch_remove(doomed)
+    for block in dict.fromkeys(filter(None, data)):
+        if not block.users:
+            bpy.data.batch_remove([block])

@@ -1,0 +1,96 @@
+"""The lines, the cylinders and the legend in the viewport."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import bpy
+import gpu
+import numpy as np
+from bpy.types import Object, SpaceView3D
+
+from ...core import rotation
+from ...core.arrays import Z
+from ...core.errors import WindedError
+from . import drawing, memo, outfit, paint, properties
+from .drawing import Drawing
+
+_WIDTH = 2.0  # pixels
+_CHOSEN, _CYLINDER, _SUNK = (1.0, 1.0, 1.0, 1.0), (0.1, 0.9, 0.55, 0.8), (1.0, 0.8, 0.0, 1.0)
+_handles: list[Any] = []
+
+
+def draw_rig(armature: Object, drawn: Drawing, size: float = 1.0) -> None:
+    """Under the view's matrices. `size` is the interface's scale."""
+    own = armature.winded_muscles
+    width, through = _WIDTH * size * own.thickness, own.show_through
+    with gpu.matrix.push_pop():
+        gpu.matrix.multiply_matrix(armature.matrix_world)
+        paint.polylines(drawn.points, drawn.counts, drawn.colours, width, through=through)
+        _draw_chosen(own.editing or properties.chosen_name(armature), drawn, 2 * width)
+        _draw_cylinders(outfit.cylinders_on_show(armature), drawn, size)
+
+
+def _draw_chosen(name: str, drawn: Drawing, width: float) -> None:
+    tracer = drawn.rig.tracer
+    if name in tracer.names and (line := tracer.names.index(name)) in drawn.shown:
+        points = drawn.paths.points[0, tracer.starts[line] : tracer.starts[line + 1]]
+        colour = np.array([_SUNK if drawn.paths.sunk[0, line] else _CHOSEN])
+        size = drawn.take.to_armature[0]
+        paint.polylines(points * size, np.array([len(points)]), colour, width, through=True)
+
+
+def _draw_cylinders(names: set[str], drawn: Drawing, width: float) -> None:
+    cylinders, used = drawn.rig.muscles.cylinders, drawn.paths.cylinders
+    rows = [row for row, cylinder in enumerate(cylinders) if cylinder.name in names]
+    if rows:
+        radii, lengths = used.radii[0, rows], np.array([cylinders[row].length for row in rows])
+        turns = rotation.to_matrix(rotation.between(Z, used.axes[0, rows]))
+        shapes = turns * np.stack([radii, radii, lengths / 2], axis=-1)[:, None]
+        size = drawn.take.to_armature[0]
+        paint.cages(used.centres[0, rows] * size, shapes * size, _CYLINDER, width)
+
+
+def _on_show() -> Iterator[tuple[Object, Drawing]]:
+    context = bpy.context
+    if not context.space_data.overlay.show_overlays:
+        return
+    for armature in properties.rigs_in(context.scene):
+        if armature.winded_muscles.show_overlay and _is_in_view(armature):
+            with suppress(WindedError):  # the panel shows it
+                drawn = memo.last(armature, "VIEWPORT")
+                yield armature, drawn or drawing.of(armature, context.evaluated_depsgraph_get())
+
+
+def _is_in_view(armature: Object) -> bool:
+    """Animators often hide the bones, so a character is in view while its skin is."""
+    space = bpy.context.space_data
+    if armature.mode == "EDIT":
+        return False
+    return armature.visible_get(viewport=space) or any(
+        item.type == "MESH" and item.visible_get(viewport=space) for item in armature.children
+    )
+
+
+def _draw_lines() -> None:
+    for armature, drawn in _on_show():
+        draw_rig(armature, drawn, bpy.context.preferences.system.ui_scale)
+
+
+def _draw_legends() -> None:
+    size = bpy.context.preferences.system.ui_scale
+    scales = (d.scale for rig, d in _on_show() if rig.winded_muscles.show_legend and d.scale.title)
+    for row, scale in enumerate(dict.fromkeys(scales)):
+        paint.legend(scale, 70 * size, (70 + 56 * row) * size, size)
+
+
+def register() -> None:
+    for draw, stage in ((_draw_lines, "POST_VIEW"), (_draw_legends, "POST_PIXEL")):
+        _handles.append(SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
+
+
+def unregister() -> None:
+    while _handles:
+        SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")

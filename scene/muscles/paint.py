@@ -1,0 +1,74 @@
+"""Drawing lines, cylinders and a legend with the GPU. Shaders exist only once Blender draws."""
+
+from __future__ import annotations
+
+import blf
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+
+from ...core.arrays import Array
+from .colours import Scale
+
+_RING = np.linspace(0, 2 * np.pi, 33)
+_BAR = 180, 10  # pixels
+
+
+def polylines(points: Array, counts: Array, colours: Array, width: float, *, through: bool) -> None:
+    """Lines of `counts` points each, in linear `colours`. `through` ignores what hides them."""
+    if not len(counts):
+        return
+    firsts = np.delete(np.arange(len(points)), np.cumsum(counts) - 1)
+    shader = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
+    content = {
+        "pos": points.astype("f4")[(firsts[:, None] + [0, 1]).ravel()],
+        "color": np.repeat(_for_display(colours), 2 * (counts - 1), axis=0),
+    }
+    batch = batch_for_shader(shader, "LINES", content)
+    shader.bind()
+    shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+    shader.uniform_float("lineWidth", width)
+    gpu.state.blend_set("ALPHA")
+    gpu.state.depth_test_set("NONE" if through else "LESS_EQUAL")
+    batch.draw(shader)
+    gpu.state.depth_test_set("NONE")
+    gpu.state.blend_set("NONE")
+
+
+def cages(centres: Array, shapes: Array, colour: tuple[float, ...], width: float) -> None:
+    """What `shapes` `(n, 3, 3)` make of the cylinder of radius 1 that runs from Z = -1 to 1."""
+    ring = np.stack([np.cos(_RING), np.sin(_RING), np.ones_like(_RING)], axis=-1)
+    rings = np.stack([ring, ring * [1, 1, -1]])
+    for lines in (rings, rings[:, :-1:4].swapaxes(0, 1)):
+        points = np.einsum("cij,lpj->clpi", shapes, lines) + centres[:, None, None]
+        counts = np.full(len(centres) * len(lines), lines.shape[1])
+        colours = np.tile(colour, (len(counts), 1))
+        polylines(points.reshape(-1, 3), counts, colours, width, through=True)
+
+
+def legend(scale: Scale, left: float, bottom: float, size: float) -> None:
+    """A bar of the scale's colours under its title. `size` is the interface's scale."""
+    width, height = _BAR[0] * size, _BAR[1] * size
+    shares = np.linspace(0, 1, 33)
+    corners = [(left + s * width, bottom + y, 0) for s in shares for y in (0, height)]
+    colours = np.repeat(_for_display(scale.ramp(shares)), 2, axis=0)
+    shader = gpu.shader.from_builtin("SMOOTH_COLOR")
+    batch_for_shader(shader, "TRI_STRIP", {"pos": corners, "color": colours}).draw(shader)
+    blf.size(0, 11 * size)
+    blf.color(0, 1, 1, 1, 1)
+    blf.enable(0, blf.SHADOW)
+    blf.shadow(0, 3, 0, 0, 0, 1)
+    _write(scale.title, left, bottom + height + 6 * size)
+    for share, label in zip(np.linspace(0, 1, len(scale.labels)), scale.labels, strict=True):
+        _write(label, left + share * (width - blf.dimensions(0, label)[0]), bottom - 14 * size)
+    blf.disable(0, blf.SHADOW)
+
+
+def _write(text: str, x: float, y: float) -> None:
+    blf.position(0, x, y, 0)
+    blf.draw(0, text)
+
+
+def _for_display(colours: Array) -> Array:
+    """Built-in shaders take sRGB."""
+    return np.hstack([colours[:, :3] ** (1 / 2.2), colours[:, 3:]]).astype("f4")
