@@ -93,7 +93,7 @@ class _Stance:
     def _put(self, bone: str, segment: str, head: Array, turn: Array) -> None:
         self.bones[bone] = Bone(segment, vector(head), (float(turn[0]), *vector(turn[1:])))
 
-    def scale(self, length: float, in_atlas: float) -> float:
+    def scale(self, length: Array | float, in_atlas: float) -> float:
         return max(float(length) / in_atlas, _SMALLEST * self.size)
 
 

@@ -21,7 +21,8 @@ from .moments import SEGMENT_ROWS, Levers
 from .tracing import Placements, blocks
 
 _RESERVE = 0.3  # N·m: a torque left unmet by this much costs as much as one line's full effort
-_MOST_ROUNDS = 30
+_MOST_ROUNDS = 60
+_STEP_SHARES = np.append(0.5 ** np.arange(14), 0.0)[:, None]
 _BLOCK_FRAMES = 64
 _SKULL_CENTRE = 0.04  # above the head's joint, in statures
 _LEAST_FRAMES = 4  # fewer tell nothing of acceleration
@@ -82,14 +83,20 @@ def shared_out(gains: Array, torques: Array) -> Array:
     pull, see which lines that makes pull, and repeat until they are the same.
     """
     reserve = _RESERVE**2 * np.eye(gains.shape[1])
-    efforts = np.ones((len(gains), gains.shape[2]))
+    prices, efforts = np.zeros_like(torques), np.zeros((len(gains), gains.shape[2]))
     todo = np.arange(len(gains))
     for _ in range(_MOST_ROUNDS):
-        rows, pulls = gains[todo], efforts[todo] > 0
+        rows, pulls = gains[todo], efforts[todo] >= 0
         matrix = (rows * pulls[:, None]) @ rows.swapaxes(1, 2) + reserve
-        prices = np.linalg.solve(matrix, torques[todo, :, None])
-        efforts[todo] = (prices.swapaxes(1, 2) @ rows)[:, 0]
-        todo = todo[((efforts[todo] > 0) != pulls).any(axis=1)]
+        step = np.linalg.solve(matrix, torques[todo, :, None])[..., 0] - prices[todo]
+        # Whole steps can go round in circles, so the best of several lengths is taken.
+        tries = prices[todo, None] + _STEP_SHARES * step[:, None]
+        tried = tries @ rows
+        pulled = np.maximum(tried, 0)
+        costs = dot(pulled, pulled) + dot(tries, _RESERVE**2 * tries - 2 * torques[todo, None])
+        best = np.arange(len(todo)), costs.argmin(axis=1)
+        prices[todo], efforts[todo] = tries[best], tried[best]
+        todo = todo[((tried[:, 0] >= 0) != pulls).any(axis=1) & (costs.min(axis=1) < costs[:, -1])]
         if not len(todo):
             break
     return np.maximum(efforts, 0.0)

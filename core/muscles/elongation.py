@@ -44,7 +44,7 @@ class Elongation:
 
 
 def extremes(tracer: Tracer) -> tuple[Array, Array]:
-    """Each line's least and greatest length: with one joint turned, or all at their own extremes."""
+    """Each line's least and greatest length, with one joint turned or all at their extremes."""
     binding = tracer.muscles.binding
     sweeps = postures.sweeps(binding, _STEPS)
     lengths = tracer.lengths(postures.one_at_a_time(binding, sweeps))

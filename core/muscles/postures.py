@@ -79,13 +79,23 @@ COORDINATES = {
 NEUTRAL = {
     "standing": {},
     "sitting": {
-        "neck_flexion": 24, "shoulder_flexion": 36, "shoulder_abduction": 37,
-        "elbow_flexion": 58, "hip_flexion": 52, "hip_adduction": -12, "knee_flexion": 47,
+        "neck_flexion": 24,
+        "shoulder_flexion": 36,
+        "shoulder_abduction": 37,
+        "elbow_flexion": 58,
+        "hip_flexion": 52,
+        "hip_adduction": -12,
+        "knee_flexion": 47,
         "ankle_dorsiflexion": -21,
     },
     "lying": {
-        "shoulder_abduction": 15, "elbow_flexion": 10, "pronation": 30, "hip_adduction": -5,
-        "hip_rotation": -15, "knee_flexion": 5, "ankle_dorsiflexion": -25,
+        "shoulder_abduction": 15,
+        "elbow_flexion": 10,
+        "pronation": 30,
+        "hip_adduction": -5,
+        "hip_rotation": -15,
+        "knee_flexion": 5,
+        "ankle_dorsiflexion": -25,
     },
 }
 

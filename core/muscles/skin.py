@@ -56,7 +56,7 @@ def fleshed(binding: Binding, skeleton: Skeleton, skin: Array) -> Binding:
         names = [f"{kind}.{side}" for kind in radii for side in SIDES]
         girths = [_girth(places[n][owners == n], _length(binding, n)) / limbs[n] for n in names]
         if np.isfinite(girths).any():
-            found |= _thickened(binding, kinds, size * _tempered(np.nanmean(girths) / size))
+            found |= _thickened(binding, kinds, size * _tempered(float(np.nanmean(girths)) / size))
     for name in _SLICES:
         if depths := _depths(binding.parts[name], name, places[name]):
             found[name] = _deepened(binding.parts[name], name, *depths)

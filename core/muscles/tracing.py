@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -155,7 +156,7 @@ class Tracer:
         for line, muscle in enumerate(self.muscles.muscles):
             stops = [i for i, stop in enumerate(muscle.path) if isinstance(stop, Point)]
             slots.append(starts[-1])
-            for before, after in zip(stops, stops[1:], strict=False):
+            for before, after in pairwise(stops):
                 wraps = [stop for stop in muscle.path[before:after] if isinstance(stop, Wrap)]
                 spans.setdefault(len(wraps), []).append((line, len(slots) - 1, wraps))
                 slots.append(slots[-1] + 1 + ARC_POINTS * len(wraps))

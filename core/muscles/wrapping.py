@@ -11,6 +11,7 @@ or in its slope, and is gone halfway to the axis.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -80,7 +81,7 @@ class Passage:
         return straight + self.grip()[..., None] * (helix - straight)
 
     def _firmness(self) -> Array:
-        return smoothstep(1 + 2 * self.clearance / (self.obstacle.radius + TINY))
+        return smoothstep(2 * self._distances / (self.obstacle.radius + TINY) - 1).prod(axis=0)
 
     def _faded(self, flat: Array) -> Array:
         """The detour of ends lifted to the surface, continued along its slope and faded out."""
@@ -117,7 +118,7 @@ def in_series(start: Array, end: Array, obstacles: Sequence[Obstacle]) -> list[P
 def total_length(passages: Sequence[Passage]) -> Array:
     """Each passage counts up to where the next one starts."""
     length = passages[-1].length()
-    for passage, following in zip(passages, passages[1:], strict=False):
+    for passage, following in pairwise(passages):
         length = length + passage.length() - norm(passage.end - following.start)
     return length
 
