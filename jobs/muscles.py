@@ -15,15 +15,14 @@ from ..core.fatigue.settings import RANGES, Settings
 from ..core.files import StrPath
 from ..core.muscles import edits, effort, storage
 from ..core.muscles.atlas import fit_atlas
-from ..core.muscles.frames import applied
 from ..core.muscles.tracing import blocks
 from ..core.progress import Job, part
 from ..core.rig import stance
 from ..scene import keys
-from ..scene.meshes import belongings
 from ..scene.muscles import analysis, live, outfit, poses, rigged
 from ..scene.muscles.poses import Take
 from ..scene.muscles.properties import has_muscles
+from ..scene.muscles.record import skin_of
 from ..scene.muscles.rigged import Rigged
 from ..scene.rigs import check_armature, read_humanoid
 from ..scene.sources import Source
@@ -152,18 +151,7 @@ def _fit(armature: Object, source: Source | None, physique: Physique) -> Job[Rig
     if source or not stance.rests_standing(humanoid):
         take = yield from poses.as_played(armature, source, humanoid.bones, (), _FITTING_FRAMES)
         clip = take.poses
-    return Rigged(fit_atlas(humanoid, clip, physique, _skin(armature)), roles, physique.height)
-
-
-def _skin(armature: Object) -> Array | None:
-    """The vertices that the rig deforms, at rest and in its own space."""
-    to_rig, found = np.array(armature.matrix_world.inverted_safe()), []
-    for item in belongings(armature):
-        if item.type == "MESH" and item.find_armature() == armature and not item.hide_render:
-            vertices = np.empty((len(item.data.vertices), 3), "f4")
-            item.data.vertices.foreach_get("co", vertices.ravel())
-            found.append(applied(to_rig @ np.array(item.matrix_world), vertices))
-    return np.concatenate(found) if sum(map(len, found)) else None
+    return Rigged(fit_atlas(humanoid, clip, physique, skin_of(armature)), roles, physique.height)
 
 
 def _sunk_notes(rig: Rigged, sunk: Array) -> list[str]:

@@ -36,7 +36,7 @@ def add(armature: Object, name: str, group: str, origin: str, insertion: str) ->
     outfit.change(armature, edits.with_muscle(muscles, Muscle(name, group, path)), name)
 
 
-def describe(armature: Object, name: str, **fields: str | float) -> None:
+def describe(armature: Object, name: str, /, **fields: str | float) -> None:
     """Change its name, group, force or region."""
     muscles = rigged.current(armature).muscles
     muscle = replace(muscles.muscle(name), **fields)  # type: ignore[arg-type]

@@ -40,6 +40,18 @@ def find(armature: Object, marks: Marks) -> tuple[dict[str, str], set[str]]:
     return found, moved
 
 
+def growth(armature: Object, marks: Marks, names: Mapping[str, str]) -> float | None:
+    """The factor, if these bones have only been moved, turned and scaled as a whole."""
+    rows = [armature.data.bones.find(name) for name in names.values()]
+    spans = []
+    for own in (np.array([marks[name][1:] for name in names]), places(armature)[rows]):
+        heads = own[:, :3]
+        points = np.vstack([heads, heads + own[:, 3:6], heads + own[:, 6:]])
+        spans.append(norm(points[:, None] - points))
+    factor = float(spans[1].sum() / spans[0].sum())
+    return factor if np.abs(spans[1] - factor * spans[0]).max() < _SAME * spans[1].max() else None
+
+
 def places(armature: Object) -> Array:
     """`(bones, 9)` at rest: the head, and a bone's length along it and across it."""
     bones = armature.data.bones

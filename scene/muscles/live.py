@@ -24,8 +24,6 @@ _attached: list[tuple[Any, Any]] = []
 
 def refresh(armature: Object, depsgraph: Depsgraph) -> None:
     own, is_render = armature.winded_muscles, depsgraph.mode == "RENDER"
-    if not is_render:
-        outfit.adopt(armature)
     is_wanted = own.use_render if is_render else own.show_overlay or own.show_tubes
     if not is_wanted or armature.mode == "EDIT":
         return
@@ -57,13 +55,28 @@ def _carry_handles(armature: Object, depsgraph: Depsgraph, drawn: Drawing) -> No
                 item.matrix_parent_inverse = inverse
 
 
+def _rigs_in(scene: Scene) -> list[Object]:
+    is_stage = scene.name.startswith(".winded")  # where a rig plays out of sight
+    return [] if is_stage else properties.rigs_in(scene)
+
+
 @persistent
-def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
-    if scene.name.startswith(".winded"):  # a stage, where a rig plays out of sight
-        return
-    for armature in properties.rigs_in(scene):
-        with suppress(WindedError):  # the panel shows it
+def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
+    for armature in _rigs_in(scene):
+        try:
             refresh(armature, depsgraph)
+        except WindedError:  # the panel shows it
+            memo.drop(armature, depsgraph.mode)
+
+
+@persistent
+def _on_edit(scene: Scene, depsgraph: Depsgraph) -> None:
+    for armature in _rigs_in(scene) if depsgraph.mode == "VIEWPORT" else ():
+        with suppress(WindedError):
+            outfit.adopt(armature)
+            outfit.reseat(armature)
+            rigged.current(armature)  # which the next `reseat` starts from
+    _on_frame(scene, depsgraph)
 
 
 @persistent
@@ -85,11 +98,10 @@ def register() -> None:
     properties.register(_on_setting)
     events = bpy.app.handlers
     _attached.extend(
-        (e, _on_update) for e in (events.frame_change_post, events.depsgraph_update_post)
+        [(events.frame_change_post, _on_frame), (events.depsgraph_update_post, _on_edit)]
     )
-    _attached.extend(
-        (e, _on_replaced_data) for e in (events.load_pre, events.undo_pre, events.redo_pre)
-    )
+    for handlers in (events.load_pre, events.undo_pre, events.redo_pre):
+        _attached.append((handlers, _on_replaced_data))
     for handlers, handler in _attached:
         handlers.append(handler)
     atexit.register(unregister)  # the bpy module can hang on exit while they are registered

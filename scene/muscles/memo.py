@@ -25,5 +25,9 @@ def last(owner: Object, topic: str) -> Any:
     return _kept.get((owner.session_uid, topic), (None, None))[1]
 
 
+def drop(owner: Object, topic: str) -> None:
+    _kept.pop((owner.session_uid, topic), None)
+
+
 def forget() -> None:
     _kept.clear()

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import bpy
 from bpy.types import Collection, Object
+from mathutils import Matrix
 
 from ...core.errors import WindedError
+from ...core.muscles import edits
 from ...core.muscles.model import Cylinder, MuscleSet, Point
 from . import empties, memo, properties, record, rigged, tubes
 from .properties import MARK
@@ -38,6 +41,7 @@ def change(armature: Object, muscles: MuscleSet, editing: str = "", chosen: str 
     """Make `muscles` the rig's set, with handles on the muscle that it is `editing`."""
     check_editable(armature)
     adopt(armature)
+    reseat(armature)
     before, own = rigged.current(armature), armature.winded_muscles
     chosen = chosen or editing or properties.chosen_name(armature)
     own.editing = editing
@@ -94,6 +98,17 @@ def adopt(armature: Object) -> None:
     own.tubes, own.has_locked = None, False
     _ensure_tubes(armature)
     show(armature)
+
+
+def reseat(armature: Object) -> None:
+    """Put the objects back on a rig whose rest pose has changed, as when its scale is applied."""
+    if armature.library or not record.read(armature).has_moved:
+        return
+    before, now = memo.last(armature, "rigged"), rigged.current(armature)
+    muscles = edits.rebound(before.muscles, now.muscles.binding) if before else now.muscles
+    _store(armature, replace(now, muscles=muscles), {})
+    item = armature.winded_muscles.tubes
+    item.matrix_basis = item.matrix_parent_inverse = Matrix()
 
 
 def show(armature: Object) -> None:
@@ -208,9 +223,10 @@ def _link(links: Any, name: str, item: Object) -> None:
 
 def _hide(item: Object, is_hidden: bool) -> None:
     """With the eye, since an object that is disabled is not evaluated."""
-    for layer in [bpy.context.view_layer] if item.name in bpy.context.view_layer.objects else ():
+    for layer in (layer for scene in item.users_scene for layer in scene.view_layers):
         if item.hide_get(view_layer=layer) != is_hidden:
-            item.hide_set(is_hidden, view_layer=layer)
+            with suppress(RuntimeError):  # its collection is excluded from this layer
+                item.hide_set(is_hidden, view_layer=layer)
 
 
 def _delete(armature: Object, items: Iterable[Object | None]) -> None:

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from bpy.types import Object
 
+from ...core.arrays import Array
 from ...core.body.model import Physique
 from ...core.errors import WindedError
 from ...core.muscles import edits, storage
 from ...core.muscles.binding import bind
-from ...core.muscles.model import MuscleSet
+from ...core.muscles.frames import applied
+from ...core.muscles.model import Binding, MuscleSet, Vector, vector
+from ...core.muscles.skin import fleshed
 from ...core.rig.humanoid import Humanoid
+from ..meshes import belongings
 from ..rigs import read_humanoid
 from . import bones, memo
 
@@ -27,10 +31,23 @@ class Record:
     """The bone map that it was fitted with."""
     height: float
     """In metres: what its lengths are scaled to."""
+    has_moved: bool = field(default=False, kw_only=True)
+    """Whether the rest pose has changed since it was written, so that it had to be fitted again."""
 
     def humanoid(self, armature: Object) -> Humanoid:
         """In the armature's own space."""
         return read_humanoid(armature, self.roles, np.eye(4))
+
+
+def skin_of(armature: Object) -> Array | None:
+    """The vertices that the rig deforms, at rest and in its own space."""
+    to_rig, found = np.array(armature.matrix_world.inverted_safe()), []
+    for item in belongings(armature):
+        if item.type == "MESH" and item.find_armature() == armature and not item.hide_render:
+            vertices = np.empty((len(item.data.vertices), 3), "f4")
+            item.data.vertices.foreach_get("co", vertices.ravel())
+            found.append(applied(to_rig @ np.array(item.matrix_world), vertices))
+    return np.concatenate(found) if sum(map(len, found)) else None
 
 
 def write(armature: Object, record: Record) -> None:
@@ -60,7 +77,8 @@ def _parsed(armature: Object) -> Record:
         content = json.loads(armature.winded_muscles.record)
         muscles, roles = storage.from_json(content["set"]), dict(content["roles"])
         record = Record(muscles, roles, float(content["height"]))
-        names, moved = bones.find(armature, content["marks"])
+        marks = content["marks"]
+        names, moved = bones.find(armature, marks)
     except (KeyError, ValueError, TypeError, AttributeError):
         raise WindedError(
             f"The muscles of '{armature.name}' are damaged; remove them, and add them again."
@@ -72,5 +90,27 @@ def _parsed(armature: Object) -> Record:
     )
     if not moved & set(roles.values()):
         return record
-    binding = bind(record.humanoid(armature), None, Physique(height=record.height))
-    return replace(record, muscles=edits.rebound(record.muscles, binding))
+    if growth := bones.growth(
+        armature, marks, {bone: names.get(bone, "") for bone in roles.values()}
+    ):
+        binding = _grown(record.muscles.binding, growth)
+    else:
+        humanoid, skin = record.humanoid(armature), skin_of(armature)
+        binding = bind(humanoid, None, Physique(height=record.height))
+        binding = binding if skin is None else fleshed(binding, humanoid.skeleton, skin)
+    return replace(record, muscles=edits.rebound(record.muscles, binding), has_moved=True)
+
+
+def _grown(old: Binding, growth: float) -> Binding:
+    def grown(values: Vector) -> Vector:
+        return vector(np.multiply(values, growth))
+
+    return Binding(
+        old.metres / growth,
+        {name: replace(bone, head=grown(bone.head)) for name, bone in old.bones.items()},
+        {name: grown(joint) for name, joint in old.joints.items()},
+        {
+            name: replace(p, origin=grown(p.origin), scale=grown(p.scale), inner=p.inner * growth)
+            for name, p in old.parts.items()
+        },
+    )

@@ -44,6 +44,8 @@ def current(armature: Object) -> Rigged:
     if not has_muscles(armature):
         raise WindedError(f"'{armature.name}' has no muscles; add them first.")
     stored = record.read(armature)
+    if stored.has_moved:  # and with it the empties, to where they mean nothing
+        return _checked(armature, Rigged(stored.muscles, stored.roles, stored.height))
     seats = {name: empties.seat_of(item) for name, item in cylinders_of(armature).items()}
     handles = {
         stop: (seat, vector(item.location))
