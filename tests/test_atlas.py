@@ -182,14 +182,17 @@ def recorded(data):
 
 @pytest.mark.corpus
 def test_every_recorded_clip_gives_numbers_and_the_elbow_works(data, record_property):
-    clips = frames = sunk = 0
+    tracers, clips, frames, sunk = {}, 0, 0, 0
     for name, content in recorded(data):
         clip = parse_bvh(files.decode(content), name).clip
         humanoid, poses = Humanoid.of(name, clip.skeleton()), clip.poses()
-        tracer = Tracer(fit_atlas(humanoid, poses))
+        build = clip.names, clip.offsets.tobytes()
+        if build not in tracers:
+            tracers[build] = Tracer(fit_atlas(humanoid, poses))
+            check_elbows(tracers[build])
+        tracer = tracers[build]
         lengths, some = tracer.lengths(poses), tracer.paths(poses[::40])
         assert np.isfinite(lengths).all() and np.isfinite(some.points).all(), name
-        check_elbows(tracer)
         for side in "LR":
             shoulder, elbow, wrist = (
                 humanoid.joint(poses, f"{part}.{side}") for part in ("upper_arm", "forearm", "hand")

@@ -145,6 +145,23 @@ def test_several_cylinders_agree_with_a_search(seed, record_property):
     assert all(from_axis(line, obstacle).min() > RADIUS - 1e-6 for obstacle in obstacles)
 
 
+@pytest.mark.parametrize("apart", [0.01, 0.04, 0.2])
+def test_cylinders_that_overlap_act_as_one_smooth_obstacle(apart):
+    angles, obstacles = np.linspace(0, 2, 50), [upright(centre=(-apart, 0, 0)), upright()]
+    start, end = polar(0.1, 0 * angles + 2.5), polar(0.1, angles)
+    joined = total_length(in_series(start - [apart, 0, 0], end, obstacles))
+    assert joined == pytest.approx(Passage(start, end, upright(4.5)).length() + apart, abs=1e-8)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_cylinder_that_is_out_of_the_way_changes_nothing(order):
+    angles = np.linspace(-1.2, 1.0, 50)
+    start, end = polar(0.3, 0 * angles + np.pi), polar(0.3, angles, 0.1)
+    idle = upright(centre=(0.1 * order, 0.2, 0))
+    joined = total_length(in_series(start, end, [upright(), idle][::order]))
+    assert joined == pytest.approx(Passage(start, end, upright()).length())
+
+
 def test_a_cylinder_in_a_series_comes_into_play_smoothly():
     heights = np.linspace(0.03, -0.03, 601)
     centres = np.column_stack([0.2 + 0 * heights, heights, 0 * heights])

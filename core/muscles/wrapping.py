@@ -102,7 +102,7 @@ def in_series(start: Array, end: Array, obstacles: Sequence[Obstacle]) -> list[P
     """
     if len(obstacles) == 1:
         return [Passage(start, end, obstacles[0])]
-    goals = [end] * len(obstacles)
+    goals = [*_flanks(start, obstacles), end]
     tolerance = _SETTLED * (norm(end - start) + obstacles[0].radius)
     for _ in range(_MOST_ROUNDS):
         passages, earlier = _forward(start, goals, obstacles), goals
@@ -129,6 +129,20 @@ def polyline(passages: Sequence[Passage], count: int) -> Array:
     for passage in passages[1:]:
         parts.append(Passage(parts[-1][-1], passage.end, passage.obstacle).points(count))
     return np.concatenate(parts)
+
+
+def _flanks(start: Array, obstacles: Sequence[Obstacle]) -> list[Array]:
+    """A first guess of where the line reaches each cylinder from the one before: abreast of it.
+
+    Aiming at the far end instead would put a tangent point inside a cylinder that overlaps.
+    """
+    spots = [start]
+    for centre, axis, _, _ in obstacles:
+        spots.append(centre + dot(spots[-1] - centre, axis)[..., None] * axis)
+    return [
+        spot + obstacle.radius[..., None] * unit(cross(spot - before, obstacle.axis))
+        for (before, spot), obstacle in zip(pairwise(spots[1:]), obstacles[1:], strict=True)
+    ]
 
 
 def _forward(start: Array, goals: Sequence[Array], obstacles: Sequence[Obstacle]) -> list[Passage]:
