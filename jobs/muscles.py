@@ -45,7 +45,8 @@ class Measurement:
 def add(armature: Object, physique: Physique, file: StrPath | None = None) -> Job[None]:
     """The atlas, or the set in `file`. Only a file takes the place of muscles that are there."""
     _prepare(armature)
-    outfit.check_editable(armature)
+    if file or not has_muscles(armature):
+        outfit.check_editable(armature)
     loaded = storage.load(file) if file else None
     if has_muscles(armature):
         present = rigged.current(armature).muscles

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
-from bpy.types import Context, Object
+from bpy.types import Context
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ..core.errors import WindedError
@@ -21,7 +21,7 @@ ONCE = {"options": {"SKIP_SAVE"}}
 _UNSEEN = {"options": {"HIDDEN", "SKIP_SAVE"}}
 
 
-def active_rig(context: Context) -> Object | None:
+def active_rig(context: Context) -> Any:
     """As `active_armature`, but a cylinder or a handle stands for its rig too."""
     item = context.view_layer.objects.active
     if item and is_part(item) and has_muscles(item.parent):

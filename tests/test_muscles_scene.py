@@ -8,7 +8,7 @@ from mathutils import Matrix, Vector
 from muscle_scenes import curves, cylinder_of, drawn_lengths, length_of, lengths, still, traces
 from scenes import contents, new_armature, rebuilt, scene_state
 from winded import api
-from winded.scene.importing import open_file
+from winded.scene.importing import open_empty_file, open_file
 from winded.scene.temporary import select, selecting
 
 TRICEPS = "Triceps lateral head.L"
@@ -25,7 +25,7 @@ def test_adding_changes_no_motion_and_removing_leaves_no_trace(addon, boxer):
     bpy.ops.winded.add_muscles()
     added = traces()
     assert len(curves(boxer)) >= 200
-    assert not [item for item in boxer.winded_muscles.collection.objects if item.visible_get()]
+    assert not [item for item in boxer.children if item.type != "MESH" and item.visible_get()]
     bpy.ops.winded.add_muscles()
     assert traces() == added
     cylinder_of(boxer, TRICEPS).keyframe_insert("scale")
@@ -33,6 +33,20 @@ def test_adding_changes_no_motion_and_removing_leaves_no_trace(addon, boxer):
     bpy.ops.winded.remove_muscles()
     assert traces() == before
     assert contents(boxer.animation_data.action) == keys
+
+
+def test_deleting_the_rig_takes_its_muscles_along(rig):
+    select([rig])
+    bpy.ops.object.delete()
+    bpy.context.view_layer.update()
+    assert (bpy.data.objects.keys(), bpy.data.hair_curves.keys()) == (["Boxer Body"], [])
+
+
+def test_a_tired_action_can_be_baked_and_measured(rig):
+    source, fresh = rig.animation_data.action, lengths(rig)
+    api.bake_fatigue(rig, fatigue=0.6, quality="draft")
+    assert np.abs(lengths(rig) - fresh).max() > 0.005
+    assert np.array_equal(api.measure_muscles(rig, source).lengths, fresh)
 
 
 def test_measuring_needs_no_muscles_and_changes_nothing(boxer):
@@ -227,6 +241,52 @@ def test_lost_bones_and_damaged_or_newer_records_are_explained(rig):
         lengths(rig)
     bpy.ops.winded.remove_muscles()
     assert [item.type for item in rig.children] == ["MESH"]
+
+
+def overridden(armature, folder, with_muscles):
+    """In a new file, as a library override."""
+    home = bpy.data.collections.new("Character")
+    bpy.context.scene.collection.children.link(home)
+    for item in (armature, *armature.children):
+        item.users_collection[0].objects.unlink(item)
+        home.objects.link(item)
+    if with_muscles:
+        api.add_muscles(armature)
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "library.blend"), copy=True)
+    open_empty_file()
+    bpy.context.scene.render.fps = 30
+    with bpy.data.libraries.load(str(folder / "library.blend"), link=True) as (_, wanted):
+        wanted.collections = ["Character"]
+    context = bpy.context
+    wanted.collections[0].override_hierarchy_create(
+        context.scene, context.view_layer, do_fully_editable=True
+    )
+    return next(item for item in context.scene.objects if item.type == "ARMATURE")
+
+
+@pytest.mark.parametrize("in_library", [False, True])
+def test_muscles_on_a_library_override_survive_reloading(addon, boxer, tmp_path, in_library):
+    before = lengths(boxer)
+    rig = overridden(boxer, tmp_path, with_muscles=in_library)
+    select([rig])
+    api.add_muscles(rig)
+    assert not cylinder_of(rig, TRICEPS).visible_get()
+    if in_library:
+        with pytest.raises(RuntimeError, match="linked file"):
+            bpy.ops.winded.edit_muscle(muscle=TRICEPS)
+    else:
+        bpy.ops.winded.edit_muscle(muscle=TRICEPS)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"), copy=True)
+    (rig,) = open_file(tmp_path / "shot.blend")
+    np.testing.assert_allclose(lengths(rig), before, atol=1e-5)
+    bpy.context.scene.frame_set(60)
+    ratios = drawn_lengths(rig) / before[59]
+    np.testing.assert_allclose(ratios, np.median(ratios), rtol=0.01)
+    if not in_library:
+        bpy.ops.winded.delete_muscle(muscle=TRICEPS)
+        assert len(rig.winded_muscles.lines) == before.shape[1] - 1
+        bpy.ops.winded.remove_muscles()
+        assert not rig.winded_muscles.version
 
 
 def test_no_handler_outlives_the_extension(addon):

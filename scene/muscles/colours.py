@@ -10,7 +10,7 @@ from ...core.arrays import Array
 
 Colour = tuple[float, float, float]
 
-_BLUE, _FLESH, _RED = (0.02, 0.2, 0.9), (0.8, 0.52, 0.42), (0.8, 0.015, 0.01)
+_BLUE, _FLESH, _RED = (0.02, 0.2, 0.9), (0.72, 0.4, 0.3), (0.8, 0.015, 0.01)
 _SLATE, _AMBER, _VIOLET = (0.16, 0.26, 0.42), (0.95, 0.6, 0.03), (0.3, 0.01, 0.5)
 _MUSCLE, _GREY = (0.55, 0.045, 0.035), (0.35, 0.35, 0.35)
 

@@ -57,11 +57,9 @@ def mount(bone: Bone) -> Matrix:
     return Matrix.Translation((0, bone.length, 0))
 
 
-def linked(links: Any, collection: bpy.types.Collection | None) -> dict[str, Object]:
-    """By name, without those that the user has deleted, which a link would keep alive."""
-    at_home = set(collection.objects) if collection else set()
-    items = ((link.name, link.item) for link in links)
-    return {name: i for name, i in items if i and (i in at_home or i.users_collection)}
+def linked(links: Any) -> dict[str, Object]:
+    """By name, without those that the user has deleted, whose only user is then the link."""
+    return {link.name: item for link in links if (item := link.item) and item.users > 1}
 
 
 def seat_of(item: Object) -> Seat | None:

@@ -20,6 +20,7 @@ from . import drawing, empties, memo, outfit, properties, rigged, tubes
 from .drawing import Drawing
 
 _attached: list[tuple[Any, Any]] = []
+_met: set[int] = set()
 
 
 def refresh(armature: Object, depsgraph: Depsgraph) -> None:
@@ -55,14 +56,13 @@ def _carry_handles(armature: Object, depsgraph: Depsgraph, drawn: Drawing) -> No
                 item.matrix_parent_inverse = inverse
 
 
-def _rigs_in(scene: Scene) -> list[Object]:
-    is_stage = scene.name.startswith(".winded")  # where a rig plays out of sight
-    return [] if is_stage else properties.rigs_in(scene)
+def _is_stage(scene: Scene) -> bool:
+    return scene.name.startswith(".winded")
 
 
 @persistent
 def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
-    for armature in _rigs_in(scene):
+    for armature in () if _is_stage(scene) else properties.rigs_in(scene):
         try:
             refresh(armature, depsgraph)
         except WindedError:  # the panel shows it
@@ -71,10 +71,17 @@ def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
 
 @persistent
 def _on_edit(scene: Scene, depsgraph: Depsgraph) -> None:
-    for armature in _rigs_in(scene) if depsgraph.mode == "VIEWPORT" else ():
+    if depsgraph.mode != "VIEWPORT" or _is_stage(scene):
+        return
+    if bpy.data.hair_curves:
+        memo.remembered(scene, "swept", len(bpy.data.objects), lambda: outfit.sweep(scene))
+    for armature in properties.rigs_in(scene):
         with suppress(WindedError):
             outfit.adopt(armature)
             outfit.reseat(armature)
+            if armature.session_uid not in _met:  # one that is appended or linked has all on show
+                _met.add(armature.session_uid)
+                outfit.show(armature)
             rigged.current(armature)  # which the next `reseat` starts from
     _on_frame(scene, depsgraph)
 

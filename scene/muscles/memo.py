@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from bpy.types import Object
+from bpy.types import ID
 
 T = TypeVar("T")
 
 _kept: dict[tuple[int, str], tuple[object, Any]] = {}
 
 
-def remembered(owner: Object, topic: str, key: object, make: Callable[[], T]) -> T:
+def remembered(owner: ID, topic: str, key: object, make: Callable[[], T]) -> T:
     """What `make` gave last time, if `key` is still the same."""
     place = owner.session_uid, topic
     entry = _kept.get(place)
@@ -21,11 +21,11 @@ def remembered(owner: Object, topic: str, key: object, make: Callable[[], T]) ->
     return entry[1]
 
 
-def last(owner: Object, topic: str) -> Any:
+def last(owner: ID, topic: str) -> Any:
     return _kept.get((owner.session_uid, topic), (None, None))[1]
 
 
-def drop(owner: Object, topic: str) -> None:
+def drop(owner: ID, topic: str) -> None:
     _kept.pop((owner.session_uid, topic), None)
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 import bpy
-from bpy.types import Collection, Object
+from bpy.types import Object, Scene
 from mathutils import Matrix
 
 from ...core.errors import WindedError
@@ -20,6 +20,10 @@ from .record import Record
 
 
 def check_editable(armature: Object) -> None:
+    if _is_linked(armature) and properties.has_muscles(armature):
+        raise WindedError(
+            f"The muscles of '{armature.name}' come from a linked file; change them in that file."
+        )
     if armature.library:
         raise WindedError(
             f"'{armature.name}' is linked from another file; make a library override of it first."
@@ -30,11 +34,11 @@ def check_editable(armature: Object) -> None:
 
 def install(armature: Object, fitted: Record) -> None:
     own = armature.winded_muscles
-    own.collection = _new_collection(armature)
     # A handler moves the curves during a render, while the viewport must not be reading them.
     render = armature.users_scene[0].render
     own.has_locked, render.use_lock_interface = not render.use_lock_interface, True
     _store(armature, fitted, {})
+    memo.forget()
 
 
 def change(armature: Object, muscles: MuscleSet, editing: str = "", chosen: str = "") -> None:
@@ -55,16 +59,9 @@ def remove(armature: Object) -> None:
     adopt(armature)
     own = armature.winded_muscles
     items = [link.item for link in (*own.cylinders, *own.handles)] + [own.tubes]
-    collection, has_locked, scene = own.collection, own.has_locked, armature.users_scene[0]
+    has_locked, scene = own.has_locked, armature.users_scene[0]
     armature.property_unset(properties.NAME)
     _delete(armature, items)
-    if collection:
-        for stranger in [item for item in collection.objects if len(item.users_collection) == 1]:
-            scene.collection.objects.link(stranger)
-        for stranger in collection.children:
-            if stranger.users == 1:
-                scene.collection.children.link(stranger)
-        bpy.data.collections.remove(collection)
     if has_locked and (others := properties.rigs_in(scene)):
         others[0].winded_muscles.has_locked = True
     elif has_locked:
@@ -74,25 +71,14 @@ def remove(armature: Object) -> None:
 
 def adopt(armature: Object) -> None:
     """Give a duplicate objects of its own, since it starts out linked to those of its original."""
+    own = armature.winded_muscles
+    if own.tubes and own.tubes.data.library and not own.tubes.library:
+        own.tubes.data = own.tubes.data.copy()  # an override's linked curves cannot be written
     if not _is_borrowing(armature):
         return
-    own = armature.winded_muscles
-    lent, own.collection = own.collection, _new_collection(armature)
     for link in (*own.cylinders, *own.handles):
-        item = link.item
-        if item and item.parent == armature:
-            if lent and item.name in lent.objects:
-                lent.objects.unlink(item)
-        elif item and item.users_collection:
-            link.item = item = item.copy()
-            if item.parent_type == "BONE":
-                # Setting a parent resets the parent inverse.
-                inverse, item.parent = item.matrix_parent_inverse.copy(), armature
-                item.parent_type, item.parent_bone = "BONE", item.parent_bone
-                item.matrix_parent_inverse = inverse
-        else:
-            continue
-        own.collection.objects.link(item)
+        if link.item and link.item.parent != armature and link.item.users_collection:
+            link.item = _copy_for(armature, link.item)
     if own.tubes and own.tubes.parent == armature:
         _delete(armature, [own.tubes])
     own.tubes, own.has_locked = None, False
@@ -100,9 +86,15 @@ def adopt(armature: Object) -> None:
     show(armature)
 
 
+def sweep(scene: Scene) -> None:
+    """Remove what a deleted rig has left behind, which is hidden and would still be rendered."""
+    loose = (item for item in scene.objects if properties.is_part(item) and item.parent is None)
+    _delete(None, [i for i in loose if not i.library and i.users == len(i.users_collection)])
+
+
 def reseat(armature: Object) -> None:
     """Put the objects back on a rig whose rest pose has changed, as when its scale is applied."""
-    if armature.library or not record.read(armature).has_moved:
+    if _is_linked(armature) or not record.read(armature).has_moved:
         return
     before, now = memo.last(armature, "rigged"), rigged.current(armature)
     muscles = edits.rebound(before.muscles, now.muscles.binding) if before else now.muscles
@@ -131,9 +123,15 @@ def cylinders_on_show(armature: Object) -> set[str]:
     return {wrap.cylinder for wrap in record.read(armature).muscles.muscle(own.editing).wraps}
 
 
+def _is_linked(armature: Object) -> bool:
+    """Whether its muscles belong to another file."""
+    override = armature.override_library
+    return bool(armature.library or (override and properties.has_muscles(override.reference)))
+
+
 def _is_borrowing(armature: Object) -> bool:
     own = armature.winded_muscles
-    if armature.library or not armature.users:
+    if _is_linked(armature) or not armature.users:
         return False
     if own.tubes and own.tubes.parent == armature and own.tubes.data.users == 1:
         return False
@@ -145,8 +143,6 @@ def _is_borrowing(armature: Object) -> bool:
 
 def _store(armature: Object, new: Record, placed: dict[str, Cylinder]) -> None:
     own = armature.winded_muscles
-    if own.collection is None:
-        own.collection = _new_collection(armature)
     record.write(armature, new)
     _list(own, new.muscles)
     _put_cylinders(armature, new.muscles, placed)
@@ -157,7 +153,7 @@ def _store(armature: Object, new: Record, placed: dict[str, Cylinder]) -> None:
 
 
 def _list(own: Any, muscles: MuscleSet) -> None:
-    own.lines.clear()
+    _clear(own.lines)
     for muscle in muscles.muscles:
         line = own.lines.add()
         line.name, line.group = muscle.name, muscle.group
@@ -173,13 +169,13 @@ def _put_cylinders(armature: Object, muscles: MuscleSet, placed: dict[str, Cylin
     own, items = armature.winded_muscles, rigged.cylinders_of(armature)
     kept = {items.get(cylinder.name) for cylinder in muscles.cylinders}
     spare = [link.item for link in own.cylinders if link.item not in kept]
-    own.cylinders.clear()
+    _clear(own.cylinders)
     _delete(armature, spare)
     for cylinder in muscles.cylinders:
         item = items.get(cylinder.name)
         if item is None:
             item = empties.new_cylinder(f"Cylinder {cylinder.name}")
-            own.collection.objects.link(item)
+            _house(armature, item)
         if placed.get(cylinder.name) != cylinder:
             empties.place_cylinder(item, armature, cylinder)
         _link(own.cylinders, cylinder.name, item)
@@ -188,12 +184,12 @@ def _put_cylinders(armature: Object, muscles: MuscleSet, placed: dict[str, Cylin
 def _put_handles(armature: Object, muscles: MuscleSet) -> None:
     own = armature.winded_muscles
     old = [link.item for link in own.handles]
-    own.handles.clear()
+    _clear(own.handles)
     _delete(armature, old)
     for index, stop in enumerate(muscles.muscle(own.editing).path if own.editing else ()):
         if isinstance(stop, Point):
             item = empties.new_handle(f"Point {index + 1} of {own.editing}", muscles.binding)
-            own.collection.objects.link(item)
+            _house(armature, item)
             empties.place_point(item, armature, stop)
             _link(own.handles, str(index), item)
 
@@ -204,16 +200,28 @@ def _ensure_tubes(armature: Object) -> None:
         own.tubes = tubes.new_tubes(f"{armature.name} Muscles")
         own.tubes.parent, own.tubes[MARK] = armature, True
     if not own.tubes.users_collection:
-        own.collection.objects.link(own.tubes)
+        _house(armature, own.tubes)
 
 
-def _new_collection(armature: Object) -> Collection:
-    """Beside the rig, so that it is hidden, instanced and linked along with it."""
-    collection = bpy.data.collections.new(f"{armature.name} Muscles")
-    collection[MARK] = True
+def _house(armature: Object, item: Object) -> None:
+    """In the rig's own collection, where the outliner folds it away under the rig."""
     homes = (c for c in armature.users_collection if not (c.library or c.override_library))
-    next(homes, bpy.context.scene.collection).children.link(collection)
-    return collection
+    next(homes, armature.users_scene[0].collection).objects.link(item)
+
+
+def _copy_for(armature: Object, original: Object) -> Object:
+    item = original.copy()
+    if item.parent_type == "BONE":
+        item.parent, item.parent_type, item.parent_bone = armature, "BONE", original.parent_bone
+        item.matrix_parent_inverse = original.matrix_parent_inverse  # which a new parent resets
+    _house(armature, item)
+    return item
+
+
+def _clear(items: Any) -> None:
+    """On a library override, Blender's own `clear` leaves one behind."""
+    for index in reversed(range(len(items))):
+        items.remove(index)
 
 
 def _link(links: Any, name: str, item: Object) -> None:
@@ -229,7 +237,7 @@ def _hide(item: Object, is_hidden: bool) -> None:
                 item.hide_set(is_hidden, view_layer=layer)
 
 
-def _delete(armature: Object, items: Iterable[Object | None]) -> None:
+def _delete(armature: Object | None, items: Iterable[Object | None]) -> None:
     """With the data that only they use. If one is active, the rig takes its place."""
     doomed, layer = [item for item in items if item], bpy.context.view_layer
     if layer.objects.active in doomed:

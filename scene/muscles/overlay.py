@@ -17,7 +17,7 @@ from ...core.errors import WindedError
 from . import drawing, memo, outfit, paint, properties
 from .drawing import Drawing
 
-_WIDTH = 2.0  # pixels
+_WIDTH = 1.5  # pixels
 _CHOSEN, _CYLINDER, _SUNK = (1.0, 1.0, 1.0, 1.0), (0.1, 0.9, 0.55, 0.8), (1.0, 0.8, 0.0, 1.0)
 _handles: list[Any] = []
 

@@ -16,13 +16,14 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import ID, Action, Collection, Object, Scene
+from bpy.types import ID, Action, Object, Scene
 
 from ..properties import _group, _stored
+from . import memo
 
 NAME = "winded_muscles"
 MARK = "winded_muscle_part"
-"""The custom property of every object and collection that is there for the muscles."""
+"""The custom property of every object and datum that is there for the muscles."""
 
 _COLOURS = [
     ("elongation", "Elongation", "How stretched each line is"),
@@ -59,8 +60,9 @@ def has_muscles(item: Object | None) -> bool:
 
 
 def rigs_in(scene: Scene) -> list[Object]:
-    # A file has far fewer collections than objects, so one with no muscles is passed over quickly.
-    if not any(map(is_part, bpy.data.collections)):
+    """Called at every redraw, so a file with no muscles is searched only when it gains objects."""
+    objects = bpy.data.objects
+    if not memo.remembered(scene, "any", len(objects), lambda: any(map(has_muscles, objects))):
         return []
     return [item for item in scene.objects if has_muscles(item)]
 
@@ -116,17 +118,23 @@ def register(on_change: Callable[[Object], None]) -> None:
         "analysed": _stored(PointerProperty, type=Action),
         "editing": _stored(StringProperty),
         "has_locked": _stored(BoolProperty),
-        "collection": _stored(PointerProperty, type=Collection),
         "tubes": _stored(PointerProperty, type=Object),
-        "cylinders": _stored(CollectionProperty, type=link),
-        "handles": _stored(CollectionProperty, type=link),
-        "lines": _stored(CollectionProperty, type=line),
-        "groups": _stored(CollectionProperty, type=group),
+        "cylinders": _listed(link),
+        "handles": _listed(link),
+        "lines": _listed(line),
+        "groups": _listed(group),
     }
     _classes.extend([link, line, group, _group("WindedMuscles", settings | state)])
     for cls in _classes:
         bpy.utils.register_class(cls)
     Object.winded_muscles = _stored(PointerProperty, type=_classes[-1])
+
+
+def _listed(kind: type) -> Any:
+    """Which a library override can add to."""
+    return CollectionProperty(
+        type=kind, options=set(), override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
+    )
 
 
 def unregister() -> None:

@@ -62,14 +62,13 @@ def current(armature: Object) -> Rigged:
 
 
 def cylinders_of(armature: Object) -> dict[str, Object]:
-    own = armature.winded_muscles
-    return empties.linked(own.cylinders, own.collection)
+    return empties.linked(armature.winded_muscles.cylinders)
 
 
 def handles_of(armature: Object) -> dict[int, Object]:
     """By their place along the path of the muscle that is being edited."""
     own = armature.winded_muscles
-    return {int(name): item for name, item in empties.linked(own.handles, own.collection).items()}
+    return {int(name): item for name, item in empties.linked(own.handles).items()}
 
 
 def _with_cylinders(stored: Record, seats: dict[str, Seat | None]) -> Rigged:
