@@ -48,6 +48,8 @@ def add(armature: Object, physique: Physique, file: StrPath | None = None) -> Jo
     if file or not has_muscles(armature):
         outfit.check_editable(armature)
     loaded = storage.load(file) if file else None
+    if loaded and not loaded.muscles:
+        raise WindedError(f"'{file}' holds no muscle; choose another file.")
     if has_muscles(armature):
         present = rigged.current(armature).muscles
         if loaded:
@@ -76,7 +78,7 @@ def measure(
 ) -> Job[Measurement]:
     """Lengths, or else moment arms. A rig with no muscles is measured with the atlas."""
     _prepare(armature)
-    source = Source.as_it_plays(armature, action)
+    source = playing(armature, action)
     if has_muscles(armature):
         rig = rigged.current(armature)
     else:
@@ -121,6 +123,18 @@ def analyse(armature: Object, settings: Settings) -> Job[None]:
     armature.update_tag()
 
 
+def playing(armature: Object, action: Action | str | None) -> Source | None:
+    """`action`, or what is playing, if anything is."""
+    source = Source.as_it_plays(armature, action)
+    bones = set(armature.data.bones.keys())
+    if action and not (source and any(track.bones() & bones for track in source.tracks)):
+        raise WindedError(
+            f"'{getattr(action, 'name', action)}' animates no bone of '{armature.name}';"
+            " choose an action made for that rig."
+        )
+    return source
+
+
 def _efforts(
     armature: Object, rig: Rigged, take: Take, skipped: int, settings: Settings
 ) -> Job[Array]:
@@ -144,6 +158,8 @@ def _efforts(
 def _prepare(armature: Object) -> None:
     check_armature(armature)
     live.register()
+    if has_muscles(armature):
+        outfit.adopt(armature)
 
 
 def _fit(armature: Object, source: Source | None, physique: Physique) -> Job[Rigged]:

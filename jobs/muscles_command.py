@@ -14,7 +14,7 @@ from ..scene import nla
 from ..scene.exporting import export_file
 from ..scene.importing import fit_scene_to, open_file
 from ..scene.origins import origin_of
-from ..scene.sources import Source
+from ..scene.stage import clear_leftovers
 from . import muscles
 from .batch import choose_armature
 from .muscles_table import write_table
@@ -30,7 +30,8 @@ def run(options: Namespace) -> list[str]:
         found = finish(muscles.measure(armature, options.action, moment_arms=options.moment_arms))
         write_table(output, found.frames, found.times, found.names, found.lengths)
         return warnings + found.warnings
-    if options.action and (chosen := Source.as_it_plays(armature, options.action)):
+    if options.action and (chosen := muscles.playing(armature, options.action)):
+        clear_leftovers(armature, chosen.track)
         nla.play(nla.animation_data(armature), chosen.track)
         fit_scene_to(armature)
     finish(muscles.add(armature, Physique()))

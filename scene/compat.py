@@ -117,6 +117,15 @@ def sweep_by_radius(tree: Any, curve_to_mesh: Any) -> None:
         tree.links.new(radius.outputs[0], scale)
 
 
+def keep_overrides(item: Object, group: str) -> None:
+    """Before saving: Blender 5 forgets a property group that the linked object lacks."""
+    if (override := item.override_library) and bpy.app.version >= (5, 0):
+        getattr(override.reference, group).name = ""  # which creates it, in memory alone
+        for whole in [entry for entry in override.properties if entry.rna_path == group]:
+            override.properties.remove(whole)
+        override.operations_update()
+
+
 def call(operator: Any, **options: Any) -> set[str]:
     """Run one of Blender's operators, leaving out the options that this version lacks."""
     known = operator.get_rna_type().properties.keys()

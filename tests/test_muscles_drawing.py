@@ -1,11 +1,15 @@
 """Which lines show, in what colours, and how they render."""
 
 import bpy
+import gpu
 import numpy as np
 import pytest
+from gpu.types import GPUOffScreen
+from mathutils import Matrix
 from muscle_scenes import colours, curves, lengths, still
 from winded import api
 from winded.scene.muscles import colours as scales
+from winded.scene.muscles import drawing, overlay
 from winded.scene.temporary import silence
 
 
@@ -107,3 +111,30 @@ def test_renders_have_each_frames_lines_and_blur_them(rig, scene, tmp_path):
     assert np.count_nonzero(single(punch)) > 1.15 * np.count_nonzero(first)
     own.use_render = False
     assert not single(punch).any()
+
+
+def test_the_overlay_draws_the_lines_and_their_cylinders(rig):
+    if not hasattr(gpu, "init"):
+        pytest.skip("this Blender cannot draw without a window")
+    gpu.init()
+    front = Matrix(((1, 0, 0, 0), (0, 0, 1, -1), (0, 0.1, 0, 0), (0, 0, 0, 1)))
+
+    def picture():
+        drawn, screen = (
+            drawing.of(rig, bpy.context.evaluated_depsgraph_get()),
+            GPUOffScreen(200, 200),
+        )
+        with screen.bind(), gpu.matrix.push_pop(), gpu.matrix.push_pop_projection():
+            buffer = gpu.state.active_framebuffer_get()
+            buffer.clear(color=(0, 0, 0, 0))
+            gpu.matrix.load_identity()
+            gpu.matrix.load_projection_matrix(front)
+            overlay.draw_rig(rig, drawn)
+            return np.array(buffer.read_color(0, 0, 200, 200, 4, 0, "UBYTE").to_list())
+
+    rig.winded_muscles.search = "calf"
+    calves = picture()[..., 3]
+    assert calves[:60].any()
+    assert not calves[70:].any()
+    rig.winded_muscles.show_cylinders = True
+    assert picture()[110:, :, 1].max() > 100

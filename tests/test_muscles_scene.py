@@ -59,6 +59,12 @@ def test_measuring_needs_no_muscles_and_changes_nothing(boxer):
     np.testing.assert_allclose(lengths(boxer), bare.lengths, atol=1e-5)
 
 
+def test_an_action_for_another_rig_is_refused(boxer):
+    other = rebuilt(boxer, rename="other:{}".format, last_frame=3)
+    with pytest.raises(api.WindedError, match="animates no bone"):
+        api.measure_muscles(boxer, other.animation_data.action)
+
+
 def test_a_rig_that_is_no_humanoid_is_refused(scene):
     stick = new_armature({"Bone": (None, np.eye(4), 1.0)})
     before = traces()
@@ -202,6 +208,13 @@ def test_a_duplicate_gets_muscles_of_its_own(rig, with_cylinders):
     assert np.array_equal(lengths(rig), before)
 
 
+def test_a_copy_outlives_its_original(rig, scene):
+    before, twin = lengths(rig), rig.copy()
+    scene.collection.objects.link(twin)
+    bpy.data.objects.remove(rig)
+    np.testing.assert_allclose(lengths(twin), before, atol=1e-6)
+
+
 def test_a_bone_that_is_made_longer_takes_its_muscles_along(rig):
     still(rig)
     roles, before = api.map_rig(rig), length_of(rig, "Soleus.L")
@@ -276,8 +289,9 @@ def test_muscles_on_a_library_override_survive_reloading(addon, boxer, tmp_path,
             bpy.ops.winded.edit_muscle(muscle=TRICEPS)
     else:
         bpy.ops.winded.edit_muscle(muscle=TRICEPS)
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"), copy=True)
-    (rig,) = open_file(tmp_path / "shot.blend")
+    for file in (tmp_path / "shot.blend", tmp_path / "again.blend"):
+        bpy.ops.wm.save_as_mainfile(filepath=str(file), copy=True)
+        (rig,) = open_file(file)
     np.testing.assert_allclose(lengths(rig), before, atol=1e-5)
     bpy.context.scene.frame_set(60)
     ratios = drawn_lengths(rig) / before[59]

@@ -5,6 +5,7 @@
     outfit                adding, changing and removing a rig's objects
     poses                 a rig's poses, in the space that its set was fitted in
     drawing, colours      one pose's lines
+    analysis              effort and fatigue through a clip
     live, tubes           the handlers, and the curves that they keep up to date for renders
     overlay, paint        the viewport
 

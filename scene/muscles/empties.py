@@ -66,7 +66,7 @@ def seat_of(item: Object) -> Seat | None:
     """None unless it sits still on a bone."""
     rig, data = item.parent, item.animation_data
     is_keyed = data and (data.action or data.drivers or data.nla_tracks)
-    if is_keyed or item.constraints or item.parent_type != "BONE" or not rig:
+    if is_keyed or item.constraints or not rig or item.parent_type != "BONE":
         return None
     bone = rig.data.bones.get(item.parent_bone) if rig.type == "ARMATURE" else None
     if bone is None:

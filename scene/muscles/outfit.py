@@ -211,7 +211,7 @@ def _house(armature: Object, item: Object) -> None:
 
 def _copy_for(armature: Object, original: Object) -> Object:
     item = original.copy()
-    if item.parent_type == "BONE":
+    if item.parent_bone:  # even if the original rig has since been deleted
         item.parent, item.parent_type, item.parent_bone = armature, "BONE", original.parent_bone
         item.matrix_parent_inverse = original.matrix_parent_inverse  # which a new parent resets
     _house(armature, item)
