@@ -100,7 +100,7 @@ class Fitter:
             level = rotation.from_axes(joint - self.joints["pelvis"], rotation.rotate(skull, X))
             skull, joint = self._aligned(neck[-1], level), self.poses.head(neck[-1])
         above_joint = _SKULL_CENTRE * (1 if "head" in self.humanoid.roles else 2) * self.stature
-        reach = joint + rotation.rotate(skull, above_joint * Z) - self.joints["head"]
+        reach: Array = joint + rotation.rotate(skull, above_joint * Z) - self.joints["head"]
         self.head_reach = float(self.moving @ norm(reach))
         self.rotations["head"] = _aimed(skull, Z, reach)
 
