@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+
 from winded.core.arrays import Array
 from winded.core.body.model import Physique
 from winded.core.muscles import atlas, parts, postures
