@@ -46,6 +46,10 @@ def main(mocap: Path) -> None:
     short, long = (_in_new_process(_peak_memory, file, n * _MINUTE) for n in (1, 10))
     print(f"{'peak memory, ten minutes - one':<34}{long - short:6.0f} MB  < 1000")
 
+    from . import bench_muscles  # it uses the timing that is defined here
+
+    bench_muscles.main(mocap)
+
 
 def _row(label: str, ours: float, peer: float, unit: str, goal: str) -> None:
     print(
