@@ -2,6 +2,7 @@
 
 import bpy
 import numpy as np
+
 from winded import api
 from winded.scene import compat
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+
 from winded.core import files, rotation
 from winded.core.arrays import Z, angle_between, norm, unit
 from winded.core.body.model import Physique

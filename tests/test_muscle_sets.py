@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+
 from winded.core.arrays import Z
 from winded.core.body.model import GRAVITY, Physique
 from winded.core.errors import WindedError

@@ -7,6 +7,7 @@ import pytest
 from gpu.types import GPUOffScreen
 from mathutils import Matrix
 from muscle_scenes import colours, curves, lengths, still
+
 from winded import api
 from winded.scene.muscles import colours as scales
 from winded.scene.muscles import drawing, overlay

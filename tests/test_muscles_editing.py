@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from muscle_scenes import curves, cylinder_of, drawn_lengths, length_of, lengths, still, traces
 from scenes import rebuilt
+
 from winded import api, cli
 from winded.scene.importing import open_file
 from winded.scene.temporary import select

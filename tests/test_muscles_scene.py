@@ -3,10 +3,11 @@
 import bpy
 import numpy as np
 import pytest
-import winded
 from mathutils import Matrix, Vector
 from muscle_scenes import curves, cylinder_of, drawn_lengths, length_of, lengths, still, traces
 from scenes import contents, new_armature, rebuilt, scene_state
+
+import winded
 from winded import api
 from winded.scene.importing import open_empty_file, open_file
 from winded.scene.temporary import select, selecting

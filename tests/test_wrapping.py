@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from winded.core import rotation
 from winded.core.arrays import Z, cross, dot, norm, unit
 from winded.core.muscles.wrapping import Obstacle, Passage, in_series, polyline, total_length

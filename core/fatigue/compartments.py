@@ -11,7 +11,7 @@ develops and relaxes at the same rate L.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +44,6 @@ RATES = {
     "wrist": Rates(0.00980, 0.00064, 30),
     "neck": Rates(0.00970, 0.00091, 15),
 }
-_FATIGUE, _RECOVERY, _REST_MULTIPLIER = np.array([RATES[region] for region in REGIONS]).T
 
 Advance = Callable[[Array, Array, Array, Array, Array, float], tuple[Array, Array]]
 """The signature of `advance`, which the network shares."""
@@ -83,28 +82,31 @@ def fatigued_share(
     prior_seconds: float,
     build_up: float,
     step: Advance = advance,
+    regions: Sequence[str] = REGIONS,
 ) -> Job[Array]:
     """M_F `(frames, joints)`, from each joint's `effort` as a share of its fresh strength.
 
     `floor` `(frames,)` is the share that is fatigued whatever happens. Before the clip starts it is
     repeated for `prior_seconds` at real rates; while it runs, the rates are `build_up` times those.
+    `regions` says whose rates each column has, if the columns are not the joints.
     """
+    fatigue, slowest, rest_multiplier = np.reshape([RATES[r] for r in regions], (-1, 3)).T
     span = max(round(STEP_SECONDS * rate), 1)
     seconds = span / rate
     is_resting = effort < REST_LOAD
-    recovery = _block_means(np.where(is_resting, _REST_MULTIPLIER, 1.0), span) * _RECOVERY
+    recovery = _block_means(np.where(is_resting, rest_multiplier, 1.0), span) * slowest
     prior_loads, loads = (
         _block_means(np.where(is_resting, 0.0, np.minimum(effort / (1 - share), 1.0)), span)
         for share in (floor[0], floor[:, None])
     )
     prior_steps, steps = round(prior_seconds / seconds), len(loads) if build_up else 0
-    active, fatigued = prior_loads[-prior_steps % len(loads)], np.zeros(len(REGIONS))
-    history = np.zeros((len(loads) + 1, len(REGIONS)))
+    active, fatigued = prior_loads[-prior_steps % len(loads)], np.zeros(len(regions))
+    history = np.zeros((len(loads) + 1, len(regions)))
     for index in range(-prior_steps, steps):
         at = index % len(loads)
         load, pace = (prior_loads[at], 1.0) if index < 0 else (loads[at], build_up)
         active, fatigued = step(
-            active, fatigued, load, pace * _FATIGUE, pace * recovery[at], seconds
+            active, fatigued, load, pace * fatigue, pace * recovery[at], seconds
         )
         history[max(index + 1, 0)] = fatigued
         if index % 1000 == 0:

@@ -9,11 +9,13 @@ from __future__ import annotations
 import numpy as np
 
 from .. import rotation, signals
-from ..arrays import TINY, Array, Z, dot
+from ..arrays import Array, Z, dot
 from ..body.model import Physique, build_body
 from ..body.motion import Motion
 from ..dynamics.inverse import MassModel, axes_and_forces, world_torques
 from ..fatigue import chain, compartments
+from ..progress import finish
+from ..rig.fitting import SKULL_CENTRE
 from ..rig.skeleton import Poses
 from . import postures
 from .model import MuscleSet
@@ -24,7 +26,6 @@ _RESERVE = 0.3  # N·m: a torque left unmet by this much costs as much as one li
 _MOST_ROUNDS = 60
 _STEP_SHARES = np.append(0.5 ** np.arange(14), 0.0)[:, None]
 _BLOCK_FRAMES = 64
-_SKULL_CENTRE = 0.04  # above the head's joint, in statures
 _LEAST_FRAMES = 4  # fewer tell nothing of acceleration
 
 
@@ -61,7 +62,7 @@ def joint_torques(
     motion = Motion(rate, levers.joints(moved)[:, 0] * binding.metres, turns).turned(upright)
     neck = (binding.parts["head"].origin[2] - binding.joints["head"][2]) * binding.metres
     offsets = postures.joint_offsets(binding) * binding.metres
-    mass = MassModel.of(build_body(physique, offsets, neck + _SKULL_CENTRE * physique.height))
+    mass = MassModel.of(build_body(physique, offsets, neck + SKULL_CENTRE * physique.height))
     torques = rotation.unrotate(upright, _world_torques(mass, motion))
     return dot(torques[:, [c.segment for c in levers.coordinates]], levers.axes(moved))
 
@@ -111,21 +112,8 @@ def fatigue(
     build_up: float = 1.0,
 ) -> Array:
     """Each line's fatigued share `(frames, lines)`, with the dials of the fatigue settings."""
-    rates = np.reshape([compartments.RATES[muscle.region] for muscle in muscles.muscles], (-1, 3))
-    floors = np.broadcast_to(floor, len(efforts))[:, None]
-    span = max(round(compartments.STEP_SECONDS * rate), 1)
-    is_resting = efforts < compartments.REST_LOAD
-    loads = np.where(is_resting, 0.0, np.minimum(efforts / np.maximum(1 - floors, TINY), 1.0))
-    recovery = np.where(is_resting, rates[:, 2], 1.0) * rates[:, 1]
-    steps = [(loads[b].mean(axis=0), recovery[b].mean(axis=0)) for b in blocks(len(loads), span)]
-    active, fatigued = steps[0][0], np.zeros(len(rates))
-    history = np.zeros((len(steps) + 1, len(rates)))
-    for index in range(-round(prior_seconds * rate / span), len(steps)):
-        (load, recovering), pace = steps[index % len(steps)], 1.0 if index < 0 else build_up
-        active, fatigued = compartments.advance(
-            active, fatigued, load, pace * rates[:, 0], pace * recovering, span / rate
-        )
-        history[max(index + 1, 0)] = fatigued
-    step, within = np.divmod(np.arange(len(efforts)), span)
-    simulated = history[step] + np.diff(history, axis=0)[step] * (within / span)[:, None]
-    return np.clip(floors + (1 - floors) * simulated, 0, 1)
+    regions = [muscle.region for muscle in muscles.muscles]
+    floors = np.broadcast_to(floor, len(efforts))
+    return finish(
+        compartments.fatigued_share(efforts, rate, floors, prior_seconds, build_up, regions=regions)
+    )

@@ -22,7 +22,7 @@ from .humanoid import Humanoid
 from .skeleton import Poses
 from .words import meaning
 
-_SKULL_CENTRE = 0.04  # above the head's joint, in statures
+SKULL_CENTRE = 0.04  # above the head's joint, in statures
 _SLIGHT_BEND = np.radians(8)  # a limb straighter than this tells little about its hinge
 _WRIST_AT_EASE = np.radians(55)
 
@@ -99,7 +99,7 @@ class Fitter:
         if neck:
             level = rotation.from_axes(joint - self.joints["pelvis"], rotation.rotate(skull, X))
             skull, joint = self._aligned(neck[-1], level), self.poses.head(neck[-1])
-        above_joint = _SKULL_CENTRE * (1 if "head" in self.humanoid.roles else 2) * self.stature
+        above_joint = SKULL_CENTRE * (1 if "head" in self.humanoid.roles else 2) * self.stature
         reach: Array = joint + rotation.rotate(skull, above_joint * Z) - self.joints["head"]
         self.head_reach = float(self.moving @ norm(reach))
         self.rotations["head"] = _aimed(skull, Z, reach)
