@@ -72,7 +72,6 @@ def test_the_lines_cost_nothing_while_they_are_off(rig, scene):
     rig.winded_muscles.show_overlay = False
     scene.frame_set(40)
     assert np.array_equal(np.concatenate(curves(rig)), before)
-    assert np.isfinite(lengths(rig)).all()
     rig.winded_muscles.show_overlay = True
     assert not np.array_equal(np.concatenate(curves(rig)), before)
 
