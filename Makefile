@@ -24,7 +24,9 @@ lint: $(VENV)/.with-lint
 dist: setup
 	$(PY) tools/build.py $(PLATFORMS)
 
+# OpenSim asks for a newer NumPy than bpy 4 allows, but runs on it. If absent, its rows are left out.
 bench: $(VENV)/.with-test
+	-$(PY) -m pip install -qq --no-deps opensim
 	$(PY) -m winded.tools.bench $(MOCAP)
 
 models: $(VENV)/.with-train

@@ -81,3 +81,14 @@ def _move_whole(file: Path, target: Path) -> None:
         arriving.replace(target)
     finally:
         arriving.unlink(missing_ok=True)
+
+
+def check_new_output(source: Path, output: Path, *, overwrite: bool) -> None:
+    if source.resolve() == output.resolve():
+        raise WindedError(
+            f"'{output}' is the input, which is never overwritten; choose another output."
+        )
+    if output.exists() and not overwrite:
+        raise WindedError(
+            f"'{output}' already exists; add --overwrite to replace it, or choose another output."
+        )

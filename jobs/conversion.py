@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import WindedError
+from ..core import files
 from ..scene.exporting import export_file
 from ..scene.importing import open_file
 from ..scene.origins import origin_of
@@ -15,14 +15,7 @@ from .batch import choose_armature
 
 def convert(source: Path, output: Path, options: dict[str, Any]) -> list[str]:
     """With all of the character's actions, where the format can hold them. Returns warnings."""
-    if source.resolve() == output.resolve():
-        raise WindedError(
-            f"'{output}' is the input, which is never overwritten; choose another output."
-        )
-    if output.exists() and not options.get("overwrite"):
-        raise WindedError(
-            f"'{output}' already exists; add --overwrite to replace it, or choose another output."
-        )
+    files.check_new_output(source, output, overwrite=options.get("overwrite", False))
     armature = choose_armature(
         open_file(source, options.get("marker_map")), options.get("armature")
     )

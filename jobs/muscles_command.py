@@ -7,8 +7,9 @@ from pathlib import Path
 
 import bpy
 
+from ..core import files
 from ..core.body.model import Physique
-from ..core.errors import UsageError, WindedError
+from ..core.errors import UsageError
 from ..core.progress import finish
 from ..scene import nla
 from ..scene.exporting import export_file
@@ -46,11 +47,4 @@ def _check(source: Path, output: Path, options: Namespace) -> None:
         raise UsageError(f"'{output.name}' cannot hold muscles; write a .csv or a .blend.")
     if options.moment_arms and output.suffix.lower() != ".csv":
         raise UsageError(f"Moment arms go in a table, not in '{output.name}'; write a .csv.")
-    if source.resolve() == output.resolve():
-        raise WindedError(
-            f"'{output}' is the input, which is never overwritten; choose another output."
-        )
-    if output.exists() and not options.overwrite:
-        raise WindedError(
-            f"'{output}' already exists; add --overwrite to replace it, or choose another output."
-        )
+    files.check_new_output(source, output, overwrite=options.overwrite)

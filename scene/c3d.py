@@ -40,7 +40,9 @@ def import_c3d(
         )
     # Not `add_clip`, whose guess at the size would overrule `unit` and part feet from plates.
     armature = build_armature(clip, file.stem)
-    write_origin(armature, Origin(".c3d", clip.rate, trial.up_axis, trial.unit, warnings=warnings))
+    write_origin(
+        armature, Origin(".c3d", clip.rate, trial.up_axis, unit=trial.unit, warnings=warnings)
+    )
     if trial.plates:
         _write_force_plates(armature.animation_data.action, trial.plates)
     return armature

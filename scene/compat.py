@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from operator import attrgetter
 from typing import Any
 
 import bpy
@@ -122,11 +123,13 @@ def sweep_by_radius(tree: Any, curve_to_mesh: Any) -> None:
         tree.links.new(radius.outputs[0], scale)
 
 
-def keep_overrides(item: Object, group: str) -> None:
+def keep_overrides(item: Object, group: str, *subgroups: str) -> None:
     """Before saving: Blender 5 forgets a property group that the linked object lacks."""
     if (override := item.override_library) and bpy.app.version >= (5, 0):
-        getattr(override.reference, group).name = ""  # which creates it, in memory alone
-        for whole in [entry for entry in override.properties if entry.rna_path == group]:
+        paths = [group, *(f"{group}.{name}" for name in subgroups)]
+        for path in paths:
+            attrgetter(path)(override.reference).name = ""  # which creates it, in memory alone
+        for whole in [entry for entry in override.properties if entry.rna_path in paths]:
             override.properties.remove(whole)
         override.operations_update()
 

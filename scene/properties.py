@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import bpy
+from bpy.app.handlers import persistent
 from bpy.props import (
     BoolProperty,
     EnumProperty,
@@ -20,6 +21,7 @@ from bpy.types import Object, PropertyGroup
 
 from ..core.fatigue.settings import CHOICES, JOINT_NAMES, RANGES, Settings
 from ..core.rig.roles import ROLES, BoneMap
+from . import compat
 
 _DEFAULTS = Settings()
 _NUMBERS: dict[str, dict[str, Any]] = {
@@ -118,7 +120,7 @@ def label(name: str) -> str:
     return name.replace("_", " ").replace(".", " ").title()
 
 
-def _stored(
+def overridable(
     make: Callable[..., Any], *arguments: Any, keyable: bool = False, **options: Any
 ) -> Any:
     """Editable on a library override, and with no keyframes unless they would be read."""
@@ -130,14 +132,14 @@ def _stored(
     )
 
 
-def _group(name: str, properties: dict[str, Any]) -> type:
+def property_group(name: str, properties: dict[str, Any]) -> type:
     return type(name, (PropertyGroup,), {"__annotations__": properties})
 
 
-_Lambdas = _group(
+_Lambdas = property_group(
     "WindedLambdas",
     {
-        attribute(joint): _stored(
+        attribute(joint): overridable(
             FloatProperty,
             name=label(joint),
             default=1.0,
@@ -149,34 +151,34 @@ _Lambdas = _group(
         for joint in JOINT_NAMES
     },
 )
-_Bones = _group(
+_Bones = property_group(
     "WindedBones",
     {
-        attribute(role): _stored(
+        attribute(role): overridable(
             StringProperty, name=label(role), description="The bone that plays this part"
         )
         for role in ROLES
     },
 )
-_Settings = _group(
+_Settings = property_group(
     "WindedSettings",
     {
-        attribute(name): _stored(setting_property, name, keyable=name == "fatigue")
+        attribute(name): overridable(setting_property, name, keyable=name == "fatigue")
         for name in SIMPLE_SETTINGS
     }
     | {
-        "lambdas": _stored(PointerProperty, type=_Lambdas),
-        "bones": _stored(PointerProperty, type=_Bones),
-        "use_frame_range": _stored(
+        "lambdas": overridable(PointerProperty, type=_Lambdas),
+        "bones": overridable(PointerProperty, type=_Bones),
+        "use_frame_range": overridable(
             BoolProperty, name="Frame Range", description="Tire only a part of the clip"
         ),
-        "frame_start": _stored(
+        "frame_start": overridable(
             IntProperty, name="Start", description="The first frame to tire", default=1
         ),
-        "frame_end": _stored(
+        "frame_end": overridable(
             IntProperty, name="End", description="The last frame to tire", default=250
         ),
-        "scope": _stored(
+        "scope": overridable(
             EnumProperty,
             name="Actions",
             description="Which actions Bake works on",
@@ -186,7 +188,9 @@ _Settings = _group(
                 ("all", "All", "Every action that is made for this rig"),
             ],
         ),
-        "action_index": _stored(IntProperty, name="Action", description="Tick the actions to bake"),
+        "action_index": overridable(
+            IntProperty, name="Action", description="Tick the actions to bake"
+        ),
     },
 )
 _CLASSES = (_Lambdas, _Bones, _Settings)
@@ -223,22 +227,32 @@ def store_bone_map(armature: Object, bones: BoneMap) -> None:
         setattr(armature.winded.bones, attribute(role), bones.get(role, ""))
 
 
+@persistent
+def _keep_overrides(*_: object) -> None:
+    for item in bpy.data.objects:
+        if item.type == "ARMATURE":
+            compat.keep_overrides(item, "winded", "lambdas", "bones")
+
+
 def register() -> None:
     """Safe to repeat: a script needs these properties without having enabled the extension."""
     if hasattr(Object, "winded"):
         return
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
-    Object.winded = _stored(PointerProperty, type=_Settings, keyable=True)
+    Object.winded = overridable(PointerProperty, type=_Settings, keyable=True)
     bpy.types.Action.winded_chosen = BoolProperty(
         name="Bake", description="Bake this action", options=set()
     )
+    bpy.app.handlers.save_pre.append(_keep_overrides)
     atexit.register(unregister)  # the bpy module can hang on exit while they are registered
 
 
 def unregister() -> None:
     atexit.unregister(unregister)
     if _Settings.is_registered:  # type: ignore[attr-defined]
+        if _keep_overrides in bpy.app.handlers.save_pre:
+            bpy.app.handlers.save_pre.remove(_keep_overrides)
         del Object.winded, bpy.types.Action.winded_chosen
         for cls in reversed(_CLASSES):
             bpy.utils.unregister_class(cls)

@@ -143,7 +143,10 @@ def test_the_right_slot_of_a_shared_action_is_baked(boxer):
     assert boxer.animation_data.action == action
 
 
-def test_a_linked_rig_needs_an_override_and_then_keeps_its_settings(boxer, tmp_path):
+@pytest.mark.parametrize("has_settings", [True, False])
+def test_a_linked_rig_needs_an_override_and_then_keeps_its_settings(boxer, tmp_path, has_settings):
+    if not has_settings:
+        boxer.property_unset("winded")
     library, shot = str(tmp_path / "library.blend"), str(tmp_path / "shot.blend")
     bpy.ops.wm.save_as_mainfile(filepath=library)
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)

@@ -16,7 +16,7 @@ from winded.core.muscles.moments import Levers
 from winded.core.muscles.tracing import Tracer
 from winded.core.rig.humanoid import Humanoid
 
-from .bench import _MINUTE, _clip, _medians, _row
+from .timing import MINUTE, long_clip, medians, print_ratio
 
 _POSES = 200
 
@@ -25,7 +25,7 @@ Peer = tuple[Callable[[], None], int]
 
 
 def main(mocap: Path) -> None:
-    clip = _clip(mocap / "clips" / "boxing.bvh", _MINUTE)
+    clip = long_clip(mocap / "clips" / "boxing.bvh", MINUTE)
     poses = clip.poses()
     tracer = Tracer(fit_atlas(Humanoid.of("Clip", clip.skeleton()), poses))
     poses, levers, lines = poses.only(tracer.bones), Levers(tracer), len(tracer.names)
@@ -40,7 +40,7 @@ def main(mocap: Path) -> None:
         "effort": lambda: [effort(levers, pose, 30, Physique()) for pose in singles[:20]],
     }
     peers = {"opensim": opensim, "mujoco": mujoco}
-    times = _medians(runs | {name: peer[0] for name, peer in peers.items() if peer})
+    times = medians(runs | {name: peer[0] for name, peer in peers.items() if peer})
     for label, ours, frames, name, goal in (
         ("one pose / OpenSim, a line", "pose", _POSES, "opensim", "≤ 0.5"),
         ("the same, with polylines", "drawn", _POSES, "opensim", ""),
@@ -48,7 +48,7 @@ def main(mocap: Path) -> None:
     ):
         if peer := peers[name]:
             theirs = 1e6 * times[name] / _POSES / peer[1]
-            _row(label, 1e6 * times[ours] / frames / lines, theirs, "µs", goal)
+            print_ratio(label, 1e6 * times[ours] / frames / lines, theirs, "µs", goal)
     print(
         f"{lines} lines in one pose: {1e3 * times['drawn'] / _POSES:.2f} ms for polylines,"
         f" {1e3 * times['effort'] / 20:.2f} ms for effort"

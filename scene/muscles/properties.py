@@ -18,7 +18,7 @@ from bpy.props import (
 )
 from bpy.types import ID, Action, Object, Scene
 
-from ..properties import _group, _stored
+from ..properties import overridable, property_group
 from . import memo
 
 NAME = "winded_muscles"
@@ -85,11 +85,11 @@ def register(on_change: Callable[[Object], None]) -> None:
             on_change(group.id_data)
 
     def setting(make: Any, name: str, description: str, **options: Any) -> Any:
-        return _stored(make, name=name, description=description, update=changed, **options)
+        return overridable(make, name=name, description=description, update=changed, **options)
 
-    link = _group("WindedMuscleLink", {"item": _stored(PointerProperty, type=Object)})
-    line = _group("WindedMuscleLine", {"group": _stored(StringProperty)})
-    group = _group(
+    link = property_group("WindedMuscleLink", {"item": overridable(PointerProperty, type=Object)})
+    line = property_group("WindedMuscleLine", {"group": overridable(StringProperty)})
+    group = property_group(
         "WindedMuscleGroup",
         {"is_shown": setting(BoolProperty, "Show", "Show this group's lines", default=True)},
     )
@@ -112,22 +112,22 @@ def register(on_change: Callable[[Object], None]) -> None:
         ),
     }
     state = {
-        "version": _stored(IntProperty),
-        "record": _stored(StringProperty),
-        "analysis": _stored(StringProperty),
-        "analysed": _stored(PointerProperty, type=Action),
-        "editing": _stored(StringProperty),
-        "has_locked": _stored(BoolProperty),
-        "tubes": _stored(PointerProperty, type=Object),
+        "version": overridable(IntProperty),
+        "record": overridable(StringProperty),
+        "analysis": overridable(StringProperty),
+        "analysed": overridable(PointerProperty, type=Action),
+        "editing": overridable(StringProperty),
+        "has_locked": overridable(BoolProperty),
+        "tubes": overridable(PointerProperty, type=Object),
         "cylinders": _listed(link),
         "handles": _listed(link),
         "lines": _listed(line),
         "groups": _listed(group),
     }
-    _classes.extend([link, line, group, _group("WindedMuscles", settings | state)])
+    _classes.extend([link, line, group, property_group("WindedMuscles", settings | state)])
     for cls in _classes:
         bpy.utils.register_class(cls)
-    Object.winded_muscles = _stored(PointerProperty, type=_classes[-1])
+    Object.winded_muscles = overridable(PointerProperty, type=_classes[-1])
 
 
 def _listed(kind: type) -> Any:
