@@ -85,20 +85,22 @@ def shared_out(gains: Array, torques: Array) -> Array:
     """
     reserve = _RESERVE**2 * np.eye(gains.shape[1])
     prices, efforts = np.zeros_like(torques), np.zeros((len(gains), gains.shape[2]))
-    todo = np.arange(len(gains))
+    moving = np.arange(len(gains))
     for _ in range(_MOST_ROUNDS):
-        rows, pulls = gains[todo], efforts[todo] >= 0
+        rows, pulls = gains[moving], efforts[moving] >= 0
         matrix = (rows * pulls[:, None]) @ rows.swapaxes(1, 2) + reserve
-        step = np.linalg.solve(matrix, torques[todo, :, None])[..., 0] - prices[todo]
+        step = np.linalg.solve(matrix, torques[moving, :, None])[..., 0] - prices[moving]
         # Whole steps can go round in circles, so the best of several lengths is taken.
-        tries = prices[todo, None] + _STEP_SHARES * step[:, None]
+        tries = prices[moving, None] + _STEP_SHARES * step[:, None]
         tried = tries @ rows
         pulled = np.maximum(tried, 0)
-        costs = dot(pulled, pulled) + dot(tries, _RESERVE**2 * tries - 2 * torques[todo, None])
-        best = np.arange(len(todo)), costs.argmin(axis=1)
-        prices[todo], efforts[todo] = tries[best], tried[best]
-        todo = todo[((tried[:, 0] >= 0) != pulls).any(axis=1) & (costs.min(axis=1) < costs[:, -1])]
-        if not len(todo):
+        costs = dot(pulled, pulled) + dot(tries, _RESERVE**2 * tries - 2 * torques[moving, None])
+        best = np.arange(len(moving)), costs.argmin(axis=1)
+        prices[moving], efforts[moving] = tries[best], tried[best]
+        moving = moving[
+            ((tried[:, 0] >= 0) != pulls).any(axis=1) & (costs.min(axis=1) < costs[:, -1])
+        ]
+        if not len(moving):
             break
     return np.maximum(efforts, 0.0)
 
