@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 ROOT = Path(__file__).resolve().parents[1]
-DATA = Path(os.environ.get("WINDED_DATA", ROOT.parent / "shared" / "data"))
+DATA = Path(os.environ.get("WINDED_DATA", ROOT.parent / "shared" / "data")).resolve()
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("quick")
