@@ -55,9 +55,11 @@ class InObjectMode(Reporting):
 
 
 class OnArmature(Reporting):
+    find_armature = staticmethod(active_armature)
+
     @classmethod
     def poll(cls, context: Context) -> bool:
-        armature = active_armature(context)
+        armature = cls.find_armature(context)
         if armature is None:
             cls.poll_message_set("Select the character's armature")
         elif armature.mode == "EDIT":

@@ -15,7 +15,7 @@ from ..jobs.muscles_table import write_table
 from ..scene.muscles import rigged
 from ..scene.muscles.properties import has_muscles, is_part
 from ..scene.properties import read_panel
-from .base import Reporting, Stepping, active_armature
+from .base import OnArmature, Stepping, active_armature
 
 ONCE = {"options": {"SKIP_SAVE"}}
 _UNSEEN = {"options": {"HIDDEN", "SKIP_SAVE"}}
@@ -29,22 +29,19 @@ def active_rig(context: Context) -> Any:
     return active_armature(context)
 
 
-class OnRig(Reporting):
+class OnRig(OnArmature):
     bl_options = {"UNDO"}
+    find_armature = staticmethod(active_rig)
     needs_muscles = True
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        armature = active_rig(context)
-        if armature is None:
-            cls.poll_message_set("Select the character's armature")
-        elif armature.mode == "EDIT":
-            cls.poll_message_set("Leave Edit Mode")
-        elif cls.needs_muscles and not has_muscles(armature):
+        if not super().poll(context):
+            return False
+        if cls.needs_muscles and not has_muscles(active_rig(context)):
             cls.poll_message_set("Add muscles first")
-        else:
-            return True
-        return False
+            return False
+        return True
 
 
 class OnFile(OnRig):
