@@ -35,8 +35,6 @@ _STANDARD_TOLERANCE = np.radians(10.0)
 class Outcome:
     deviation: Array
     """`(frames, joints, 3)`, at the source's own frames and within the joints' ranges."""
-    fatigued: Array
-    """M_F `(frames, joints)`."""
     quality: str
     """What really ran."""
     warnings: list[str]
@@ -101,9 +99,9 @@ def tire(
                 " there; check it for glitches."
             )
 
-    deviation, fatigued = (signals.resample(x, RATE, source.times) for x in (deviation, fatigued))
+    deviation = signals.resample(deviation, RATE, source.times)
     local = source.local_rotations()[:, TIRING]
     deviation = ranges.keep_in_range(local, deviation, round(_EASE_SECONDS * source.rate))
     if (holds := Holds.of(source)).any():
         deviation = ranges.keep_in_range(local, holds.steadied(deviation))
-    return Outcome(deviation, fatigued.clip(0, 1), quality, warnings)
+    return Outcome(deviation, quality, warnings)
