@@ -7,26 +7,25 @@ import os
 import signal
 import subprocess
 import sys
-from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from queue import Empty, SimpleQueue
-from threading import Thread
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any
 
 import numpy as np
 
 from ...errors import WindedError
+from .pipes import Pipe
 
 LONGEST_LINE = 2**20  # bytes
 _TAIL = 400  # characters of its error output
-_GLANCE_SECONDS, _GRACE_SECONDS = 0.1, 0.5
+_GRACE_SECONDS = 0.5
+_SHORTEST_NAP, _LONGEST_NAP = 1e-4, 0.02  # seconds
 
 
 class Program:
-    """Threads do all reading and writing, since any of it can block and Windows cannot select."""
+    """A running program. Its pipes are polled, since Windows cannot select them."""
 
     def __init__(self, command: Sequence[str]):
         self.name = Path(command[0]).name
@@ -37,6 +36,7 @@ class Program:
         try:
             self._process = subprocess.Popen(
                 command,
+                bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -49,18 +49,16 @@ class Program:
                 " the command."
             ) from None
         self._kill: Callable[[], None] | None = _killer(self._process.pid)
-        self._requests: SimpleQueue[bytes] = SimpleQueue()
-        self._answers: SimpleQueue[bytes] = SimpleQueue()
-        self._errors: deque[bytes] = deque(maxlen=_TAIL)
+        self._input, self._output, self._error_output = map(
+            Pipe, (self._process.stdin, self._process.stdout, self._process.stderr)
+        )
+        self._unsent = self._unread = self._errors = b""
         self._count = 0
-        self._threads = [Thread(target=work, daemon=True) for work in (self._talk, self._listen)]
-        for thread in self._threads:
-            thread.start()
 
     def ask(self, request: Mapping[str, Any], seconds: float) -> dict[str, Any]:
         self._count += 1
         text = json.dumps({"n": self._count, **request}, default=_plain)
-        self._requests.put(text.encode() + b"\n")
+        self._unsent += text.encode() + b"\n"
         line = self._answer(request["type"], seconds)
         if len(line) > LONGEST_LINE:
             raise self.failure(f"wrote a line of over {LONGEST_LINE:,} bytes; have it write less")
@@ -82,7 +80,7 @@ class Program:
     def failure(self, problem: str) -> WindedError:
         """Ends the program, so as to tell its last words."""
         self.close()
-        words = b"".join(self._errors.copy()).decode(errors="replace").split()
+        words = self._errors.decode(errors="replace").split()
         tail = f" Its error output ends: {' '.join(words)[-_TAIL:]}" if words else ""
         return WindedError(f"The program '{self.name}' {problem}.{tail}")
 
@@ -91,54 +89,60 @@ class Program:
         if (kill := self._kill) is None:
             return
         self._kill = None
-        self._requests.put(b"")
+        self._input.close()
         try:
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(_GRACE_SECONDS)
+            for _ in self._polls(_GRACE_SECONDS):
+                if self._process.poll() is not None:
+                    break
         finally:
             kill()
             self._process.kill()
             self._process.wait()
-        for thread in self._threads:
-            thread.join(_GRACE_SECONDS)
+            self._listen()
+            self._output.close()
+            self._error_output.close()
 
     def _answer(self, kind: str, seconds: float) -> bytes:
-        deadline, has_ended = monotonic() + seconds, False
-        while monotonic() < deadline:
-            try:
-                if line := self._answers.get(timeout=_GLANCE_SECONDS):
-                    return line
-            except Empty:
-                # A child may hold its output open, after it has ended itself.
-                if not has_ended:
-                    has_ended = self._process.poll() is not None
-                    continue
-            self.close()
-            raise self.failure(
-                f"ended with status {self._process.returncode} before it answered '{kind}'; mend it"
-            )
+        for _ in self._polls(seconds):
+            # Asked before reading, so that its last line is not lost. A child may hold its output
+            # open, after it has ended itself.
+            has_ended = self._process.poll() is not None
+            self._unsent = self._unsent[self._input.write(self._unsent) :]
+            if b"\n" not in self._unread:
+                self._unread += self._output.read(LONGEST_LINE + 1)
+            has_ended |= self._output.has_ended
+            line, end, rest = self._unread.partition(b"\n")
+            if end or len(line) > LONGEST_LINE or (line and has_ended):
+                self._unread = rest
+                return line + end
+            if has_ended:
+                self.close()
+                raise self.failure(
+                    f"ended with status {self._process.returncode} before it answered '{kind}';"
+                    " mend it"
+                )
         raise self.failure(
             f"did not answer '{kind}' within {seconds:g} s; have it flush each line, or give a"
             " longer timeout"
         )
 
-    def _talk(self) -> None:
-        writing, reading = self._process.stdin, self._process.stdout
-        assert writing and reading
-        while request := self._requests.get():
-            with suppress(OSError):  # if it has gone, what it wrote first may tell why
-                writing.write(request)
-                writing.flush()
-            self._answers.put(reading.readline(LONGEST_LINE + 1))
-        with suppress(OSError):
-            writing.close()
-        reading.close()
+    def _polls(self, seconds: float) -> Iterator[None]:
+        """Yields until the time is up, ever more rarely while nothing passes through the pipes."""
+        pipes = self._input, self._output, self._error_output
+        deadline, nap = monotonic() + seconds, 0.0
+        while True:
+            is_last, before = monotonic() >= deadline, sum(pipe.passed for pipe in pipes)
+            self._listen()
+            yield
+            if is_last:
+                return
+            is_idle = sum(pipe.passed for pipe in pipes) == before
+            nap = min(max(1.2 * nap, _SHORTEST_NAP), _LONGEST_NAP) if is_idle else 0.0
+            sleep(nap)
 
     def _listen(self) -> None:
-        assert self._process.stderr
-        with self._process.stderr as errors:
-            while chunk := os.read(errors.fileno(), 2**16):
-                self._errors.append(chunk[-4 * _TAIL :])
+        """Keeps the end of its error output, which would stop it if it were left to pile up."""
+        self._errors = (self._errors + self._error_output.read(LONGEST_LINE))[-16 * _TAIL :]
 
 
 def _plain(value: object) -> object:
