@@ -4,9 +4,6 @@
 
 
 def register() -> None:
-    from .deferred import defer
-
-    defer()
     from . import addon
 
     addon.register()

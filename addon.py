@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from . import cli, operators, panels
+from . import operators, panels
 from .jobs import live_preview
 from .operators import files
 from .operators.base import Stepping
@@ -29,7 +29,8 @@ _commands: list[Any] = []
 
 
 def _run_command(arguments: list[str]) -> int:
-    """Naming `cli.main` any sooner would load it."""
+    from . import cli  # not sooner, since enabling should be quick
+
     return cli.main(arguments)
 
 

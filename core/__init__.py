@@ -8,6 +8,7 @@ The modules here serve every package, and import none:
     signals, blending, alignment        filters and resampling, joins, time warping
     contacts                            planted feet, and the floor
     errors, limits, files               what users are told, how much is taken on, safe file access
+    libraries                           loading SciPy, onnxruntime and ezc3d
     progress, version                   work that can be cancelled; Winded's version
 
 Each package may import those before it: plot, body, dynamics, rig, markers, formats, fatigue,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from .arrays import Array
+from .libraries import loading
 
 _STRETCH_COST = 0.25  # of the mean best distance: among equal matches, keep time
 _STEPS = ((1, 1), (1, 2), (2, 1))
@@ -15,7 +16,8 @@ def warp(short: Array, long: Array) -> Array:
 
     The match may begin and end anywhere in `long`, and runs at half to twice the speed.
     """
-    from scipy.spatial.distance import cdist
+    with loading("SciPy"):
+        from scipy.spatial.distance import cdist
 
     distances = cdist(short, long)
     stretch = _STRETCH_COST * distances.min(axis=1).mean()

@@ -10,6 +10,7 @@ import numpy as np
 
 from . import signals
 from .arrays import Array, norm
+from .libraries import loading
 
 _HIGHEST = 0.045  # metres above the floor; real floors and fitted soles are this uneven
 # By the pace, both in m/s: a runner's planted foot rolls and squashes.
@@ -21,7 +22,8 @@ _BELT_AGREEMENT = 0.6
 
 def detect(soles: Array, rate: float, size: float = 1.0) -> Array:
     """`(frames, 2, 2)`: whether each point is planted on a floor that rests at height 0."""
-    from scipy.ndimage import median_filter
+    with loading("SciPy"):
+        from scipy.ndimage import median_filter
 
     is_planted = is_still(soles, rate, size) & (soles[..., 2] < _HIGHEST * size)
     return median_filter(is_planted, (2 * round(rate / 30) + 1, 1, 1), mode="nearest")

@@ -25,6 +25,7 @@ from .arrays import (
     skew,
     unit,
 )
+from .libraries import loading
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
@@ -150,7 +151,8 @@ def from_euler(angles: Array, order: str) -> Array:
 
 def to_euler(q: Array, order: str, near: Array | None = None) -> Array:
     """Undo `from_euler` for `(frames, 4)`, with no jumps, starting as close to `near` as it can."""
-    from scipy.spatial.transform import Rotation
+    with loading("SciPy"):
+        from scipy.spatial.transform import Rotation
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Gimbal lock")

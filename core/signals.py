@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from .arrays import TINY, Array
+from .libraries import loading
 
 
 def extend(signal: Array, count: int) -> Array:
@@ -18,7 +19,8 @@ def low_pass(signal: Array, rate: float, cutoff: float) -> Array:
 
     It is applied to the spectrum, so that its response is the same at every sampling rate.
     """
-    from scipy import fft
+    with loading("SciPy"):
+        from scipy import fft
 
     margin = int(np.ceil(3 * rate / cutoff))
     padded = extend(signal, margin).reshape(len(signal) + 2 * margin, -1)
@@ -33,7 +35,8 @@ def low_pass(signal: Array, rate: float, cutoff: float) -> Array:
 
 def spring_response(signal: Array, rate: float, frequency: Array) -> Array:
     """Follow `(frames, springs, ...)` on critically damped springs that start settled."""
-    from scipy import fft
+    with loading("SciPy"):
+        from scipy import fft
 
     margin = int(np.ceil(10 * rate / frequency.min()))
     size = fft.next_fast_len(len(signal) + margin, real=True)
@@ -45,7 +48,8 @@ def spring_response(signal: Array, rate: float, frequency: Array) -> Array:
 
 def moving_average(signal: Array, radius: int) -> Array:
     """The mean over `radius` samples either side, holding the first and last values."""
-    from scipy.ndimage import uniform_filter1d
+    with loading("SciPy"):
+        from scipy.ndimage import uniform_filter1d
 
     return uniform_filter1d(signal, 2 * radius + 1, axis=0, mode="nearest")
 
@@ -57,7 +61,8 @@ def rounded(signal: Array, radius: int) -> Array:
 
 def envelope(signal: Array, radius: int) -> Array:
     """A smooth curve nowhere below `signal`, which rises to it over `2 · radius` samples."""
-    from scipy.ndimage import maximum_filter1d
+    with loading("SciPy"):
+        from scipy.ndimage import maximum_filter1d
 
     peaks = maximum_filter1d(signal, 2 * radius + 1, axis=0, mode="nearest")
     return moving_average(moving_average(peaks, radius // 2), radius - radius // 2)
@@ -163,7 +168,8 @@ def runs(values: Array) -> tuple[Array, Array]:
 
 def widened(is_so: Array, radius: int) -> Array:
     """With the frames within `radius` of those that are so."""
-    from scipy.ndimage import maximum_filter1d
+    with loading("SciPy"):
+        from scipy.ndimage import maximum_filter1d
 
     return maximum_filter1d(is_so, 2 * radius + 1, axis=0, mode="nearest")
 

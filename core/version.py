@@ -5,9 +5,14 @@ from __future__ import annotations
 import tomllib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 
 @cache
+def manifest() -> dict[str, Any]:
+    """The extension's manifest. In a zip it also names the platform and the wheels."""
+    return tomllib.loads((Path(__file__).parents[1] / "blender_manifest.toml").read_text("utf-8"))
+
+
 def version() -> str:
-    manifest = Path(__file__).parents[1] / "blender_manifest.toml"
-    return tomllib.loads(manifest.read_text("utf-8"))["version"]
+    return manifest()["version"]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy.types import Context, Event, Object, Operator
 
+from ..core import libraries
 from ..core.errors import WindedError
 from ..core.progress import Job, finish
 from ..scene import panel_version
@@ -49,6 +50,7 @@ class Reporting(Operator):
 
     def execute(self, context: Context) -> set[str]:
         try:
+            libraries.require()
             self.run(context)
         except WindedError as error:
             return self.fail(error)
@@ -136,7 +138,7 @@ class Stepping(OnCharacter):
         finish(self.job(context))
 
     def invoke(self, context: Context, event: Event) -> set[str]:
-        if bpy.app.background or context.window is None:
+        if bpy.app.background or context.window is None or libraries.obstacle():
             return self.execute(context)
         session.step_aside()
         self.leave_mode(context)

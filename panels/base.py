@@ -6,8 +6,9 @@ from typing import Any
 
 from bpy.types import Context, Object, Panel, UILayout, UIList
 
+from ..core import libraries
 from ..scene.selection import active_character
-from .widgets import draw_note
+from .widgets import draw_note, draw_problem
 
 
 class Sidebar(Panel):
@@ -21,7 +22,9 @@ class Sidebar(Panel):
 
     def draw(self, context: Context) -> None:
         self.layout.use_property_decorate = False
-        if armature := self.find_character(context):
+        if reason := libraries.obstacle():
+            draw_problem(self.layout, reason)
+        elif armature := self.find_character(context):
             self.draw_for(self.layout, armature)
         else:
             self.draw_without_character(self.layout)
@@ -38,7 +41,7 @@ class Subpanel(Sidebar):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return cls.find_character(context) is not None
+        return cls.find_character(context) is not None and not libraries.obstacle()
 
 
 class OpenSubpanel(Subpanel):

@@ -10,6 +10,7 @@ from bpy.types import Action, FCurve
 
 from ..core import rotation
 from ..core.arrays import Array
+from ..core.libraries import loading
 from . import keys
 from .tracks import Track, is_setting
 
@@ -61,7 +62,8 @@ def move_keys(track: Track, frames: Array, places: Array) -> None:
 
 
 def _between(path: str, values: Array, places: Array, is_stepped: bool) -> Array:
-    from scipy.interpolate import PchipInterpolator
+    with loading("SciPy"):
+        from scipy.interpolate import PchipInterpolator
 
     if is_stepped:
         return values[(places + 1e-6).astype(int)]

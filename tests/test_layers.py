@@ -15,8 +15,7 @@ MAY_IMPORT = {
     "api": {"core", "scene", "jobs"},
     "cli": {"core", "scene", "jobs", "api"},
     "addon": {"core", "scene", "jobs", "operators", "panels", "cli"},
-    "deferred": set(),
-    "__init__": {"addon", "deferred"},
+    "__init__": {"addon"},
     "__main__": {"cli"},
     "batch": set(),
 }

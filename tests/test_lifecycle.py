@@ -7,12 +7,8 @@ import socket
 import subprocess
 import sys
 import threading
-from importlib.util import find_spec
-from types import ModuleType
 
 import pytest
-
-from winded import deferred
 
 HEAVY = ("scipy", "onnxruntime", "ezc3d")
 
@@ -36,13 +32,8 @@ def seen(tmp_path_factory):
 
 
 def test_enabling_imports_nothing_heavy(seen):
-    assert not [name for name in seen["modules"] if name.partition(".")[0] in HEAVY]
-
-
-def test_enabling_loads_no_more_than_the_panels_need(seen):
     assert "winded.panels" in seen["modules"]
-    assert not set(deferred.MODULES) & set(seen["modules"])
-    assert all(name in sys.modules or find_spec(name) for name in deferred.MODULES)
+    assert not [name for name in seen["modules"] if name.partition(".")[0] in HEAVY]
 
 
 def test_the_search_finds_what_is_in_use(seen):
@@ -161,7 +152,7 @@ def main(port):
     traces, found = Traces(), {}
     for ending in ("", " again"):
         winded.register()
-        found.setdefault("modules", [n for n, m in sys.modules.items() if type(m) is ModuleType])
+        found.setdefault("modules", list(sys.modules))
         use(port)
         found[f"in use{ending}"] = traces.now()
         winded.unregister()

@@ -10,6 +10,7 @@ import numpy as np
 
 from .. import signals
 from ..arrays import TINY, Array
+from ..libraries import loading
 from . import joints, tracking
 from .pattern import RATE, Pattern
 
@@ -146,6 +147,7 @@ def _middle(channels: Array) -> Array:
 
 def _distances(channels: Array, course: Array) -> Array:
     """Summed and not squared, so that the joints that agree outvote one that is wrong."""
-    from scipy.spatial.distance import cdist
+    with loading("SciPy"):
+        from scipy.spatial.distance import cdist
 
     return cdist(channels, course, "cityblock")

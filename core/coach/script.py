@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from .. import rotation
 from ..arrays import Array, unit
 from ..errors import WindedError, unknown
+from ..libraries import loading
 from ..rig.roles import other_side
 from . import joints
 
@@ -112,7 +113,8 @@ def turns_between(keys: Array, turns: Array, times: Array) -> Array:
 
 def through_keys(keys: Array, values: Array, times: Array) -> Array:
     """A smooth curve through `values` that never overshoots, and rests at both ends."""
-    from scipy.interpolate import PchipInterpolator
+    with loading("SciPy"):
+        from scipy.interpolate import PchipInterpolator
 
     held = np.concatenate([values[:1], values, values[-1:]])
     with np.errstate(over="ignore"):

@@ -10,6 +10,7 @@ from .. import kinematics, rotation, signals
 from ..arrays import TINY, Array, X, Y, Z, cross, norm
 from ..body.model import GRAVITY, Body, Physique, build_body
 from ..body.segments import INDEX, PARENTS, SEGMENTS, SIDES
+from ..libraries import loading
 from ..rig.clip import Clip
 from ..rig.puppet import MIRROR, OFFSETS, RATE, REST, Puppet
 from . import balance
@@ -57,7 +58,8 @@ def perform(plan: Plan) -> Clip:
 
 def _tilt(track: Array) -> Array:
     """Rotation vectors that lean into a start, a stop or a turn, but not into each step."""
-    from scipy.ndimage import gaussian_filter1d
+    with loading("SciPy"):
+        from scipy.ndimage import gaussian_filter1d
 
     acceleration = np.pad(signals.second_derivative(track, RATE), [(1, 1), (0, 1)])
     return _LEAN * cross(Z, gaussian_filter1d(acceleration, 0.45 * RATE, axis=0)) / GRAVITY

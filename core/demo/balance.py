@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..body.model import GRAVITY
+from ..libraries import loading
 from ..rig.puppet import RATE
 from ..signals import add_squares, second_derivative
 
@@ -17,7 +18,8 @@ _ACCELERATION, _JERK = (1, -2, 1), (-1, 3, -3, 1)
 
 def height(wished: Array, ceiling: Array, is_flying: Array) -> Array:
     """A smooth path near `wished` that stays under `ceiling`, and falls freely in flight."""
-    from scipy.linalg import solveh_banded
+    with loading("SciPy"):
+        from scipy.linalg import solveh_banded
 
     smoothness = np.full(len(wished) - 3, (RATE / (2 * np.pi * _SMOOTH_HERTZ)) ** 6)
     flight = _FIRM * is_flying[1:-1]
@@ -41,7 +43,8 @@ def ground_track(pressure: Array, heights: Array) -> Array:
 
     Sway, the surge in each step, and the shift of weight before a start all follow from that.
     """
-    from scipy.linalg import solve_banded
+    with loading("SciPy"):
+        from scipy.linalg import solve_banded
 
     support = np.maximum(second_derivative(heights, RATE) + GRAVITY, 0)
     toppling = np.r_[1, support / (heights[1:-1] * RATE**2), 1]

@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import rotation
 from ..arrays import Array, Y
+from ..libraries import loading
 from ..rig.puppet import MIRROR, OFFSETS, REST
 from ..signals import smoothstep
 from .plan import STANCE_WIDTH, TOE_OUT, Step
@@ -100,7 +101,8 @@ class _Stances:
 
 def _swing(stances: _Stances, before: int, step: Step, share: Array) -> Array:
     """States in the air, which carry on from one stance and into the next with no jolt."""
-    from scipy.interpolate import CubicSpline
+    with loading("SciPy"):
+        from scipy.interpolate import CubicSpline
 
     times = np.array([step.leaves - _INSTANT, step.leaves, step.lands, step.lands + _INSTANT])
     earlier, start, end, later = stances.state(before + np.array([0, 0, 1, 1]), times)

@@ -9,6 +9,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from ..arrays import Array
+from ..libraries import loading
 from ..rig.puppet import RATE
 
 Values = TypeVar("Values", Array, tuple[float, ...])
@@ -88,7 +89,8 @@ def frame_times(seconds: float) -> Array:
 
 def through(times: Sequence[float], values: Sequence[object], time: Array) -> Array:
     """A smooth curve through keys. It never overshoots them, and eases from and to rest."""
-    from scipy.interpolate import PchipInterpolator
+    with loading("SciPy"):
+        from scipy.interpolate import PchipInterpolator
 
     held = np.array([values[0], *values, values[-1]], float)
     curve = PchipInterpolator([times[0] - 1, *times, times[-1] + 1], held)

@@ -14,6 +14,7 @@ import numpy as np
 from .. import rotation
 from ..arrays import Array, Y, Z, norm
 from ..body.segments import SIDES
+from ..libraries import loading
 from .posture import Posture
 from .scene import Scene, Thing
 
@@ -54,7 +55,8 @@ class Obstacles:
     @classmethod
     def of(cls, parts: Sequence[tuple[str, Array]]) -> Obstacles:
         """From the names of things, each with some of its points."""
-        from scipy.spatial import cKDTree
+        with loading("SciPy"):
+            from scipy.spatial import cKDTree
 
         points = np.concatenate([np.zeros((0, 3)), *(own for _, own in parts)])
         owners = np.repeat(np.arange(len(parts)), [len(own) for _, own in parts])

@@ -15,6 +15,7 @@ from .. import rotation, signals
 from ..arrays import Array, X, Z, cross, norm, unit
 from ..body.motion import Motion
 from ..body.segments import INDEX, pair
+from ..libraries import loading
 from ..signals import eased, lasting, throughout
 from .footing import Footing, pitch
 
@@ -142,7 +143,8 @@ class Evidence:
 
     def _bridged(self, doubt: Array, seconds: float) -> Array:
         """Carried over lulls shorter than `seconds`."""
-        from scipy.ndimage import grey_closing
+        with loading("SciPy"):
+            from scipy.ndimage import grey_closing
 
         span = 2 * self._frames(seconds / 2) + 1
         return grey_closing(np.pad(doubt, span), span)[span:-span]

@@ -5,7 +5,7 @@ staging, conditions                 that, as arrays over frames
 study                               what a motion asks of a body, whatever the dials
 chain                               the way in: from a study to an `Outcome` and its sag
 strength, compartments              effort, and the fatigue that it leads to
-networks, features                  the ONNX networks, and what they are shown
+networks, features, runtime         the ONNX networks, what they are shown, whether they can load
 legs, manner, burden                what weaker torques alone do not give
 cycles, loops, boundaries, pacing   loops, poses that clips share, slowing and rests
 hands                               from a sag to a rig's displacement, by way of

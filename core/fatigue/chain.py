@@ -12,10 +12,11 @@ from ..body import ranges
 from ..body.sag import UPPER, Sag
 from ..body.segments import ALL_JOINTS, ALL_REGIONS, KINDS, SEGMENTS, TIRING
 from ..dynamics.forward import EXACT_TOLERANCE, forward_dynamics
+from ..libraries import LibraryError
 from ..progress import Job, part
 from . import burden, compartments, legs, manner, strength
 from .conditions import LIMBS, Conditions
-from .networks import Networks, NetworksUnavailable, shipped_networks
+from .networks import Networks, shipped_networks
 from .settings import Settings
 from .study import RATE, Study
 
@@ -64,11 +65,9 @@ def tire(
     conditions, quality, warnings = conditions or Conditions(), settings.quality, []
     try:
         networks = None if quality == "exact" else networks or shipped_networks()
-    except NetworksUnavailable as error:
+    except LibraryError as error:
         quality, networks = "exact", None
-        warnings.append(
-            f"onnxruntime could not run the networks ({error}), so Exact quality was used."
-        )
+        warnings.append(f"Exact quality was used, as {error}")
 
     own = study.torques
     if networks:

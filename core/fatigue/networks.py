@@ -14,7 +14,9 @@ from ..arrays import Array
 from ..body.model import Body
 from ..body.motion import Motion
 from ..body.segments import FREE_AXES
+from ..libraries import LibraryError, loading
 from ..progress import Job
+from . import runtime
 from .features import Features
 
 MODELS = Path(__file__).parents[2] / "models"
@@ -23,20 +25,13 @@ _BLOCK_FRAMES = 2048  # bounds the memory
 _OVERLAP_FRAMES = 96  # longer than the networks and the springs remember
 
 
-class NetworksUnavailable(Exception):
-    """onnxruntime or a model would not load. The message says why."""
-
-
 class Networks:
+    """The three networks. Raises `LibraryError` if onnxruntime or a model would not load."""
+
     def __init__(self, folder: Path = MODELS) -> None:
-        try:
-            self._inverse, self._compartments, self._forward = (
-                _session(folder / f"{name}.onnx") for name in ("inverse", "compartments", "forward")
-            )
-        except Exception as error:  # a native library that fails to load can raise anything
-            raise NetworksUnavailable(
-                str(error).partition("\n")[0] or type(error).__name__
-            ) from error
+        self._inverse, self._compartments, self._forward = (
+            _session(folder / f"{name}.onnx") for name in ("inverse", "compartments", "forward")
+        )
 
     def inverse_dynamics(self, body: Body, motion: Motion) -> Job[Array]:
         def estimate(frames: slice) -> Array:
@@ -83,12 +78,15 @@ def shipped_networks() -> Networks:
 def _session(model: Path) -> Any:
     # This must be set before the import: by the time of the API call, a report may be on its way.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
+    with loading("onnxruntime"):
+        if clash := runtime.clash():
+            raise LibraryError(clash)
+        import onnxruntime
 
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # more gain nothing at this size, and starve other workers
-    return onnxruntime.InferenceSession(model.read_bytes(), options, ["CPUExecutionProvider"])
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # more gain nothing at this size, and starve other workers
+        return onnxruntime.InferenceSession(model.read_bytes(), options, ["CPUExecutionProvider"])
 
 
 def _run(session: Any, inputs: dict[str, Array]) -> Array:

@@ -17,6 +17,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import WindedError
+from ..libraries import loading
 from .c3d_layout import BLOCK, DEC, KEY, Layout
 
 _PIECE_FRAMES = 30_000
@@ -72,12 +73,8 @@ def _pieces(layout: Layout) -> Iterator[Array]:
 
 
 def _decoded(layout: Layout, pieces: Iterator[Array]) -> Array:
-    try:
+    with loading("ezc3d, which reads C3D files,"):
         import ezc3d
-    except ImportError as error:
-        raise WindedError(
-            f"C3D files need ezc3d, which cannot be loaded ({error}); install Winded again."
-        ) from error
     parts = []
     try:
         with tempfile.TemporaryDirectory(prefix="winded-", dir=_plain_folder()) as folder:

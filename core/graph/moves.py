@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..arrays import Array
+from ..libraries import loading
 
 if TYPE_CHECKING:
     from .model import Variant
@@ -116,7 +117,8 @@ class Moves:
 
     def components(self, allowed: Array) -> Array:
         """By gate: a number that it shares with those that it can reach and return from."""
-        from scipy.sparse import csgraph, csr_array
+        with loading("SciPy"):
+            from scipy.sparse import csgraph, csr_array
 
         ends = self.source[allowed], self.target[allowed]
         matrix = csr_array((np.ones(len(ends[0])), ends), shape=(len(self.gates),) * 2)
@@ -130,7 +132,8 @@ class Moves:
 
     def tree(self, costs: Array, roots: Array, *, is_inward: bool = False) -> Tree:
         """`roots` is by gate: what it costs to start or end there. Infinite costs are barred."""
-        from scipy.sparse import csgraph, csr_array
+        with loading("SciPy"):
+            from scipy.sparse import csgraph, csr_array
 
         count, gates = len(self.gates), np.arange(len(self.gates))
         moves, rooted = np.flatnonzero(np.isfinite(costs)), gates[np.isfinite(roots)]

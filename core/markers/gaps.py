@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import rotation
 from ..arrays import Array
+from ..libraries import loading
 from ..signals import around, smoothstep
 
 SHORT_GAP_SECONDS = 0.25
@@ -45,7 +46,8 @@ def joined_turns(turns: Array) -> Array:
 
 def bridged(path: Array, rate: float) -> Array:
     """With curves across its short gaps."""
-    from scipy.interpolate import CubicSpline
+    with loading("SciPy"):
+        from scipy.interpolate import CubicSpline
 
     seen = is_seen(path)
     if seen.all() or seen.sum() < 2:

@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import ik, rotation
 from ..arrays import TINY, Array, X, Y, Z, angle_between, cross, dot, norm, unit
+from ..libraries import loading
 from ..signals import smoothstep
 from . import gaps
 from .cloud import Cloud
@@ -146,7 +147,8 @@ def _reaching(thigh: Placement, shin: Placement, ankle: Array) -> tuple[Placemen
 
 def _steadied(votes: Array, rate: float) -> Array:
     """Directions that follow long votes closely, and turn smoothly through the short ones."""
-    from scipy.linalg import solve_banded
+    with loading("SciPy"):
+        from scipy.linalg import solve_banded
 
     stiffness = (_TWIST_SECONDS * rate) ** 2
     bands = np.full((3, len(votes)), -stiffness)

@@ -9,6 +9,7 @@ import numpy as np
 from .. import rotation, signals
 from ..arrays import TINY, Array, Z, angle_between, cross, dot, norm, unit
 from ..errors import WindedError, listing
+from ..libraries import loading
 from ..rig import stance
 from . import gaps
 from .fitting import length
@@ -46,7 +47,8 @@ class Sighting:
 
 def steadied(sighting: Sighting) -> Joints:
     """Without gaps, spikes or jitter. Hands and feet that are mostly guessed stay unknown."""
-    from scipy.ndimage import median_filter
+    with loading("SciPy"):
+        from scipy.ndimage import median_filter
 
     rate, joints = sighting.rate, {}
     paths, guesses = sighting.points.swapaxes(0, 1), sighting.is_inferred.T

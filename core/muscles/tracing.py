@@ -12,6 +12,7 @@ import numpy as np
 from .. import rotation
 from ..arrays import Array, norm, unit
 from ..errors import WindedError, listing
+from ..libraries import loading
 from ..rig.skeleton import Poses
 from . import parts, wrapping
 from .frames import Frames, applied
@@ -132,7 +133,8 @@ class Tracer:
 
     def _weigh(self, anchors: list[Point]) -> Any:
         """The sparse matrix from the frames' columns to points, then centres, then axes."""
-        from scipy.sparse import csr_array
+        with loading("SciPy"):
+            from scipy.sparse import csr_array
 
         cylinders = self.muscles.cylinders
         points = [*anchors, *(cylinder.centre for cylinder in cylinders)]
@@ -148,7 +150,8 @@ class Tracer:
         return csr_array((*entries, 4 * np.arange(len(points) + 1)), shape)
 
     def _index_spans(self) -> None:
-        from scipy.sparse import csr_array
+        with loading("SciPy"):
+            from scipy.sparse import csr_array
 
         spans: dict[int, list[tuple[int, int, list[Wrap]]]] = {0: []}
         slots: list[int] = []

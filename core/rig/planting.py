@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import rotation, signals
 from ..arrays import TINY, Array, Z, norm, unit
+from ..libraries import loading
 from .legs import legs_of, with_feet
 from .take import Take
 
@@ -57,7 +58,8 @@ def clearance_of(take: Take) -> Array:
 
 def _undone(steps: Array, is_held: Array, rate: float) -> Array:
     """The least, smoothest `(frames, 2, 3)` that cancels each foot's `steps` where it is held."""
-    from scipy.linalg import solveh_banded
+    with loading("SciPy"):
+        from scipy.linalg import solveh_banded
 
     count = len(steps) + 1
     bending = np.full(max(count - 2, 0), (_EASE_SECONDS * rate) ** 2)

@@ -10,6 +10,9 @@ from __future__ import annotations
 from argparse import Namespace
 from importlib import import_module
 
+from ...core import libraries
+
 
 def run(options: Namespace) -> int:
+    libraries.require()
     return int(import_module(f".{options.command}", __name__).run(options))

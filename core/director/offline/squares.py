@@ -9,6 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from ...arrays import Array
+from ...libraries import loading
 from .linkage import Linkage
 
 JERK = np.array([-1.0, 3.0, -3.0, 1.0])
@@ -43,7 +44,8 @@ Term = Callable[[Linkage], Squares]
 
 def descent(squares: Sequence[Squares], coordinates: int, fixed: int) -> Array:
     """The step `(steps, coordinates)`, which leaves the first `fixed` steps as they are."""
-    from scipy.linalg import solveh_banded
+    with loading("SciPy"):
+        from scipy.linalg import solveh_banded
 
     steps, width = len(squares[0].values), len(JERK) * coordinates
     gradient = np.zeros((steps, coordinates))

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...arrays import TINY, Array
 from ...graph.paths import pairs
+from ...libraries import loading
 from ...rig.figure import Figure
 from ...rig.travel import on_ground
 from ..scene import Scene
@@ -38,7 +39,8 @@ class Outlines:
 
     @classmethod
     def within(cls, scene: Scene, box: Array, size: float) -> Outlines:
-        from scipy.spatial import cKDTree
+        with loading("SciPy"):
+            from scipy.spatial import cKDTree
 
         things = [t for t in scene.values() if len(t.triangles) and not t.holder]
         triangles = np.concatenate([np.zeros((0, 3, 3)), *(t.surface() for t in things)])

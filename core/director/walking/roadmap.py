@@ -9,6 +9,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...graph.paths import pairs
+from ...libraries import loading
 from .outlines import Outlines
 
 NARROWEST, ROOMY = 0.27, 0.55
@@ -35,7 +36,8 @@ class Roadmap:
 
     @classmethod
     def over(cls, outlines: Outlines, box: Array, size: float) -> Roadmap:
-        from scipy.spatial import Delaunay, cKDTree
+        with loading("SciPy"):
+            from scipy.spatial import Delaunay, cKDTree
 
         narrowest = NARROWEST * size
         nodes = _cells(outlines, box, size, narrowest)
@@ -66,8 +68,9 @@ class Roadmap:
         return nodes, np.where(is_free, lengths, np.inf)
 
     def ways_from(self, start: complex, *, through_things: bool = False) -> Ways:
-        from scipy.sparse import csr_matrix
-        from scipy.sparse.csgraph import dijkstra
+        with loading("SciPy"):
+            from scipy.sparse import csr_matrix
+            from scipy.sparse.csgraph import dijkstra
 
         count = len(self.nodes)
         nodes, lengths = (part[0] for part in self.links(np.array([start])))
