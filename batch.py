@@ -10,8 +10,8 @@ import sys
 
 _HOW_TO_INSTALL = (
     "winded: error: the Winded extension is not installed in this Blender;"
-    " run `blender -c extension install-file -r user_default -e ZIP` with this platform's zip,"
-    " which `make dist` builds"
+    " run `blender -c extension install-file -r user_default -e ZIP` with the zip for this"
+    " platform and Python, which `make dist` builds"
 )
 
 

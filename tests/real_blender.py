@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import zipfile
@@ -32,9 +33,11 @@ class RealBlender:
 
     def __init__(self, program, home):
         self.program, self.home = Path(shutil.which(program)).absolute(), home
-        self.archive = build.build(build.this_platform(), home)
-        zipfile.ZipFile(self.archive).extract("batch.py", home)
         (home / "profile").mkdir()
+        said = self("-b", "--python-expr", "import sys; print('Python', sys.version)").stdout
+        self.python = re.search(r"^Python (3\.\d+)", said, re.MULTILINE)[1]
+        self.archive = build.build(build.this_platform(), self.python, home)
+        zipfile.ZipFile(self.archive).extract("batch.py", home)
         assert "install-file" in self("-b", "-P", "batch.py", "--", "demo", code=2).stderr
         self("--command", "extension", "install-file", "-r", "user_default", "-e", self.archive)
         self("-b", "--python-expr", _NO_SPLASH)

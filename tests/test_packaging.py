@@ -65,7 +65,8 @@ def test_the_command_works_outside_the_checkout(clip, tmp_path, source):
 def test_the_zip_holds_models_and_wheels_and_no_tests(blender):
     names = zipfile.ZipFile(blender.archive).namelist()
     assert sum(name.endswith(".onnx") for name in names) == 3
-    assert sum(name.endswith(".whl") for name in names) == 6
+    assert sum(name.endswith(".whl") for name in names) == 3
+    assert {"LICENSE", "LICENSE-Apache-2.0.txt", "NOTICE.md"} <= set(names)
     assert not [name for name in names if name.startswith(("tests", "tools", "models/training"))]
 
 

@@ -1,4 +1,4 @@
-"""Build a zip for each platform, with its wheels for both of Blender's Python versions."""
+"""Build a zip for each platform and each of Blender's Python versions, with its wheels."""
 
 from __future__ import annotations
 
@@ -13,12 +13,20 @@ import tempfile
 import tomllib
 from pathlib import Path
 
+from winded.core.libraries import OLDEST_MACOS, zip_name
+
 ROOT = Path(__file__).resolve().parents[1]
 
-# SciPy 1.15 is the last that imports on the NumPy of Blender 4.2. onnxruntime runs with NumPy
-# alone, so the packages that it declares are left out; 1.23 is its last release for Intel Macs.
+# A zip holds one Python's wheels, since Blender 4.2.0 installs them whatever their tags say.
+# SciPy 1.15 is the last that imports on the NumPy of Blender 4.2.
 _SCIPY = {"3.11": "scipy==1.15.3", "3.13": "scipy==1.18.1"}
-_ONNXRUNTIME = {"macos-x64": "onnxruntime==1.23.2", "macos-arm64": "onnxruntime==1.23.2"}
+# onnxruntime runs with NumPy alone, so the packages that it declares are left out.
+_ONNXRUNTIME = {
+    "linux-x64": "onnxruntime==1.32.0",
+    "windows-x64": "onnxruntime==1.20.1",  # loads on the C++ runtime of Blender 4.2 to 5.0
+    "macos-arm64": "onnxruntime==1.23.2",
+    "macos-x64": "onnxruntime==1.23.2",  # the last for Intel Macs
+}
 _TAGS = {
     "linux-x64": [
         "manylinux_2_28_x86_64",
@@ -28,8 +36,8 @@ _TAGS = {
         "manylinux2014_x86_64",
     ],
     "windows-x64": ["win_amd64"],
-    "macos-arm64": ["macosx_14_0_arm64"],
-    "macos-x64": ["macosx_14_0_x86_64"],
+    "macos-arm64": [f"macosx_{OLDEST_MACOS}_0_arm64"],
+    "macos-x64": [f"macosx_{OLDEST_MACOS}_0_x86_64"],
 }
 
 
@@ -46,19 +54,22 @@ def main() -> None:
     for name in options.platforms or _TAGS:
         if name not in _TAGS:
             parser.error(f"there is no platform '{name}'; choose from {', '.join(_TAGS)}")
-        print(build(name, options.output))
+        for python in _SCIPY:
+            print(build(name, python, options.output))
 
 
-def build(name: str, output: Path) -> Path:
+def build(name: str, python: str, output: Path) -> Path:
+    """Build and validate the zip for a platform, and a Python such as `3.11`."""
     manifest = (ROOT / "blender_manifest.toml").read_text("utf-8")
-    archive = output / f"winded-{tomllib.loads(manifest)['version']}-{name.replace('-', '_')}.zip"
+    archive = output / zip_name(name, python)
     output.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         stage = Path(scratch)
-        for file in _shipped_files():
+        for file in shipped_files():
             (stage / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / file, stage / file)
-        wheels = [f"./wheels/{wheel.name}" for wheel in _download_wheels(name, stage / "wheels")]
+        _download_wheels(name, python, stage / "wheels")
+        wheels = sorted(f"./wheels/{wheel.name}" for wheel in stage.glob("wheels/*.whl"))
         additions = f"platforms = {json.dumps([name])}\nwheels = {json.dumps(wheels, indent=2)}\n"
         (stage / "blender_manifest.toml").write_text(additions + manifest, "utf-8")
         _blender_ext("build", "--source-dir", str(stage), "--output-filepath", str(archive))
@@ -66,7 +77,7 @@ def build(name: str, output: Path) -> Path:
     return archive
 
 
-def _shipped_files() -> list[Path]:
+def shipped_files() -> list[Path]:
     """Those of the pip package, so that one list in pyproject.toml decides for both."""
     packages = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"][
         "packages"
@@ -81,29 +92,11 @@ def _shipped_files() -> list[Path]:
     return [file.relative_to(ROOT) for file in (*files, ROOT / "LICENSE")]
 
 
-def _download_wheels(name: str, folder: Path) -> list[Path]:
-    for python, scipy in _SCIPY.items():
-        command = [
-            sys.executable,
-            "-m",
-            "pip",
-            "download",
-            "-qq",
-            "--no-deps",
-            "--only-binary=:all:",
-        ]
-        command += [
-            "--dest",
-            str(folder),
-            "--python-version",
-            python,
-            *(f"--platform={tag}" for tag in _TAGS[name]),
-        ]
-        subprocess.run(
-            [*command, scipy, _ONNXRUNTIME.get(name, "onnxruntime==1.32.0"), "ezc3d==1.7.2"],
-            check=True,
-        )
-    return sorted(folder.glob("*.whl"))
+def _download_wheels(name: str, python: str, folder: Path) -> None:
+    command = [sys.executable, "-m", "pip", "download", "-qq", "--no-deps", "--only-binary=:all:"]
+    command += ["--dest", str(folder), "--python-version", python]
+    command += [f"--platform={tag}" for tag in _TAGS[name]]
+    subprocess.run([*command, _SCIPY[python], _ONNXRUNTIME[name], "ezc3d==1.7.2"], check=True)
 
 
 def _blender_ext(*arguments: str) -> None:
