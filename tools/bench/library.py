@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import resource
 import subprocess
 import sys
 import time
@@ -50,7 +49,7 @@ def _bake(files: list[Path], jobs: int) -> tuple[float, float]:
         seconds = time.perf_counter() - start
     if done.returncode:
         raise RuntimeError(f"A bake failed:\n{done.stdout[-1000:]}{done.stderr[-1000:]}")
-    return seconds, peak_megabytes(resource.RUSAGE_CHILDREN)
+    return seconds, peak_megabytes(of_children=True)
 
 
 TABLES = [Table("A whole library", library, is_timed=True)]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import resource
 import statistics
 import sys
 import time
@@ -39,7 +38,10 @@ def medians(
     return {name: statistics.median(taken[-rounds:]) for name, taken in seconds.items()}
 
 
-def peak_megabytes(of: int = resource.RUSAGE_SELF) -> float:
+def peak_megabytes(of_children: bool = False) -> float:
+    import resource  # Windows has none, and tests import this module
+
+    of = resource.RUSAGE_CHILDREN if of_children else resource.RUSAGE_SELF
     return resource.getrusage(of).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
