@@ -56,7 +56,7 @@ def run(capfd):
 
 def visible(folder):
     return sorted(
-        str(f.relative_to(folder))
+        f.relative_to(folder).as_posix()
         for f in folder.rglob("*")
         if f.is_file() and f.suffix != ".stamp"
     )
