@@ -31,12 +31,12 @@ def run(*command, code=0, **options):
 class RealBlender:
     """Call it with Blender's arguments. It runs in `home`, where the zip's batch.py is."""
 
-    def __init__(self, program, home):
+    def __init__(self, program, home, python=None):
         self.program, self.home = Path(shutil.which(program)).absolute(), home
         (home / "profile").mkdir()
         said = self("-b", "--python-expr", "import sys; print('Python', sys.version)").stdout
         self.python = re.search(r"^Python (3\.\d+)", said, re.MULTILINE)[1]
-        self.archive = build.build(build.this_platform(), self.python, home)
+        self.archive = build.build(build.this_platform(), python or self.python, home)
         zipfile.ZipFile(self.archive).extract("batch.py", home)
         assert "install-file" in self("-b", "-P", "batch.py", "--", "demo", code=2).stderr
         self("--command", "extension", "install-file", "-r", "user_default", "-e", self.archive)

@@ -10,7 +10,7 @@ import zipfile
 import numpy as np
 import pytest
 from conftest import DATA, ROOT
-from real_blender import run
+from real_blender import RealBlender, run
 
 from winded import api
 from winded.core.coach.joints import JOINTS
@@ -174,3 +174,11 @@ def test_an_exercise_over_vmc_colours_the_joints_in_a_window(blender, tmp_path):
         "hint": "straighten your left elbow 30°",
         "left running": False,
     }
+
+
+def test_the_panels_of_the_wrong_zip_name_the_right_one(blender, tmp_path):
+    other = {"3.11": "3.13", "3.13": "3.11"}[blender.python]
+    (tmp_path / "home").mkdir()
+    wrong = RealBlender(blender.program, tmp_path / "home", other)
+    (shown,) = wrong.in_window("in_blender_wrong_zip", tmp_path)["problems"]
+    assert shown.endswith(f"install {blender.archive.name} instead, and restart Blender.")

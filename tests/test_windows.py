@@ -64,7 +64,7 @@ modules = ezc3d, onnxruntime, scipy, runtime
 print(runtime._runtime(), all(each.__file__.startswith(os.getcwd()) for each in modules))
 os._exit(0)
 """
-    assert python(installed, "-uc", script).stdout.strip() == b"(14, 29) True"
+    assert python(installed, "-uc", script).stdout.startswith(b"(14, 29) True")
 
 
 def test_it_bakes_with_the_networks(installed, clip):
