@@ -35,6 +35,12 @@ $(VENV)/.installed: pyproject.toml
 	bash tools/setup.sh $(VENV) $(BPY)
 	touch $@
 
+# The oldest Blender, with its own NumPy and none of the libraries that the zip brings.
+.venv-4.2.0/.bare: | $(VENV)/.installed
+	$(PY) -m venv $(@D)
+	$(@D)/bin/python -m pip install -qq --no-compile bpy==4.2.0 numpy==1.24.3
+	touch $@
+
 # OpenSim asks for a newer NumPy than bpy 4 allows, but runs on it. Where it cannot be had, its
 # tests are skipped and its benchmarks left out.
 $(VENV)/.opensim: $(VENV)/.installed
