@@ -76,6 +76,15 @@ PLAIN = {
     "microseconds": text(["time", *NAMES], 1e6 * TIMES, FLAT),
     "nanoseconds": text(["time", *NAMES], 1.7e18 + 1e9 * TIMES, FLAT),
     "milli-g": text([f"{name} [mg]" for name in NAMES], 1000 * FLAT / ONE_G),
+    "row of units": text(["time", *NAMES], TIMES / 60, FLAT / ONE_G).replace(
+        "\n", "\nmin" + ",g" * 12 + "\n", 1
+    ),
+    "gyroscopes by unit": text(["time", *"xyz" * 5], TIMES, FLAT[:, :3], FLAT).replace(
+        "\n", "\ns" + ",deg/s" * 3 + ",m/s^2" * 12 + "\n", 1
+    ),
+    "summaries": text(["time", *NAMES], TIMES, FLAT)
+    + f"Mean,{text([], [FLAT.mean(0)], style='{:.2f}')}Std,{text([], [FLAT.std(0)])}",
+    "a performer called Max": text(["time", *NAMES], TIMES, FLAT).replace("\n", ",Max\n"),
     "gyroscopes": text([*(f"gyro_{name}" for name in NAMES), *NAMES], 0 * FLAT, FLAT),
     "initials": text([f"{s}{axis}" for s in ("LA", "RA", "LL", "RL") for axis in "xyz"], FLAT),
     "newest first": text(["time", *NAMES], TIMES[::-1], FLAT[::-1]),
@@ -212,6 +221,10 @@ def test_missing_gravity_is_told_and_not_taken_for_g(save):
     ("content", "cause"),
     [
         (text([], FLAT), "no times"),
+        (text(["time (frames)", *NAMES], 2 * np.arange(100), FLAT), "no times"),
+        ("t,x,y,z\ns,volts,volts,volts\n" + text([], TIMES, FLAT[:, :3]), "volts.* unit"),
+        ("t,x,y,z\ns,g,g,mg\n" + text([], TIMES, FLAT[:, :3]), "unit does not fit"),
+        ("t,x,y,z\ndays,g,g,g\n" + text([], TIMES, FLAT[:, :3]), "days.* unit"),
         (text([], TIMES, FLAT[:, :7]), "columns of readings"),
         (text([], TIMES, FLAT * 1670), "neither g nor"),
         (text([], TIMES[:1], FLAT[:1]), "columns of readings|only one"),
@@ -267,12 +280,35 @@ def test_an_arm_whose_swing_cancels_gravity_is_still_in_g(data, tmp_path):
         "left jab\ttakes\\a 1.csv\n",
         "My takes\n\nClass;Notes;File Name\nleft jab;fast, low;takes/a 1.csv\n",
         "# file,label\nid,label_id,recording,label\n1,0,takes/a 1.csv,left jab\n",
+        "file,label,start\n-,-,-\ntakes/a 1.csv,left jab,0\n",
+        "file,label\ntakes/a 1.csv,left jab\nTotal,1\n",
+        "Takes, May\nlabel;file\nleft jab;takes/a 1.csv\nTotal;1\n",
         'path label\n"takes/a 1.csv" "left jab"\n',
     ],
 )
 def test_indexes_as_people_write_them(save, tmp_path, index):
     (entry,) = read_index(save(index, "index.csv"))
     assert (entry.paths, entry.label) == ((tmp_path / "takes/a 1.csv",), "left jab")
+
+
+def test_a_move_may_be_called_total(save):
+    entries = read_index(save("file,label\na.csv,jab\nb.csv,Total\n"))
+    assert [entry.label for entry in entries] == ["jab", "Total"]
+
+
+@pytest.mark.parametrize("header", ["file,label,start,end\n,,ms,s", "file,label,start_ms,end (s)"])
+def test_the_units_of_an_index_are_honoured(save, header):
+    (entry,) = read_index(save(f"{header}\na.csv,jab,500,2\n"))
+    assert (entry.start, entry.end) == (0.5, 2)
+
+
+def test_accents_are_the_same_composed_or_not(save):
+    forms = "fouett\u00e9", "fouette\u0301"
+    takes = [save("1", f"{form}{i}/{form}.csv") for i, form in enumerate(forms)]
+    rows = [f"{form}{i}/{form}.csv,{form}" for i in range(2) for form in forms]
+    entries = read_index(save("\n".join(rows)))
+    assert {entry.label for entry in entries} == {forms[0]}
+    assert all(entry.paths[0].samefile(takes[i // 2]) for i, entry in enumerate(entries))
 
 
 def test_an_index_with_a_file_for_each_limb_and_stretches(save):
@@ -292,6 +328,7 @@ def test_an_index_with_a_file_for_each_limb_and_stretches(save):
     [
         ("file,label\n", "no recordings"),
         ("file,label\na.csv,\n", "Line 2 .* lacks"),
+        ("file,label,start\n,,frames\na.csv,jab,3\n", "frames.* unit"),
         ("file,label,rate\na.csv,jab,fast\n", "'fast' as its rate"),
         ('file,label,start\na.csv,"left\njab",2\n', "quote open"),
         (PLAIN["bare"], "not clear"),

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from winded.core import limits
 from winded.core.errors import WindedError
 from winded.core.formats.ground_points import read_ground_points
+from winded.core.formats.kinect import read_sighting
 from winded.core.formats.tables import read_table
 
 POINTS = [[0, 0], [1.5, -0.25], [3, 2.75]]
@@ -42,6 +43,16 @@ def saved(tmp_path):
         'x [mm],y [mm]\n0,0\n"1,500.0",-250\n"3,000",2750\n',
         "0,0,1\n1.5,-0.25,1\n3,2.75,1\n",
         "x,y\n0,0\n1.5,-0.25\nx,y\n3,2.75\n",
+        "Route, north\nname x y\na 0 0\nb 1,5 -0,25\nc 3 2,75\n",
+        "Route, north\n0;0\n1,5;-0,25\n3;2,75\n",
+        "name,x,y\n,millimetres,[cm]\na,0,0\nb,1500,-25\nc,3000,275\n",
+        "x,y\n# cm,cm\n0,0\n150,-25\n300,275\n",
+        "y,x\n-,-\n0,0\n-0.25,1.5\n2.75,3\n",
+        "x in metres,y in metres\n0,0\n1.5,-0.25\n3,2.75\n",
+        "name,x,y\na,0,0\nb,1.5,-0.25\nc,3,2.75\nTotal,4.5,2.5\nMean:,1.5,0.83\nMax,3,2.75\n",
+        "n;x;y\n1;0;0\n2;1,5;-0,25\n3;3;2,75\nSumme;4,5;2,5\n",
+        "x,y\n0,0\n1.5,-0.25\n3,2.75\nTotal: 3 points\n",
+        "name,x,y\nMax,0,0\nTotal,1.5,-0.25\nc,3,2.75\n",
     ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -61,6 +72,12 @@ def test_every_form_gives_the_same_points(saved, text, encoding):
         ("0,0,0\n1,1,1\n2,4,3\n", "head those columns x and y"),
         ("x,y,z\n0,1,0\n1,1,2\n", "as if Y were up"),
         ("x,y\n", "no rows of numbers"),
+        ("name,x,y\na,0,0\nb,4,0\nTotal,9,9\n", "Line 4 .* 'Total'"),
+        ("name,x,y\na,0,0\nb,4,0\nMax,4,4\nc,0,4\n", "Line 4 .* 'Max'"),
+        ("name,x,y\na,0,0\nb,4,0\nSubtotal,4,0\nc,1,4\n", "Line 4 .* 'Subtotal'"),
+        ("x,y\nfurlongs,furlongs\n0,0\n1,1\n", "furlongs.* mm, cm"),
+        ("x (px),y (px)\n0,0\n1,1\n", "px.* unit"),
+        ("x (m),y (m)\ncm,cm\n0,0\n1,1\n", "unit does not fit"),
         ("PK\3\4\0\0", "not a text file"),
     ],
 )
@@ -106,3 +123,21 @@ def test_any_text_is_read_or_explained(saved, text):
     else:
         assert points.shape[1] == 2
         assert np.isfinite(points).all()
+
+
+def test_a_kinect_table_is_read_by_its_units_and_its_time_is_no_coordinate(saved):
+    def table(units):
+        titles = [f"c{i}" for i in range(len(units))]
+        rows = [
+            ["time", *titles],
+            ["ms", *units],
+            *([t, *[200] * len(units)] for t in (0, 50, 100)),
+        ]
+        return saved("\n".join(",".join(map(str, row)) for row in rows))
+
+    sighting = read_sighting(table(["cm", "cm", "mm"] * 25))
+    assert sighting.rate == 20 and sighting.points[1, 3] == pytest.approx([2, 2, 0.2])
+    with pytest.raises(WindedError, match="px"):
+        read_sighting(table(["px"] * 75))
+    with pytest.raises(WindedError, match="74 columns"):
+        read_sighting(table(["cm"] * 74))

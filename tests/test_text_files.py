@@ -82,6 +82,21 @@ def test_a_bvh_reads_alike_however_it_is_saved(tmp_path, encode):
     assert rotation.rotate(poses.rotations[1, 1], [0, 1, 0]) == pytest.approx([1, 0, 0])
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("form", ["{}", "file,label\na.csv,{}\n", "name,x,y\n{},0,0\n"])
+def test_a_lone_accent_survives(encoding, form):
+    for word in ("tête", "Fuß", "Rücken", "épaule", "déjà", "x (m/s²)", "# “jab” €"):
+        assert files.decode(form.format(word).encode(encoding)) == form.format(word)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("上半身", "cp932"), ("頭", "utf-8"), ("Hu\u0308fte", "utf-8")]
+)
+def test_bones_keep_their_names(tmp_path, name, encoding):
+    file = saved(tmp_path, BVH.replace("Hüfte", name).encode(encoding))
+    assert read_bvh(file).clip.names[0] == name
+
+
 def test_a_written_bvh_reads_back():
     clip, stream = boxing_clip(), io.StringIO()
     write_bvh(stream, clip, {"spine": ("Yrotation", "Zrotation", "Xrotation")})

@@ -79,7 +79,8 @@ class Document:
 
 def write_json(path: files.StrPath, content: object) -> None:
     with files.replacing(path) as scratch:
-        scratch.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", "utf-8")
+        text = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+        scratch.write_text(text, "utf-8", "backslashreplace")  # a file's name may not be Unicode
 
 
 def parse_json(text: str, name: str) -> object:

@@ -7,9 +7,7 @@ import re
 from .. import files
 from ..arrays import Array
 from ..errors import WindedError, listing
-from .tables import Table, read_table
-
-_METRES = {"mm": 0.001, "cm": 0.01, "m": 1.0, "km": 1000.0, "in": 0.0254, "ft": 0.3048}
+from .tables import METRES, Table, look_up, read_table, stated_unit
 
 
 def read_ground_points(path: files.StrPath) -> Array:
@@ -52,8 +50,8 @@ def _is_constant(table: Table, columns: list[int]) -> bool:
 
 
 def _unit(table: Table, column: int) -> float:
-    words = _words(table.header[column]) if table.header else []
-    return next((_METRES[word] for word in reversed(words) if word in _METRES), 1.0)
+    named = (look_up(word, METRES) for word in reversed(_words(table.title(column))))
+    return stated_unit(table.title(column), METRES, table.name) or next(filter(None, named), 1.0)
 
 
 def _words(title: str) -> list[str]:

@@ -14,7 +14,7 @@ from ..markers.kinect import fit_skeleton
 from ..markers.sighting import JOINTS, Sighting
 from ..rig.clip import Clip
 from . import timestamps
-from .tables import Table, parse_table, read_table
+from .tables import METRES, Table, parse_table, read_table, stated_unit
 
 SUFFIXES = (".txt", ".csv")
 
@@ -154,7 +154,8 @@ def _from_pair(file: Path, table: Table) -> Sighting:
 def _from_table(table: Table) -> Sighting:
     columns = _columns(table)
     points = np.full((len(table.rows), 3 * len(JOINTS)), np.nan)
-    points[:, list(columns)] = table.numbers(columns.values(), allow_gaps=True)
+    units = [stated_unit(table.title(c), METRES, table.name) or 1.0 for c in columns.values()]
+    points[:, list(columns)] = table.numbers(columns.values(), allow_gaps=True) * units
     points, rate = points.reshape(len(points), -1, 3), _RATE
     points[~points.any(axis=2)] = np.nan  # the sensor writes zeros for a joint that it has lost
     if (times := _times(table, set(columns.values()))) is not None:
@@ -174,10 +175,11 @@ def _columns(table: Table) -> dict[int, int]:
         if needed := [joint for joint in lacking if not _OPTIONAL.match(joint)]:
             raise _other_kind(table.name, f"lacks columns for {listing(needed, 4)}")
         return named
-    if not count <= len(table.numeric) <= count + 2:
-        raise _other_kind(table.name, f"has {len(table.numeric)} columns of numbers, not {count}")
     numeric = [column for column in table.numeric if not _is_stamp(table, column)]
-    return dict(enumerate((numeric if len(numeric) >= count else table.numeric)[-count:]))
+    numeric = numeric or list(table.numeric)
+    if len(numeric) < count or len(table.numeric) > count + 2:
+        raise _other_kind(table.name, f"has {len(numeric)} columns of numbers, not {count}")
+    return dict(enumerate(numeric[-count:]))
 
 
 def _named(table: Table) -> dict[int, int]:
@@ -193,16 +195,16 @@ def _named(table: Table) -> dict[int, int]:
 
 
 def _is_stamp(table: Table, column: int) -> bool:
-    return bool(table.header and re.search("time|frame|sec|^t$|^ms$", table.header[column].lower()))
+    return bool(re.search(r"time|frame|sec|^(t|ms)($| \()", table.title(column).lower()))
 
 
 def _times(table: Table, taken: set[int]) -> Array | None:
     spare = [column for column in range(len(table.rows[0][1])) if column not in taken]
     for column in reversed(spare):
-        title = "".join(table.header[column : column + 1]).lower()
+        title = table.title(column).lower()
         words = re.findall(r"[^\W\d_]+", title)
         unit = timestamps.unit_named(words)
-        is_timed = unit or "time" in title or words == ["t"]
+        is_timed = unit or "time" in title or words[:1] == ["t"]
         is_untitled = not title and column in table.numeric
         times = timestamps.read_times(table, column, unit) if is_timed or is_untitled else None
         if times is not None:

@@ -4,17 +4,28 @@ from __future__ import annotations
 
 import csv
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from .. import files, limits
 from ..arrays import Array
 from ..errors import WindedError
+
+METRES = {
+    "m|met(er|re)s?": 1.0,
+    "mm|millimet(er|re)s?": 0.001,
+    "cm|centimet(er|re)s?": 0.01,
+    "km|kilomet(er|re)s?": 1000.0,
+    "in|inch(es)?": 0.0254,
+    "ft|feet": 0.3048,
+    "yd|yards?": 0.9144,
+}
 
 _SAMPLE_ROWS = 200
 _MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
@@ -23,8 +34,30 @@ _LOOKALIKES = str.maketrans("−–\u00a0\u202f“”，；\u200b\ufeff", '--  "
 _REMARK = re.compile(r"(?:^|\s)(?:#(?![A-Z/0]+[!?]|N/A)|//|^%)(.*)")
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]],?")
 _NUMBER = re.compile(r"[+-]?(?:\d[\d.,' ]*|[.,]\d+)(?:[eE][+-]?\d+)?")
-_SPACED_COMMA_NUMBERS = re.compile(r"[-+\d,eE]*\d(?: +[-+]?\d[-+\d,eE]*)+")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?:[.,' ]\d{3})+")
+_SEPARATORS = {
+    "\t": re.compile(r"(?<![,;|])\t(?![,;|])"),
+    ";": re.compile(r";[^;]"),
+    "|": re.compile(r"\|[^|]"),
+    " ": re.compile(r"^(?!.*(?:[;|\t]|,\S*,|\D,|,\D))(?:.* )?\S*\d +[-+.]?\d[-+.,\deE]*(?: |$)"),
+}
+_UNIT = (
+    rf"{'|'.join(METRES)}|[dµμu]m|mi|miles?|px|pixels?|°|deg|degrees?|rad|[mnµμu]?s|sec|seconds?"
+    r"|min|minutes?|h|frames?|samples?|k?hz|fps|m?g|m?v|[µμu]t|lsb|counts|[\w°]+/s\W*[2²s]?"
+)
+_STATED_UNIT = re.compile(rf"[(\[]\s*(?:in (?P<any>[^)\]]+)|(?P<known>{_UNIT}))\s*[)\]]")
+_SUMMARIES: dict[str, Callable[[Array], Any] | None] = {
+    r"(grand )?(totals?|totale|totaal|sum|summe|somme|suma|gesamt\w*|合計)([ :].*)?": np.sum,
+    r"mean|average|avg|mittelwert|durchschnitt|moyenne|promedio|平均": np.mean,
+    r"median": np.median,
+    r"min(imum)?": np.min,
+    r"max(imum)?": np.max,
+    r"count|anzahl": len,
+    r"sub-?total( .*)?|zwischensumme|std|std?\.? ?dev|standard deviation": None,
+}
+"""What such a row holds. Those with None are never a name."""
+_SUMMARY = re.compile(rf"({'|'.join(_SUMMARIES)})[ :.]*", re.IGNORECASE)
+_MOST_SUMMARIES = 5
 
 T = TypeVar("T")
 Row = tuple[int, list[str]]
@@ -37,7 +70,7 @@ class Table:
 
     name: str
     header: tuple[str, ...]
-    """Empty if the file has none."""
+    """Empty if the file has none. A row of units is part of it, as in `x (in cm)`."""
     rows: list[Row]
     numeric: tuple[int, ...]
     """The columns that hold numbers."""
@@ -46,6 +79,9 @@ class Table:
     def numbers(self, columns: Iterable[int], *, allow_gaps: bool = False) -> Array:
         """`(rows, columns)`. With `allow_gaps`, an empty cell is NaN."""
         return np.column_stack([self._column(column, allow_gaps) for column in columns])
+
+    def title(self, column: int) -> str:
+        return "".join(self.header[column : column + 1])
 
     def only(self, rows: list[Row]) -> Table:
         return replace(self, rows=rows)
@@ -67,6 +103,41 @@ def is_missing(cell: str) -> bool:
     return cell.lower() in _MISSING
 
 
+def is_summary(cell: str) -> bool:
+    """Whether it is a word such as Total, which may also be a name."""
+    return bool(_SUMMARY.fullmatch(cell))
+
+
+def with_units(titles: list[str], below: list[str]) -> list[str] | None:
+    """The titles with their units, if the row below holds units: known ones, or repeated words."""
+    units = [cell.strip("()[]-: ") for cell in below] + [""] * len(titles)
+    given = [unit for unit in units if unit]
+    likely = [u for i, u in enumerate(given) if u in given[i + 1 : i + 2] + given[i - 1 : i]]
+    likely += [u for u in given if u not in likely and re.fullmatch(_UNIT, u.lower())]
+    is_bracketed = all(_BRACKETED.fullmatch(cell) for cell in below if cell)
+    is_units = 2 * len(likely) > len(given) or is_bracketed or not given
+    if len(titles) < max(len(below), 2) or not is_units or any(map(_NUMBER.fullmatch, given)):
+        return None
+    return [f"{t} (in {u})" if u else t for t, u in zip(titles, units, strict=False)]
+
+
+def stated_unit(title: str, sizes: Mapping[str, float], name: str) -> float | None:
+    """The size of the unit in a title's brackets. One that no key of `sizes` matches is refused."""
+    units = [match["any"] or match["known"] for match in _STATED_UNIT.finditer(title.lower())]
+    found = {look_up(unit, sizes) for unit in units}
+    if None in found or len(found) > 1:
+        usual = ", ".join(spellings.partition("|")[0] for spellings in sizes)
+        raise WindedError(
+            f"'{name}' has '{title[:80]}', whose unit does not fit; convert it to one of {usual}."
+        )
+    return next(iter(found), None)
+
+
+def look_up(word: str, values: Mapping[str, T]) -> T | None:
+    """The value of the first key that matches it, as a regular expression."""
+    return next((value for key, value in values.items() if re.fullmatch(key, word)), None)
+
+
 def read_table(path: files.StrPath) -> Table:
     file = files.readable(path, limits.MAX_TABLE_BYTES)
     return parse_table(file.read_bytes(), file.name)
@@ -74,15 +145,17 @@ def read_table(path: files.StrPath) -> Table:
 
 def parse_table(data: bytes, name: str) -> Table:
     lines, remarks = _lines(_text(data, name))
-    delimiter = _delimiter([line for _, line in _sample(lines)])
+    delimiter = _delimiter(lines)
     rows = list(_rows(lines, delimiter, name))
     numeric = _numeric_columns([cells for _, cells in _sample(rows)])
     first = next((i for i, (_, cells) in enumerate(rows) if _holds_data(cells, numeric)), None)
     if first is None:
         raise WindedError(f"'{name}' holds no rows of numbers; check the path.")
-    above = [remark for remark in remarks if remark[0] < rows[first][0]][-1:]
-    titles = rows[:first] or list(_rows(above, delimiter, name))
-    while first and _is_flawed_row(rows[first - 1][1], numeric):
+    above = list(_rows([r for r in remarks if r[0] < rows[first][0]][-2:], delimiter, name))
+    titles = sorted(rows[:first] + above)
+    if not (titles[1:] and with_units(titles[-2][1], titles[-1][1])):
+        titles = rows[:first] or above[-1:]
+    while first and _is_flawed_row(rows[max(first - 2, 0) : first], numeric):
         first, titles = first - 1, titles[:-1]
     body = [row for row in rows[first:] if all(row[1] != cells for _, cells in titles[-2:])]
     width = Counter(len(cells) for _, cells in body).most_common(1)[0][0]
@@ -91,7 +164,8 @@ def parse_table(data: bytes, name: str) -> Table:
     _check_widths(body, max(len(header) or width, 1), name)
     if first and not header and 1 < len(cells := rows[first - 1][1]) < width:
         _check_widths(body, len(cells), name)
-    return Table(name, header, body, numeric, _decimal_mark(body, delimiter, name))
+    table = Table(name, header, body, numeric, _decimal_mark(body, delimiter, name))
+    return _without_summaries(table)
 
 
 def parse_words(data: bytes, name: str) -> list[Row]:
@@ -106,14 +180,12 @@ def parse_words(data: bytes, name: str) -> list[Row]:
             raise WindedError(
                 f"Line {number} of '{name}' leaves a quote open; keep each row on one line."
             )
-    unquoted = [re.sub(r'"[^"]*"', "", line) for _, line in _sample(lines)]
-    uses = {mark: sum(mark in line for line in unquoted) for mark in "\t;|,"}
-    return list(_rows(lines, max(uses, key=uses.__getitem__) if any(uses.values()) else " ", name))
+    return list(_rows(lines, _delimiter(lines), name))
 
 
 def _text(data: bytes, name: str) -> str:
-    text = files.decode(data)
-    if "\0" in text or text.startswith("PK\3\4"):
+    text = unicodedata.normalize("NFC", files.decode(data))
+    if "\0" in text or data.startswith(b"PK\3\4") or (data and not text):
         raise WindedError(f"'{name}' is not a text file; save it as CSV.")
     limits.check_frames(f"'{name}'", text.count("\n") - 1)
     return text
@@ -137,20 +209,15 @@ def _sample(items: list[tuple[int, T]]) -> list[tuple[int, T]]:
     return items[:: len(items) // _SAMPLE_ROWS + 1]
 
 
-def _delimiter(lines: list[str]) -> str:
-    lines = [re.sub(r'"[^"]*"', "0", line).strip() for line in lines if re.search(r"\d", line)]
-
-    def is_usual(matches: Iterable[object]) -> bool:
-        return 2 * sum(map(bool, matches)) > len(lines)
-
-    for mark in ";|":
-        if is_usual(mark in line.rstrip(mark) for line in lines):
-            return mark
-    if is_usual(re.search(r"(?<!,)\t(?!,)", line) for line in lines):
-        return "\t"
-    if is_usual(map(_SPACED_COMMA_NUMBERS.fullmatch, lines)):
-        return " "
-    return "," if is_usual("," in line for line in lines) else " "
+def _delimiter(lines: list[tuple[int, str]]) -> str:
+    """The mark that is on most lines. Beside another mark, a comma between digits is decimal."""
+    uses = dict.fromkeys([*_SEPARATORS, ","], 0)
+    for _, line in _sample(lines):
+        line = re.sub(r'"[^"]*"', "0", line).strip()
+        marks = [mark for mark, use in _SEPARATORS.items() if use.search(line)]
+        for mark in marks + [","] * bool(re.search(r"(?<!\d),|,(?!\d)" if marks else ",", line)):
+            uses[mark] += 1
+    return max(uses, key=uses.__getitem__) if any(uses.values()) else " "
 
 
 def _rows(lines: list[tuple[int, str]], delimiter: str, name: str) -> Iterator[Row]:
@@ -181,20 +248,57 @@ def _is_mistyped(cells: list[str], numeric: tuple[int, ...]) -> bool:
     return any(re.match(r"[-+.]?\d", cells[i]) for i in numeric if i < len(cells))
 
 
-def _is_flawed_row(cells: list[str], numeric: tuple[int, ...]) -> bool:
+def _is_flawed_row(rows: list[Row], numeric: tuple[int, ...]) -> bool:
+    """Whether the last is data with gaps or errors. Dashes under the titles stand for units."""
+    above, cells = rows[0][1], rows[-1][1]
+    if set(cells) <= {"-", ""} and not (
+        all(map(is_missing, above)) or _is_mistyped(above, numeric)
+    ):
+        return False
     return _is_mistyped(cells, numeric) or (len(cells) > 1 and all(map(is_missing, cells)))
 
 
 def _header(titles: list[list[str]], numeric: tuple[int, ...], width: int) -> tuple[str, ...]:
     """The last lines that span the table, as one: units often have a line of their own."""
+    if titles[1:] and (both := with_units(*titles[-2:])) and len(both) > numeric[-1]:
+        return _header([*titles[:-2], both], numeric, width)
     spanning: list[list[str]] = []
     for cells in reversed(titles[-2:]):
         if len(cells) <= numeric[-1] or _is_mistyped(cells, numeric):
             break
         spanning.insert(0, cells + [""] * (width - len(cells)))
-    if spanning[1:] and any(len(cell) > 8 for cell in spanning[1]):
+    if spanning[1:] and any(len(cell.partition(" (in ")[0]) > 8 for cell in spanning[1]):
         spanning.pop(0)
     return tuple(" ".join(parts).strip() for parts in zip(*spanning, strict=False))
+
+
+def _without_summaries(table: Table) -> Table:
+    """Without rows such as Total that end the table and add up. Only one of the two is refused."""
+    named = {n: c for n, cells in table.rows for c in cells if c[:1].isalpha() and is_summary(c)}
+    uses = Counter(named.values())  # every row of a recording may name its performer, Max
+    named = {line: cell for line, cell in named.items() if uses[cell] <= _MOST_SUMMARIES}
+    rest = table.only([row for row in table.rows if row[0] not in named])
+    skipped = set()
+    for line, cells in (row for row in table.rows if row[0] in named and rest.rows):
+        adds_up = _adds_up(named[line], cells, rest)
+        if adds_up != (line > rest.rows[-1][0]):
+            raise WindedError(
+                f"Line {line} of '{table.name}' is called '{named[line][:40]}', and may sum up the"
+                " others; remove it, or give it another name."
+            )
+        skipped |= {line} if adds_up else set()
+    return table.only([row for row in table.rows if row[0] not in skipped])
+
+
+def _adds_up(word: str, cells: list[str], rest: Table) -> bool:
+    summary = look_up(word.lower().rstrip(" :."), _SUMMARIES)
+    for column, cell in enumerate(cells):
+        if summary and np.isfinite(value := _number(cell, rest.decimal_mark)):
+            others = [_number("".join(c[column:][:1]), rest.decimal_mark) for _, c in rest.rows]
+            known = np.array(others)[np.isfinite(others)]
+            if len(known) and not np.isclose(value, summary(known), 0.005, 0.005):
+                return False
+    return True
 
 
 def _check_widths(rows: list[Row], width: int, name: str) -> None:

@@ -10,17 +10,18 @@ from ..arrays import Array
 from ..errors import WindedError
 from ..signals import interpolated, runs
 from .rates import usual_rate
-from .tables import Table
+from .tables import Table, look_up, stated_unit
 
 LONGEST_GAP = 0.5
 """Seconds of silence that are bridged. A sensor is lost for the length of a longer one."""
 
-_UNITS = {
-    1e-9: r"ns|nanos\w*",
-    1e-6: r"[uµμ]s|micros\w*",
-    1e-3: r"ms|msec|millis\w*",
-    1.0: r"s|secs?|seconds?",
+SECONDS = {
+    "s|secs?|seconds?": 1.0,
+    r"ms|msec|millis\w*": 1e-3,
+    r"µs|[uμ]s|micros\w*": 1e-6,
+    r"ns|nanos\w*": 1e-9,
 }
+_STATED = SECONDS | {"min|minutes?": 60.0, "h|hours?": 3600.0, "frames|frame|samples?": 0.0}
 _LONGEST_STEP = 0.5
 _CLOCK = re.compile(r"(?:(\d\d?):)?(\d\d?):(\d\d(?:[.,]\d+)?)")
 _DAY = 86_400
@@ -28,8 +29,7 @@ _DAY = 86_400
 
 def unit_named(words: list[str]) -> float | None:
     """In seconds."""
-    named = (u for u, names in _UNITS.items() if any(re.fullmatch(names, w) for w in words))
-    return next(named, None)
+    return min(filter(None, (look_up(word, SECONDS) for word in words)), default=None)
 
 
 def is_clock(table: Table, column: int) -> bool:
@@ -42,11 +42,13 @@ def read_times(table: Table, column: int, unit: float | None) -> Array | None:
         times, unit = _times_of_day(table, column), 1.0
     else:
         times = table.numbers([column])[:, 0]
-    if not np.ptp(times) or (unit is None and (np.diff(times) == 1).all()):
+        stated = stated_unit(table.title(column), _STATED, table.name)
+        unit = unit if stated is None else stated
+    if unit == 0 or not np.ptp(times) or (unit is None and (np.diff(times) == 1).all()):
         return None
     if unit is None:  # the one unit in which the rate is from 2 to 2,000 Hz
         step = np.median(_steps(np.sort(times)))
-        unit = next((u for u in reversed(_UNITS) if step * u <= _LONGEST_STEP), 1e-9)
+        unit = next((u for u in SECONDS.values() if step * u <= _LONGEST_STEP), 1e-9)
     times = times * unit
     back = np.flatnonzero(np.diff(times) < -2 * LONGEST_GAP)
     if len(back) and (np.diff(times) > 0).any():

@@ -10,7 +10,7 @@ import numpy as np
 from ...arrays import Array
 from ...errors import WindedError
 from ...formats import timestamps
-from ...formats.tables import Table
+from ...formats.tables import Table, stated_unit
 from ..placement import LIMBS, ONE_G, limb_named, words_in
 
 _TIME = re.compile(r"t|ts|time\w*|\w*time|zeit|temps|tiempo|tempo|epoch|elapsed|date|stamp")
@@ -19,7 +19,14 @@ _OTHER_SENSOR = re.compile(
     r"gyr\w*|mag\w*|quat\w*|rot\w*|pos\w*|ori\w*|euler|ang\w*|rad|deg|[gmqw]"
 )
 _NO_GRAVITY = re.compile(r"linear|user.?acc|without.g", re.IGNORECASE)
-_UNIT = re.compile(r"m\W?s(?:\W*2|²|\Ws|⁻²)|m_?p?_?s_?2|mss|[(\[]\s*m?g\s*[)\]]|(?<=[xyz][ _])m?g$")
+_UNITS = {
+    r"m/s²|m\W?s(?:ec)?(?:\W*2|²|\Ws|⁻²)|m_?p?_?s_?2|mss": 1.0,
+    "g": ONE_G,
+    "mg": ONE_G / 1000,
+}
+_UNIT = re.compile(rf"{next(iter(_UNITS))}|(?:(?<=[(\[ ])|(?<=[xyz]_))m?g(?=\s*[)\]]|$)")
+_OTHER_UNIT = re.compile(r"[(\[](in )?(rad|deg|°|[µμu]t\b)", re.IGNORECASE)
+_PER_SECOND = re.compile(r"/\s*s|m\Ws", re.IGNORECASE)
 _AXIS = re.compile(r"(\w*?)([xyz])|([xyz])(acc\w*|gyr\w*|mag\w*)")
 
 
@@ -48,9 +55,10 @@ def tracks_in(table: Table) -> list[Track]:
     for rows, limb in owners or [(table, None)]:
         times = _times(rows, clocks)
         for name, columns in sensors.items():
-            title = table.header[columns[0]] if columns[0] < len(table.header) else ""
+            titles = ", ".join(map(table.title, columns))
+            unit = stated_unit(titles, _UNITS, table.name) or _unit(table.title(columns[0]))
             values = rows.numbers(columns, allow_gaps=True)
-            facts = _unit(title), bool(_NO_GRAVITY.search(title))
+            facts = unit, bool(_NO_GRAVITY.search(titles))
             tracks.append(Track(table.name, values, times, limb_named(limb or name), *facts))
     return tracks
 
@@ -94,7 +102,7 @@ def _is_accelerometer(name: str, title: str, *, is_alone: bool) -> bool:
     words = name.split()
     if any(word.startswith("acc") for word in words):
         return True
-    if not is_alone and any(word.startswith("grav") for word in words):
+    if _OTHER_UNIT.search(title) or (not is_alone and any(w.startswith("grav") for w in words)):
         return False
     others = [word for word in words if _OTHER_SENSOR.fullmatch(word)]
     return not others or (_unit(title) is not None and all(len(word) == 1 for word in others))
@@ -106,7 +114,7 @@ def _time_columns(table: Table, taken: set[int]) -> list[int]:
         column
         for column, words in titles.items()
         if any(map(_TIME.fullmatch, words))
-        or (timestamps.unit_named(words[-1:]) and _unit(table.header[column]) is None)
+        or (timestamps.unit_named(words[-1:]) and not _PER_SECOND.search(table.title(column)))
     ]
     if named or taken:
         return named
@@ -129,7 +137,7 @@ def _times(table: Table, columns: list[int]) -> Array | None:
     """From the finest clock, since spreadsheets round long numbers."""
     clocks = []
     for column in columns:
-        words = words_in(table.header[column]) if column < len(table.header) else []
+        words = words_in(table.title(column))
         if column in table.numeric or timestamps.is_clock(table, column) or len(columns) == 1:
             clocks.append(timestamps.read_times(table, column, timestamps.unit_named(words)))
     running = [times for times in clocks if times is not None]
@@ -169,6 +177,5 @@ def _width(table: Table) -> int:
 
 
 def _unit(title: str) -> float | None:
-    if not (match := _UNIT.search(title.lower())):
-        return None
-    return {"g": ONE_G, "mg": ONE_G / 1000}.get(match[0].strip("()[] "), 1.0)
+    match = _UNIT.search(title.lower())
+    return _UNITS.get(match[0], 1.0) if match else None

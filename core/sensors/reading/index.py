@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
@@ -12,7 +14,8 @@ from pathlib import Path
 from ... import files, limits
 from ...arrays import Array
 from ...errors import WindedError
-from ...formats.tables import Row, is_missing, parse_words
+from ...formats.tables import Row, is_missing, is_summary, parse_words, stated_unit, with_units
+from ...formats.timestamps import SECONDS, unit_named
 from ..placement import LIMBS, limb_named, words_in
 from . import accelerations
 
@@ -25,6 +28,7 @@ _TITLES = {
     "file": "file path filename filepath recording csv folder",
 }
 _LAST_RESORTS = {"file": "take clip data source sample name", "label": "name type target y"}
+_UNITS = {"rate": {"hz|fps|1/s|samples/s": 1.0, "khz": 1e3}, "start": SECONDS, "end": SECONDS}
 
 
 @dataclass(frozen=True)
@@ -42,10 +46,11 @@ class Entry:
 def read_index(path: files.StrPath) -> list[Entry]:
     file = files.readable(path, limits.MAX_TABLE_BYTES)
     rows = parse_words(file.read_bytes(), file.name)
-    columns, rows = _columns(rows, file)
-    if not rows:
+    columns, titles, rows = _columns(rows, file)
+    units = {role: _unit(role, titles[columns[role]], file) for role in _UNITS if role in columns}
+    entries = [entry for row in rows if (entry := _entry(row, columns, units, file))]
+    if not entries:
         raise WindedError(f"'{file.name}' lists no recordings; add lines such as jab1.csv,jab.")
-    entries = [_entry(row, columns, file) for row in rows]
     # Jab and jab are one move, spelled as it first is.
     labels = {entry.label.casefold(): entry.label for entry in reversed(entries)}
     limits.check_training(len(entries), len(labels))
@@ -79,14 +84,18 @@ def _stretch(recording: Array, rate: float, entry: Entry) -> Array:
     return recording[round(start * rate) : max(round(end * rate), round(start * rate) + 1)]
 
 
-def _columns(rows: list[Row], file: Path) -> tuple[dict[str, int], list[Row]]:
-    """What each column holds, and the rows under the header."""
+def _columns(rows: list[Row], file: Path) -> tuple[dict[str, int], list[str], list[Row]]:
+    """What each column holds, the titles, and the rows under them."""
     for index, (_, cells) in enumerate(rows[:10]):
         if any(_exists(_path(cell, file)) for cell in cells if re.search(r"\w[./\\]\w", cell)):
             break
         columns = _titled(cells)
         if "label" in columns and {"file", *LIMBS} & set(columns):
-            return columns, [row for row in rows[index + 1 :] if row[1] != cells]
+            body = [row for row in rows[index + 1 :] if row[1] != cells]
+            if body and not any(_is_path(name, file) for name in _names(body[0], columns) if name):
+                titles = with_units(cells, body[0][1])
+                return columns, titles or cells, body[bool(titles) :]
+            return columns, cells, body
     rows = rows[next((i for i, (_, cells) in enumerate(rows) if len(cells) > 1), 0) :]
     cells = rows[0][1] if rows else ["", ""]
     is_path = [bool(cell) and _is_path(cell, file) for cell in cells]
@@ -100,7 +109,7 @@ def _columns(rows: list[Row], file: Path) -> tuple[dict[str, int], list[Row]]:
         raise WindedError(
             f"The columns of '{file.name}' are not clear; begin it with the line file,label."
         )
-    return {name: column for column, name in enumerate(order)}, rows
+    return {name: column for column, name in enumerate(order)}, [], rows
 
 
 def _titled(cells: list[str]) -> dict[str, int]:
@@ -120,12 +129,27 @@ def _titled(cells: list[str]) -> dict[str, int]:
     return columns
 
 
-def _entry(row: Row, columns: dict[str, int], file: Path) -> Entry:
+def _unit(role: str, title: str, file: Path) -> float:
+    return stated_unit(title, _UNITS[role], file.name) or unit_named(words_in(title)) or 1.0
+
+
+def _names(row: Row, columns: dict[str, int]) -> list[str]:
+    """Of its one file, or of the file for each limb."""
+    given = {role: cell for role, at in columns.items() for cell in row[1][at : at + 1]}
+    by_limb = ["" if is_missing(given.get(limb, "")) else given[limb] for limb in LIMBS]
+    return by_limb if any(by_limb) else [given.get("file", "")]
+
+
+def _entry(row: Row, columns: dict[str, int], units: dict[str, float], file: Path) -> Entry | None:
+    """None for a summary. A move that is called Total has a file."""
     line, cells = row
     given = {role: cells[column] for role, column in columns.items() if column < len(cells)}
-    where = f"Line {line} of '{file.name}'"
-    by_limb = ["" if is_missing(given.get(limb, "")) else given[limb] for limb in LIMBS]
-    names = by_limb if any(by_limb) else [given.get("file", "")]
+    where, names = f"Line {line} of '{file.name}'", _names(row, columns)
+    if any(map(is_summary, cells)) and not any(
+        _is_path(name, file) or (name[0].isalpha() and not is_summary(name))
+        for name in filter(None, names)
+    ):
+        return None
     if not (any(names) and given.get("label")):
         raise WindedError(f"{where} lacks its file or its label; write it as jab1.csv,jab.")
 
@@ -137,7 +161,7 @@ def _entry(row: Row, columns: dict[str, int], file: Path) -> Entry:
         if value == inf or (role == "rate" and not value):
             unit = "samples a second" if role == "rate" else "seconds"
             raise WindedError(f"{where} has '{cell[:40]}' as its {role}; give it in {unit}.")
-        return value
+        return value if cell[-1].isalpha() else value * units[role]
 
     paths = tuple(_path(name, file) if name else None for name in names)
     label, subject = (" ".join(given.get(role, "").split()) for role in ("label", "subject"))
@@ -153,4 +177,15 @@ def _exists(path: Path) -> bool:
 
 
 def _path(cell: str, index: Path) -> Path:
-    return index.parent / files.expanded(cell.replace("\\", "/"))
+    """The file that a cell names, even if its accents are decomposed on disk, as on macOS."""
+    path = index.parent / files.expanded(cell.replace("\\", "/"))
+    if cell.isascii() or _exists(path):
+        return path
+    found = Path()
+    for part in path.parts:
+        if not _exists(found / part):
+            with suppress(OSError, ValueError):
+                names = {unicodedata.normalize("NFC", p.name): p.name for p in found.iterdir()}
+                part = names.get(part, part)
+        found /= part
+    return found

@@ -92,7 +92,7 @@ def _sensor_logger(export: Export) -> Track | None:
         member = export.find(stem)
         if member is None or export.members[member]().strip().count(b"\n") < 2:
             return None  # the app leaves a file empty for a sensor that the phone lacks
-        return replace(export.tracks(member)[0], unit=1.0)
+        return replace(first := export.tracks(member)[0], unit=first.unit or 1.0)
 
     moving, gravity = track("accelerometer"), track("gravity")
     if moving and gravity and moving.times is not None and gravity.times is not None:
