@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import sys
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from argparse import SUPPRESS, Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 from io import TextIOWrapper
@@ -29,8 +29,9 @@ def main(arguments: Sequence[str]) -> int:
         return int(leaving.code or 0)
     from .jobs import commands  # after parsing, since loading Blender takes seconds
 
-    if isinstance(sys.stdout, TextIOWrapper) and sys.stdout.errors == "strict":
-        sys.stdout.reconfigure(errors="backslashreplace")  # names may not fit the console's code
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a name may not fit its code page
     try:
         return commands.run(options)
     except WindedError as error:
@@ -48,7 +49,23 @@ def run() -> NoReturn:
     code = main(sys.argv[1:])
     sys.stdout.flush()
     sys.stderr.flush()
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # on Windows, bpy prints a line even so
     os._exit(code)  # the bpy module of Blender 4 can crash or hang while it shuts down
+
+
+class _OneValue(Action):
+    """An option with one value, which says so when a later one takes the place of another."""
+
+    def __call__(
+        self, parser: ArgumentParser, options: Namespace, value: Any, flag: str | None = None
+    ) -> None:
+        given = vars(options).setdefault("given", {})
+        if (earlier := given.get(self.dest, value)) != value:
+            if self.dest == "action":
+                raise ArgumentError(self, "this command takes one action; run it once for each")
+            print(f"warning: {flag} is repeated; {value} replaces {earlier}.", file=sys.stderr)
+        given[self.dest] = value
+        setattr(options, self.dest, value)
 
 
 def _parser() -> ArgumentParser:
@@ -57,10 +74,13 @@ def _parser() -> ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, purpose: str, among: Any = commands) -> ArgumentParser:
-        return among.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        added = among.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        added.register("action", None, _OneValue)
+        return added
 
     demo = command("demo", "write a tired boxer, its picture, and two scenes to direct")
     demo.add_argument("-o", "--output", default="winded_demo", metavar="DIR")
+    demo.add_argument("--overwrite", action="store_true", help="replace files that are not its own")
 
     inspect = command("inspect", "show a file's armatures, actions, bone map, size and rate")
     inspect.add_argument("input", metavar="IN")
@@ -70,7 +90,7 @@ def _parser() -> ArgumentParser:
     convert = command("convert", "write a file in another format")
     convert.add_argument("input", metavar="IN")
     convert.add_argument("-o", "--output", required=True, metavar="OUT")
-    convert.add_argument("--action", metavar="NAME", help="only this action")
+    convert.add_argument("--action", action="append", metavar="NAME", help="only these actions")
     _add_file_options(convert)
 
     _add_bake_options(command("bake", "bake fatigue onto files"))
@@ -118,7 +138,12 @@ def _add_bake_options(bake: ArgumentParser) -> None:
     )
     add("--settings", metavar="FILE", help="overrides, clip by clip")
     actions = bake.add_mutually_exclusive_group()
-    actions.add_argument("--action", metavar="NAME", help="(default: the active one)")
+    actions.add_argument(
+        "--action",
+        action="append",
+        metavar="NAME",
+        help="repeat it to bake a set (default: the active one)",
+    )
     actions.add_argument("--all-actions", action="store_true")
     add("--bone-map", metavar="FILE")
     add("--format", metavar="EXT", help="of the outputs in a folder (default: each input's own)")

@@ -9,6 +9,7 @@ The modules here serve every package, and import none:
     contacts                            planted feet, and the floor
     errors, limits, files               what users are told, how much is taken on, safe file access
     libraries                           loading SciPy, onnxruntime and ezc3d
+    ledger                              the files that a command has read and written
     progress, version                   work that can be cancelled; Winded's version
 
 Each package may import those before it: plot, body, dynamics, rig, markers, formats, fatigue,

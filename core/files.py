@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-import codecs
 import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from charset_normalizer import from_bytes
+
+from . import ledger
 from .errors import WindedError
 from .limits import MAX_FILE_BYTES
 
 StrPath = str | os.PathLike[str]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp932", "latin_1", "utf_16_le"]
 
 
 def expanded(path: StrPath) -> Path:
@@ -42,6 +45,7 @@ def readable(path: StrPath, limit: int = MAX_FILE_BYTES) -> Path:
             f"'{file.name}' is {size / 2**20:,.0f} MB, and the limit is {limit / 2**20:,.0f} MB;"
             " split it into smaller files."
         )
+    ledger.note_read([file])
     return file
 
 
@@ -51,16 +55,20 @@ def digest(file: Path) -> str:
 
 
 def decode(data: bytes) -> str:
-    """Text in UTF-8, UTF-16 or Windows-1252, with every kind of line end made `\\n`."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", "replace")
-    elif data[1:4:2] == b"\0\0":
-        text = data.decode("utf-16-le", "replace")
-    else:
-        try:
-            text = data.decode("utf-8")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", "replace")
+    """The text, with every kind of line end made `\\n`. Empty if it is no text."""
+    # Numbers and a few names are too little prose for the library's ranking, which takes `tête`
+    # for Japanese. So it only rules encodings out, and the commonest that remains is taken.
+    # The threshold rules out little but the zero bytes of UTF-16 that is read as anything else.
+    matches = from_bytes(
+        data,
+        steps=1,
+        chunk_size=16,
+        threshold=2.5,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    )
+    fitting = [name for match in matches for name in match.could_be_from_charset]
+    text = data.decode(min(fitting, key=_ENCODINGS.index)) if fitting else ""
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.lstrip("\ufeff").rstrip("\x1a\0")
 
@@ -69,36 +77,44 @@ def decode(data: bytes) -> str:
 def replacing(path: StrPath) -> Iterator[Path]:
     """A scratch path of the same name. On success, all that is written there moves into place."""
     target = expanded(path).absolute()
+    # None is renamed until all have arrived. The named file goes last, so that it never lacks the
+    # ones that it refers to.
+    with (
+        arriving(target) as partial,
+        ExitStack() as others,
+        tempfile.TemporaryDirectory(prefix="winded-", ignore_cleanup_errors=True) as folder,
+    ):
+        yield (scratch := Path(folder, target.name))
+        # Copied, since a file that is moved keeps the permissions of its private folder.
+        shutil.copyfile(scratch, partial)
+        for other in set(scratch.parent.iterdir()) - {scratch}:
+            shutil.copyfile(other, others.enter_context(arriving(target.with_name(other.name))))
+
+
+@contextmanager
+def arriving(target: Path) -> Iterator[Path]:
+    """A hidden path beside `target`, renamed to it on success. Only that cannot be cut short."""
     try:
         if target.is_dir():
             raise WindedError(f"'{target}' is a folder; give the path of a file.")
+        ledger.check_no_input(target)
         target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix="winded-", ignore_cleanup_errors=True) as scratch:
-            yield Path(scratch, target.name)
-            # The named file goes last, so that it never lacks the ones that it refers to.
-            for written in sorted(Path(scratch).iterdir(), key=lambda f: f.name == target.name):
-                _move_whole(written, target.parent / written.name)
+        partial = target.with_name(f".{target.name}.partial")
+        try:
+            yield partial
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
     except OSError as error:
         raise WindedError(
-            f"'{target}' cannot be written ({error.strerror or error}); choose another place."
+            f"'{target}' cannot be written ({error.strerror or error});"
+            " check the free space, or choose another place."
         ) from error
+    ledger.note_written(target)
 
 
-def _move_whole(file: Path, target: Path) -> None:
-    """Only a rename within one disk cannot be cut short, so it travels under another name."""
-    arriving = target.with_name(f".{target.name}.partial")
-    try:
-        shutil.move(file, arriving)
-        arriving.replace(target)
-    finally:
-        arriving.unlink(missing_ok=True)
-
-
-def check_new_output(source: Path, output: Path, *, overwrite: bool) -> None:
-    if source.resolve() == output.resolve():
-        raise WindedError(
-            f"'{output}' is the input, which is never overwritten; choose another output."
-        )
+def check_new_output(output: Path, inputs: Iterable[Path] = (), *, overwrite: bool) -> None:
+    ledger.check_no_input(output, inputs)
     if output.exists() and not overwrite:
         raise WindedError(
             f"'{output}' already exists; add --overwrite to replace it, or choose another output."

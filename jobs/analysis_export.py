@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..core import files
+from ..core import files, ledger
 from ..core.arrays import Array
 from ..core.errors import WindedError, listing
 from ..core.fatigue import analysis
@@ -18,6 +18,7 @@ from ..scene import images
 if TYPE_CHECKING:
     from ..core.fatigue.chain import Outcome
 
+_HEAD_BYTES = 160
 _TABLES = (".csv", ".mot", ".sto")
 SUFFIXES = (*_TABLES, *images.SUFFIXES)
 
@@ -59,4 +60,16 @@ def _for_opensim(found: analysis.Analysis, file: Path) -> list[Path]:
         opensim.write_storage(fatigue, "Compartments", times, found.compartments)
         opensim.write_ground(ground, times, found.forces, found.centres)
         others = sorted(set(scratch.parent.iterdir()) - {scratch})
+        for other in others:
+            _check_is_analysis(file.with_name(other.name), other)
     return [file, *(file.with_name(other.name) for other in others)]
+
+
+def _check_is_analysis(old: Path, new: Path) -> None:
+    """Nobody named these files, so only those that begin as Winded's own are replaced."""
+    head = new.read_bytes()[:_HEAD_BYTES].partition(b"nRows")[0]
+    if old.is_file() and not (ledger.may_overwrite() or old.read_bytes().startswith(head)):
+        raise WindedError(
+            f"'{old}' already exists, and the analysis would replace it; move it, or choose"
+            " another name."
+        )

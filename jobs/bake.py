@@ -111,6 +111,7 @@ def _publish(drafts: list[TiredDraft], name: str | None, *, with_levels: bool) -
         warnings = draft.warnings + results.publish(source, draft.track, draft.record, title)
         quality = draft.record.settings["quality"]
         made.append(Result(draft.track.action, warnings, quality, _findings=draft.findings))
+    records.write_warnings([(result.action, result.warnings) for result in made])
     first = drafts[0]
     if first.record.is_layer:
         results.show_layer(first.source, first.track, first.span)

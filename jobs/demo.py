@@ -81,9 +81,15 @@ def add_demo_task(key: str) -> Object:
     return armature
 
 
-def run_demo(folder: Path) -> Job[list[Path]]:
-    """In a new file. Returns the files that it wrote."""
-    blend, picture = folder / "winded_demo.blend", folder / "winded_demo.png"
+def demo_files(folder: Path) -> list[Path]:
+    """The boxer's scene and picture, and then each task's scene and script."""
+    names = [f"{key}_task.{suffix}" for key in DEMO_TASKS for suffix in ("blend", "json")]
+    return [folder / name for name in ("winded_demo.blend", "winded_demo.png", *names)]
+
+
+def run_demo(folder: Path) -> Job[None]:
+    """Write the `demo_files`, from a new file."""
+    blend, picture, *others = demo_files(folder)
     open_empty_file()
     set_scene_rate(boxing_clip().rate)
     armature = add_demo_character()
@@ -91,14 +97,13 @@ def run_demo(folder: Path) -> Job[list[Path]]:
     fit_scene_to(armature)
     export_file(armature, blend)
     yield from part(render_before_after(armature, result.action, picture), 0.5, 1.0)
-    return [blend, picture, *(file for key in DEMO_TASKS for file in _write_task(key, folder))]
+    for task in zip(DEMO_TASKS, others[::2], others[1::2], strict=True):
+        _write_task(*task)
 
 
-def _write_task(key: str, folder: Path) -> list[Path]:
-    blend, script = folder / f"{key}_task.blend", folder / f"{key}_task.json"
+def _write_task(key: str, blend: Path, script: Path) -> None:
     open_empty_file()
     set_scene_rate(boxing_clip().rate)
     armature = add_demo_task(key)
     export_file(armature, blend)
     write_script(script, listing.read(panel_of(armature)))
-    return [blend, script]

@@ -8,8 +8,8 @@ import bpy
 from bpy.types import Action, Context, Menu, Object, UILayout
 
 from ..core.fatigue.presets import BUILT_IN, saved_presets
-from ..scene import nla, results
-from ..scene.display import previews
+from ..scene import nla, records, results
+from ..scene.display import histories, previews
 from ..scene.presets import presets_folder
 from ..scene.selection import active_character
 from ..scene.sources import active_action, is_source_for
@@ -20,6 +20,8 @@ from .widgets import (
     draw_note,
     draw_problem,
 )
+
+_MOST_WARNINGS = 6
 
 
 class WINDED_MT_presets(Menu):
@@ -79,6 +81,7 @@ class WINDED_PT_fatigue(Sidebar):
         draw_job(buttons, "winded.bake_fatigue", "Bake")
         _draw_preview(layout, armature)
         _draw_switch(layout, armature)
+        _draw_warnings(layout, armature)
 
 
 def _draw_scope(layout: UILayout, armature: Object) -> None:
@@ -117,6 +120,14 @@ def _draw_switch(layout: UILayout, armature: Object) -> None:
         row = layout.row(align=True)
         row.operator("winded.switch_result", text="Source", depress=not is_tired).tired = False
         row.operator("winded.switch_result", text="Result", depress=is_tired).tired = True
+
+
+def _draw_warnings(layout: UILayout, armature: Object) -> None:
+    warnings = records.warnings_of(histories.playing_result(armature))
+    for warning in warnings[:_MOST_WARNINGS]:
+        draw_problem(layout, warning)
+    if rest := len(warnings[_MOST_WARNINGS:]):
+        draw_note(layout, f"And {rest} more: see the Info editor, or play the other results.")
 
 
 CLASSES = (WINDED_MT_presets, WINDED_UL_actions, WINDED_PT_fatigue)

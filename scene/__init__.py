@@ -7,7 +7,7 @@ Keying       controls, posing; a bake: key_writer, laps, retiming; a take: keyin
 Results      results (naming and showing), records (what they remember)
 Storing      notes (small records), texts (large data)
 The panel    properties, dials, prop_lists; for any panel: groups, rows, selection, panel_version
-Files        importing, armatures, c3d, origins; exporting, export_setup; presets
+Files        importing, armatures, c3d, origins, externals; exporting, export_setup; presets
 Pictures     images (charts), statues (rendered figures), paint (the viewport), meshes
 Blender      compat (its versions), hooks (its callbacks), viewport, temporary, memo
 

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from logging.handlers import BufferingHandler
 from pathlib import Path
 
 import bpy
 from bpy.types import Action, Object
 
-from ..core import files, rotation
+from ..core import files, ledger, rotation
 from ..core.errors import WindedError, listing, unknown
+from ..core.formats import blend, gltf
 from ..core.formats.bvh import write_bvh
 from ..core.formats.fbx import Space
 from ..core.progress import finish
@@ -18,6 +21,7 @@ from ..core.rig import stance
 from . import compat, export_setup
 from .armatures import read_clip
 from .director.record import moved_in
+from .externals import linked_libraries
 from .origins import origin_of
 from .rigs import check_armature, is_plain
 from .sources import Source, metres_per_unit
@@ -79,21 +83,25 @@ def export_file(
                     else export_setup.as_scene(sources[0], objects)
                 )
             writer = _write_fbx if suffix == ".fbx" else _write_gltf
-            with files.replacing(file) as scratch, _reporting(file):
+            with files.replacing(file) as scratch, reporting(file):
                 writer(armature, scratch, len(sources), target)
+                if suffix == ".gltf":
+                    gltf.name_parts(scratch, file)
 
 
 def _write_blend(sources: list[Source], file: Path) -> None:
-    """The whole file. Blender renames it into place itself, and needs the place for its paths."""
-    if bpy.data.filepath and file == Path(bpy.data.filepath):
+    """The whole file. It is written in its own folder, from which its paths lead."""
+    if ledger.is_among(file, [Path(bpy.data.filepath)]):
         raise WindedError(f"'{file.name}' is the file that is open; export to another name.")
+    ledger.check_no_input(file, linked_libraries())
     with ExitStack() as stack:
         if sources and sources[0].track != Track.playing(sources[0].armature.animation_data):
             stack.enter_context(presented(sources[0]))
         stack.enter_context(setting(bpy.context.preferences.filepaths, save_version=0))
-        with _reporting(file):
-            file.parent.mkdir(parents=True, exist_ok=True)
-            bpy.ops.wm.save_as_mainfile(filepath=str(file), copy=True, compress=True)
+        with files.arriving(file) as partial, reporting(file):
+            bpy.ops.wm.save_as_mainfile(filepath=str(partial), copy=True, compress=True)
+            if not blend.is_whole(partial):  # Blender does not notice its last writes failing
+                raise OSError("it was cut off")
 
 
 def _write_bvh(source: Source, file: Path) -> None:
@@ -151,22 +159,39 @@ def _write_fbx(armature: Object, file: Path, take_count: int, target: str | None
 
 
 def _write_gltf(armature: Object, file: Path, take_count: int, target: str | None) -> None:
-    compat.call(
-        bpy.ops.export_scene.gltf,
-        filepath=str(file),
-        export_format="GLB" if file.suffix.lower() == ".glb" else "GLTF_SEPARATE",
-        use_selection=True,
-        use_active_scene=True,
-        export_def_bones=bool(target) and not is_plain(armature),
-        export_animations=take_count > 0,
-        export_animation_mode="NLA_TRACKS" if take_count > 1 else "SCENE",
-        export_anim_scene_split_object=False,
-        export_anim_slide_to_zero=True,
-    )
+    with _noticing_lost_textures():
+        compat.call(
+            bpy.ops.export_scene.gltf,
+            filepath=str(file),
+            export_format="GLB" if file.suffix.lower() == ".glb" else "GLTF_SEPARATE",
+            use_selection=True,
+            use_active_scene=True,
+            export_def_bones=bool(target) and not is_plain(armature),
+            export_animations=take_count > 0,
+            export_animation_mode="NLA_TRACKS" if take_count > 1 else "SCENE",
+            export_anim_scene_split_object=False,
+            export_anim_slide_to_zero=True,
+        )
 
 
 @contextmanager
-def _reporting(file: Path) -> Iterator[None]:
+def _noticing_lost_textures() -> Iterator[None]:
+    """The glTF exporter only logs that it could not write a texture, and goes on without it."""
+    log, heard = logging.getLogger("glTFImporter_errors"), BufferingHandler(2**30)
+    log.addHandler(heard)
+    try:
+        yield
+    finally:
+        log.removeHandler(heard)
+    for message in (record.getMessage() for record in heard.buffer):
+        # One with no data is missing, which the import has warned of.
+        if message.startswith("Error while saving image") and "any image data" not in message:
+            raise OSError("a texture could not be written")
+
+
+@contextmanager
+def reporting(file: Path) -> Iterator[None]:
+    """Around one of Blender's writers: keep it quiet, and make its failure a `WindedError`."""
     try:
         with silence():
             yield

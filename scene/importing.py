@@ -14,18 +14,18 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..core import files
+from ..core import files, ledger
 from ..core.errors import WindedError, listing
 from ..core.formats import kinect
 from ..core.formats.bvh import read_bvh
 from ..core.formats.fbx import check_fbx, read_space
-from ..core.formats.gltf import check_gltf
+from ..core.formats.gltf import check_gltf, parts
 from ..core.formats.rates import usual_rate
 from ..core.progress import finish
 from ..core.rig import stance
-from . import c3d, compat
+from . import c3d, compat, externals
 from .armatures import FIRST_FRAME, GLANCES, add_clip
-from .origins import Origin, write_origin
+from .origins import Origin, origin_of, write_origin
 from .rigs import check_armature, read_humanoid
 from .sources import Source, metres_per_unit, scene_rate, set_scene_rate
 from .stage import staged
@@ -44,13 +44,21 @@ def import_file(
             f"'{file.name}' is not a kind of file that Winded reads; use {listing(SUFFIXES)}."
         )
     options = c3d_options if file.suffix.lower() == ".c3d" else {}
+    known = {item.session_uid for item in externals.all_data()}
     with NewData() as new, selecting([]):
         reader(file, adopt_rate, **options)
+        ledger.note_read([*parts(file), *externals.external_files()])
         armatures = by_likelihood(new.of("objects"))
         if not armatures:
             raise WindedError(f"'{file.name}' holds no armature; export it with its skeleton.")
         for armature in armatures:
             check_armature(armature)
+    brought = [item for item in externals.all_data() if item.session_uid not in known]
+    runs_scripts = bpy.context.preferences.filepaths.use_scripts_auto_execute
+    if lacking := externals.unevaluated(brought, runs_scripts=runs_scripts):
+        for armature in armatures:
+            origin = origin_of(armature)
+            write_origin(armature, replace(origin, warnings=origin.warnings + lacking))
     if bpy.context.mode == "OBJECT":
         select([armatures[0]])
     return armatures
@@ -67,11 +75,19 @@ def open_file(path: files.StrPath, marker_map: files.StrPath | None = None) -> l
     _run(
         file, lambda: bpy.ops.wm.open_mainfile(filepath=str(file), load_ui=False, use_scripts=False)
     )
+    ledger.note_read(externals.external_files())
     if bpy.context.mode not in ("OBJECT", "POSE"):
         bpy.ops.object.mode_set(mode="OBJECT")
     if armatures := by_likelihood(list(bpy.context.scene.objects)):
         return armatures
     raise WindedError(f"'{file.name}' holds no armature in its scene; save it with one.")
+
+
+def opening_warnings(armature: Object | None = None) -> list[str]:
+    """What the file from `open_file` lacks, and what its reader said of this armature."""
+    is_blend = ledger.is_among(Path(bpy.data.filepath), ledger.all_read())
+    lacking = externals.unevaluated(externals.all_data()) if is_blend else []
+    return list(dict.fromkeys([*(origin_of(armature).warnings if armature else ()), *lacking]))
 
 
 def fit_scene_to(armature: Object) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -21,6 +21,7 @@ from .tracks import is_setting
 _SHARE_NAMES = tuple(SEGMENTS[segment] for segment in ALL_SEGMENTS)
 _RECORD, _SOURCE = Note("winded_bake", version=1), "winded_source"
 _MAKING = Note("winded_motion", version=1)
+_WARNINGS = Note("winded_warnings", version=1)
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,19 @@ def results_of(armature: Object, source: Action | None) -> list[Action]:
 def write_record(result: Action, source: Action | None, record: Record) -> None:
     _RECORD.write(result, asdict(record) | {"fingerprint": fingerprint(result)})
     result[_SOURCE] = source
+
+
+def write_warnings(made: Sequence[tuple[Action, list[str]]]) -> None:
+    """Keep each result's warnings with it. The first is left on show, so it gets them all."""
+    (first, shown), *others = made
+    for action, warnings in others:
+        _WARNINGS.write(action, {"warnings": warnings})
+    more = {w: f"{action.name}: {w}" for action, own in others for w in own if w not in shown}
+    _WARNINGS.write(first, {"warnings": [*shown, *more.values()]})
+
+
+def warnings_of(result: Action | None) -> list[str]:
+    return _WARNINGS.read(result, lambda warnings: list(map(str, warnings))) or []
 
 
 def is_untouched(result: Action) -> bool:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import pi
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -17,12 +18,14 @@ from bpy.types import Material, Object, Scene
 from ..core import files
 from ..core.arrays import Array, unit
 from . import compat
+from .exporting import reporting
 from .meshes import build_mesh
-from .temporary import NewData, silence
+from .temporary import NewData
 
 Colour = tuple[float, float, float]
 
 _WIDTH_PIXELS = 1600
+_PNG_END = b"IEND\xaeB`\x82"
 _PAPER, _INK = (0.92, 0.91, 0.89), (0.08, 0.08, 0.09)
 _LIGHT = unit(np.array([-0.45, -0.6, 0.65]))
 
@@ -60,12 +63,19 @@ def render_row(statues: Sequence[Statue], path: files.StrPath) -> None:
             ).rotation_euler.x = pi / 2
             cursor += width + statue.gap
         _frame(scene, -0.12, cursor - statues[-1].gap + 0.12, floor - 4 * letters, top + 0.08)
-        with files.replacing(path) as scratch, silence():
+        with files.replacing(path) as scratch, reporting(Path(path)):
             scene.render.filepath = str(scratch.with_name("picture.png"))  # a # would mean a frame
             bpy.ops.render.render(scene=scene.name, write_still=True)
             scratch.with_name("picture.png").replace(scratch)
+            if not scratch.read_bytes().endswith(_PNG_END):  # a full disk can go unnoticed
+                raise OSError("it was cut off")
     finally:
         made.remove()
+
+
+def is_rendered_row(file: Path) -> bool:
+    """Whether `render_row` made it. Blender notes the scene's name in a picture."""
+    return file.is_file() and b"tEXtScene\0.winded" in file.read_bytes()
 
 
 def _place(

@@ -1,5 +1,6 @@
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -75,6 +76,47 @@ def boxing():
     return Performance.of(
         Humanoid.of("Boxer", clip.skeleton()), clip.poses(), clip.rate, Physique()
     )
+
+
+@pytest.fixture
+def library(tmp_path, monkeypatch):
+    """`clips/` with three short clips, one in a subfolder. It is all in the working folder."""
+    from winded.core import rotation
+    from winded.core.formats.bvh import write_bvh
+    from winded.core.rig import stance
+    from winded.core.rig.boxer import boxing_clip
+
+    monkeypatch.chdir(tmp_path)
+    clip = boxing_clip().transformed(rotation.inverse(stance.to_upright("Y")), 100)
+    for index, name in enumerate(["jab", "cross", "more/hook"]):
+        rows = slice(30 * index, 30 * index + 40)
+        (tmp_path / "clips" / name).parent.mkdir(exist_ok=True)
+        with (tmp_path / "clips" / f"{name}.bvh").open("w") as stream:
+            write_bvh(
+                stream,
+                replace(
+                    clip,
+                    rotations=clip.rotations[rows],
+                    positions={"pelvis": clip.positions["pelvis"][rows]},
+                ),
+                {},
+            )
+    return tmp_path
+
+
+@pytest.fixture
+def run(capfd):
+    """Runs a command in this process, and returns its output."""
+    from winded import cli
+
+    def run(line, code=0):
+        status = cli.main(line.split())
+        output = capfd.readouterr()
+        assert status == code, output.err
+        assert "Traceback" not in output.err
+        return output
+
+    return run
 
 
 class _Session:

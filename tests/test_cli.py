@@ -6,52 +6,14 @@ import signal
 import subprocess
 import sys
 import time
-from dataclasses import replace
 
 import bpy
 import pytest
 from scenes import hands, playing
 
 from winded import api, cli
-from winded.core import rotation
 from winded.core.batch import workers
 from winded.core.batch.plan import Task
-from winded.core.formats.bvh import write_bvh
-from winded.core.rig import stance
-from winded.core.rig.boxer import boxing_clip
-
-
-@pytest.fixture
-def library(tmp_path, monkeypatch):
-    """`clips/` with three short clips, one in a subfolder. It is all in the working folder."""
-    monkeypatch.chdir(tmp_path)
-    clip = boxing_clip().transformed(rotation.inverse(stance.to_upright("Y")), 100)
-    for index, name in enumerate(["jab", "cross", "more/hook"]):
-        rows = slice(30 * index, 30 * index + 40)
-        (tmp_path / "clips" / name).parent.mkdir(exist_ok=True)
-        with (tmp_path / "clips" / f"{name}.bvh").open("w") as stream:
-            write_bvh(
-                stream,
-                replace(
-                    clip,
-                    rotations=clip.rotations[rows],
-                    positions={"pelvis": clip.positions["pelvis"][rows]},
-                ),
-                {},
-            )
-    return tmp_path
-
-
-@pytest.fixture
-def run(capfd):
-    def run(line, code=0):
-        status = cli.main(line.split())
-        output = capfd.readouterr()
-        assert status == code, output.err
-        assert "Traceback" not in output.err
-        return output
-
-    return run
 
 
 def visible(folder):

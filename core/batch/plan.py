@@ -8,7 +8,7 @@ import os
 import re
 import string
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from ..fatigue.settings import Settings
 from ..files import expanded
 from ..formats import kinect
 from ..formats.documents import Document
+from ..ledger import input_error
 from .stamps import is_our_output
 
 OVERRIDES = Document("settings file", "clips")
@@ -89,7 +90,8 @@ def _is_clip(file: Path, suffixes: Collection[str]) -> bool:
 
 def overrides_for(clip: Input, overrides: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The settings and the options of every entry that matches the clip. Later entries win."""
-    settings, options = {}, {}
+    settings = {}
+    options: dict[str, Any] = {}
     for pattern, changes in overrides.items():
         if not isinstance(changes, dict):
             raise WindedError(
@@ -99,7 +101,8 @@ def overrides_for(clip: Input, overrides: dict[str, Any]) -> tuple[dict[str, Any
             for key, value in changes.items():
                 option = key.strip().lower().replace("-", "_")
                 if option in _CLIP_OPTIONS:
-                    options[option] = str(value)
+                    is_set = option == "action" and isinstance(value, list)
+                    options[option] = list(map(str, value)) if is_set else str(value)
                 else:
                     settings[key] = value
     return settings, options
@@ -146,30 +149,63 @@ def with_action(path: str, action: str) -> str:
     return path.replace("{action}", re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.+', "_", action))
 
 
-def check_collisions(tasks: Sequence[Task]) -> None:
-    """Case is ignored, as it is on the disks of Windows and macOS."""
-    inputs = {_folded(str(Path(task.input).resolve())) for task in tasks}
+def analysis_path(output: Path, suffix: str, action: str | None = None) -> Path:
+    """`action` is given where the output holds several."""
+    stem = with_action(f"{output.stem}_{{action}}", action) if action else output.stem
+    return output.with_name(f"{stem}_analysis.{suffix}")
+
+
+def check_collisions(tasks: Sequence[Task], read: Iterable[Path], report: Path | None) -> None:
+    """Refuse to write over an input or what is `read`, or to write one file twice.
+
+    Case is ignored, as it is on the disks of Windows and macOS.
+    """
+    inputs = set(map(_place, [*read, *(Path(task.input) for task in tasks)]))
+    planned = [(path, writer) for task in tasks for path, writer in _planned(task)]
     writers: dict[str, str] = {}
-    for task in tasks:
-        for output in task.outputs:
-            place = _folded(str(Path(output.path).resolve()))
-            if place in inputs:
-                raise WindedError(
-                    f"'{output.path}' is one of the inputs, which are never overwritten;"
-                    " choose another output."
-                )
-            if place in writers:
-                first = (
-                    "two levels of one file"
-                    if writers[place] == task.input
-                    else f"'{writers[place]}' and '{task.input}'"
-                )
-                raise WindedError(
-                    f"'{output.path}' would be written twice, by {first};"
-                    " give a folder as the output and a"
-                    " --name with {stem} and {level}, or rename an input."
-                )
-            writers[place] = task.input
+    for path, writer in planned + ([(report, "--report")] if report else []):
+        if (place := _place(path)) in inputs:
+            raise input_error(path)
+        if (first := writers.get(place)) is not None:
+            both = "two levels of one file" if first == writer else f"{first} and {writer}"
+            remedy = (
+                "give a folder as the output and a --name with {stem} and {level}, or rename an"
+                " input"
+                if first[0] == writer[0] == "'"
+                else "rename one"
+            )
+            raise WindedError(f"'{path}' would be written twice, by {both}; {remedy}.")
+        writers[place] = writer
+
+
+def could_replace(task: Task, paths: Collection[Path]) -> list[str]:
+    """Those of the resolved `paths` that an output could be named as, by one of its actions."""
+    patterns = [
+        glob.escape(_place(Path(output.path))).replace("{action}", "*")
+        for output in task.outputs
+        if "{action}" in output.path
+    ]
+    return [
+        str(path)
+        for pattern in patterns
+        for path in paths
+        if fnmatch.fnmatchcase(_folded(str(path)), pattern)
+    ]
+
+
+def _planned(task: Task) -> Iterator[tuple[Path, str]]:
+    """Each file that is known to be written, and by what."""
+    outputs = [Path(output.path) for output in task.outputs]
+    yield from ((output, f"'{task.input}'") for output in outputs)
+    if suffix := task.options.get("analysis"):
+        for output in outputs:
+            yield analysis_path(output, suffix), f"the analysis of '{output.name}'"
+    if preview := task.options.get("preview"):
+        yield Path(preview), f"the preview of '{task.input}'"
+
+
+def _place(path: Path) -> str:
+    return _folded(str(path.resolve()))
 
 
 def _folded(text: str) -> str:

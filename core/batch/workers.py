@@ -13,12 +13,14 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from ..errors import WindedError
 from ..formats.documents import write_json
+from . import lifeline
 from .plan import Output, Task
 
 Outcome = dict[str, Any]
@@ -43,7 +45,10 @@ def run_in_workers(tasks: Sequence[Task], command: Sequence[str], count: int) ->
     tasks = sorted(tasks, key=lambda task: -_size(Path(task.input)))
     running: dict[str, subprocess.Popen[bytes]] = {}
     crashed: dict[int, int] = {}
-    with tempfile.TemporaryDirectory(prefix="winded-", ignore_cleanup_errors=True) as scratch:
+    with (
+        tempfile.TemporaryDirectory(prefix="winded-", ignore_cleanup_errors=True) as scratch,
+        ExitStack() as held,
+    ):
         folder, waiting, started = Path(scratch), dict(enumerate(tasks)), 0
         write_json(folder / "tasks.json", list(map(asdict, tasks)))
         last_claim = folder / f"{len(tasks) - 1}.claim"
@@ -52,6 +57,7 @@ def run_in_workers(tasks: Sequence[Task], command: Sequence[str], count: int) ->
                 while len(running) < min(count, len(waiting)) and not last_claim.exists():
                     started += 1
                     running[str(started)] = _start(command, folder, str(started))
+                    held.enter_context(lifeline.holding(running[str(started)]))
                 time.sleep(_POLL_SECONDS)
                 ended = [name for name, process in running.items() if process.poll() is not None]
                 for done in folder.glob("*.done"):
@@ -81,7 +87,7 @@ def run_in_workers(tasks: Sequence[Task], command: Sequence[str], count: int) ->
 
 def work(folder: Path, name: str, run: Callable[[Task], Outcome]) -> None:
     """A worker's life: take tasks until none is left, or its parent has gone."""
-    parent = os.getppid()
+    lifeline.hold_on()
     for index, stored in enumerate(json.loads((folder / "tasks.json").read_bytes())):
         try:
             with (folder / f"{index}.claim").open("x") as claim:
@@ -92,8 +98,6 @@ def work(folder: Path, name: str, run: Callable[[Task], Outcome]) -> None:
             stored["input"], [Output(**output) for output in stored["outputs"]], stored["options"]
         )
         write_json(folder / f"{index}.done", run(task))
-        if os.getppid() != parent:
-            return
 
 
 def _claims(folder: Path, name: str) -> dict[int, str]:
@@ -103,7 +107,7 @@ def _claims(folder: Path, name: str) -> dict[int, str]:
 
 
 def _failed_start(folder: Path, name: str, code: int) -> WindedError:
-    last_line = (folder / f"{name}.log").read_text(errors="replace").strip().rpartition("\n")[2]
+    last_line = (folder / f"{name}.log").read_text("utf-8", "replace").strip().rpartition("\n")[2]
     cause = last_line or f"exit code {code}"
     return WindedError(f"A worker could not start ({cause}); check that Winded is installed.")
 
@@ -112,7 +116,7 @@ def _start(command: Sequence[str], folder: Path, name: str) -> subprocess.Popen[
     with (folder / f"{name}.log").open("wb") as stream:
         return subprocess.Popen(
             [*command, str(folder), name],
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=stream,
             stderr=stream,
             env=os.environ | _ONE_THREAD,

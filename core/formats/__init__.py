@@ -5,6 +5,7 @@ Motion:
     c3d_trial                    a C3D file as a clip, by way of
     c3d_layout, c3d, c3d_plates  its header, its frames and its force plates
     fbx, gltf                    a look at a file before Blender imports it
+    blend                        a look at a file that Blender has written
     rates                        frame rates that files have rounded
 
 Tables:

@@ -1,18 +1,20 @@
-"""What a glTF file's header says, read before Blender is given the file."""
+"""What a glTF file's header says, and the other files that it names."""
 
 from __future__ import annotations
 
 import json
 import struct
+from itertools import count
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
-from .. import files, limits
+from .. import files, ledger, limits
 from ..errors import WindedError
 from .rates import usual_rate
 
 _DAMAGE = (ValueError, TypeError, LookupError, AttributeError, RecursionError, struct.error)
+_KINDS_OF_PART = ("buffers", "images")
 _SLOWEST_RECORDING = 20.0  # keys sparser than this are set by hand, and tell nothing of a rate
 
 
@@ -41,17 +43,52 @@ def check_gltf(file: Path) -> float | None:
 
 def companions(file: Path) -> list[Path]:
     """The files that a .gltf keeps its meshes and animations in."""
-    if file.suffix.lower() != ".gltf":
+    is_text = file.suffix.lower() == ".gltf"
+    return [place for place in parts(file, ("buffers",)) if place.is_file()] if is_text else []
+
+
+def parts(file: Path, kinds: tuple[str, ...] = _KINDS_OF_PART) -> list[Path]:
+    """The buffers and textures that a file names, found or not. Other formats name none."""
+    if file.suffix.lower() not in (".gltf", ".glb", ".vrm"):
         return []
     try:
-        places = [
-            file.parent / unquote(buffer["uri"])
-            for buffer in _document(file)["buffers"]
-            if not buffer["uri"].startswith("data:")
-        ]
-    except _DAMAGE:
+        return [file.parent / unquote(part["uri"]) for part in _outside(_document(file), kinds)]
+    except (OSError, *_DAMAGE):
         return []
-    return [place for place in places if place.is_file()]
+
+
+def name_parts(new: Path, target: Path) -> None:
+    """Rename the parts of a new .gltf, so that at `target` they replace none but its old ones."""
+    document, own = _document(new), set(parts(target))
+    made = {file.name: file.read_bytes() for file in parts(new)}
+    for name in made:
+        new.with_name(name).unlink()
+    uris: dict[str, str] = {}
+    for name, content in made.items():
+        wanted = Path(name if name.endswith(".bin") else f"{target.stem}_{name}")
+        numbered = (f"{wanted.stem}{f'_{n}' * (n > 1)}{wanted.suffix}" for n in count(1))
+        free = next(
+            each
+            for each in numbered
+            if not new.with_name(each).exists() and _is_free(target.with_name(each), content, own)
+        )
+        new.with_name(free).write_bytes(content)
+        uris[name] = quote(free, errors="surrogateescape")
+    for part in _outside(document, _KINDS_OF_PART):
+        part["uri"] = uris[unquote(part["uri"])]
+    new.write_text(json.dumps(document, indent="\t") + "\n", "utf-8", newline="\n")
+
+
+def _is_free(place: Path, content: bytes, own: set[Path]) -> bool:
+    if not place.is_file():
+        return not place.exists()
+    is_input = ledger.is_among(place, ledger.all_read())
+    return not is_input and (place in own or place.read_bytes() == content)
+
+
+def _outside(document: Any, kinds: tuple[str, ...]) -> list[dict[str, Any]]:
+    every = (part for kind in kinds for part in document.get(kind, ()))
+    return [part for part in every if not part.get("uri", "data:").startswith("data:")]
 
 
 def _document(file: Path) -> Any:

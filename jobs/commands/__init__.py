@@ -11,8 +11,20 @@ from argparse import Namespace
 from importlib import import_module
 
 from ...core import libraries
+from ...core.errors import WindedError
+from ...core.ledger import Ledger
+from ...scene.importing import opening_warnings
+from .shared import warn
 
 
 def run(options: Namespace) -> int:
     libraries.require()
-    return int(import_module(f".{options.command}", __name__).run(options))
+    command = import_module(f".{options.command}", __name__)
+    if options.command == "work":  # each of its tasks stands alone
+        return int(command.run(options))
+    with Ledger():
+        try:
+            return int(command.run(options))
+        except WindedError:
+            warn(opening_warnings())  # a missing library may be the cause
+            raise

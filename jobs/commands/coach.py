@@ -14,7 +14,7 @@ from ...core.errors import UsageError
 from ...core.progress import finish
 from ...core.rig.take import Take
 from ...scene.figures import read_take
-from ...scene.origins import origin_of
+from ...scene.importing import opening_warnings
 from .shared import check_output, checking_usage, done, open_character
 
 _MIRROR = {"auto": None, "yes": True, "no": False}
@@ -27,7 +27,7 @@ def run(options: Namespace) -> int:
 def _script(options: Namespace) -> int:
     if Path(options.output).suffix.lower() != ".json":
         raise UsageError(f"'{options.output}' cannot hold a script; end it in .json.")
-    check_output(options.output, [options.motion], overwrite=options.overwrite)
+    check_output(options.output, [options.motion, options.marker_map], overwrite=options.overwrite)
     take, warnings = _read(options)
     name = options.action or Path(options.motion).stem
     save(suggesting.suggest(take, name), options.output)
@@ -38,7 +38,8 @@ def _assess(options: Namespace) -> int:
     if options.report:
         with checking_usage():
             report.checked(options.report)
-        check_output(options.report, [options.script, options.motion], overwrite=options.overwrite)
+        inputs = options.script, options.motion, options.marker_map
+        check_output(options.report, inputs, overwrite=options.overwrite)
     exercise = load(options.script)
     take, warnings = _read(options)
     found = assessing.assess(exercise, take, options.difficulty, mirror=_MIRROR[options.mirror])
@@ -51,4 +52,4 @@ def _assess(options: Namespace) -> int:
 
 def _read(options: Namespace) -> tuple[Take, list[str]]:
     armature = open_character(options.motion, options.armature, options.marker_map)
-    return finish(read_take(armature, options.action, RATE)).take, origin_of(armature).warnings
+    return finish(read_take(armature, options.action, RATE)).take, opening_warnings(armature)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 from ...scene.exporting import check_request, export_file
-from ...scene.origins import origin_of
+from ...scene.importing import opening_warnings
 from ...scene.sources import bakeable_actions
 from .shared import check_output, checking_usage, done, open_character
 
@@ -18,8 +18,8 @@ def run(options: Namespace) -> int:
     armature = open_character(options.input, options.armature, options.marker_map)
     own = bakeable_actions(armature)
     holds_many = output.suffix.lower() not in (".bvh", ".blend") and not options.action
-    actions = own if holds_many and own[1:] else [options.action]
+    actions = own if holds_many and own[1:] else list(dict.fromkeys(options.action or [None]))
     export_file(
         armature, output, actions, target=options.target, animation_only=options.animation_only
     )
-    return done(options.output, origin_of(armature).warnings)
+    return done(options.output, opening_warnings(armature))

@@ -3,13 +3,22 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from pathlib import Path
 
+from ...core.batch import stamps
+from ...core.files import expanded
 from ...core.progress import finish
-from ..demo import run_demo
+from ...scene.statues import is_rendered_row
+from ..demo import demo_files, run_demo
 
 
 def run(options: Namespace) -> int:
-    for file in finish(run_demo(Path(options.output))):
-        print(file)
+    """The picture's stamp covers all, since `bake` would pass over scenes that had their own."""
+    folder = expanded(options.output)
+    _, picture, *_ = written = demo_files(folder)
+    is_old = is_rendered_row(picture) and not stamps.is_our_output(picture)  # from release 0.1
+    if not (options.overwrite or is_old):
+        stamps.check_replaceable(picture, *written)
+    with stamps.stamping(picture, "", {}):
+        finish(run_demo(folder))
+    print(*written, sep="\n")
     return 0

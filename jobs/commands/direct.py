@@ -25,7 +25,7 @@ def run(options: Namespace) -> int:
     importing.fit_scene_to(armature)
     style = {"target": options.target, "animation_only": options.animation_only}
     export_file(armature, output, [result.action], **style)
-    warnings = list(result.warnings)
+    warnings = importing.opening_warnings(armature) + result.warnings
     if result.prop_actions and output.suffix.lower() == ".bvh":
         lost = listing(result.prop_actions)
         warnings.append(f"A BVH file holds no props, so it lacks the motion of {lost}.")

@@ -5,32 +5,34 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.types import Action, Object
 
-from ...core import files
+from ...core import files, ledger
 from ...core.batch import stamps, workers
-from ...core.batch.plan import Output, Task, with_action
+from ...core.batch.plan import Output, Task, analysis_path, with_action
 from ...core.batch.workers import Outcome
 from ...core.errors import WindedError
 from ...core.fatigue.settings import Settings
-from ...core.formats.gltf import companions
+from ...core.ledger import Ledger
 from ...core.progress import finish
 from ...core.version import version
 from ...scene import results
 from ...scene.exporting import export_file
-from ...scene.origins import origin_of
+from ...scene.importing import opening_warnings
 from ...scene.sources import Source, actions_for, bakeable_actions
+from ...scene.statues import is_rendered_row
 from ...scene.tracks import find_action
 from ..bake import Result, bake
 from ..before_after import render_before_after
+from .planning import MAPS
 from .shared import open_character
 
-_FILE_OPTIONS = ("bone_map", "marker_map")
-_RUN_OPTIONS = ("overwrite", "preview")  # which do not change what an output holds
+_RUN_OPTIONS = ("overwrite", "preview", "kept")  # which do not change what an output holds
 
 
 def run_tasks(tasks: Sequence[Task], jobs: int) -> Iterator[Outcome]:
@@ -61,9 +63,16 @@ def _worker_command() -> list[str]:
 
 
 def run_task(task: Task) -> Outcome:
+    """The outcome's `files` are all that were read or written, and are not for the report."""
+    with Ledger(overwrite=bool(task.options.get("overwrite"))) as passed:
+        outcome = _outcome(task, passed)
+    return outcome | {"files": list(map(str, passed.read | passed.written))}
+
+
+def _outcome(task: Task, passed: Ledger) -> Outcome:
     written: list[dict[str, Any]] = []
     try:
-        written.extend(_FileBake(task).run())
+        written.extend(_FileBake(task, passed).run())
     except Exception as error:  # whatever one file does, the others still get their turn
         known = isinstance(error, WindedError)
         message = (
@@ -71,7 +80,7 @@ def run_task(task: Task) -> Outcome:
             if known
             else f"Winded failed on this file ({type(error).__name__}: {error}); please report it."
         )
-        return workers.failure(task, message) | {"outputs": written}
+        return workers.failure(task, message) | {"outputs": written, "warnings": opening_warnings()}
     warnings = list(dict.fromkeys(warning for output in written for warning in output["warnings"]))
     status = "baked" if any(output["status"] == "baked" for output in written) else "skipped"
     return {
@@ -86,24 +95,19 @@ def run_task(task: Task) -> Outcome:
 class _FileBake:
     """One task. Its file is opened only if an output is out of date."""
 
-    def __init__(self, task: Task) -> None:
-        self.task, self.options = task, task.options
+    def __init__(self, task: Task, passed: Ledger) -> None:
+        self.task, self.options, self._passed = task, task.options, passed
         if Path(task.input).is_dir() or (not Path(task.input).exists() and "*" in task.input):
             raise WindedError(
                 f"No file that Winded reads was found for '{task.input}'; check the path."
             )
         self.file = files.readable(task.input)
-        maps = [files.readable(self.options[key]) for key in _FILE_OPTIONS if self.options.get(key)]
-        own = {
-            key: value
-            for key, value in self.options.items()
-            if key not in (*_RUN_OPTIONS, *_FILE_OPTIONS)
-        }
-        self.ingredients = (
-            version(),
-            own,
-            [files.digest(file) for file in (self.file, *companions(self.file), *maps)],
-        )
+        maps = {key: files.readable(self.options[key]) for key in MAPS if self.options.get(key)}
+        own = {key: v for key, v in self.options.items() if key not in (*_RUN_OPTIONS, *MAPS)}
+        contents = {key: files.digest(file) for key, file in (maps | {"": self.file}).items()}
+        self.ingredients = (version(), own, self.file.name, contents)
+        self._named = set(passed.read)
+        self._led_to: dict[str, str] = {}
         self._armature: Object | None = None
         self._set: tuple[Settings, dict[str, Result]] | None = None
 
@@ -112,12 +116,14 @@ class _FileBake:
         if self._armature is None:
             name, marker_map = self.options.get("armature"), self.options.get("marker_map")
             self._armature = open_character(self.file, name, marker_map)
+            self._led_to = stamps.digests(self._passed.read - self._named, self.file.parent)
         return self._armature
 
     def run(self) -> Iterator[dict[str, Any]]:
         for output in self.task.outputs:
+            preview = self.options.get("preview") if output is self.task.outputs[-1] else None
             if "{action}" not in output.path:
-                yield self._write(output, None)
+                yield self._write(output, None, preview)
                 continue
             names = [Source.of(self.armature, action).name for action in self._actions()]
             paths = {with_action(output.path, name): name for name in names}
@@ -126,11 +132,13 @@ class _FileBake:
                     f"Two actions of '{self.file.name}' would get the same file name; rename one."
                 )
             for path, name in paths.items():
-                yield self._write(replace(output, path=path), name if names[1:] else None)
+                ledger.check_no_input(Path(path), map(Path, self.options.get("kept", ())))
+                only, is_last = name if names[1:] else None, name == names[-1]
+                yield self._write(replace(output, path=path), only, preview if is_last else None)
 
     def _actions(self) -> list[Action | None]:
         if self.options.get("action"):
-            return [find_action(self.options["action"])]
+            return list(dict.fromkeys(map(find_action, self.options["action"])))
         own = bakeable_actions(self.armature)
         # An exporter may leave a file's only action unassigned.
         if self.options.get("all_actions") or (
@@ -139,33 +147,52 @@ class _FileBake:
             return [*own] or [None]
         return [None]
 
-    def _write(self, output: Output, only: str | None) -> dict[str, Any]:
+    def _write(self, output: Output, only: str | None, preview: str | None) -> dict[str, Any]:
         path, made_from = Path(output.path), stamps.recipe(self.ingredients, output.settings, only)
-        preview = self.options.get("preview")
-        if not self.options.get("overwrite"):
-            if (earlier := stamps.current_outcome(path, made_from)) and not preview:
+        pictures = [Path(preview)] if preview else []
+        if not self._passed.overwrite:
+            earlier = stamps.current_outcome(path, made_from, self.file.parent)
+            if earlier and all(
+                stamps.current_outcome(file, made_from, self.file.parent) is not None
+                for file in (*self._analyses(path, earlier["actions"]), *pictures)
+            ):
                 return earlier | {"path": str(path), "status": "skipped"}
-            stamps.check_replaceable(path)
-        outcome = self._bake(Settings().updated(output.settings), only, path)
-        actions = [bpy.data.actions[name] for name in outcome["actions"]]
-        if preview and output.settings == self.task.outputs[-1].settings:
-            finish(
-                render_before_after(
-                    self.armature, actions[0], preview, self.options.get("bone_map")
-                )
-            )
-        with stamps.stamping(path, made_from, outcome):
-            options = {
-                key: self.options[key]
-                for key in ("target", "animation_only")
-                if key in self.options
-            }
-            export_file(self.armature, path, actions, **options)
+        self._check(path, *pictures)
+        settings = Settings().updated(output.settings)
+        made = self._bake(settings, only, path)
+        actions, outcome = [result.action for result in made], self._summary(made, settings)
+        analyses = self._analyses(path, outcome["actions"])
+        self._check(path, *pictures, *analyses)  # now that the file has shown what it leads to
+        stamping = partial(stamps.stamping, made_from=made_from, read=self._led_to)
+        for file, result in zip(analyses, made, strict=False):
+            with stamping(file, outcome={}):
+                result.export(file)
+        for file in pictures:
+            with stamping(file, outcome={}):
+                bone_map = self.options.get("bone_map")
+                finish(render_before_after(self.armature, actions[0], file, bone_map))
+        with stamping(path, outcome=outcome):
+            style = {k: self.options[k] for k in ("target", "animation_only") if k in self.options}
+            export_file(self.armature, path, actions, **style)
         if path.suffix.lower() == ".blend":
             self._armature = self._set = None  # a .blend keeps everything, so each starts afresh
         return outcome | {"path": str(path), "status": "baked"}
 
-    def _bake(self, settings: Settings, only: str | None, path: Path) -> dict[str, Any]:
+    def _check(self, *outputs: Path) -> None:
+        for file in outputs:
+            ledger.check_no_input(file)
+            # The previews of release 0.1 have no stamp.
+            is_old = file.suffix.lower() == ".png" and not stamps.is_our_output(file)
+            if not (self._passed.overwrite or (is_old and is_rendered_row(file))):
+                stamps.check_replaceable(file)
+
+    def _analyses(self, output: Path, actions: list[str]) -> list[Path]:
+        suffix = self.options.get("analysis")
+        return [
+            analysis_path(output, suffix, a if actions[1:] else None) for a in actions if suffix
+        ]
+
+    def _bake(self, settings: Settings, only: str | None, path: Path) -> list[Result]:
         armature, is_scene = self.armature, self.file.suffix.lower() == ".blend"
         # An exchange file's only take is known by the file's name, whatever the exporter called it.
         is_lone_take = not is_scene and len(actions_for(armature)) == 1
@@ -179,25 +206,13 @@ class _FileBake:
             bone_map = self.options.get("bone_map")
             baked = finish(bake(armature, actions, settings, name=name, bone_map=bone_map))
             self._set = settings, dict(zip(names, baked, strict=True))
-        made = [self._set[1][only]] if only else list(self._set[1].values())
-        for result in made if self.options.get("analysis") else ():
-            self._write_analysis(result, path, is_alone=len(made) == 1)
+        return [self._set[1][only]] if only else list(self._set[1].values())
+
+    def _summary(self, made: list[Result], settings: Settings) -> dict[str, Any]:
         notes = [f"{r.action.name}: {w}" if made[1:] else w for r in made for w in r.warnings]
         return {
             "fatigue": settings.fatigue,
             "quality": made[0].quality,
             "actions": [result.action.name for result in made],
-            "warnings": [*origin_of(armature).warnings, *notes],
+            "warnings": [*opening_warnings(self.armature), *notes],
         }
-
-    def _write_analysis(self, result: Result, output: Path, *, is_alone: bool) -> None:
-        stem = (
-            output.stem
-            if is_alone
-            else with_action(f"{output.stem}_{{action}}", result.action.name)
-        )
-        file = output.with_name(f"{stem}_analysis.{self.options['analysis']}")
-        if not self.options.get("overwrite"):
-            stamps.check_replaceable(file)
-        with stamps.stamping(file, "", {}):
-            result.export(file)

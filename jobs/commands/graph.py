@@ -10,6 +10,7 @@ import bpy
 from bpy.types import Object
 
 from ...core.errors import UsageError, WindedError
+from ...core.files import expanded
 from ...core.graph.model import RATE
 from ...core.graph.recipe import checked_threshold
 from ...core.graph.requests import read_states
@@ -19,7 +20,6 @@ from ...scene import images, importing
 from ...scene.armatures import build_armature
 from ...scene.exporting import check_request, export_file
 from ...scene.graph import clips
-from ...scene.origins import origin_of
 from ...scene.sources import set_scene_rate
 from .. import graph, graph_motion, handles
 from .shared import check_output, checking_usage, done, open_character
@@ -38,11 +38,12 @@ def _build(options: Namespace) -> int:
     wanted = clips.ingredients(map(Path, options.clips))
     wanted = [replace(clip, mirror=options.mirror, cut=options.cut) for clip in wanted]
     failed: dict[str, str] = {}
-    built = finish(graph.build(_character(options), wanted, threshold, failed))
+    armature = _character(options)
+    built = finish(graph.build(armature, wanted, threshold, failed))
     if options.picture:
         built.save_picture(options.picture)
     built.save(options.output)
-    done(options.output, built.warnings)
+    done(options.output, importing.opening_warnings(armature) + built.warnings)
     return 1 if failed else 0
 
 
@@ -66,7 +67,7 @@ def _generate(options: Namespace) -> int:
         source.save_picture(options.picture)
     style = {"target": options.target, "animation_only": options.animation_only}
     export_file(armature, options.output, [result.action], **style)
-    return done(options.output, origin_of(armature).warnings + result.warnings)
+    return done(options.output, importing.opening_warnings(armature) + result.warnings)
 
 
 def _check_motion(options: Namespace) -> None:
@@ -81,6 +82,11 @@ def _check_outputs(options: Namespace, inputs: list[str]) -> None:
         raise UsageError(f"The picture '{options.picture}' must be a .png or .svg file.")
     if options.armature and not options.character:
         raise UsageError("--armature chooses within the file of --character; give that too.")
+    if (
+        options.picture
+        and expanded(options.picture).resolve() == expanded(options.output).resolve()
+    ):
+        raise UsageError(f"'{options.picture}' is both the output and the picture; rename one.")
     for output in filter(None, (options.output, options.picture)):
         check_output(output, [*inputs, options.character], overwrite=options.overwrite)
 

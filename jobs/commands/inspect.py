@@ -15,8 +15,7 @@ from ...core.rig.humanoid import Humanoid
 from ...core.rig.mapping import detect_roles
 from ...scene import records
 from ...scene.armatures import GLANCES
-from ...scene.importing import open_file
-from ...scene.origins import origin_of
+from ...scene.importing import open_file, opening_warnings
 from ...scene.rigs import read_humanoid, read_skeleton
 from ...scene.sources import Source, actions_for, active_action, metres_per_unit, scene_rate
 from ...scene.stage import staged
@@ -36,7 +35,7 @@ def run(options: Namespace) -> int:
 
 
 def _armature(armature: Object) -> dict[str, Any]:
-    active, warnings = active_action(armature), list(origin_of(armature).warnings)
+    active, warnings = active_action(armature), opening_warnings(armature)
     humanoid, height = None, None
     try:
         humanoid = read_humanoid(armature)

@@ -13,8 +13,7 @@ from ...core.formats.series import write_table
 from ...core.progress import finish
 from ...scene import nla
 from ...scene.exporting import export_file
-from ...scene.importing import fit_scene_to
-from ...scene.origins import origin_of
+from ...scene.importing import fit_scene_to, opening_warnings
 from ...scene.stage import clear_leftovers
 from .. import muscles
 from .shared import check_output, done, open_character
@@ -24,11 +23,10 @@ def run(options: Namespace) -> int:
     output = Path(options.output)
     _check(output, options)
     armature = open_character(options.input, options.armature, options.marker_map)
-    warnings = origin_of(armature).warnings
     if output.suffix.lower() == ".csv":
         found = finish(muscles.measure(armature, options.action, moment_arms=options.moment_arms))
         write_table(output, found.frames, found.times, found.names, found.lengths)
-        return done(options.output, warnings + found.warnings)
+        return done(options.output, opening_warnings(armature) + found.warnings)
     if options.action and (chosen := muscles.playing(armature, options.action)):
         clear_leftovers(armature, chosen.track)
         nla.play(nla.animation_data(armature), chosen.track)
@@ -37,7 +35,7 @@ def run(options: Namespace) -> int:
     armature.winded_muscles.show_tubes = True  # which a Blender without Winded shows too
     bpy.context.view_layer.update()
     export_file(armature, output)
-    return done(options.output, warnings)
+    return done(options.output, opening_warnings(armature))
 
 
 def _check(output: Path, options: Namespace) -> None:

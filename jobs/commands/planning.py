@@ -7,15 +7,18 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+from ...core import ledger
 from ...core.batch import plan
 from ...core.batch.plan import Input, Output, Task
 from ...core.errors import WindedError
 from ...core.fatigue.settings import Settings
 from ...core.files import expanded
 from ...core.formats.bone_maps import BONE_MAP
+from ...core.formats.gltf import parts
 from ...scene import exporting, importing
 from ..settings import resolve
 
+MAPS = ("bone_map", "marker_map")
 _TASK_OPTIONS = (
     "armature",
     "action",
@@ -37,9 +40,15 @@ def plan_bake(options: Namespace) -> tuple[list[Task], list[str]]:
     if options.preview and Path(options.preview).suffix.lower() != ".png":
         raise WindedError(f"The preview '{options.preview}' must be a .png file.")
     overrides = plan.OVERRIDES.read(options.settings) if options.settings else {}
-    inputs = plan.find_inputs(options.inputs, importing.SUFFIXES, Path(options.output))
+    inputs = plan.find_inputs(options.inputs, importing.SUFFIXES, expanded(options.output))
     tasks = [_task(clip, options, overrides, is_alone=len(inputs) == 1) for clip in inputs]
-    plan.check_collisions(tasks)
+    named = [task.options[key] for task in tasks for key in MAPS if task.options[key]]
+    read = {*ledger.all_read(), *map(expanded, named)}
+    read.update(part for clip in inputs for part in parts(clip.path))
+    plan.check_collisions(tasks, read, expanded(options.report) if options.report else None)
+    kept = {path.resolve() for path in (*read, *(clip.path for clip in inputs))}
+    for task in tasks:
+        task.options["kept"] = plan.could_replace(task, kept)
     unused = [
         pattern for pattern in overrides if not any(plan.matches(clip, pattern) for clip in inputs)
     ]
@@ -58,11 +67,14 @@ def _task(clip: Input, options: Namespace, overrides: dict[str, Any], *, is_alon
         resolve(None, _given(options) | level, preset).updated(changes)
         for level in _levels(options.fatigue)
     ]
+    task_options = {key: getattr(options, key) for key in _TASK_OPTIONS} | own
+    chosen = task_options["action"] or []
+    task_options["action"] = [chosen] if isinstance(chosen, str) else list(dict.fromkeys(chosen))
+    is_set = options.all_actions or len(task_options["action"]) > 1
     outputs: list[Output] = []
     for settings in levels:
-        output = Output(_output_path(clip, options, settings), settings.as_dict())
+        output = Output(_output_path(clip, options, settings, is_set), settings.as_dict())
         outputs += [output] if output not in outputs else []  # an override can make levels alike
-    task_options = {key: getattr(options, key) for key in _TASK_OPTIONS} | own
     if options.preview:
         preview = expanded(options.preview)
         beside = (
@@ -93,7 +105,7 @@ def _levels(fatigue: str | None) -> list[dict[str, Any]]:
     return [{"fatigue": level} for level in re.split(r"[,;\s]+", fatigue.strip(" ,;"))]
 
 
-def _output_path(clip: Input, options: Namespace, settings: Settings) -> str:
+def _output_path(clip: Input, options: Namespace, settings: Settings, is_set: bool) -> str:
     output = expanded(options.output)
     suffix = "." + options.format.lower().lstrip(".") if options.format else None
     is_folder = (
@@ -115,7 +127,7 @@ def _output_path(clip: Input, options: Namespace, settings: Settings) -> str:
                 clip, output, options.name, suffix or (None if is_readable else ".glb"), settings
             )
         )
-    if options.all_actions and path.suffix.lower() == ".bvh" and "{action}" not in path.name:
+    if is_set and path.suffix.lower() == ".bvh" and "{action}" not in path.name:
         path = path.with_stem(path.stem + "_{action}")  # a BVH file holds only one
     exporting.check_request(path, options.target)
     return str(path)

@@ -20,7 +20,7 @@ def tell(message: str) -> None:
 
 
 def warn(warnings: Iterable[str]) -> None:
-    for warning in warnings:
+    for warning in dict.fromkeys(warnings):
         tell(f"warning: {warning}")
 
 
@@ -40,9 +40,8 @@ def checking_usage() -> Iterator[None]:
 
 
 def check_output(output: StrPath, inputs: Iterable[StrPath | None], *, overwrite: bool) -> None:
-    for source in filter(None, inputs):
-        paths = files.expanded(source), files.expanded(output)
-        files.check_new_output(*paths, overwrite=overwrite)
+    sources = map(files.expanded, filter(None, inputs))
+    files.check_new_output(files.expanded(output), sources, overwrite=overwrite)
 
 
 def open_character(path: StrPath, name: str | None, marker_map: StrPath | None = None) -> Object:
