@@ -10,7 +10,6 @@ from . import operators, panels
 from .jobs import live_preview
 from .operators import files
 from .operators.base import Stepping
-from .scene import panel_version, properties
 from .scene.coach import feedback
 from .scene.coach import overlay as coach_overlay
 from .scene.coach import properties as coach_properties
@@ -21,7 +20,9 @@ from .scene.hooks import undo_at_exit
 from .scene.live import session
 from .scene.muscles import live as live_muscles
 from .scene.muscles import overlay as muscle_overlay
+from .scene.properties import fatigue_panel
 from .scene.sensors import properties as sensor_properties
+from .scene.storage import panel_version
 
 _CLASSES = (*operators.CLASSES, *panels.CLASSES)
 _HOOKS = (coach_overlay.HOOKS, muscle_overlay.HOOKS, fatigue_overlay.HOOKS, feedback.HOOKS)
@@ -37,7 +38,7 @@ def _run_command(arguments: list[str]) -> int:
 def register() -> None:
     if _commands:
         return
-    properties.register()
+    fatigue_panel.register()
     graph_properties.register()
     director_properties.register()
     sensor_properties.register()
@@ -77,7 +78,7 @@ def unregister() -> None:
     sensor_properties.unregister()
     director_properties.unregister()
     graph_properties.unregister()
-    properties.unregister()
+    fatigue_panel.unregister()
 
 
 def _unregister_classes() -> float | None:

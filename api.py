@@ -28,11 +28,11 @@ from .jobs import handles as _handles
 from .jobs import muscles as _muscles
 from .jobs import retarget as _retarget
 from .jobs import settings as _settings
-from .scene import c3d as _c3d
-from .scene import exporting as _exporting
-from .scene import importing as _importing
 from .scene import rigs as _rigs
 from .scene.graph import clips as _clips
+from .scene.io import c3d as _c3d
+from .scene.io import exporting as _exporting
+from .scene.io import importing as _importing
 
 if TYPE_CHECKING:
     from bpy.types import Action, Object
@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     from .jobs.graph import MotionGraph
     from .jobs.handles import Assessment, Exercise, Recognizer
     from .scene.graph.clips import GivenClip
-    from .scene.keying import Motion
+    from .scene.keying.takes import KeyedMotion
 
     State = str | Mapping[str, float]
 
@@ -236,7 +236,7 @@ def retarget(
     action: Action | str | None = None,
     *,
     name: str | None = None,
-) -> Motion:
+) -> KeyedMotion:
     """Copy the motion of another armature, or of a file, onto `armature` as a new action.
 
     `action` is the source's. The result has `.action` and `.warnings`.
@@ -273,7 +273,7 @@ def follow_path(
     seed: int = 0,
     loop: bool = False,
     name: str | None = None,
-) -> Motion:
+) -> KeyedMotion:
     """Move along a curve object, `(n, 2)` ground points in metres, or a CSV file of those.
 
     `states` are spread evenly along it, or given as `(share of the path, state)`. A state is a
@@ -296,7 +296,7 @@ def generate_motion(
     loop: bool = False,
     frame_start: int | None = None,
     name: str | None = None,
-) -> Motion:
+) -> KeyedMotion:
     """From where the armature stands, play `states` in turn, wander, or go to `target` and stop.
 
     `heading`, `speed` and `duration` apply to a target. The result has `.action` and `.warnings`.
@@ -411,7 +411,7 @@ def bake_exercise(
     mirror: bool = False,
     base: Action | str | None = None,
     name: str | None = None,
-) -> Motion:
+) -> KeyedMotion:
     """Key a script as a new action, in which the armature is the coach.
 
     What the exercise does not use keeps the `base` posture: `standing`, `seated`, or an action's

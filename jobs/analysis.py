@@ -8,18 +8,19 @@ from pathlib import Path
 from bpy.types import Image, Object
 
 from ..core.arrays import Array
-from ..core.fatigue.chain import Outcome
-from ..core.fatigue.history import History
 from ..core.fatigue.settings import JOINT_NAMES, Settings
+from ..core.fatigue.solve.chain import Outcome
+from ..core.fatigue.solve.history import History
 from ..core.files import StrPath
 from ..core.progress import Job, part
-from ..core.rig.ghost import joint_bones
-from ..scene import images, records
+from ..core.skeleton.ghost import joint_bones
+from ..scene.actions.sources import Source
+from ..scene.actions.tracks import Track
 from ..scene.display import histories, previews, readouts
-from ..scene.properties import read_panel
-from ..scene.sources import Source
+from ..scene.drawing import images
+from ..scene.properties.fatigue_panel import read_panel
+from ..scene.storage import records
 from ..scene.temporary import NewData
-from ..scene.tracks import Track
 from . import analysis_export, tiring
 from .reading import read
 from .tiring import Sampled, Solved

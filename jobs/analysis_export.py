@@ -10,13 +10,13 @@ import numpy as np
 from ..core import files, ledger
 from ..core.arrays import Array
 from ..core.errors import WindedError, listing
-from ..core.fatigue import analysis
+from ..core.fatigue.solve import gait_lab
 from ..core.formats import opensim
 from ..core.formats.series import write_table
-from ..scene import images
+from ..scene.drawing import images
 
 if TYPE_CHECKING:
-    from ..core.fatigue.chain import Outcome
+    from ..core.fatigue.solve.chain import Outcome
 
 _HEAD_BYTES = 160
 _TABLES = (".csv", ".mot", ".sto")
@@ -37,7 +37,7 @@ def export(outcome: Outcome, path: files.StrPath, frames: Array | None = None) -
 
     `frames` are the scene's, one for each sample of the source. Without them a CSV counts from 0.
     """
-    file, found = checked(path, _TABLES), analysis.Analysis.of(outcome)
+    file, found = checked(path, _TABLES), gait_lab.GaitLabReport.of(outcome)
     if file.suffix.lower() != ".csv":
         return _for_opensim(found, file)
     times, columns = found.motion.times, found.columns()
@@ -46,7 +46,7 @@ def export(outcome: Outcome, path: files.StrPath, frames: Array | None = None) -
     return [file]
 
 
-def _for_opensim(found: analysis.Analysis, file: Path) -> list[Path]:
+def _for_opensim(found: gait_lab.GaitLabReport, file: Path) -> list[Path]:
     times = found.motion.times
     pelvis = opensim.pelvis_coordinates(found.motion, found.body.physique.height)
     angles = pelvis | {name: v for name, v in found.angles.items() if name not in pelvis}

@@ -10,12 +10,13 @@ from bpy.types import Action, Object
 from ..core.errors import WindedError
 from ..core.fatigue.settings import Settings
 from ..core.progress import Job, in_turn, part
-from ..scene import records, results
+from ..scene.actions.sources import Source
+from ..scene.actions.tracks import find_action
 from ..scene.arguments import check_name
+from ..scene.keying import results
 from ..scene.rigs import GivenBoneMap, check_armature
-from ..scene.sources import Source
+from ..scene.storage import records
 from ..scene.temporary import NewData
-from ..scene.tracks import find_action
 from .analysis import Analysed
 from .drafting import TiredDraft, draft_level
 from .reading import read

@@ -11,15 +11,15 @@ from ..core import rotation
 from ..core.arrays import Array, Z, norm
 from ..core.files import StrPath
 from ..core.progress import Job, part
-from ..core.rig import stance
-from ..core.rig.humanoid import Humanoid
-from ..core.rig.mannequin import mannequin
-from ..core.rig.skeleton import Poses
-from ..scene.meshes import belongings, triangles
+from ..core.skeleton import stance
+from ..core.skeleton.humanoid import Humanoid
+from ..core.skeleton.mannequin import mannequin
+from ..core.skeleton.skeleton import Poses
+from ..scene.actions.sources import Source
+from ..scene.drawing.meshes import belongings, triangles
+from ..scene.drawing.statues import Statue, render_row
 from ..scene.rigs import GivenBoneMap, read_humanoid
-from ..scene.sources import Source
-from ..scene.stage import Stage, staged
-from ..scene.statues import Statue, render_row
+from ..scene.sampling.stage import Stage, staged
 
 _MOMENTS = 3
 _GLANCES = 90

@@ -12,20 +12,20 @@ from bpy.types import Action, Object
 
 from ..core.arrays import Array
 from ..core.coach import assessing, avatar, rules, storage, suggesting
-from ..core.coach.assessment import Assessment
+from ..core.coach.assessment import Scorecard
 from ..core.coach.script import Script
 from ..core.errors import WindedError
 from ..core.files import StrPath
 from ..core.progress import Job, part
-from ..scene import figures, single_poses
+from ..scene.actions.sources import active_action, scene_rate
+from ..scene.actions.tracks import find_action
 from ..scene.arguments import full_path
 from ..scene.coach import editor, feedback
 from ..scene.coach.properties import panel_of
-from ..scene.figures import Reading
-from ..scene.keying import Motion, check_new_motion, key_take, publish_take
+from ..scene.keying.takes import KeyedMotion, check_new_motion, key_take, publish_take
 from ..scene.rigs import check_armature
-from ..scene.sources import active_action, scene_rate
-from ..scene.tracks import find_action
+from ..scene.sampling import figures, single_poses
+from ..scene.sampling.figures import NamedTake
 from . import handles
 
 GivenScript: TypeAlias = Script | handles.Exercise | StrPath | Object
@@ -70,7 +70,7 @@ def assess(
     action: GivenAction = None,
     difficulty: str = "normal",
     mirror: bool | None = None,
-) -> Job[Assessment]:
+) -> Job[Scorecard]:
     exercise = load(given)
     rules.leniency(difficulty)  # before a long action is read in vain
     if mirror not in (None, True, False):
@@ -81,7 +81,7 @@ def assess(
 
 def assess_and_show(
     given: GivenScript, armature: Object, action: GivenAction, difficulty: str, mirror: bool | None
-) -> Job[Assessment]:
+) -> Job[Scorecard]:
     exercise = load(given)
     reading = yield from _read(armature, action)
     found = assessing.assess(exercise, reading.take, difficulty, mirror=mirror)
@@ -102,7 +102,7 @@ def bake(
     mirror: bool = False,
     base: GivenAction = None,
     name: str | None = None,
-) -> Job[Motion]:
+) -> Job[KeyedMotion]:
     check_new_motion(armature, name=name)
     exercise, figure = load(script), figures.read_figure(armature)
     if not isinstance(base, str | Action | None):
@@ -126,13 +126,13 @@ def bake(
     )
 
 
-def _read(armature: Object, action: GivenAction) -> Job[Reading]:
+def _read(armature: Object, action: GivenAction) -> Job[NamedTake]:
     return part(figures.read_take(armature, action, scene_rate()), 0.0, 0.8)
 
 
-def _suggested(reading: Reading) -> Script:
+def _suggested(reading: NamedTake) -> Script:
     return suggesting.suggest(reading.take, reading.name)
 
 
-def _frames(armature: Object, action: GivenAction, reading: Reading) -> Array:
+def _frames(armature: Object, action: GivenAction, reading: NamedTake) -> Array:
     return figures.frames_of(armature, action, reading.take)

@@ -12,21 +12,21 @@ from ..core.demo import tasks
 from ..core.demo.clips import demo_clips
 from ..core.director.scripts import write_script
 from ..core.fatigue.settings import Settings
+from ..core.motion.boxer import boxing_clip
 from ..core.progress import Job, part
-from ..core.rig.boxer import boxing_clip
-from ..core.rig.mannequin import mannequin
-from ..scene.armatures import build_armature, key_clip
+from ..core.skeleton.mannequin import mannequin
+from ..scene.actions.sources import metres_per_unit, scene_rate, set_scene_rate
 from ..scene.director import listing
 from ..scene.director.fields import DEMO_TASKS
 from ..scene.director.properties import panel_of
 from ..scene.director.sets import build_set, free_place
-from ..scene.exporting import export_file
-from ..scene.importing import fit_scene_to, open_empty_file
-from ..scene.meshes import add_skin
-from ..scene.properties import write_panel
-from ..scene.records import is_result
+from ..scene.drawing.meshes import add_skin
+from ..scene.io.armatures import build_armature, key_clip
+from ..scene.io.exporting import export_file
+from ..scene.io.importing import fit_scene_to, open_empty_file
+from ..scene.properties.fatigue_panel import write_panel
 from ..scene.rigs import read_humanoid
-from ..scene.sources import metres_per_unit, scene_rate, set_scene_rate
+from ..scene.storage.records import is_result
 from ..scene.temporary import NewData, select
 from .bake import bake
 from .before_after import render_before_after

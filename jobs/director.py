@@ -19,16 +19,19 @@ from ..core.director.unit import Character
 from ..core.errors import WindedError, unknown
 from ..core.graph.requests import check_seed
 from ..core.progress import Job, part
-from ..scene import figures, nla, records, results
-from ..scene.armatures import FIRST_FRAME
+from ..scene.actions import nla
+from ..scene.actions.sources import active_action, scene_rate
+from ..scene.actions.tracks import Track
 from ..scene.director import markers, prop_keys, record, things
 from ..scene.director.record import is_directed
 from ..scene.graph import clips, ground
-from ..scene.keying import Motion, check_new_motion, key_take, publish_take
-from ..scene.presets import presets_folder
-from ..scene.sources import active_action, scene_rate
+from ..scene.io.armatures import FIRST_FRAME
+from ..scene.keying import results
+from ..scene.keying.takes import KeyedMotion, check_new_motion, key_take, publish_take
+from ..scene.sampling import figures
+from ..scene.storage import records
+from ..scene.storage.presets import presets_folder
 from ..scene.temporary import NewData, keeping_frame, keeping_pose
-from ..scene.tracks import Track
 from . import director_cast as cast
 from .graph import graph_for
 
@@ -42,7 +45,7 @@ class Event(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Performance(Motion):
+class Performance(KeyedMotion):
     events: list[Event]
     prop_actions: dict[str, Action]
     """By the objects' names."""

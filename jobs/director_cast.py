@@ -18,15 +18,16 @@ from ..core.errors import WindedError, unknown
 from ..core.files import expanded
 from ..core.graph.building import on_the_floor
 from ..core.graph.requests import ground_points
+from ..core.motion.retargeting import retarget
 from ..core.progress import Job, part
-from ..core.rig.figure import Figure
-from ..core.rig.retargeting import retarget
-from ..core.rig.take import Take
-from ..scene import figures, importing
+from ..core.skeleton.figure import Figure
+from ..core.skeleton.take import Take
+from ..scene.actions.sources import scene_rate
+from ..scene.actions.tracks import find_action
 from ..scene.arguments import full_path
 from ..scene.graph import paths
-from ..scene.sources import scene_rate
-from ..scene.tracks import find_action
+from ..scene.io import importing
+from ..scene.sampling import figures
 
 _CLIP_KEYS = ("clip", "action", "target")
 _OBJECT_KEYS = ("target", "object", "facing")

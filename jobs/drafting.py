@@ -6,19 +6,21 @@ from dataclasses import dataclass, replace
 
 from ..core.arrays import Array, norm
 from ..core.errors import listing
-from ..core.fatigue import pacing
 from ..core.fatigue.settings import Settings
+from ..core.fatigue.solve import replan
 from ..core.progress import Job, in_turn, part
-from ..core.rig import stance
-from ..core.rig.performance import Performance
-from ..scene import keys, records, retiming
+from ..core.skeleton import stance
+from ..core.skeleton.performance import Performance
+from ..scene.actions import keys
+from ..scene.actions.sources import Source
+from ..scene.actions.tracks import Track
 from ..scene.director.record import moved_in
-from ..scene.key_writer import KeyWriter
-from ..scene.posing import Change, Poser
-from ..scene.records import Record
-from ..scene.sources import Source
-from ..scene.stage import staged
-from ..scene.tracks import Track
+from ..scene.keying import retiming
+from ..scene.keying.key_writer import KeyWriter
+from ..scene.keying.posing import Change, Poser
+from ..scene.sampling.stage import staged
+from ..scene.storage import records
+from ..scene.storage.records import BakeRecord
 from . import tiring
 from .analysis import Findings
 from .joining import with_closed_joins
@@ -34,7 +36,7 @@ class TiredDraft:
     source: Source
     track: Track
     span: tuple[float, float]
-    record: Record
+    record: BakeRecord
     warnings: list[str]
     findings: Findings
 
@@ -84,11 +86,11 @@ def _draft(
     for path, curve in () if is_layer else source.setting_curves().items():
         keys.write(track.curve(path, 0), keys.read(curve))
     if solved.delay is not None:
-        sampled = _slowed(track, reading, pacing.slowed(solved.delay), settings)
+        sampled = _slowed(track, reading, replan.slowed(solved.delay), settings)
     findings = Findings.of(source.name, sampled, solved)
     findings.keep(track, settings)
     stored = replace(settings, quality=outcome.quality).as_dict()
-    record = Record(source.armature.name, source.name, stored, is_layer, source.stack, unkeyed)
+    record = BakeRecord(source.armature.name, source.name, stored, is_layer, source.stack, unkeyed)
     record = records.with_fatigue(record, start, outcome.fatigued[-1])
     notes = _notes(source, solved.performance, settings)
     warnings = [*reading.warnings, *notes, *outcome.warnings]

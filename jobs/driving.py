@@ -15,18 +15,18 @@ from ..core.graph.model import Graph
 from ..core.progress import Job, part
 from ..core.sensors import lessons, recordings, storage, virtual
 from ..core.sensors.reading import accelerations
-from ..core.sensors.recognizer import Recognizer
+from ..core.sensors.recognizer import MoveClassifier
 from ..core.sensors.reconstruction import reconstruct
-from ..core.sensors.segments import Move
+from ..core.sensors.segments import DetectedMove
 from ..core.sensors.stream import Stream
-from ..scene import figures
+from ..scene.actions.sources import scene_rate
 from ..scene.arguments import full_path, wrong_kind
-from ..scene.armatures import FIRST_FRAME
 from ..scene.graph import clips, ground
-from ..scene.keying import Motion, check_new_motion, key_take, publish_take
+from ..scene.io.armatures import FIRST_FRAME
+from ..scene.keying.takes import KeyedMotion, check_new_motion, key_take, publish_take
 from ..scene.rigs import check_armature
+from ..scene.sampling import figures
 from ..scene.sensors import record
-from ..scene.sources import scene_rate
 from . import handles
 from .graph import graph_for
 
@@ -34,7 +34,7 @@ _BLOCK = round(recordings.RATE)
 
 
 @dataclass(frozen=True)
-class Driven(Motion):
+class Driven(KeyedMotion):
     moves: list[handles.RecognisedMove]
     """All that were recognised, whether or not the graph could play them."""
 
@@ -79,9 +79,9 @@ def virtual_sensors(armature: Object, action: Action | str | None, rate: float) 
     return virtual.sense(reading.take)
 
 
-def load_recognizer(source: object) -> Recognizer:
+def load_recognizer(source: object) -> MoveClassifier:
     """From a file, or from the armature that keeps it."""
-    if isinstance(source := handles.inner(source), Recognizer):
+    if isinstance(source := handles.inner(source), MoveClassifier):
         return source
     if isinstance(source, Object):
         return record.kept(check_armature(source))
@@ -90,7 +90,7 @@ def load_recognizer(source: object) -> Recognizer:
     raise wrong_kind(source, "a recognizer", "train or load one")
 
 
-def _prepared(recording: Any, rate: float | None, by: Recognizer) -> tuple[Array, list[str]]:
+def _prepared(recording: Any, rate: float | None, by: MoveClassifier) -> tuple[Array, list[str]]:
     """From samples, or from one or several files."""
     rate, warnings = None if rate is None else recordings.checked_rate(rate), list[str]()
     given = recording if isinstance(recording, list | tuple) else [recording]
@@ -101,7 +101,9 @@ def _prepared(recording: Any, rate: float | None, by: Recognizer) -> tuple[Array
     return recordings.prepared(recording, rate or by.rate), warnings
 
 
-def _recognised(recognizer: Recognizer, samples: Array, graph: Graph) -> Job[list[Move]]:
+def _recognised(
+    recognizer: MoveClassifier, samples: Array, graph: Graph
+) -> Job[list[DetectedMove]]:
     stream = Stream(recognizer, recordings.RATE, lessons.prior(graph, recognizer.labels))
     news = []
     for start in range(0, len(samples), _BLOCK):

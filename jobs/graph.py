@@ -14,21 +14,22 @@ from ..core.demo.graph import demo_graph
 from ..core.errors import WindedError, unknown
 from ..core.files import StrPath
 from ..core.graph import building, picture, storage
-from ..core.graph.model import RATE, Entry, Graph
+from ..core.graph.model import RATE, Graph, LibraryClip
 from ..core.graph.overview import overview
 from ..core.graph.recipe import Ingredient, Recipe, checked_threshold, named_apart
 from ..core.graph.states import guess_state, mirrored_state
 from ..core.graph.storage import Stored
+from ..core.motion.retargeting import mirrored, same_figure
 from ..core.progress import Job, finish, part
-from ..core.rig.figure import Figure
-from ..core.rig.retargeting import mirrored, same_figure
 from ..core.sensors import lessons
-from ..scene import figures, images
+from ..core.skeleton.figure import Figure
 from ..scene.arguments import full_path, wrong_kind
-from ..scene.figures import Reading
+from ..scene.drawing import images
 from ..scene.graph import clips, library
 from ..scene.graph.properties import panel_of
 from ..scene.rigs import check_armature
+from ..scene.sampling import figures
+from ..scene.sampling.figures import NamedTake
 from .handles import Handle, Recognizer, inner
 
 _refitted: WeakKeyDictionary[Graph, Graph] = WeakKeyDictionary()
@@ -133,13 +134,13 @@ def build(
 
 def _read(
     armature: Object | None, wanted: Sequence[Ingredient], failed: dict[str, str]
-) -> Job[tuple[list[Entry], list[str]]]:
+) -> Job[tuple[list[LibraryClip], list[str]]]:
     """The entries, and warnings. A file that is listed several times is read once."""
     sources = {clip: clip.file or bpy.data.actions.get(clip.action) for clip in wanted}
     distinct = [source for source in dict.fromkeys(sources.values()) if source]
     unread: dict[int, str] = {}
     readings = yield from figures.read_takes(armature, distinct, rate=RATE, left_out=unread)
-    entries: list[Entry] = []
+    entries: list[LibraryClip] = []
     for clip, source in sources.items():
         try:
             if source is None:
@@ -153,7 +154,7 @@ def _read(
     return named_apart(entries), notes
 
 
-def _entries(clip: Ingredient, readings: list[Reading]) -> Iterator[Entry]:
+def _entries(clip: Ingredient, readings: list[NamedTake]) -> Iterator[LibraryClip]:
     named = {reading.name: reading.take for reading in readings}
     if len(named) == 1:
         named = {clip.name: readings[0].take}
@@ -163,7 +164,7 @@ def _entries(clip: Ingredient, readings: list[Reading]) -> Iterator[Entry]:
             raise unknown("action", clip.action, named)
         named = {clip.name: named[chosen[0]]}
     for name, take in [(name, clip.trimmed(take)) for name, take in named.items()]:
-        yield Entry(name, take, clip.state, clip.cut)
+        yield LibraryClip(name, take, clip.state, clip.cut)
         if clip.mirror:
             state = mirrored_state(clip.state.lower() or guess_state(name))
-            yield Entry(f"{name} (mirrored)", mirrored(take), state, clip.cut)
+            yield LibraryClip(f"{name} (mirrored)", mirrored(take), state, clip.cut)

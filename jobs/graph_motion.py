@@ -16,11 +16,11 @@ from ..core.graph.generating import Generated
 from ..core.graph.model import Graph
 from ..core.graph.requests import read_states
 from ..core.progress import Job, part
-from ..scene import figures
-from ..scene.armatures import FIRST_FRAME
+from ..scene.actions.sources import scene_rate
 from ..scene.graph import clips, ground, paths
-from ..scene.keying import Motion, check_new_motion, key_take, publish_take
-from ..scene.sources import scene_rate
+from ..scene.io.armatures import FIRST_FRAME
+from ..scene.keying.takes import KeyedMotion, check_new_motion, key_take, publish_take
+from ..scene.sampling import figures
 from .graph import fitted_graph, load
 from .handles import inner
 
@@ -37,7 +37,7 @@ def follow_path(
     seed: int = 0,
     frame_start: float | None = None,
     name: str | None = None,
-) -> Job[Motion]:
+) -> Job[KeyedMotion]:
     check_new_motion(armature, frame_start, name)
     line = paths.read_path(path)
     request = {"speed": speed, "duration": duration, "states": _states(states), "loop": loop}
@@ -66,7 +66,7 @@ def generate_motion(
     seed: int = 0,
     frame_start: float | None = None,
     name: str | None = None,
-) -> Job[Motion]:
+) -> Job[KeyedMotion]:
     check_new_motion(armature, frame_start, name)
     start = ground.placement_of(armature)
     request = {"rate": scene_rate(), "states": _states(states), "seed": seed}
@@ -96,7 +96,7 @@ def _generate(
     frame_start: float | None,
     name: str,
     floor: float | None = None,
-) -> Job[Motion]:
+) -> Job[KeyedMotion]:
     stored = inner(load(graph))
     fitted = fitted_graph(stored.graph, figures.read_figure(armature))
     made = yield from part(plan(fitted), 0.1, 0.6)

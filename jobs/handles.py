@@ -49,7 +49,7 @@ class RecognisedMove:
     end: float
 
 
-class Recognizer(Handle[recognizer.Recognizer]):
+class Recognizer(Handle[recognizer.MoveClassifier]):
     """Names the move in a recording of four accelerometers."""
 
     def __repr__(self) -> str:
@@ -127,7 +127,7 @@ class Repetition:
     is_mirrored: bool
 
 
-class Assessment(Handle[assessment.Assessment]):
+class Assessment(Handle[assessment.Scorecard]):
     """How a performance compares with an exercise. Scores and grades run from 0 to 1."""
 
     def __repr__(self) -> str:

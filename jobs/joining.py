@@ -10,8 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.fatigue.boundaries import Join, fading
-from ..scene.posing import Change
+from ..core.fatigue.loops.shared_poses import Join, fading
+from ..scene.keying.posing import Change
 from .tiring import Solved
 
 _SAME_VALUE = 0.03  # a root that stands elsewhere, or faces another way, differs by more

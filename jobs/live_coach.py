@@ -11,17 +11,17 @@ from bpy.types import Object
 
 from ..core import rotation
 from ..core.errors import WindedError
-from ..core.live.vmc import RATE, Receiver
+from ..core.live.vmc import RATE, VmcReceiver
 from ..core.progress import Job
-from ..core.rig.take import Take
-from ..scene import figures
+from ..core.skeleton.take import Take
 from ..scene.coach import live
 from ..scene.coach.live import LiveSkeleton, recorder
 from ..scene.coach.properties import panel_of
-from ..scene.keying import Motion, key_take, publish_take
+from ..scene.keying.results import free_name
+from ..scene.keying.takes import KeyedMotion, key_take, publish_take
 from ..scene.live import session
 from ..scene.live.showing import LivePose
-from ..scene.results import free_name
+from ..scene.sampling import figures
 
 
 def start(armature: Object) -> Job[None]:
@@ -33,7 +33,7 @@ def start(armature: Object) -> Job[None]:
     pose = yield from LivePose.of(armature, standing)
 
     def connect() -> LiveSkeleton:
-        return LiveSkeleton(Receiver(panel.host, panel.port), pose, figure, place)
+        return LiveSkeleton(VmcReceiver(panel.host, panel.port), pose, figure, place)
 
     session.start(armature, panel.host, connect)
 
@@ -50,7 +50,7 @@ def calibrate(countdown: float) -> Job[None]:
     feed.calibrate()
 
 
-def key_recording(armature: Object) -> Job[Motion]:
+def key_recording(armature: Object) -> Job[KeyedMotion]:
     """Live input stops, so that the action can be seen."""
     if not (recorder.tape and recorder.tape.seconds > 1 / RATE):
         raise WindedError("Nothing has been recorded; start the sender, and press Record.")

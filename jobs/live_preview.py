@@ -11,19 +11,21 @@ from bpy.types import Depsgraph, Object, Scene
 
 from ..core.arrays import Array
 from ..core.errors import WindedError
-from ..core.fatigue import pacing
-from ..core.fatigue.history import History
 from ..core.fatigue.settings import Settings
+from ..core.fatigue.solve import replan
+from ..core.fatigue.solve.history import History
 from ..core.progress import Job, part
-from ..core.rig.ghost import Ghost
-from ..core.rig.links import riders
-from ..scene import records, retiming, viewport
+from ..core.skeleton.ghost import Ghost
+from ..core.skeleton.links import riders
+from ..scene.actions.sources import Source
 from ..scene.display import previews, properties, watching
 from ..scene.display.previews import Preview
+from ..scene.drawing import viewport
 from ..scene.hooks import Hooks, stop_timer
-from ..scene.properties import read_panel
+from ..scene.keying import retiming
+from ..scene.properties.fatigue_panel import read_panel
 from ..scene.rigs import check_armature
-from ..scene.sources import Source
+from ..scene.storage import records
 from . import tiring
 
 _POLL_SECONDS = 0.05
@@ -42,12 +44,12 @@ def ghost_of(
     yield 1.0
     frames = sampled.timeline.frames
     if solved.delay is not None:
-        frames = retiming.moved(frames, frames, pacing.slowed(solved.delay))
+        frames = retiming.moved(frames, frames, replan.slowed(solved.delay))
     history = History.of(solved.outcome, frames[solved.performance.skipped :])
     return Ghost(humanoid, frames, poses), history
 
 
-class _Session:
+class _PreviewSession:
     """Of one armature. Only a job that is sampling holds any of Blender's data."""
 
     def __init__(self) -> None:
@@ -133,7 +135,7 @@ class _Session:
         return sampled
 
 
-_sessions: dict[int, _Session] = {}
+_sessions: dict[int, _PreviewSession] = {}
 _is_ticking = False
 
 
@@ -150,7 +152,7 @@ def tick() -> float | None:
     _is_ticking = True
     try:
         for uid, rig in rigs.items():
-            session = _sessions.get(uid) or _sessions.setdefault(uid, _Session())
+            session = _sessions.get(uid) or _sessions.setdefault(uid, _PreviewSession())
             previews.BY_RIG[uid] = session.preview
             session.step(rig)
         bpy.context.evaluated_depsgraph_get()

@@ -10,19 +10,19 @@ from bpy.types import Object
 
 from ..core.arrays import Array
 from ..core.errors import WindedError
-from ..core.live.accelerometers import Receiver
+from ..core.live.accelerometers import SensorReceiver
 from ..core.progress import Job, part
-from ..core.sensors import lessons, strapping
-from ..core.sensors.following import Follower
+from ..core.sensors import lessons, mount_calibration
+from ..core.sensors.following import LiveFollower
 from ..core.sensors.reconstruction import unplayable
 from ..core.sensors.stream import Stream
-from ..scene import figures
 from ..scene.graph import ground
+from ..scene.keying.results import free_name
 from ..scene.live import session
 from ..scene.live.showing import LivePose
-from ..scene.results import free_name
+from ..scene.sampling import figures
 from ..scene.sensors import live, record
-from ..scene.sensors.live import RATE, LiveSensors, Puppetry, Tape, performer
+from ..scene.sensors.live import RATE, LiveSensors, Puppetry, SampleTape, performer
 from ..scene.sensors.properties import panel_of
 from . import driving
 from .graph import graph_for
@@ -39,14 +39,14 @@ def start(armature: Object) -> Job[list[str]]:
         recognizer = record.kept(armature)
         graph = graph_for(armature, None, figures.read_figure(armature))
         yield 0.3
-        follower = Follower(graph, ground.placement_of(armature), figures.floor_of(armature))
+        follower = LiveFollower(graph, ground.placement_of(armature), figures.floor_of(armature))
         pose = yield from part(LivePose.of(armature, graph.take), 0.5, 1.0)
         stream = Stream(recognizer, RATE, lessons.prior(graph, recognizer.labels))
         puppetry = Puppetry(stream, follower, pose)
         warnings = unplayable(follower.player, recognizer.labels)
 
     def connect() -> LiveSensors:
-        return LiveSensors(Receiver(panel.protocol, panel.host, panel.port, RATE), puppetry)
+        return LiveSensors(SensorReceiver(panel.protocol, panel.host, panel.port, RATE), puppetry)
 
     session.start(armature, panel.host, connect)
     return warnings
@@ -57,10 +57,10 @@ def calibrate() -> Job[Sequence[str]]:
     ends = np.cumsum(_CALIBRATING)
 
     def prompt(seconds: float) -> str:
-        return strapping.INSTRUCTIONS[int(np.searchsorted(ends, seconds))]
+        return mount_calibration.INSTRUCTIONS[int(np.searchsorted(ends, seconds))]
 
     samples = yield from _listen(float(ends[-1]), prompt)
-    performer.strapping = strapping.calibrate(samples, RATE)
+    performer.strapping = mount_calibration.calibrate(samples, RATE)
     return performer.strapping.warnings
 
 
@@ -76,7 +76,7 @@ def record_take(armature: Object, label: str, seconds: float) -> Job[None]:
 
 def start_recording() -> None:
     feed = live.required()
-    performer.performance = Tape()
+    performer.performance = SampleTape()
     feed.tapes = [performer.performance]
 
 
@@ -94,7 +94,7 @@ def key_recording(armature: Object) -> Job[driving.Driven]:
 
 def _listen(seconds: float, prompt: Callable[[float], str]) -> Job[Array]:
     """After a countdown, in which to step back from the desk."""
-    feed, tape = live.required(), Tape()
+    feed, tape = live.required(), SampleTape()
     try:
         for passed in session.listening(LiveSensors, _COUNTDOWN + seconds):
             elapsed = passed - _COUNTDOWN

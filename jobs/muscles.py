@@ -17,15 +17,15 @@ from ..core.muscles import edits, effort, storage
 from ..core.muscles.atlas import fit_atlas
 from ..core.muscles.tracing import blocks
 from ..core.progress import Job, part
-from ..core.rig import stance
-from ..scene import keys
+from ..core.skeleton import stance
+from ..scene.actions import keys
+from ..scene.actions.sources import Source
 from ..scene.muscles import analysis, live, outfit, poses, rigged
 from ..scene.muscles.poses import RigPoses
 from ..scene.muscles.properties import has_muscles
 from ..scene.muscles.record import skin_of
 from ..scene.muscles.rigged import Rigged
 from ..scene.rigs import check_armature, read_humanoid
-from ..scene.sources import Source
 
 _FITTING_FRAMES = 300
 _BLOCK_FRAMES = 96
@@ -116,7 +116,8 @@ def analyse(armature: Object, settings: Settings) -> Job[None]:
     )
     shares = np.stack([efforts, spent], axis=1)
     analysis.write(
-        armature, analysis.Analysis(rig.muscles.names, float(frames[0]), float(frames[-1]), shares)
+        armature,
+        analysis.MuscleShares(rig.muscles.names, float(frames[0]), float(frames[-1]), shares),
     )
     armature.update_tag()
 

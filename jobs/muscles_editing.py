@@ -16,7 +16,7 @@ from ..core.errors import WindedError
 from ..core.muscles import edits
 from ..core.muscles.model import Cylinder, Muscle, MuscleSet, Point, Wrap, vector
 from ..core.muscles.tracing import Tracer
-from ..core.rig.skeleton import Poses
+from ..core.skeleton.skeleton import Poses
 from ..scene.muscles import outfit, poses, rigged
 
 _NEW_RADIUS, _OFF_THE_BONE = 0.025, 0.04  # metres
@@ -63,7 +63,7 @@ def mirror(armature: Object, name: str) -> str:
     return edits.twin_name(name)
 
 
-class Path:
+class PathEditor:
     """Changes to one stop along the muscle that is being edited, made in the pose on show."""
 
     def __init__(self, armature: Object, index: int) -> None:

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 
 from ..core.fatigue.settings import Settings
 from ..core.progress import Job, part
-from ..core.rig.influence import Control
-from ..scene import nla
-from ..scene.controls import find_controls
-from ..scene.posing import sample_controls
+from ..core.skeleton.controls import Control
+from ..scene.actions import nla
+from ..scene.actions.sources import Source
+from ..scene.actions.tracks import Track
+from ..scene.keying.controls import find_controls
+from ..scene.keying.posing import sample_controls
 from ..scene.rigs import GivenBoneMap, read_humanoid
-from ..scene.samples import Sample
-from ..scene.sources import Source
-from ..scene.stage import staged
-from ..scene.tracks import Track
+from ..scene.sampling.samples import Sample
+from ..scene.sampling.stage import staged
 from . import repeating, tiring
 
 

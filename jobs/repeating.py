@@ -9,18 +9,18 @@ import numpy as np
 from ..core import limits, rotation
 from ..core.arrays import Array, norm
 from ..core.errors import WindedError
-from ..core.fatigue import pacing
-from ..core.fatigue.cycles import Cycle
 from ..core.fatigue.settings import Settings
-from ..core.fatigue.study import Study
+from ..core.fatigue.solve import replan
+from ..core.fatigue.solve.kinetics import Kinetics
+from ..core.motion.cycles import Cycle
 from ..core.progress import Job
-from ..core.rig import channels, stance
-from ..core.rig.humanoid import Humanoid
-from ..core.rig.performance import Performance
-from ..scene import laps, retiming
-from ..scene.sources import Source, Timeline
-from ..scene.stage import Stage
-from ..scene.tracks import Track, bone_in
+from ..core.skeleton import channels, stance
+from ..core.skeleton.humanoid import Humanoid
+from ..core.skeleton.performance import Performance
+from ..scene.actions.sources import Source, Timeline
+from ..scene.actions.tracks import Track, bone_in
+from ..scene.keying import laps, retiming
+from ..scene.sampling.stage import Stage
 
 
 def repeat(
@@ -52,9 +52,9 @@ def repeat(
     take = laps.repeat(base, armature, frames, lap, _laps(performance, cycle, count))
     places, resting = np.arange(count) * 1.0, None
     if rests and pause:
-        row, is_standing = pacing.resting_row(Study.of(performance), cycle)
+        row, is_standing = replan.resting_row(Kinetics.of(performance), cycle)
         stops = row + cycle.frames * settings.rest_every * np.arange(1, rests + 1)
-        places = pacing.with_rests(count, stops, pause, rate)
+        places = replan.with_rests(count, stops, pause, rate)
         take, resting = retiming.resample(base, take, places), np.gradient(places) < 0.5
         if not is_standing:
             warnings.append(

@@ -8,21 +8,21 @@ from pathlib import Path
 
 from bpy.types import Action, Object
 
-from ..core import contacts
 from ..core.arrays import Z
+from ..core.contact import detection
 from ..core.errors import unknown
 from ..core.files import StrPath
 from ..core.formats.takes import read_recording
+from ..core.motion.recordings import pooled_takes
 from ..core.progress import Job, finish, part
-from ..core.rig.recordings import pooled_takes
-from ..core.rig.take import Take
-from ..scene import figures
-from ..scene.figures import Reading
-from ..scene.keying import Motion, check_new_motion, key_take, publish_take
-from ..scene.meshes import skin_points
+from ..core.skeleton.take import Take
+from ..scene.actions.sources import active_action, scene_rate
+from ..scene.actions.tracks import find_action
+from ..scene.drawing.meshes import skin_points
+from ..scene.keying.takes import KeyedMotion, check_new_motion, key_take, publish_take
 from ..scene.rigs import GivenBoneMap, check_armature, read_humanoid
-from ..scene.sources import active_action, scene_rate
-from ..scene.tracks import find_action
+from ..scene.sampling import figures
+from ..scene.sampling.figures import NamedTake
 
 
 def retarget(
@@ -33,7 +33,7 @@ def retarget(
     name: str | None = None,
     bone_map: GivenBoneMap = None,
     frame_start: int = 1,
-) -> Job[Motion]:
+) -> Job[KeyedMotion]:
     """`action` is the source's, and `bone_map` is for `armature`, on whose floor it plays."""
     check_new_motion(armature, frame_start, name)
     read_humanoid(armature, bone_map)  # before a long file is read in vain
@@ -53,20 +53,20 @@ def retarget(
     )
 
 
-def _read_rig(source: Object, action: Action | str | None) -> Job[Reading]:
+def _read_rig(source: Object, action: Action | str | None) -> Job[NamedTake]:
     """A skin tells where its floor is; bare bones are levelled."""
     reading = yield from figures.read_take(source, action, scene_rate())
     is_bare = skin_points(source) is None
     return replace(reading, take=_levelled(reading.take)) if is_bare else reading
 
 
-def _read_file(file: Path, action: Action | str | None) -> Reading:
+def _read_file(file: Path, action: Action | str | None) -> NamedTake:
     wanted = action.name if isinstance(action, Action) else action
     if file.suffix.lower() == ".bvh":
         recording = read_recording(file, scene_rate())
         if wanted not in (None, file.stem):
             raise unknown("action", wanted, [file.stem])
-        return Reading(file.stem, 0, _levelled(pooled_takes([recording])[0]), recording.warnings)
+        return NamedTake(file.stem, 0, _levelled(pooled_takes([recording])[0]), recording.warnings)
     with figures.imported(file) as (source, actions):
         names = {held: title for title, held in actions.items()}
         if wanted is None:
@@ -78,5 +78,5 @@ def _read_file(file: Path, action: Action | str | None) -> Reading:
 
 
 def _levelled(take: Take) -> Take:
-    floor = contacts.floor_under(take.soles(), take.rate, take.figure.size)
+    floor = detection.floor_under(take.soles(), take.rate, take.figure.size)
     return replace(take, root=take.root - floor[:, None] * Z)

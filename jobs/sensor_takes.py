@@ -7,12 +7,12 @@ from statistics import median_low
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.sensors.reading.index import Entry, recordings_of
+from ..core.sensors.reading.index import IndexEntry, recordings_of
 from ..core.sensors.recordings import prepared
 from ..core.signals import resample
 
 
-def read_all(entries: list[Entry], rate: float | None) -> tuple[list[Array], float, list[str]]:
+def read_all(entries: list[IndexEntry], rate: float | None) -> tuple[list[Array], float, list[str]]:
     """The takes, the rate that most of them had and all now have, and warnings."""
     takes, notes = [], []
     for entry, (take, own, warnings) in zip(entries, recordings_of(entries, rate), strict=True):

@@ -8,12 +8,12 @@ from typing import Any
 
 from bpy.types import Object
 
-from ..core.fatigue.presets import read_preset
 from ..core.fatigue.settings import Default, Settings
+from ..core.fatigue.settings.presets import read_preset
 from ..core.files import StrPath
-from ..scene.presets import presets_folder
-from ..scene.properties import read_panel
+from ..scene.properties.fatigue_panel import read_panel
 from ..scene.rigs import check_armature
+from ..scene.storage.presets import presets_folder
 
 
 def given_settings(arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -11,29 +11,31 @@ import numpy as np
 from ..core import signals
 from ..core.arrays import Array
 from ..core.body.model import Physique
-from ..core.body.sag import Sag
-from ..core.fatigue import boundaries, chain, hands, pacing
-from ..core.fatigue.anchors import misses
-from ..core.fatigue.chain import Outcome
-from ..core.fatigue.conditions import Conditions
-from ..core.fatigue.cycles import Cycle
-from ..core.fatigue.loops import Loop
+from ..core.fatigue.loops import shared_poses
+from ..core.fatigue.loops.seamless import Loop
+from ..core.fatigue.pose.sag import Sag
+from ..core.fatigue.restore import hands
+from ..core.fatigue.restore.pins import misses
 from ..core.fatigue.settings import RANGES, Settings
-from ..core.fatigue.staging import Staging
-from ..core.fatigue.study import Study
+from ..core.fatigue.solve import chain, replan
+from ..core.fatigue.solve.chain import Outcome
+from ..core.fatigue.solve.conditions import Conditions
+from ..core.fatigue.solve.kinetics import Kinetics
+from ..core.fatigue.solve.shot import Staging
+from ..core.motion.cycles import Cycle
+from ..core.motion.displacement import Displacement
 from ..core.progress import Job, in_turn, part
-from ..core.rig.displacement import Displacement
-from ..core.rig.humanoid import Humanoid
-from ..core.rig.links import Links, upper_body, whole_body
-from ..core.rig.performance import Performance
-from ..core.rig.skeleton import Poses
-from ..scene import keys
+from ..core.skeleton.humanoid import Humanoid
+from ..core.skeleton.links import Links, upper_body, whole_body
+from ..core.skeleton.performance import Performance
+from ..core.skeleton.skeleton import Poses
+from ..scene.actions import keys
+from ..scene.actions.sources import Source, Timeline
 from ..scene.display.slicing import in_slices
-from ..scene.pins_and_loads import read_staging
-from ..scene.posing import sample_controls
+from ..scene.keying.posing import sample_controls
 from ..scene.rigs import GivenBoneMap, read_humanoid
-from ..scene.sources import Source, Timeline
-from ..scene.stage import Stage
+from ..scene.sampling.pins_and_loads import read_staging
+from ..scene.sampling.stage import Stage
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +48,12 @@ class Sampled:
     staging: Staging
     floor: Array | None = None
     """The keys on Fatigue."""
-    _studies: dict[tuple[Physique, str, bytes], tuple[Performance, Study]] = field(
+    _studies: dict[tuple[Physique, str, bytes], tuple[Performance, Kinetics]] = field(
         default_factory=dict, init=False, repr=False
     )
-    _loops: dict[Study, Loop] = field(default_factory=dict, init=False, repr=False)
+    _loops: dict[Kinetics, Loop] = field(default_factory=dict, init=False, repr=False)
 
-    def studied(self, settings: Settings) -> tuple[Performance, Study]:
+    def studied(self, settings: Settings) -> tuple[Performance, Kinetics]:
         """Kept until the body or its loads change, since no other setting bears on them."""
         masses = self.staging.masses(settings)
         body = settings.physique, settings.up_axis, b"" if masses is None else masses.tobytes()
@@ -59,10 +61,10 @@ class Sampled:
             performance = Performance.of(self.humanoid, self.poses, self.timeline.rate, *body[:2])
             carried = None if masses is None else masses[performance.skipped :]
             self._studies.clear()
-            self._studies[body] = performance, Study.of(performance, carried)
+            self._studies[body] = performance, Kinetics.of(performance, carried)
         return self._studies[body]
 
-    def loop(self, study: Study, settings: Settings, conditions: Conditions) -> Loop | None:
+    def loop(self, study: Kinetics, settings: Settings, conditions: Conditions) -> Loop | None:
         """None unless the result is to be one. A range's ends, and a take's, lead nowhere."""
         timeline = self.timeline
         is_whole = timeline.cycle_frames is None and not (timeline.cuts_start or timeline.cuts_end)
@@ -86,7 +88,7 @@ class Solved:
     is_loop: bool
     delay: Array | None
     """How much longer each frame is to take, as a share. None without Slowing."""
-    joins: Sequence[boundaries.Join] = ()
+    joins: Sequence[shared_poses.Join] = ()
 
 
 def links_of(humanoid: Humanoid, settings: Settings) -> Links:
@@ -142,21 +144,21 @@ def solve_set(
     """Such that those which start or end in one pose still do."""
     tiring = in_turn([_tire(sampled, settings, start) for sampled in clips])
     tired = yield from part(tiring, 0.0, 0.7)
-    sags: list[tuple[Sag, list[boundaries.Join]]] = [(each.clip.sag, []) for each in tired]
+    sags: list[tuple[Sag, list[shared_poses.Join]]] = [(each.clip.sag, []) for each in tired]
     if len(clips) > 1 and settings.frame_range is None:
-        sags = boundaries.joined([each.clip for each in tired])
+        sags = shared_poses.joined([each.clip for each in tired])
     rows = zip(clips, tired, sags, strict=True)
     placing = in_turn([_displaced(clip, each, sag, settings) for clip, each, (sag, _) in rows])
     solved = yield from part(placing, 0.7, 1.0)
     for index, (each, (sag, joins)) in enumerate(zip(tired, sags, strict=True)):
         if not joins and (cycle := each.clip.cycle) and cycle.frames < len(sag):
-            joins = [boundaries.Join(cycle.frames, index, 0)]
+            joins = [shared_poses.Join(cycle.frames, index, 0)]
         solved[index] = replace(solved[index], joins=joins)
     return solved
 
 
 class _Tired(NamedTuple):
-    clip: boundaries.TiredClip
+    clip: shared_poses.TiredClip
     outcome: Outcome
     delay: Array | None
 
@@ -171,7 +173,7 @@ def _tire(sampled: Sampled, settings: Settings, start: Array | None) -> Job[_Tir
     loop = None if performance.skipped else sampled.loop(study, settings, conditions)
     if loop is None:
         outcome = yield from chain.tire(study, settings, conditions)
-        delay = pacing.delays(outcome) if settings.slowing else None
+        delay = replan.delays(outcome) if settings.slowing else None
     else:
         played_on = yield from loop.tire(settings, conditions)
         outcome = loop.lap_of(played_on, settings)
@@ -181,7 +183,7 @@ def _tire(sampled: Sampled, settings: Settings, start: Array | None) -> Job[_Tir
         delay = np.pad(settings.slowing * delay * shown, (performance.skipped, 0))
     cycle = loop.cycle if loop else None
     return _Tired(
-        boundaries.TiredClip(performance, outcome.sag.scaled(shown), cycle), outcome, delay
+        shared_poses.TiredClip(performance, outcome.sag.scaled(shown), cycle), outcome, delay
     )
 
 

@@ -5,8 +5,8 @@ from bpy.types import Context
 from ..core.errors import listing
 from ..core.progress import finish
 from ..jobs import analysis, analysis_export
-from ..scene.images import show_image
-from ..scene.selection import active_character
+from ..scene.drawing.images import show_image
+from ..scene.properties.selection import active_character
 from .base import OnCharacter
 from .browsing import Saving
 from .keywords import file_properties

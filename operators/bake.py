@@ -10,10 +10,10 @@ from ..core.fatigue.settings import checked_levels
 from ..core.progress import Job
 from ..jobs import bake
 from ..jobs.settings import resolve
-from ..scene import results
-from ..scene.dials import SIMPLE_SETTINGS, dial
-from ..scene.selection import active_character
-from ..scene.sources import bakeable_actions
+from ..scene.actions.sources import bakeable_actions
+from ..scene.keying import results
+from ..scene.properties.dials import SIMPLE_SETTINGS, dial
+from ..scene.properties.selection import active_character
 from .base import OnCharacter, Stepping
 from .keywords import (
     ONCE,

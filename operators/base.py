@@ -13,12 +13,12 @@ from bpy.types import Context, Event, Object, Operator
 from ..core import libraries
 from ..core.errors import WindedError
 from ..core.progress import Job, finish
-from ..scene import panel_version
 from ..scene.live import session
-from ..scene.selection import active_character
+from ..scene.properties.selection import active_character
+from ..scene.storage import panel_version
 
 if TYPE_CHECKING:
-    from ..scene.keying import Motion
+    from ..scene.keying.takes import KeyedMotion
 
 PRIVATE = {"UNDO", "INTERNAL"}
 """The options of an operator that only serves the panel, and so may change between versions."""
@@ -108,7 +108,7 @@ class OnCharacter(Reporting):
         if mode := getattr(self, "_left_mode", None):
             bpy.ops.object.mode_set(mode=mode)
 
-    def announce(self, context: Context, motion: Motion, remark: str = "") -> None:
+    def announce(self, context: Context, motion: KeyedMotion, remark: str = "") -> None:
         """Whoever clicked presses Play next, and should see all of the new action."""
         last = motion.frame_range[1]
         self.warn(motion.warnings)

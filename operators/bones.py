@@ -4,11 +4,11 @@ from bpy.types import Context, Object
 
 from ..core.errors import listing
 from ..core.formats.bone_maps import BONE_MAP
-from ..core.rig import roles
-from ..core.rig.mapping import detect_roles
-from ..scene.properties import store_bone_map, stored_bone_map
+from ..core.skeleton import roles
+from ..core.skeleton.mapping.detection import detect_roles
+from ..scene.properties.fatigue_panel import store_bone_map, stored_bone_map
+from ..scene.properties.selection import active_character
 from ..scene.rigs import check_armature, read_humanoid, read_skeleton
-from ..scene.selection import active_character
 from .base import OnCharacter
 from .browsing import Loading, Saving
 from .keywords import file_properties

@@ -12,8 +12,8 @@ from ..core.progress import Job
 from ..jobs import coach
 from ..scene.coach import editor, feedback
 from ..scene.coach.properties import panel_of, shared_property
-from ..scene.rows import Rows
-from ..scene.selection import active_character
+from ..scene.properties.rows import Rows
+from ..scene.properties.selection import active_character
 from .base import PRIVATE, OnCharacter, Stepping
 from .browsing import Loading, Saving
 from .keywords import (

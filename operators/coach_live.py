@@ -7,7 +7,7 @@ from ..core.progress import Job
 from ..jobs import live_coach
 from ..scene.coach import live
 from ..scene.coach.properties import panel_of
-from ..scene.selection import active_character
+from ..scene.properties.selection import active_character
 from .base import OnCharacter, Stepping
 from .keywords import (
     UNSEEN,

@@ -15,9 +15,9 @@ from ..scene.director import listing, properties
 from ..scene.director.fields import DEMO_TASKS
 from ..scene.director.properties import panel_of
 from ..scene.graph.properties import shared_property
-from ..scene.properties import read_panel
-from ..scene.rows import Rows
-from ..scene.selection import directed_character
+from ..scene.properties.fatigue_panel import read_panel
+from ..scene.properties.rows import Rows
+from ..scene.properties.selection import directed_character
 from .base import InObjectMode, OnCharacter, Stepping
 from .browsing import Loading, Saving
 from .keywords import (

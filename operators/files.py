@@ -7,10 +7,10 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, Menu
 
 from ..core.formats.marker_maps import write_starter_map
-from ..scene import exporting, importing
-from ..scene.dials import dial
-from ..scene.origins import origin_of
-from ..scene.selection import active_character
+from ..scene.io import exporting, importing
+from ..scene.io.origins import origin_of
+from ..scene.properties.dials import dial
+from ..scene.properties.selection import active_character
 from .base import InObjectMode, OnCharacter
 from .browsing import Loading, OnFile, Saving
 from .keywords import (

@@ -6,10 +6,10 @@ from ..core.errors import WindedError, listing
 from ..core.graph.storage import SUFFIX
 from ..core.progress import Job
 from ..jobs import graph, handles
-from ..scene import images
+from ..scene.drawing import images
 from ..scene.graph import clips, library, record
 from ..scene.graph.properties import panel_of, shared_property
-from ..scene.selection import active_character
+from ..scene.properties.selection import active_character
 from .base import OnCharacter, Stepping
 from .browsing import Loading, Saving
 from .keywords import ONCE, file_properties, listed, text_property

@@ -6,14 +6,14 @@ from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Context, Object
 
 from ..core.errors import WindedError
-from ..scene import importing
+from ..scene.actions.sources import bakeable_actions
+from ..scene.actions.tracks import find_action
 from ..scene.graph import clips, library
 from ..scene.graph.properties import panel_of
+from ..scene.io import importing
+from ..scene.properties.rows import Rows
+from ..scene.properties.selection import active_character
 from ..scene.rigs import check_editable
-from ..scene.rows import Rows
-from ..scene.selection import active_character
-from ..scene.sources import bakeable_actions
-from ..scene.tracks import find_action
 from .base import PRIVATE, OnCharacter
 from .browsing import Loading
 from .keywords import ONCE, file_properties, selection_properties, text_property
@@ -30,7 +30,7 @@ def _clips(armature: Object) -> Rows:
     return Rows(panel_of(armature), "clips")
 
 
-class _Adding(OnCharacter):
+class _AddingClips(OnCharacter):
     bl_options = PRIVATE
 
     def given(self, armature: Object) -> list[Any]:
@@ -44,7 +44,7 @@ class _Adding(OnCharacter):
         self.report({"INFO"}, added if count else "They are all in the list already")
 
 
-class WINDED_OT_add_clips(Loading, _Adding):
+class WINDED_OT_add_clips(Loading, _AddingClips):
     """Add files of motion, from any skeleton. With none selected, the whole folder is added"""
 
     bl_idname = "winded.add_clips"
@@ -56,7 +56,7 @@ class WINDED_OT_add_clips(Loading, _Adding):
         return self.selected_files() or [self.directory or self.file()]
 
 
-class WINDED_OT_add_clip_actions(_Adding):
+class WINDED_OT_add_clip_actions(_AddingClips):
     """Add actions of this file to the list"""
 
     bl_idname = "winded.add_clip_actions"

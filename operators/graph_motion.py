@@ -9,10 +9,10 @@ from bpy.types import Context, Object
 from ..core.errors import WindedError
 from ..core.progress import Job
 from ..jobs import graph, graph_motion, retarget
-from ..scene import keying
+from ..scene.actions.sources import metres_per_unit
 from ..scene.graph.properties import in_scene, panel_of, shared_property
-from ..scene.selection import active_character
-from ..scene.sources import metres_per_unit
+from ..scene.keying import takes
+from ..scene.properties.selection import active_character
 from .base import Stepping
 from .keywords import (
     ONCE,
@@ -35,7 +35,7 @@ def _keywords(*shared: str) -> dict[str, Any]:
 class _Generating(Stepping):
     def generate(
         self, armature: Object, source: "graph.MotionGraph", **common: Any
-    ) -> "Job[keying.Motion]":
+    ) -> "Job[takes.KeyedMotion]":
         raise NotImplementedError
 
     def job(self, context: Context) -> Job[None]:
@@ -77,7 +77,7 @@ class WINDED_OT_follow_path(_Generating):
 
     def generate(
         self, armature: Object, source: "graph.MotionGraph", **common: Any
-    ) -> "Job[keying.Motion]":
+    ) -> "Job[takes.KeyedMotion]":
         panel = panel_of(armature)
         if not (path := self.path or in_scene(panel.path)):
             raise WindedError("There is no curve to follow; choose one, add one or draw one.")
@@ -102,7 +102,7 @@ class WINDED_OT_generate_motion(_Generating):
 
     def generate(
         self, armature: Object, source: "graph.MotionGraph", **common: Any
-    ) -> "Job[keying.Motion]":
+    ) -> "Job[takes.KeyedMotion]":
         panel = panel_of(armature)
         mode = self._mode(panel)
         states = self.steps(panel, are_listed=mode == panel.mode and mode != "wander")

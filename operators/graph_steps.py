@@ -6,11 +6,11 @@ import bpy
 from bpy.props import BoolProperty
 from bpy.types import Context, Object
 
-from ..scene import figures
 from ..scene.graph import ground, paths
 from ..scene.graph.properties import panel_of
-from ..scene.rows import Rows
-from ..scene.selection import active_character
+from ..scene.properties.rows import Rows
+from ..scene.properties.selection import active_character
+from ..scene.sampling import figures
 from ..scene.temporary import select
 from .base import PRIVATE, OnCharacter
 from .graph import OnGraph

@@ -3,8 +3,8 @@
 from bpy.props import IntProperty
 from bpy.types import Context, Object
 
+from ..scene.properties.rows import Rows
 from ..scene.rigs import check_editable
-from ..scene.rows import Rows
 from .base import PRIVATE, OnCharacter
 from .keywords import UNSEEN
 

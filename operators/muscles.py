@@ -9,8 +9,8 @@ from ..core.progress import Job, finish
 from ..jobs import muscles
 from ..scene.muscles import rigged
 from ..scene.muscles.properties import has_muscles
-from ..scene.properties import read_panel
-from ..scene.selection import active_character
+from ..scene.properties.fatigue_panel import read_panel
+from ..scene.properties.selection import active_character
 from .base import OnCharacter, Stepping
 from .browsing import Loading, Saving
 from .keywords import ONCE, action_property, file_properties

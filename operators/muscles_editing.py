@@ -7,12 +7,12 @@ from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, Event
 
 from ..core.errors import WindedError
-from ..core.fatigue.compartments import RATES
+from ..core.fatigue.model.compartments import RATES
 from ..jobs import muscles_editing as editing
-from ..scene.dials import label
 from ..scene.muscles import rigged
 from ..scene.muscles.properties import chosen_name
-from ..scene.selection import active_character
+from ..scene.properties.dials import label
+from ..scene.properties.selection import active_character
 from ..scene.temporary import select
 from .base import PRIVATE
 from .keywords import (
@@ -186,7 +186,7 @@ class WINDED_OT_change_muscle_stop(_Editing):
         return _CHANGES[properties.change]
 
     def run(self, context: Context) -> None:
-        path = editing.Path(active_character(context), self.stop)
+        path = editing.PathEditor(active_character(context), self.stop)
         if self.change != "select":
             getattr(path, self.change)()
         elif item := path.empty():
@@ -207,7 +207,7 @@ class WINDED_OT_attach_muscle_stop(_Editing):
         return context.window_manager.invoke_props_dialog(self)
 
     def run(self, context: Context) -> None:
-        editing.Path(active_character(context), self.stop).attach(self.bone)
+        editing.PathEditor(active_character(context), self.stop).attach(self.bone)
 
 
 CLASSES = (

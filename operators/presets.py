@@ -4,11 +4,11 @@ from bpy.props import StringProperty
 from bpy.types import Context, Event
 
 from ..core.errors import unknown
-from ..core.fatigue.presets import BUILT_IN, read_preset, save_preset, saved_presets
 from ..core.fatigue.settings import Settings
-from ..scene.presets import presets_folder
-from ..scene.properties import read_panel, write_panel
-from ..scene.selection import active_character
+from ..core.fatigue.settings.presets import BUILT_IN, read_preset, save_preset, saved_presets
+from ..scene.properties.fatigue_panel import read_panel, write_panel
+from ..scene.properties.selection import active_character
+from ..scene.storage.presets import presets_folder
 from .base import OnCharacter, Reporting
 from .keywords import (
     ONCE,

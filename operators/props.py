@@ -2,8 +2,8 @@
 
 from bpy.types import Context, Object
 
-from ..scene import prop_lists
-from ..scene.rows import Rows
+from ..scene.properties import prop_lists
+from ..scene.properties.rows import Rows
 from .lists import OnList, OnRow
 
 
@@ -15,7 +15,7 @@ def _pins(armature: Object) -> Rows:
     return Rows(armature.winded.props, "pins")
 
 
-class _Adding(OnList):
+class _AddingProp(OnList):
     def edit(self, rows: Rows, context: Context) -> None:
         row = rows.add()
         row.frame_start, row.frame_end = context.scene.frame_current, context.scene.frame_end
@@ -26,7 +26,7 @@ class _Removing(OnRow):
         prop_lists.remove(rows.owner, rows.name, rows.index)
 
 
-class WINDED_OT_add_load(_Adding):
+class WINDED_OT_add_load(_AddingProp):
     """Add a mass that the character carries"""
 
     bl_idname = "winded.add_load"
@@ -42,7 +42,7 @@ class WINDED_OT_remove_load(_Removing):
     rows_of = staticmethod(_loads)
 
 
-class WINDED_OT_add_pin(_Adding):
+class WINDED_OT_add_pin(_AddingProp):
     """Keep a hand on its path, or on an object"""
 
     bl_idname = "winded.add_pin"

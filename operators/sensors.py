@@ -8,13 +8,13 @@ from ..core.progress import Job, finish
 from ..core.sensors import lessons, picture, training
 from ..core.sensors.reading import accelerations
 from ..core.sensors.reading.index import read_index
-from ..core.sensors.recognizer import Recognizer
+from ..core.sensors.recognizer import MoveClassifier
 from ..core.sensors.storage import SUFFIX, save
 from ..jobs import driving, graph, sensor_takes
-from ..scene import figures
+from ..scene.drawing.images import as_image, show_image
 from ..scene.graph.properties import shared_property
-from ..scene.images import as_image, show_image
-from ..scene.selection import active_character
+from ..scene.properties.selection import active_character
+from ..scene.sampling import figures
 from ..scene.sensors import live, record
 from ..scene.sensors.properties import panel_of
 from .base import OnCharacter, Stepping
@@ -48,7 +48,7 @@ class OnRecognizer(OnCharacter):
 
 
 class _Training(WhileOff):
-    def keep(self, armature: Object, recognizer: Recognizer) -> None:
+    def keep(self, armature: Object, recognizer: MoveClassifier) -> None:
         record.keep(armature, recognizer)
         self.report({"INFO"}, f"It recognises {listing(recognizer.labels, 6)}")
 

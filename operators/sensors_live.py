@@ -7,8 +7,8 @@ from ..core.progress import Job
 from ..core.sensors.placement import LIMBS, spoken
 from ..jobs import live_sensors
 from ..scene.live import session
-from ..scene.rows import Rows
-from ..scene.selection import active_character
+from ..scene.properties.rows import Rows
+from ..scene.properties.selection import active_character
 from ..scene.sensors import live, record
 from ..scene.sensors.properties import panel_of
 from .base import PRIVATE, OnCharacter, Stepping

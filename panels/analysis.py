@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 import bpy
 from bpy.types import Object, UILayout
 
-from ..core.fatigue.endurance import in_words
+from ..core.fatigue.model.endurance import in_words
 from ..core.fatigue.settings import JOINT_NAMES
-from ..scene.dials import label
 from ..scene.display import histories, previews
+from ..scene.properties.dials import label
 from .base import FatigueSubpanel
 from .widgets import (
     draw_note,
 )
 
 if TYPE_CHECKING:
-    from ..core.fatigue.history import History
+    from ..core.fatigue.solve.history import History
 
 
 class WINDED_PT_analysis(FatigueSubpanel):

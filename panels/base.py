@@ -7,7 +7,7 @@ from typing import Any
 from bpy.types import Context, Object, Panel, UILayout, UIList
 
 from ..core import libraries
-from ..scene.selection import active_character
+from ..scene.properties.selection import active_character
 from .widgets import draw_note, draw_problem
 
 

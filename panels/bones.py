@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from bpy.types import Object, UILayout
 
-from ..core.rig import roles
-from ..scene.dials import attribute
+from ..core.skeleton import roles
+from ..scene.properties.dials import attribute
 from .base import FatigueSubpanel
 from .widgets import (
     draw_button,

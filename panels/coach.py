@@ -10,7 +10,7 @@ from ..core.coach.joints import ANGLES, COLUMNS, JOINTS, label
 from ..core.errors import WindedError
 from ..scene.coach import editor, live
 from ..scene.coach.properties import panel_of
-from ..scene.rows import Rows
+from ..scene.properties.rows import Rows
 from .base import OpenSubpanel, RowList, Sidebar, Subpanel
 from .live import draw_header_stop
 from .widgets import (

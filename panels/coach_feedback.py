@@ -22,7 +22,7 @@ from .widgets import (
 )
 
 if TYPE_CHECKING:
-    from ..core.coach.assessment import Assessment
+    from ..core.coach.assessment import Scorecard
 
 _MOST_TIRING = 3
 
@@ -47,7 +47,7 @@ class WINDED_PT_coach_assess(OpenSubpanel):
             layout.operator("winded.export_assessment", icon="EXPORT")
 
 
-def _draw_assessment(layout: UILayout, found: Assessment) -> None:
+def _draw_assessment(layout: UILayout, found: Scorecard) -> None:
     layout.progress(factor=found.score, text=f"Score {found.score:.0%}")
     column = layout.column(align=True)
     column.label(text=f"Repetitions: {found.count}")

@@ -12,8 +12,8 @@ from ..core.director.instructions import plain
 from ..scene.director import listing
 from ..scene.director.fields import FIELDS, POINTERS, keys_of, shown_for
 from ..scene.director.properties import panel_of
-from ..scene.rows import Rows
-from ..scene.selection import directed_character
+from ..scene.properties.rows import Rows
+from ..scene.properties.selection import directed_character
 from .base import OrderedList, Sidebar
 from .widgets import (
     draw_button,

@@ -7,12 +7,14 @@ from typing import Any
 import bpy
 from bpy.types import Action, Context, Menu, Object, UILayout
 
-from ..core.fatigue.presets import BUILT_IN, saved_presets
-from ..scene import nla, records, results
+from ..core.fatigue.settings.presets import BUILT_IN, saved_presets
+from ..scene.actions import nla
+from ..scene.actions.sources import active_action, is_source_for
 from ..scene.display import histories, previews
-from ..scene.presets import presets_folder
-from ..scene.selection import active_character
-from ..scene.sources import active_action, is_source_for
+from ..scene.keying import results
+from ..scene.properties.selection import active_character
+from ..scene.storage import records
+from ..scene.storage.presets import presets_folder
 from .base import RowList, Sidebar
 from .widgets import (
     button_row,

@@ -12,7 +12,7 @@ from ..core.graph.overview import Overview
 from ..core.graph.states import guess_state
 from ..scene.graph import library, record
 from ..scene.graph.properties import panel_of
-from ..scene.rows import Rows
+from ..scene.properties.rows import Rows
 from .base import OpenSubpanel, RowList, Sidebar
 from .widgets import (
     draw_button,

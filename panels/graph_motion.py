@@ -8,8 +8,8 @@ from bpy.types import Context, Menu, Object, UILayout
 
 from ..scene.graph import record
 from ..scene.graph.properties import panel_of
-from ..scene.rows import Rows
-from ..scene.selection import active_character
+from ..scene.properties.rows import Rows
+from ..scene.properties.selection import active_character
 from .base import OpenSubpanel, OrderedList, Subpanel
 from .widgets import (
     draw_button,

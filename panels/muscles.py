@@ -11,8 +11,8 @@ from ..core.muscles.model import Muscle, Point
 from ..scene.muscles import analysis, rigged
 from ..scene.muscles.drawing import matches
 from ..scene.muscles.properties import chosen_name, has_muscles
-from ..scene.rows import Rows
-from ..scene.selection import active_character
+from ..scene.properties.rows import Rows
+from ..scene.properties.selection import active_character
 from .base import OpenSubpanel, RowList, Sidebar, Subpanel
 from .widgets import (
     draw_button,

@@ -6,7 +6,7 @@ from bpy.types import Object, UILayout
 
 from ..core.body.segments import ALL_REGIONS
 from ..core.fatigue.settings import JOINT_NAMES
-from ..scene.dials import attribute
+from ..scene.properties.dials import attribute
 from .base import FatigueSubpanel
 from .widgets import (
     draw_frame_range,

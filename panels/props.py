@@ -6,9 +6,9 @@ from typing import Any
 
 from bpy.types import Object, UILayout
 
-from ..core.fatigue.conditions import LIMBS
-from ..scene.dials import attribute
-from ..scene.rows import Rows
+from ..core.fatigue.solve.conditions import LIMBS
+from ..scene.properties.dials import attribute
+from ..scene.properties.rows import Rows
 from .base import FatigueSubpanel, RowList
 from .widgets import (
     draw_frame_range,

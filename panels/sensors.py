@@ -12,7 +12,7 @@ from ..core.arrays import Array
 from ..core.errors import WindedError, listing
 from ..core.sensors.placement import LIMBS, ONE_G, spoken
 from ..scene.live import session
-from ..scene.rows import Rows
+from ..scene.properties.rows import Rows
 from ..scene.sensors import live, record
 from ..scene.sensors.live import LiveSensors, performer
 from ..scene.sensors.properties import panel_of

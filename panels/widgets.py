@@ -13,7 +13,7 @@ import bpy
 from bpy.types import UILayout
 
 from ..operators.base import Stepping
-from ..scene.rows import Rows
+from ..scene.properties.rows import Rows
 
 _LETTER_PIXELS, _MARGIN_PIXELS = 6.0, 75
 _BUTTON_HEIGHT = 1.5

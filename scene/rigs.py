@@ -14,12 +14,12 @@ from ..core.arrays import Array, cross, dot
 from ..core.errors import WindedError
 from ..core.files import StrPath
 from ..core.formats.bone_maps import read_bone_map
-from ..core.rig import stance
-from ..core.rig.humanoid import Humanoid
-from ..core.rig.skeleton import Poses, Skeleton
-from . import panel_version
+from ..core.skeleton import stance
+from ..core.skeleton.humanoid import Humanoid
+from ..core.skeleton.skeleton import Poses, Skeleton
 from .arguments import wrong_kind
-from .properties import stored_bone_map
+from .properties.fatigue_panel import stored_bone_map
+from .storage import panel_version
 
 GivenBoneMap = StrPath | Mapping[str, Any] | None
 

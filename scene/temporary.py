@@ -16,7 +16,7 @@ import numpy as np
 from bpy.types import ID, Object, Scene
 
 from ..core.arrays import Array
-from ..core.rig.channels import REST_VALUES
+from ..core.skeleton.channels import REST_VALUES
 
 _KINDS_OF_DATA = (
     *("objects", "collections", "actions", "armatures", "meshes", "curves", "materials"),

@@ -68,9 +68,9 @@ def addon(scene, tmp_path, monkeypatch):
 def boxing():
     """The demo clip, as a `Performance`."""
     from winded.core.body.model import Physique
-    from winded.core.rig.boxer import boxing_clip
-    from winded.core.rig.humanoid import Humanoid
-    from winded.core.rig.performance import Performance
+    from winded.core.motion.boxer import boxing_clip
+    from winded.core.skeleton.humanoid import Humanoid
+    from winded.core.skeleton.performance import Performance
 
     clip = boxing_clip()
     return Performance.of(
@@ -83,8 +83,8 @@ def library(tmp_path, monkeypatch):
     """`clips/` with three short clips, one in a subfolder. It is all in the working folder."""
     from winded.core import rotation
     from winded.core.formats.bvh import write_bvh
-    from winded.core.rig import stance
-    from winded.core.rig.boxer import boxing_clip
+    from winded.core.motion.boxer import boxing_clip
+    from winded.core.skeleton import stance
 
     monkeypatch.chdir(tmp_path)
     clip = boxing_clip().transformed(rotation.inverse(stance.to_upright("Y")), 100)

@@ -13,10 +13,10 @@ from winded.core.director.scene import Place, Scene
 from winded.core.director.unit import Character
 from winded.core.graph.building import build
 from winded.core.graph.generating import Placement
-from winded.core.graph.model import Entry
+from winded.core.graph.model import LibraryClip
+from winded.core.motion.recordings import RATE, Recording, pooled_takes
 from winded.core.progress import finish
-from winded.core.rig.humanoid import Humanoid
-from winded.core.rig.recordings import RATE, Recording, pooled_takes
+from winded.core.skeleton.humanoid import Humanoid
 
 
 @cache
@@ -28,7 +28,7 @@ def demo_character():
     ]
     takes = dict(zip(clips, pooled_takes(recordings), strict=True))
     figure = takes["Idle"].figure
-    graph = finish(build(figure, [Entry(name, take) for name, take in takes.items()]))
+    graph = finish(build(figure, [LibraryClip(name, take) for name, take in takes.items()]))
     return Character(figure, 30.0, graph, takes)
 
 

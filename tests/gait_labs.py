@@ -13,13 +13,13 @@ import pytest
 
 from winded.core import kinematics, rotation
 from winded.core.body.model import Physique
-from winded.core.fatigue.study import Study
+from winded.core.fatigue.solve.kinetics import Kinetics
 from winded.core.formats import opensim
 from winded.core.formats.bvh import parse_bvh
-from winded.core.rig import stance
-from winded.core.rig.clip import Clip
-from winded.core.rig.humanoid import Humanoid
-from winded.core.rig.performance import Performance
+from winded.core.skeleton import stance
+from winded.core.skeleton.clip import Clip
+from winded.core.skeleton.humanoid import Humanoid
+from winded.core.skeleton.performance import Performance
 
 FROM_OPENSIM = rotation.from_matrix(opensim.AXES.T)
 _LIMBS = {
@@ -100,7 +100,7 @@ def study_of(clip, mass=75.0, is_to_scale=False):
     roles = {name: name for name in clip.names} if is_to_scale else None
     humanoid, poses = Humanoid.of("Clip", clip.skeleton(), roles), clip.poses()
     height = stance.stature(humanoid, poses) if is_to_scale else Physique().height
-    return Study.of(Performance.of(humanoid, poses, clip.rate, Physique(height, mass)))
+    return Kinetics.of(Performance.of(humanoid, poses, clip.rate, Physique(height, mass)))
 
 
 def recorded(data, name):

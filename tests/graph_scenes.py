@@ -10,7 +10,7 @@ from scenes import joints
 from winded.core import rotation
 from winded.core.demo.clips import demo_clips
 from winded.core.formats.bvh import write_bvh
-from winded.core.rig import stance
+from winded.core.skeleton import stance
 
 WALKS = ("Idle", "Idle to Walk", "Walk", "Walk Turn Left", "Walk to Idle")
 RUNS = ("Walk to Run", "Run", "Run to Walk")

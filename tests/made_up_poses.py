@@ -6,8 +6,8 @@ from winded.core import kinematics, rotation
 from winded.core.arrays import X, Z
 from winded.core.body.motion import Motion
 from winded.core.body.segments import KINDS, PARENTS, pair
-from winded.core.fatigue.study import RATE, Study
-from winded.core.rig.bulk import usual_soles
+from winded.core.fatigue.solve.kinetics import RATE, Kinetics
+from winded.core.skeleton.bulk import usual_soles
 
 
 def posed(body, frames=60, floor=0.0, held_by=None, **bends):
@@ -25,4 +25,4 @@ def posed(body, frames=60, floor=0.0, held_by=None, **bends):
     root = -joints[:, pair(held_by or "foot")].mean(axis=1)
     heights = np.hstack([joints[..., 2] - 0.05, soles[..., 2].reshape(frames, 4)]) + root[:, 2:]
     root += (floor - (heights.min() if held_by else heights.min(axis=1, keepdims=True))) * Z
-    return Study(body, Motion(RATE, root, turns), soles + root[:, None, None])
+    return Kinetics(body, Motion(RATE, root, turns), soles + root[:, None, None])

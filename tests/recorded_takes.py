@@ -1,7 +1,7 @@
 """Takes from files and from clips, without Blender: upright and in metres, but not levelled."""
 
 from winded.core.formats.takes import read_recording
-from winded.core.rig.recordings import RATE, Recording, pooled_takes
+from winded.core.motion.recordings import RATE, Recording, pooled_takes
 
 
 def read_takes(paths, rate=RATE):

@@ -5,9 +5,10 @@ import numpy as np
 from mathutils import Matrix
 
 from winded import api
-from winded.scene import compat, keys, nla
+from winded.scene import compat
+from winded.scene.actions import keys, nla
+from winded.scene.actions.tracks import Track, bone_path
 from winded.scene.temporary import selecting
-from winded.scene.tracks import Track, bone_path
 
 FRAMES = range(1, 122, 2)
 

@@ -20,12 +20,12 @@ import winded
 from winded import api
 from winded.core.batch import stamps
 from winded.core.batch.plan import OVERRIDES
-from winded.core.fatigue import presets
+from winded.core.fatigue.settings import presets
 from winded.core.formats.marker_maps import MARKER_MAP
 from winded.core.muscles import edits
 from winded.jobs import demo
 from winded.scene.muscles import outfit, rigged
-from winded.scene.properties import read_panel
+from winded.scene.properties.fatigue_panel import read_panel
 from winded.scene.sensors import record
 
 ops = bpy.ops.winded

@@ -13,8 +13,8 @@ from winded.core.muscles.tracing import Tracer
 from winded.core.progress import finish
 from winded.jobs import muscles
 from winded.jobs.demo import add_demo_character
+from winded.scene.actions.sources import bakeable_actions
 from winded.scene.muscles import rigged
-from winded.scene.sources import bakeable_actions
 
 LIBRARIES = {"Knight": "Knight.glb", "Quaternius": "AnimationLibrary_Godot_Standard.gltf"}
 KNIGHT = "rigs/Knight.glb"

@@ -8,9 +8,9 @@ from gait_labs import completed, in_opensim, opensim_clip, read_storage, study_o
 
 from winded.core.body.angles import anatomical_angles
 from winded.core.errors import WindedError
-from winded.core.fatigue import chain
 from winded.core.fatigue.settings import Settings
-from winded.core.fatigue.study import Study
+from winded.core.fatigue.solve import chain
+from winded.core.fatigue.solve.kinetics import Kinetics
 from winded.core.formats import opensim
 from winded.core.progress import finish
 from winded.jobs.analysis_export import export
@@ -22,7 +22,7 @@ def tired(study, **settings):
 
 @pytest.fixture(scope="module")
 def outcome(boxing):
-    return tired(Study.of(boxing), fatigue=0.5, quality="draft")
+    return tired(Kinetics.of(boxing), fatigue=0.5, quality="draft")
 
 
 def read_csv(file):

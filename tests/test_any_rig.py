@@ -7,8 +7,8 @@ from mathutils import Matrix
 from scenes import FRAMES, contents, gap, hands, joints, play, playing, rebuilt, world_matrices
 
 from winded import api
+from winded.scene.actions.tracks import Track, retime_action
 from winded.scene.temporary import selecting
-from winded.scene.tracks import Track, retime_action
 
 EVERY_MODE = ("QUATERNION", "XYZ", "YXZ", "ZXY", "AXIS_ANGLE", "ZYX", "XZY")
 

@@ -12,13 +12,13 @@ from winded.core import files, rotation
 from winded.core.arrays import Z, angle_between, norm, unit
 from winded.core.body.model import Physique
 from winded.core.formats.bvh import parse_bvh, read_bvh
+from winded.core.motion.boxer import boxing_clip
 from winded.core.muscles import postures
 from winded.core.muscles.atlas import fit_atlas
 from winded.core.muscles.tracing import Tracer
-from winded.core.rig.boxer import boxing_clip
-from winded.core.rig.humanoid import Humanoid
-from winded.core.rig.mannequin import mannequin
-from winded.core.rig.skeleton import Poses
+from winded.core.skeleton.humanoid import Humanoid
+from winded.core.skeleton.mannequin import mannequin
+from winded.core.skeleton.skeleton import Poses
 from winded.tools import moment_arms
 
 CLIP = boxing_clip()

@@ -20,9 +20,11 @@ from winded import api
 from winded.core.fatigue.settings import Settings
 from winded.core.progress import finish
 from winded.jobs.bake import bake
-from winded.scene import keys, records, samples
-from winded.scene.sources import Source
-from winded.scene.stage import staged
+from winded.scene.actions import keys
+from winded.scene.actions.sources import Source
+from winded.scene.sampling import samples
+from winded.scene.sampling.stage import staged
+from winded.scene.storage import records
 
 
 @pytest.mark.parametrize("quality", ["draft", "standard", "exact"])

@@ -9,8 +9,8 @@ from winded import api
 from winded.core.errors import WindedError
 from winded.core.formats.bvh import parse_bvh
 from winded.core.formats.c3d_trial import read_trial
-from winded.scene.c3d import import_c3d, read_force_plates
-from winded.scene.origins import origin_of
+from winded.scene.io.c3d import import_c3d, read_force_plates
+from winded.scene.io.origins import origin_of
 
 MARKERS, JOINTS = walker(101)
 

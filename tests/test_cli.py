@@ -13,7 +13,7 @@ from scenes import hands, playing
 
 from winded import api, cli
 from winded.core.batch import workers
-from winded.core.batch.plan import Task
+from winded.core.batch.plan import BakeTask
 
 
 def visible(folder):
@@ -181,7 +181,7 @@ def run(task):
 work(pathlib.Path(sys.argv[1]), sys.argv[2], run)
 """
     outcomes = workers.run_in_workers(
-        [Task(name, []) for name in "abcd"], [sys.executable, "-c", worker], 1
+        [BakeTask(name, []) for name in "abcd"], [sys.executable, "-c", worker], 1
     )
     assert {o["input"]: o["status"] for o in outcomes} == {
         "a": "baked",

@@ -13,13 +13,13 @@ from winded.core.coach import joints, report, rules, stamina
 from winded.core.coach.assessing import assess
 from winded.core.coach.avatar import perform
 from winded.core.coach.live import LiveAssessor
-from winded.core.coach.script import TOLERANCE, Posture, Script
+from winded.core.coach.script import TOLERANCE, Script, ScriptPosture
 from winded.core.coach.suggesting import suggest
 from winded.core.errors import WindedError
-from winded.core.rig import retargeting
-from winded.core.rig.boxer import boxing_clip
-from winded.core.rig.take import Take
+from winded.core.motion import retargeting
+from winded.core.motion.boxer import boxing_clip
 from winded.core.signals import smoothstep
+from winded.core.skeleton.take import Take
 from winded.tools.bench import coach as bench_coach
 from winded.tools.bench import exercise_data
 
@@ -43,7 +43,7 @@ def pose(degrees):
 def exercise(peak, size=1.0):
     important = dict.fromkeys(peak, TOLERANCE)
     keys = ("Start", 0, 0), ("Peak", 1.5, size), ("End", 3, 0)
-    return Script("Test", tuple(Posture(n, t, s * pose(peak), important) for n, t, s in keys))
+    return Script("Test", tuple(ScriptPosture(n, t, s * pose(peak), important) for n, t, s in keys))
 
 
 def played(script):
@@ -170,7 +170,7 @@ def test_facing_rate_and_sitting_do_not_matter():
 
 
 def test_a_posture_that_is_only_held_is_judged_too():
-    keys = [Posture("T", time, pose(RAISE), {"shoulder.L": TOLERANCE}) for time in (0, 2)]
+    keys = [ScriptPosture("T", time, pose(RAISE), {"shoulder.L": TOLERANCE}) for time in (0, 2)]
     script = Script("Hold", tuple(keys))
     assert assess(script, played(script)).score > 0.99
     assert assess(script, acted(np.zeros((60, len(joints.ANGLES))))).score < 0.5

@@ -1,8 +1,8 @@
 import json
 
 from winded import api, cli
-from winded.core.rig.boxer import boxing_clip
-from winded.scene.armatures import build_armature
+from winded.core.motion.boxer import boxing_clip
+from winded.scene.io.armatures import build_armature
 
 
 def test_a_demonstration_becomes_a_script_and_is_assessed(tmp_path, capsys):

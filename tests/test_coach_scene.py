@@ -20,9 +20,9 @@ from winded.core.coach.joints import COLUMNS, JOINTS
 from winded.core.coach.rules import GREEN, RED
 from winded.core.progress import finish
 from winded.jobs.handles import inner
-from winded.scene import figures
 from winded.scene.coach import feedback, live, overlay
 from winded.scene.live import session
+from winded.scene.sampling import figures
 
 ops = bpy.ops.winded
 

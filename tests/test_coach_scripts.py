@@ -13,12 +13,12 @@ from winded.core.arrays import X, Z, angle_between, norm
 from winded.core.coach import joints
 from winded.core.coach.avatar import perform
 from winded.core.coach.posing import at_rest, posed
-from winded.core.coach.script import Posture, Script
+from winded.core.coach.script import Script, ScriptPosture
 from winded.core.coach.storage import load, save
 from winded.core.coach.suggesting import posture_at, suggest
 from winded.core.errors import WindedError
-from winded.core.rig import retargeting
-from winded.core.rig.take import Take
+from winded.core.motion import retargeting
+from winded.core.skeleton.take import Take
 from winded.tools.bench.avatar import misses
 from winded.tools.bench.exercise_data import uiprmd
 
@@ -44,8 +44,8 @@ def pose(degrees):
 
 def there_and_back(degrees, **peak):
     important = {name.split()[0]: 0.2 for name in degrees}
-    rest = Posture("Rest", 0.0, pose({}), important)
-    top = Posture("Top", 1.0, pose(degrees), important, **peak)
+    rest = ScriptPosture("Rest", 0.0, pose({}), important)
+    top = ScriptPosture("Top", 1.0, pose(degrees), important, **peak)
     return Script("Made up", (rest, top, replace(rest, time=2.0)))
 
 
@@ -94,7 +94,9 @@ def test_errors_are_true_with_an_arm_overhead():
 
 
 def test_the_coach_takes_the_shortest_way():
-    ends = [Posture("", t, pose({"shoulder.L sideways": d})) for t, d in ((0, 160), (1, -160))]
+    ends = [
+        ScriptPosture("", t, pose({"shoulder.L sideways": d})) for t, d in ((0, 160), (1, -160))
+    ]
     (middle,) = Script("Overhead", tuple(ends)).angles_at([0.5])
     assert np.degrees(joints.elevation(middle, "shoulder.L")) == pytest.approx(180, abs=0.01)
 

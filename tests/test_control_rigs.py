@@ -6,9 +6,9 @@ import pytest
 from scenes import contents, elbow_bends, gap, hands, joints, play, rebuilt
 
 from winded import api
-from winded.core.rig import anatomy
+from winded.core.skeleton.mapping import anatomy
+from winded.scene.actions.tracks import Track, bone_in, bone_path
 from winded.scene.rigs import read_skeleton
-from winded.scene.tracks import Track, bone_in, bone_path
 
 FRAMES = np.arange(1, 62, 2)
 KEYS = np.array([1, 15, 22, 35, 48, 61])

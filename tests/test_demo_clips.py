@@ -15,13 +15,13 @@ from winded.core.body.model import GRAVITY, Physique
 from winded.core.demo import balance
 from winded.core.demo.clips import demo_clips
 from winded.core.demo.footwork import HEEL
-from winded.core.rig.humanoid import Humanoid
-from winded.core.rig.mannequin import mannequin
-from winded.core.rig.performance import Performance
 from winded.core.signals import runs, second_derivative
+from winded.core.skeleton.humanoid import Humanoid
+from winded.core.skeleton.mannequin import mannequin
+from winded.core.skeleton.performance import Performance
 from winded.jobs.demo import add_demo_character, add_demo_clips
-from winded.scene import nla
-from winded.scene.tracks import Track
+from winded.scene.actions import nla
+from winded.scene.actions.tracks import Track
 
 RATE = 30
 ENDS = {

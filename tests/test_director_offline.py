@@ -7,16 +7,17 @@ import numpy as np
 import pytest
 from director_scenes import at, run, step_of
 
-from winded.core import contacts, rotation
+from winded.core import rotation
 from winded.core.arrays import norm
 from winded.core.body.model import GRAVITY, Physique
 from winded.core.body.segments import JOINTS
+from winded.core.contact import detection
 from winded.core.demo import tasks
 from winded.core.director import obstacles
 from winded.core.director.handling import carrying
 from winded.core.director.obstacles import Obstacles
 from winded.core.director.offline import comfort, solving
-from winded.core.director.offline.holds import Holds
+from winded.core.director.offline.holds import HeldPlacements
 from winded.core.director.offline.linkage import Joints, Linkage
 from winded.core.director.offline.squares import SPAN, Squares, descent
 from winded.core.director.pins import goal_of
@@ -34,7 +35,7 @@ def crate_task():
     crate = Thing("Box", at(-0.1, -0.52, 0.925), tasks.box((0.34, 0.25, 0.25)), mass=8.0)
     things = table, crate, Thing("Spot", at(0.12, -0.52, 0.925))
     told = [{"type": "pick_up", "target": "Box"}, {"type": "put_down", "target": "Spot"}]
-    return tasks.Task(Scene({thing.name: thing for thing in things}), told)
+    return tasks.DemoScene(Scene({thing.name: thing for thing in things}), told)
 
 
 @cache
@@ -62,7 +63,9 @@ def apart(a, b):
 def test_gradients_match_finite_differences(name):
     rehearsal = solved(crate_task)[0].during(slice(20, 70))
     start, random = linkage_of(rehearsal), np.random.default_rng(0)
-    terms = finish(solving.costs(start, rehearsal, Physique())) | {"holds": Holds(start, rehearsal)}
+    terms = finish(solving.costs(start, rehearsal, Physique())) | {
+        "holds": HeldPlacements(start, rehearsal)
+    }
     shape = len(start), len(start.joints.bones)
     now = start.stepped(random.normal(0, 0.03, shape))
     squares = terms[name](now)
@@ -147,7 +150,7 @@ def test_props_are_taken_and_left_where_they_were(both):
 
 def test_planted_feet_stay_and_none_sinks(both):
     before, after = (r.postures.take(r.rate).soles() for r in both)
-    assert norm(after - before)[contacts.detect(before, both[0].rate)].max() < 0.1 * MM
+    assert norm(after - before)[detection.detect(before, both[0].rate)].max() < 0.1 * MM
     assert (after[..., 2] > np.minimum(before[..., 2], 0) - 2 * MM).all()
 
 
@@ -182,7 +185,7 @@ def test_the_gaze_and_the_style_are_kept(both):
 
 def tired_task(fatigue=0.6):
     scene, told = tasks.cube_task()
-    return tasks.Task(scene, [*told[:3], {"type": "fatigue", "fatigue": fatigue}])
+    return tasks.DemoScene(scene, [*told[:3], {"type": "fatigue", "fatigue": fatigue}])
 
 
 def test_a_tired_walk_keeps_its_slump_and_its_swing():

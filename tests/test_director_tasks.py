@@ -8,7 +8,7 @@ from conftest import EVERY, IS_THOROUGH
 from director_scenes import deepest, demo_character, step_of
 from recorded_takes import read_takes
 
-from winded.core import contacts
+from winded.core.contact import detection
 from winded.core.demo import tasks
 from winded.core.director import units
 from winded.core.director.directing import direct
@@ -19,7 +19,7 @@ from winded.core.director.scene import Place
 from winded.core.director.unit import Character, Step, Unit
 from winded.core.graph.building import build
 from winded.core.graph.generating import Placement
-from winded.core.graph.model import Entry
+from winded.core.graph.model import LibraryClip
 from winded.core.progress import finish
 
 pytestmark = pytest.mark.corpus
@@ -29,7 +29,7 @@ SEEDS = [None, *range(0, 20, EVERY)]
 @cache
 def recorded_character(folder):
     files = sorted(folder.glob("*.bvh"))
-    entries = [Entry(f.stem, take) for f, take in zip(files, read_takes(files), strict=True)]
+    entries = [LibraryClip(f.stem, take) for f, take in zip(files, read_takes(files), strict=True)]
     figure = entries[0].take.figure
     return Character(figure, 30.0, finish(build(figure, entries)))
 
@@ -75,7 +75,7 @@ def measured(task, character):
         tips = track.point(thing.marks["tip"].position)[working]
         miss = np.linalg.norm(tips - task.scene["Screw"].position, axis=1).max()
 
-    planted = contacts.detect(walks.take(30).soles(), 30, figure.size)
+    planted = detection.detect(walks.take(30).soles(), 30, figure.size)
     # A step in velocity shows as a second difference of the joints' positions.
     added, own = (
         np.linalg.norm(np.diff(heads, 2, axis=0), axis=-1).max(axis=1) * 30

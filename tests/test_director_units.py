@@ -15,13 +15,13 @@ from winded.core.demo.tasks import box
 from winded.core.director import units
 from winded.core.director.scene import Place, Scene, Thing
 from winded.core.director.springs import Spring
-from winded.core.fatigue.chain import tire
 from winded.core.fatigue.settings import Settings
-from winded.core.fatigue.study import Study
+from winded.core.fatigue.solve.chain import tire
+from winded.core.fatigue.solve.kinetics import Kinetics
+from winded.core.motion.recordings import clip_of
 from winded.core.progress import finish
-from winded.core.rig.humanoid import Humanoid
-from winded.core.rig.performance import Performance
-from winded.core.rig.recordings import clip_of
+from winded.core.skeleton.humanoid import Humanoid
+from winded.core.skeleton.performance import Performance
 
 SMALL, LARGE = (0.08, 0.08, 0.08), (0.45, 0.3, 0.25)
 
@@ -145,7 +145,7 @@ def test_fatigue_looks_like_a_bake(first, level):
     fresh, tired = (
         performance_of(run(scene, [first, *more])) for more in ([], [{"type": "fatigue", **dials}])
     )
-    outcome = finish(tire(Study.of(fresh), Settings(quality="exact").updated(dials)))
+    outcome = finish(tire(Kinetics.of(fresh), Settings(quality="exact").updated(dials)))
     baked = outcome.sag.applied(fresh.body, fresh.motion).joint_positions(fresh.body)
     source, directed = (p.motion.joint_positions(p.body) for p in (fresh, tired))
     sag, gap = norm(baked - source).mean(), norm(baked - directed).mean()

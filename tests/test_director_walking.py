@@ -19,7 +19,7 @@ from winded.core.director.unit import Character
 from winded.core.director.walking.outlines import Outlines
 from winded.core.errors import WindedError
 from winded.core.graph.building import build
-from winded.core.graph.model import Entry
+from winded.core.graph.model import LibraryClip
 from winded.core.progress import finish
 from winded.core.rotation import yaw
 
@@ -116,7 +116,7 @@ def test_a_boot_is_worked_at_from_behind():
 
 def test_recorded_clips_do_the_tasks_too(data):
     files = sorted((data / "mocap/accad").glob("Male1_[AB]*.bvh"))
-    entries = [Entry(f.stem, take) for f, take in zip(files, read_takes(files), strict=True)]
+    entries = [LibraryClip(f.stem, take) for f, take in zip(files, read_takes(files), strict=True)]
     graph = finish(build(entries[0].take.figure, entries))
     for task in (tasks.cube_task(1), tasks.drill_task(2)):
         check_task(task, Character(graph.take.figure, 30.0, graph))
@@ -220,7 +220,7 @@ def test_an_end_stops_it_within_two_steps(state, end):
 
 def test_a_graph_with_only_a_walk_stands_with_its_feet_together():
     demo = demo_character()
-    graph = finish(build(demo.figure, [Entry("Walk", demo.clips["Walk"])]))
+    graph = finish(build(demo.figure, [LibraryClip("Walk", demo.clips["Walk"])]))
     done = run(GOAL, [walk(heading=180)], replace(demo, graph=graph))
     np.testing.assert_allclose(done.postures.root[-1, :2], [0, -4], atol=0.06)
     check_joins(done)

@@ -21,7 +21,7 @@ from winded.core.dynamics.forward import forward_dynamics
 from winded.core.dynamics.impedance import Impedance, Stops
 from winded.core.dynamics.inverse import MassModel, inverse_dynamics, to_axes, world_torques
 from winded.core.dynamics.law import Law
-from winded.core.fatigue.study import prepared
+from winded.core.fatigue.solve.kinetics import prepared
 from winded.core.progress import finish
 from winded.models.training import corpus
 from winded.tools.bench import mujoco_body

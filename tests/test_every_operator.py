@@ -19,8 +19,8 @@ from winded.jobs import live_sensors
 from winded.jobs.demo import add_demo_character
 from winded.scene import compat
 from winded.scene.live import session
-from winded.scene.presets import presets_folder
 from winded.scene.sensors import live, record
+from winded.scene.storage.presets import presets_folder
 from winded.scene.temporary import select
 
 ops = bpy.ops.winded
@@ -104,7 +104,7 @@ def folder(tmp_path_factory, port):
         bpy.ops.wm.save_as_mainfile(filepath=str(folder / "full.blend"))
         yield folder
         session.stop()
-        vars(live.performer).update(vars(live.Performer()))
+        vars(live.performer).update(vars(live.SensorWearer()))
 
 
 def set_the_scene(port):

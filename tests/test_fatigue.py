@@ -11,10 +11,11 @@ from scipy.integrate import solve_ivp
 
 from winded.core.arrays import norm
 from winded.core.body.segments import JOINTS, TIRING
-from winded.core.fatigue import chain, compartments
-from winded.core.fatigue.networks import MODELS, Networks, shipped_networks
+from winded.core.fatigue.model import compartments
+from winded.core.fatigue.model.networks import MODELS, Networks, shipped_networks
 from winded.core.fatigue.settings import Settings
-from winded.core.fatigue.study import Study
+from winded.core.fatigue.solve import chain
+from winded.core.fatigue.solve.kinetics import Kinetics
 from winded.core.progress import finish
 from winded.models.training import corpus, scores
 
@@ -39,7 +40,7 @@ def share(effort, seconds, floor=0.0, prior=0.0, build_up=1.0):
 
 
 def tire(performance, **settings):
-    return finish(chain.tire(Study.of(performance), Settings().updated(settings)))
+    return finish(chain.tire(Kinetics.of(performance), Settings().updated(settings)))
 
 
 @pytest.mark.parametrize("stepper", ["equations", "network"])
@@ -131,7 +132,7 @@ def test_the_networks_come_close_on_a_clip_that_is_not_mocap(boxing, record_prop
 def test_long_clips_have_no_seams_between_blocks(boxing):
     rows = np.arange(len(boxing.motion) - 1)
     laps = np.tile(rows, 10)
-    study = Study(boxing.body, boxing.motion[laps], Study.of(boxing).soles[laps])
+    study = Kinetics(boxing.body, boxing.motion[laps], Kinetics.of(boxing).soles[laps])
     for quality in ("draft", "standard"):
         outcome = finish(
             chain.tire(study, Settings(0.4, build_up=0, quality=quality, breath=0, tremor=0))

@@ -9,7 +9,7 @@ import pytest
 from scenes import gap, hands, scene_state, world_matrices
 
 from winded import api
-from winded.core.formats.fbx import Space, read_space
+from winded.core.formats.fbx import FbxSpace, read_space
 from winded.scene.temporary import silence
 
 IMPORTERS = {
@@ -112,7 +112,7 @@ def test_imports_stand_upright_at_a_humans_size(data, scene, name):
     assert 1.1 < head - foot < 1.8
 
 
-@pytest.mark.parametrize("space", [Space(), Space("Z", "Y", 1.0), Space("Z", "-X", 0.01)])
+@pytest.mark.parametrize("space", [FbxSpace(), FbxSpace("Z", "Y", 1.0), FbxSpace("Z", "-X", 0.01)])
 def test_an_fbx_keeps_its_axes_and_its_unit(boxer, tmp_path, space):
     scaling = "FBX_SCALE_ALL" if space.unit == 1 else "FBX_SCALE_NONE"
     with silence():
@@ -185,7 +185,7 @@ def test_a_failed_export_keeps_the_old_file(boxer, tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     (tmp_path / "out.bvh").write_text("old")
-    monkeypatch.setattr("winded.scene.exporting.write_bvh", full_disk)
+    monkeypatch.setattr("winded.scene.io.exporting.write_bvh", full_disk)
     with pytest.raises(api.WindedError, match="No space left"):
         api.export_motion(boxer, tmp_path / "out.bvh")
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out.bvh", "old")]

@@ -8,7 +8,7 @@ from gait_labs import recorded
 from made_up_poses import posed
 
 from winded.core.arrays import Y, Z
-from winded.core.fatigue.study import RATE
+from winded.core.fatigue.solve.kinetics import RATE
 
 SWAY = np.sin(np.arange(60) / 8)
 ON_LEGS = {

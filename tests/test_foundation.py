@@ -8,10 +8,10 @@ from numpy.testing import assert_allclose
 
 from winded.core import files, rotation, signals
 from winded.core.arrays import X, Y, Z
-from winded.core.batch.plan import Task, find_inputs
+from winded.core.batch.plan import BakeTask, find_inputs
 from winded.core.batch.workers import run_in_workers
 from winded.core.errors import WindedError, unknown
-from winded.core.fatigue.values import checked_number
+from winded.core.fatigue.settings.values import checked_number
 
 
 def test_a_name_that_starts_with_a_tilde_is_a_file(tmp_path, monkeypatch):
@@ -46,7 +46,7 @@ def test_an_unknown_name_offers_no_empty_choice():
 def test_a_worker_that_takes_no_task_is_not_started_again(code):
     command = [sys.executable, "-c", f"raise SystemExit({code})"]
     with pytest.raises(WindedError, match=f"could not start .exit code {code}"):
-        list(run_in_workers([Task("a", []), Task("b", [])], command, 1))
+        list(run_in_workers([BakeTask("a", []), BakeTask("b", [])], command, 1))
 
 
 def test_easing_runs_either_way():

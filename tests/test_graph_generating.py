@@ -10,16 +10,16 @@ from hypothesis import strategies as st
 from recorded_takes import read_takes, takes_of
 
 from winded.core import rotation
+from winded.core.contact.leg_ik import with_feet
 from winded.core.demo.clips import demo_clips
 from winded.core.errors import WindedError
 from winded.core.graph.building import build
 from winded.core.graph.generating import Placement, follow, go_to, perform
-from winded.core.graph.model import Entry
+from winded.core.graph.model import LibraryClip
 from winded.core.graph.overview import overview
 from winded.core.progress import finish
-from winded.core.rig.legs import with_feet
-from winded.core.rig.take import Take
 from winded.core.rotation import yaw
+from winded.core.skeleton.take import Take
 
 START = Placement(np.array([1.0, 2.0]), 0.5)
 LINE = np.array([[0, 0], [12, 0]])
@@ -38,7 +38,9 @@ def graph(takes):
 
 
 def graph_of(takes, threshold=1.0):
-    entries = [x if isinstance(x, Entry) else Entry(name, x) for name, x in takes.items()]
+    entries = [
+        x if isinstance(x, LibraryClip) else LibraryClip(name, x) for name, x in takes.items()
+    ]
     return finish(build(entries[0].take.figure, entries, threshold))
 
 
@@ -76,7 +78,7 @@ def test_clips_without_names_get_their_states_from_their_motion(takes):
 def test_a_long_take_is_cut_where_it_changes(graph):
     told = ["idle", "walk", "run", "walk", "idle", "punch", "idle"]
     take = finish(perform(graph, START, rate=30, states=told)).take
-    cut = graph_of({"": Entry("Outing", take, is_cut=True)})
+    cut = graph_of({"": LibraryClip("Outing", take, is_cut=True)})
     found = [state for state, _ in groupby(cut.states[x] for x in cut.labels)]
     assert found == [*told[:5], "outing 1", "idle"]
 

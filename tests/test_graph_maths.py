@@ -10,20 +10,21 @@ from recorded_takes import takes_of
 from scipy.sparse.csgraph import floyd_warshall
 from scipy.spatial.distance import cdist
 
-from winded.core import contacts, rotation, signals
-from winded.core.alignment import warp
-from winded.core.blending import across_cuts, mixed_rotations
+from winded.core import rotation, signals
+from winded.core.contact import detection
+from winded.core.contact.foot_lock import clearance_of, lock_feet
+from winded.core.contact.footsteps import with_steps
 from winded.core.demo.clips import demo_clips
 from winded.core.graph.features import features
 from winded.core.graph.matching import Matcher
 from winded.core.graph.model import Variant
 from winded.core.graph.moves import Moves, gates_of, landings_of, only
-from winded.core.graph.paths import Path, approach
+from winded.core.graph.paths import GroundPath, approach
 from winded.core.graph.states import guess_state
+from winded.core.motion.dtw import dtw
+from winded.core.motion.root_motion import RootMotion, moved
+from winded.core.motion.transitions import inertialize_cuts, mixed_rotations
 from winded.core.progress import finish
-from winded.core.rig.planting import clearance_of, planted
-from winded.core.rig.stepping import with_steps
-from winded.core.rig.travel import Travel, moved
 
 seeds = st.integers(0, 2**31)
 angles = st.floats(-3.1, 3.1)
@@ -36,7 +37,7 @@ def takes():
 
 
 def contacts_of(take):
-    return contacts.detect(take.soles(), take.rate, take.figure.size)
+    return detection.detect(take.soles(), take.rate, take.figure.size)
 
 
 def slip(take, held):
@@ -77,7 +78,7 @@ def test_a_trend_keeps_a_line_to_its_very_ends(start, slope, count, spread):
 def test_a_cut_is_spread_as_thinly_as_a_cubic_can(jump, kink, radius):
     time = np.arange(60.0) - 29.5
     signal = 0.002 * time**2 + (time > 0) * (jump + kink * time)
-    blended = across_cuts(signal, np.array([30]), np.array([radius]))
+    blended = inertialize_cuts(signal, np.array([30]), np.array([radius]))
     np.testing.assert_array_equal(blended[abs(time) > radius], signal[abs(time) > radius])
     most = 1.5 * abs(jump) / radius**2 + abs(kink) / (1.2 * radius)
     assert abs(np.diff(blended, 2) - 0.004).max() <= most + 1e-9
@@ -96,7 +97,7 @@ def test_time_warping_recovers_tempo_and_offset(tempo, offset):
         return np.column_stack([np.sin(frames / 4), np.cos(frames / 4), frames / 20])
 
     truth = offset + tempo * np.arange(50)
-    assert abs(warp(spiral(truth), spiral(np.arange(140))) - truth).max() <= 1.5
+    assert abs(dtw(spiral(truth), spiral(np.arange(140))) - truth).max() <= 1.5
 
 
 @given(seeds)
@@ -131,9 +132,9 @@ def test_trees_hold_the_cheapest_ways(seed, is_inward):
 
 
 def test_rounding_keeps_a_circle_and_cuts_a_corner_a_little():
-    circle = Path.through(3 * np.exp(1j * np.linspace(0, 2 * np.pi, 500)), 1)
+    circle = GroundPath.through(3 * np.exp(1j * np.linspace(0, 2 * np.pi, 500)), 1)
     assert abs(abs(circle.rounded(1.3, 1, is_loop=True).points) - 3).max() < 0.002
-    corner = Path.through(np.array([0, 4, 4 + 4j]), 1).rounded(1.3, 1)
+    corner = GroundPath.through(np.array([0, 4, 4 + 4j]), 1).rounded(1.3, 1)
     np.testing.assert_allclose(corner.points[[0, -1]], [0, 4 + 4j], atol=1e-3)
     assert 0.05 < abs(corner.points - 4).min() < 0.3
 
@@ -160,33 +161,35 @@ def test_the_belt_under_a_clip_in_place_is_found(takes, name):
     take = takes[name]
     velocity = (take.root[-1] - take.root[0]) / take.seconds
     travelled = np.outer(np.arange(len(take)) / take.rate, velocity)[:, None, None]
-    belt = contacts.belt_velocity(take.soles() - travelled, take.rate)
+    belt = detection.belt_velocity(take.soles() - travelled, take.rate)
     np.testing.assert_allclose(belt, -velocity, atol=0.03)
-    assert not contacts.belt_velocity(take.soles(), take.rate).any()
+    assert not detection.belt_velocity(take.soles(), take.rate).any()
 
 
 def test_a_sloping_floor_is_found(takes):
     soles = takes["Walk"].soles()
     floor = 0.08 + 0.015 * soles[..., 1]
-    found = contacts.floor_under(soles + floor[..., None] * [0, 0, 1], 30)
+    found = detection.floor_under(soles + floor[..., None] * [0, 0, 1], 30)
     np.testing.assert_allclose(found, floor.mean(axis=(1, 2)), atol=0.008)
 
 
 @given(angles, st.complex_numbers(max_magnitude=100))
 def test_features_ignore_place_and_heading(takes, turn, shift):
     take, held = takes["Walk Turn Left"], contacts_of(takes["Walk Turn Left"])
-    here = Travel.of(take, held)
-    there = moved(take, here, Travel(here.ground * np.exp(1j * turn) + shift, here.heading + turn))
-    found = features(there, Travel.of(there, held), held)
+    here = RootMotion.of(take, held)
+    there = moved(
+        take, here, RootMotion(here.ground * np.exp(1j * turn) + shift, here.heading + turn)
+    )
+    found = features(there, RootMotion.of(there, held), held)
     np.testing.assert_allclose(found, features(take, here, held), atol=1e-5)
 
 
 @given(st.floats(0.75, 1.15), st.floats(-0.5, 0.5))
 def test_feet_stay_planted_under_a_stretched_and_bent_walk(takes, stride, turn_rate):
     take, held = takes["Walk"], contacts_of(takes["Walk"])
-    old = Travel.of(take, held)
-    new = Travel.stepped(stride * old.steps, old.turns + turn_rate / take.rate)
-    result = planted(moved(take, old, new), held, clearance_of(take))
+    old = RootMotion.of(take, held)
+    new = RootMotion.stepped(stride * old.steps, old.turns + turn_rate / take.rate)
+    result = lock_feet(moved(take, old, new), held, clearance_of(take))
     assert slip(result, held) < 1e-4
     assert clearance_of(result).min() > -1e-4
 
@@ -195,7 +198,7 @@ def test_a_figure_that_is_carried_off_while_it_stands_takes_steps(takes):
     take = takes["Idle"]
     carried = replace(take, root=take.root + np.linspace([0, 0, 0], [0.5, 0, 0], len(take)))
     held, clearance = with_steps(carried, contacts_of(take), clearance_of(take))
-    result = planted(carried, held, clearance)
+    result = lock_feet(carried, held, clearance)
     assert held.any(axis=(1, 2)).all()
     assert slip(result, held) < 1e-4
     assert abs(result.soles()[-1] - carried.soles()[-1]).max() < 0.2

@@ -11,8 +11,8 @@ from scenes import contents, playing
 from winded import api
 from winded.jobs.demo import add_demo_character
 from winded.scene import compat
-from winded.scene.exporting import export_file
 from winded.scene.graph import library
+from winded.scene.io.exporting import export_file
 
 ops = bpy.ops.winded
 

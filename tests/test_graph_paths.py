@@ -12,7 +12,7 @@ from scipy.spatial import cKDTree
 from test_control_rigs import rigify_file  # noqa: F401
 
 from winded import api
-from winded.core.rig.roles import both_sides
+from winded.core.skeleton.roles import both_sides
 from winded.jobs.handles import inner
 
 _TURN = np.linspace(0, 2 * np.pi, 200)

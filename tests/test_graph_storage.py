@@ -14,20 +14,20 @@ from hypothesis import strategies as st
 from winded.core.demo.clips import demo_clips
 from winded.core.errors import WindedError
 from winded.core.graph import building, storage
-from winded.core.graph.model import Entry
+from winded.core.graph.model import LibraryClip
 from winded.core.graph.overview import overview
 from winded.core.graph.recipe import Ingredient, Recipe
 from winded.core.graph.requests import read_states
+from winded.core.motion.recordings import Recording, pooled_takes
+from winded.core.motion.retargeting import retarget
 from winded.core.progress import finish
-from winded.core.rig.recordings import Recording, pooled_takes
-from winded.core.rig.retargeting import retarget
 
 
 @pytest.fixture(scope="module")
 def built():
     clips = {name: clip for name, clip in demo_clips().items() if name in ("Walk", "Walk to Run")}
     takes = pooled_takes([Recording.of_clip(clip, name, up="Z") for name, clip in clips.items()])
-    graph = finish(building.build(takes[0].figure, list(map(Entry, clips, takes))))
+    graph = finish(building.build(takes[0].figure, list(map(LibraryClip, clips, takes))))
     recipe = Recipe((Ingredient("歩く", action="Walk", trim=(0.5, 2.0), digest="1"),), 1.5)
     return storage.Stored(graph, recipe)
 

@@ -10,9 +10,9 @@ from made_up_poses import posed
 from winded.core import rotation, signals
 from winded.core.body.model import GRAVITY
 from winded.core.body.segments import LEG_REGIONS, pair
-from winded.core.fatigue import compartments, strength
-from winded.core.fatigue.analysis import moments_of
-from winded.core.fatigue.study import RATE
+from winded.core.fatigue.model import compartments, strength
+from winded.core.fatigue.solve.gait_lab import moments_of
+from winded.core.fatigue.solve.kinetics import RATE
 from winded.core.formats.c3d_trial import read_trial
 from winded.core.progress import finish
 

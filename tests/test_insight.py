@@ -9,7 +9,7 @@ from scenes import contents, gap, hands, joints, playing
 
 import winded
 from winded import api, cli
-from winded.core.fatigue import compartments, endurance
+from winded.core.fatigue.model import compartments, endurance
 from winded.core.progress import finish
 from winded.scene.display import histories
 

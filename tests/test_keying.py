@@ -14,21 +14,21 @@ from winded import api
 from winded.core import rotation
 from winded.core.arrays import Z, norm
 from winded.core.errors import WindedError
+from winded.core.motion.displacement import Displacement
+from winded.core.motion.retargeting import retarget, same_figure
 from winded.core.progress import finish
-from winded.core.rig.calibration import poses_of
-from winded.core.rig.displacement import Displacement
-from winded.core.rig.links import whole_body
-from winded.core.rig.retargeting import retarget, same_figure
-from winded.scene import figures
-from winded.scene.controls import find_controls
-from winded.scene.exporting import export_file
-from winded.scene.keying import key_take, publish_take
-from winded.scene.meshes import skin_points, triangles
-from winded.scene.posing import Poser, sample_controls
+from winded.core.skeleton.calibration import poses_of
+from winded.core.skeleton.links import whole_body
+from winded.scene.actions.sources import Source
+from winded.scene.actions.tracks import bone_in
+from winded.scene.drawing.meshes import skin_points, triangles
+from winded.scene.io.exporting import export_file
+from winded.scene.keying.controls import find_controls
+from winded.scene.keying.posing import Poser, sample_controls
+from winded.scene.keying.takes import key_take, publish_take
 from winded.scene.rigs import orientations, read_humanoid
-from winded.scene.sources import Source
-from winded.scene.stage import staged
-from winded.scene.tracks import bone_in
+from winded.scene.sampling import figures
+from winded.scene.sampling.stage import staged
 
 
 def spinning(armature):

@@ -78,11 +78,11 @@ def test_imports_run_one_way(layer):
 @pytest.mark.parametrize(
     ("path", "source"),
     [
-        ("core/rig/take.py", "from ..graph.model import Graph"),
-        ("core/rig/take.py", "from .. import rotation, formats"),
+        ("core/skeleton/take.py", "from ..graph.model import Graph"),
+        ("core/skeleton/take.py", "from .. import rotation, formats"),
         ("core/signals.py", "from .body import motion"),
         ("core/director/units/walk.py", "from ....scene import rigs"),
-        ("core/rig/take.py", "def f():\n    import mathutils"),
+        ("core/skeleton/take.py", "def f():\n    import mathutils"),
         ("scene/rigs.py", "from .. import jobs"),
         ("scene/rigs.py", "from winded.core import rotation"),
         ("cli.py", "import winded.api"),

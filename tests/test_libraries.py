@@ -13,7 +13,7 @@ from synthetic_markers import walker, write_c3d
 
 from winded import api
 from winded.core import libraries
-from winded.core.fatigue import runtime
+from winded.core.fatigue.model import runtime
 
 SENTENCE = "SciPy cannot be loaded (Symbol not found); install it again with pip."
 SCRIPT = """

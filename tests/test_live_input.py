@@ -15,7 +15,7 @@ from sensor_senders import DsuServer, OscSender, bundle, dsu_packet, dsu_report,
 
 from winded.core.errors import WindedError
 from winded.core.live import dsu, osc, readings, udp
-from winded.core.live.accelerometers import Receiver
+from winded.core.live.accelerometers import SensorReceiver
 
 UP = [0.0, 0.0, 9.8]
 NOON = 1.8e9
@@ -32,9 +32,11 @@ def connect(unhurried):
         def connected(style):
             if style == "dsu":
                 sender = stack.enter_context(DsuServer())
-                receiver = stack.enter_context(closing(Receiver("dsu", "localhost", sender.port)))
+                receiver = stack.enter_context(
+                    closing(SensorReceiver("dsu", "localhost", sender.port))
+                )
             else:
-                receiver = stack.enter_context(closing(Receiver("osc", port=0)))
+                receiver = stack.enter_context(closing(SensorReceiver("osc", port=0)))
                 sender = stack.enter_context(OscSender(receiver.port, style))
             receiver.poll(0.0)
             return sender, receiver
@@ -220,10 +222,13 @@ def test_hosts_and_ports_are_checked():
     with pytest.raises(WindedError, match="numeric"):
         udp.is_loopback("phone.invalid")
     with pytest.raises(WindedError, match="no port"):
-        Receiver("osc", port=70000)
-    with closing(Receiver("osc", port=0)) as first, pytest.raises(WindedError, match="in use"):
-        Receiver("osc", port=first.port)
-    Receiver("osc", port=first.port).close()
+        SensorReceiver("osc", port=70000)
+    with (
+        closing(SensorReceiver("osc", port=0)) as first,
+        pytest.raises(WindedError, match="in use"),
+    ):
+        SensorReceiver("osc", port=first.port)
+    SensorReceiver("osc", port=first.port).close()
 
 
 ARGUMENTS = st.one_of(

@@ -11,18 +11,20 @@ from winded.core import rotation
 from winded.core.body.model import Physique
 from winded.core.body.segments import ALL_REGIONS
 from winded.core.demo.clips import demo_clips
-from winded.core.fatigue import chain
-from winded.core.fatigue.cycles import Cycle, is_meant_to_loop
 from winded.core.fatigue.settings import Settings
-from winded.core.fatigue.study import Study
+from winded.core.fatigue.solve import chain
+from winded.core.fatigue.solve.kinetics import Kinetics
+from winded.core.motion.cycles import Cycle, is_meant_to_loop
 from winded.core.progress import finish
-from winded.core.rig.humanoid import Humanoid
-from winded.core.rig.performance import Performance
+from winded.core.skeleton.humanoid import Humanoid
+from winded.core.skeleton.performance import Performance
 from winded.jobs.demo import add_demo_character
-from winded.scene import keys, records, results
+from winded.scene.actions import keys
+from winded.scene.actions.sources import Source
+from winded.scene.actions.tracks import Track, bone_path
+from winded.scene.keying import results
 from winded.scene.rigs import orientations
-from winded.scene.sources import Source
-from winded.scene.tracks import Track, bone_path
+from winded.scene.storage import records
 
 FEET = ["foot.L", "foot.R"]
 
@@ -118,9 +120,9 @@ def test_a_long_take_that_comes_back_to_rest_is_no_loop(performances):
 
 
 def test_ten_minutes_of_standing_tire_no_arm(performances):
-    study = Study.of(performances["Idle"])
+    study = Kinetics.of(performances["Idle"])
     cycle, count = Cycle.of(study.source), 600 * 30
-    long = Study(study.body, cycle.motion(study.source, count), cycle.points(study.soles, count))
+    long = Kinetics(study.body, cycle.motion(study.source, count), cycle.points(study.soles, count))
     unseen = dict.fromkeys(Settings().lambdas, 0.0)  # so that no sag need be solved
     outcome = finish(chain.tire(long, Settings(fatigue=0, quality="exact", lambdas=unseen)))
     assert outcome.fatigued[:, np.isin(ALL_REGIONS, ["shoulder", "elbow", "wrist"])].max() < 0.01

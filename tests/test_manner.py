@@ -9,12 +9,12 @@ from winded.core import rotation
 from winded.core.body.model import Physique
 from winded.core.body.segments import INDEX, pair
 from winded.core.demo.clips import demo_clips
-from winded.core.fatigue import chain
 from winded.core.fatigue.settings import Settings
-from winded.core.fatigue.study import Study
+from winded.core.fatigue.solve import chain
+from winded.core.fatigue.solve.kinetics import Kinetics
 from winded.core.progress import finish
-from winded.core.rig.humanoid import Humanoid
-from winded.core.rig.performance import Performance
+from winded.core.skeleton.humanoid import Humanoid
+from winded.core.skeleton.performance import Performance
 
 PLAIN = {"legs": 0, "slump": 0, "breath": 0, "tremor": 0}
 
@@ -24,7 +24,7 @@ def standing():
     """A minute of one pose."""
     clip = demo_clips()["Idle"]
     poses = clip.poses()[np.zeros(1800, int)]
-    return Study.of(Performance.of(Humanoid.of("Idle", clip.skeleton()), poses, 30, Physique()))
+    return Kinetics.of(Performance.of(Humanoid.of("Idle", clip.skeleton()), poses, 30, Physique()))
 
 
 def sag(study, **settings):
@@ -43,7 +43,7 @@ def hertz(signal):
 
 @pytest.mark.parametrize("dial", ["slump", "breath", "tremor"])
 def test_an_effect_grows_with_fatigue_and_with_its_dial(boxing, dial):
-    study = Study.of(boxing)
+    study = Kinetics.of(boxing)
     sizes = [
         np.abs(effect(study, dial, amount, fatigue=fatigue, build_up=0)).mean()
         for fatigue, amount in ((0, 1), (0.4, 1), (0.8, 1), (0.8, 2))
@@ -57,7 +57,7 @@ def test_a_slump_is_forward_whichever_way_the_trunk_leans(standing, lean):
     rotations = standing.source.rotations[:60].copy()
     rotations[:, 1:4] = np.cos(lean / 2), np.sin(lean / 2), 0, 0
     source = replace(standing.source[:60], rotations=rotations)
-    study = Study(standing.body, source, standing.soles[:60])
+    study = Kinetics(standing.body, source, standing.soles[:60])
     tired = sag(study, fatigue=0.5, slump=1).upper_body(source)
     moved = (tired.joint_positions(study.body) - source.joint_positions(study.body))[30]
     assert moved[INDEX["head"], 1] < -0.04
@@ -87,7 +87,7 @@ def test_breathing_settles_at_rest(standing):
 
 
 def test_tremor_is_slight_fast_seeded_and_only_near_the_limit(boxing, standing):
-    study = Study.of(boxing)
+    study = Kinetics.of(boxing)
     first, again, other = (effect(study, "tremor", fatigue=0.85, seed=seed) for seed in (1, 1, 2))
     assert np.array_equal(first, again)
     assert not np.allclose(first, other, atol=1e-3)

@@ -20,8 +20,8 @@ from winded import api, cli
 from winded.core.batch.plan import OVERRIDES
 from winded.core.coach import storage as exercises
 from winded.core.director.scripts import SCRIPT
-from winded.core.fatigue.presets import PRESET
 from winded.core.fatigue.settings import Settings
+from winded.core.fatigue.settings.presets import PRESET
 from winded.core.formats.bone_maps import BONE_MAP
 from winded.core.formats.marker_maps import MARKER_MAP
 from winded.core.sensors.reading import accelerations

@@ -9,11 +9,11 @@ import pytest
 from winded import api
 from winded.core import rotation
 from winded.core.errors import WindedError
-from winded.core.rig import roles
-from winded.core.rig.boxer import boxing_clip
-from winded.core.rig.humanoid import Humanoid
-from winded.core.rig.mapping import detect_roles
-from winded.core.rig.skeleton import Skeleton
+from winded.core.motion.boxer import boxing_clip
+from winded.core.skeleton import roles
+from winded.core.skeleton.humanoid import Humanoid
+from winded.core.skeleton.mapping.detection import detect_roles
+from winded.core.skeleton.skeleton import Skeleton
 from winded.scene.rigs import read_skeleton
 
 CHECKED = ("pelvis", "head", "upper_arm.L", "forearm.L", "hand.L", "thigh.R", "shin.R", "foot.R")

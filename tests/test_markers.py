@@ -10,8 +10,8 @@ from winded.core.errors import WindedError
 from winded.core.formats.c3d_trial import read_trial
 from winded.core.formats.marker_maps import write_starter_map
 from winded.core.markers.landmarks import LANDMARKS, plain
-from winded.core.rig import stance
-from winded.core.rig.humanoid import Humanoid
+from winded.core.skeleton import stance
+from winded.core.skeleton.humanoid import Humanoid
 
 MARKERS, JOINTS = walker()
 CLOSE = 0.02

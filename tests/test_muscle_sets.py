@@ -9,14 +9,14 @@ import pytest
 from winded.core.arrays import Z
 from winded.core.body.model import GRAVITY, Physique
 from winded.core.errors import WindedError
+from winded.core.motion.boxer import boxing_clip
 from winded.core.muscles import edits, effort, postures, storage
 from winded.core.muscles.atlas import ATLAS, fit_atlas, read_atlas
 from winded.core.muscles.elongation import Elongation
 from winded.core.muscles.model import Cylinder, Muscle, Point, Wrap
 from winded.core.muscles.moments import Levers
 from winded.core.muscles.tracing import Placements, Tracer
-from winded.core.rig.boxer import boxing_clip
-from winded.core.rig.humanoid import Humanoid
+from winded.core.skeleton.humanoid import Humanoid
 
 CLIP = boxing_clip()
 POSES = CLIP.poses()[::8]

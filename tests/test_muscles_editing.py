@@ -10,7 +10,7 @@ from muscle_scenes import curves, cylinder_of, drawn_lengths, length_of, lengths
 from scenes import rebuilt
 
 from winded import api, cli
-from winded.scene.importing import open_file
+from winded.scene.io.importing import open_file
 from winded.scene.temporary import select
 
 TRICEPS = "Triceps lateral head.L"

@@ -9,7 +9,7 @@ from scenes import contents, new_armature, rebuilt, scene_state
 
 import winded
 from winded import api
-from winded.scene.importing import open_file
+from winded.scene.io.importing import open_file
 from winded.scene.muscles import rigged
 from winded.scene.temporary import select, selecting
 

@@ -7,7 +7,7 @@ from mathutils import Matrix
 from muscle_scenes import cylinder_of, drawn_lengths, length_of, lengths, still, traces
 
 from winded import api
-from winded.scene.importing import open_empty_file, open_file
+from winded.scene.io.importing import open_empty_file, open_file
 from winded.scene.temporary import select
 
 TRICEPS = "Triceps lateral head.L"

@@ -13,12 +13,12 @@ from winded.core.graph.storage import Stored
 from winded.core.progress import finish
 from winded.core.sensors import training
 from winded.jobs import coach, director
-from winded.scene import panel_version
 from winded.scene.coach import editor
 from winded.scene.graph import library
 from winded.scene.graph.properties import panel_of
-from winded.scene.origins import Origin, origin_of, write_origin
+from winded.scene.io.origins import Origin, origin_of, write_origin
 from winded.scene.sensors import record
+from winded.scene.storage import panel_version
 
 NEWER = "newer Winded; update Winded"
 IDLE = [{"type": "idle", "duration": 0.2}]

@@ -19,7 +19,7 @@ from test_cli import visible
 from winded import api, cli
 from winded.core import files
 from winded.core.formats import gltf
-from winded.scene import records
+from winded.scene.storage import records
 
 QUICK = "--quality draft"
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits and groups")

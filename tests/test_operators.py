@@ -4,7 +4,7 @@ from scenes import contents, gap, hands, playing, scene_state
 
 import winded
 from winded import api
-from winded.scene import records
+from winded.scene.storage import records
 
 
 @pytest.fixture

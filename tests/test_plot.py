@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from winded.core.errors import WindedError
-from winded.core.graph.overview import Link, Overview, State
+from winded.core.graph.overview import Link, Overview, StateSummary
 from winded.core.graph.picture import draw
 from winded.core.plot import lettering
 from winded.core.plot.charts import Panel, Series, line_chart, ticks
@@ -18,7 +18,7 @@ from winded.core.plot.drawing import Drawing, Line, Pen, Text
 from winded.core.plot.raster import to_pixels
 from winded.core.plot.style import Colour
 from winded.core.plot.svg import to_svg
-from winded.scene.images import as_image, save_drawing
+from winded.scene.drawing.images import as_image, save_drawing
 
 BLACK, WHITE = Colour(0, 0, 0), Colour(255, 255, 255)
 
@@ -38,7 +38,8 @@ def pixels(image):
 def overview(count):
     names = [f"state {number} " + "W" * (number % 7 * 9) for number in range(count)]
     states = [
-        State(name, (name,) * (1 + n), 3.0 * n, 1.2, n != 3, n != 4) for n, name in enumerate(names)
+        StateSummary(name, (name,) * (1 + n), 3.0 * n, 1.2, n != 3, n != 4)
+        for n, name in enumerate(names)
     ]
     links = [Link(a, b, len(a), len(b) > 50) for a in names for b in names[::3]]
     return Overview(tuple(states), tuple(links), {"Cartwheel": "Nothing leads to it. " * 12})

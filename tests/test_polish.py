@@ -5,8 +5,8 @@ import pytest
 from scenes import contents, elbow_bends, gap, hands, playing, rebuilt
 
 from winded import api
-from winded.scene import keys, nla
-from winded.scene.tracks import bone_path
+from winded.scene.actions import keys, nla
+from winded.scene.actions.tracks import bone_path
 
 # Twelve poses of a jab at 24 fps: the key's frame, and the frame of the demo clip that it shows.
 JAB = {1: 10, 7: 10, 10: 14, 12: 21, 14: 25, 18: 25, 21: 29, 24: 32, 27: 36, 31: 40, 34: 44, 42: 44}

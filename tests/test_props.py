@@ -11,19 +11,21 @@ from winded.core.arrays import X, Y, Z, angle_between, norm
 from winded.core.body.model import GRAVITY, Physique
 from winded.core.body.motion import Motion
 from winded.core.body.segments import ALL_JOINTS, INDEX, JOINTS, SEGMENTS
+from winded.core.contact import hand_contacts
 from winded.core.dynamics import loads
 from winded.core.errors import WindedError
-from winded.core.fatigue import chain, grips, hands
-from winded.core.fatigue.anchors import Pin
+from winded.core.fatigue.restore import hands
+from winded.core.fatigue.restore.pins import HandPin
 from winded.core.fatigue.settings import Settings
-from winded.core.fatigue.staging import Staging
-from winded.core.fatigue.study import Study
+from winded.core.fatigue.solve import chain
+from winded.core.fatigue.solve.kinetics import Kinetics
+from winded.core.fatigue.solve.shot import Staging
 from winded.core.formats.bvh import read_bvh
 from winded.core.progress import finish
-from winded.core.rig import clearance, stance
-from winded.core.rig.clearance import Shape
-from winded.core.rig.humanoid import Humanoid
-from winded.core.rig.performance import Performance
+from winded.core.skeleton import collision, stance
+from winded.core.skeleton.collision import CollisionProxy
+from winded.core.skeleton.humanoid import Humanoid
+from winded.core.skeleton.performance import Performance
 
 
 def accad(data, code):
@@ -36,9 +38,9 @@ def tired(performance, pins=(), **changes):
     """Its shape, and the outcome."""
     settings = Settings(fatigue=0.5).updated(changes)
     masses = Staging(np.arange(len(performance.poses)), 30).masses(settings)
-    outcome = finish(chain.tire(Study.of(performance, masses), settings))
+    outcome = finish(chain.tire(Kinetics.of(performance, masses), settings))
     displacement = finish(hands.displaced(performance, outcome.sag, settings, pins))
-    return Shape.of(performance).displaced(performance, displacement), outcome
+    return CollisionProxy.of(performance).displaced(performance, displacement), outcome
 
 
 def test_a_load_gives_the_torques_of_a_point_mass(boxing):
@@ -119,7 +121,9 @@ def test_a_box_stays_held_and_its_weight_tells(data, code, fatigue, record_prope
     (light, rested), (heavy, worked) = (
         tired(carry, fatigue=fatigue, loads={"hands": mass}) for mass in (0, 15)
     )
-    apart = [norm(s.wrists[:, 0] - s.wrists[:, 1]) for s in (Shape.of(carry), light, heavy)]
+    apart = [
+        norm(s.wrists[:, 0] - s.wrists[:, 1]) for s in (CollisionProxy.of(carry), light, heavy)
+    ]
     change = np.ptp(apart, axis=0).max() * carry.scale
     drop = (light.wrists - heavy.wrists)[..., 2].mean() * carry.scale
     record_property("hands apart m", change)
@@ -132,7 +136,7 @@ def test_a_box_stays_held_and_its_weight_tells(data, code, fatigue, record_prope
 
 def test_a_guard_and_hanging_arms_hold_nothing(data, boxing):
     for performance in (boxing, accad(data, "A1"), accad(data, "C03")):
-        assert grips.holding(performance, Shape.of(performance)).max() < 0.05
+        assert hand_contacts.holding(performance, CollisionProxy.of(performance)).max() < 0.05
 
 
 @pytest.mark.parametrize("slump", [0, 1])
@@ -142,8 +146,8 @@ def test_a_pack_leans_the_trunk_forward(boxing, slump):
 
 
 def test_pinned_punches_land_without_a_pop(boxing, record_property):
-    fresh, ones = Shape.of(boxing), np.ones(len(boxing.poses))
-    pinned, _ = tired(boxing, [Pin(0, ones), Pin(1, ones)], fatigue=0.7)
+    fresh, ones = CollisionProxy.of(boxing), np.ones(len(boxing.poses))
+    pinned, _ = tired(boxing, [HandPin(0, ones), HandPin(1, ones)], fatigue=0.7)
     record_property("pinned m", stray := norm(pinned.wrists - fresh.wrists).max() * boxing.scale)
     assert stray < 0.005
     old, new = (
@@ -156,7 +160,7 @@ def test_pinned_punches_land_without_a_pop(boxing, record_property):
 @pytest.mark.parametrize("code", ["A11", "A9"], ids=["crawling", "lying"])
 def test_the_floor_holds_hands_and_trunk(data, code):
     low = accad(data, code)
-    fresh, (held, _), (loose, _) = Shape.of(low), tired(low), tired(low, contacts=0)
+    fresh, (held, _), (loose, _) = CollisionProxy.of(low), tired(low), tired(low, contacts=0)
     assert norm(held.wrists - fresh.wrists).max() * low.scale < 0.005
     assert (loose.wrists[..., 2].min(axis=1) - fresh.floor).min() * low.scale < -0.1
     assert (
@@ -178,17 +182,17 @@ def test_hands_that_hang_from_a_bar_stay(data):
         poses=replace(standing.poses, heads=standing.poses.heads + rise),
         motion=replace(motion, rotations=rotations),
     )
-    assert grips.bearing(hanging, Shape.of(hanging)).min() > 0.99
-    assert grips.bearing(standing, Shape.of(standing)).max() < 0.01
+    assert hand_contacts.bearing(hanging, CollisionProxy.of(hanging)).min() > 0.99
+    assert hand_contacts.bearing(standing, CollisionProxy.of(standing)).max() < 0.01
 
 
 def test_hands_do_not_sag_into_the_body(data):
     stoop = accad(data, "A5")
-    fresh = Shape.of(stoop)
+    fresh = CollisionProxy.of(stoop)
 
     def depth(shape):
-        old, new = (clearance.distances(s.capsules, s.fingers)[0] for s in (fresh, shape))
-        return (np.minimum(old, clearance.girths(fresh)) - new).max() * stoop.scale
+        old, new = (collision.distances(s.capsules, s.fingers)[0] for s in (fresh, shape))
+        return (np.minimum(old, collision.girths(fresh)) - new).max() * stoop.scale
 
     assert depth(tired(stoop, contacts=0)[0]) > 0.01
     assert depth(tired(stoop)[0]) < 0.003

@@ -7,8 +7,8 @@ from scenes import contents, gap, hands, scene_state, world_matrices
 from test_control_rigs import rigify, rigify_file  # noqa: F401
 
 from winded import api
-from winded.scene import records
-from winded.scene.properties import read_panel
+from winded.scene.properties.fatigue_panel import read_panel
+from winded.scene.storage import records
 
 FRAMES = np.arange(1, 62, 3)
 

@@ -9,16 +9,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 from recorded_takes import read_takes, takes_of
 
-from winded.core import contacts, ik, rotation
+from winded.core import rotation
 from winded.core.arrays import X, Y, Z, angle_between, norm, unit
+from winded.core.contact import detection, limb_ik
+from winded.core.contact.leg_ik import with_feet
 from winded.core.formats.bvh import read_bvh, write_bvh
-from winded.core.rig import stance
-from winded.core.rig.boxer import boxing_clip
-from winded.core.rig.calibration import figure_of, hinged_poses_of, is_figure_of, poses_of, take_of
-from winded.core.rig.humanoid import Humanoid
-from winded.core.rig.legs import with_feet
-from winded.core.rig.recordings import clip_of
-from winded.core.rig.retargeting import mirrored, retarget, same_figure
+from winded.core.motion.boxer import boxing_clip
+from winded.core.motion.recordings import clip_of
+from winded.core.motion.retargeting import mirrored, retarget, same_figure
+from winded.core.skeleton import stance
+from winded.core.skeleton.calibration import (
+    figure_of,
+    hinged_poses_of,
+    is_figure_of,
+    poses_of,
+    take_of,
+)
+from winded.core.skeleton.humanoid import Humanoid
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -29,7 +36,7 @@ def boxing():
 
 
 def levelled(take):
-    floor = contacts.floor_under(take.soles(), take.rate, take.figure.size)
+    floor = detection.floor_under(take.soles(), take.rate, take.figure.size)
     return replace(take, root=take.root - floor[:, None] * Z)
 
 
@@ -63,9 +70,9 @@ def test_a_limb_reaches_any_goal_within_its_length(seed):
     lower = rotation.rotate(rotation.multiply(frame, bend), -0.4 * Z)
     limb, hinge = (np.zeros((20, 3)), upper, upper + lower), rotation.rotate(frame, X)
     goal = unit(random.normal(size=(20, 3))) * random.uniform(0.1, 0.849, (20, 1))
-    first, second = ik.reach(*limb, goal, hinge)
+    first, second = limb_ik.two_bone_ik(*limb, goal, hinge)
     assert rotation.rotate(first, upper) + rotation.rotate(second, lower) == pytest.approx(goal)
-    assert rotation.angle(np.array(ik.reach(*limb, upper + lower, hinge))).max() < 1e-5
+    assert rotation.angle(np.array(limb_ik.two_bone_ik(*limb, upper + lower, hinge))).max() < 1e-5
 
 
 @given(seeds)
@@ -107,7 +114,7 @@ def test_any_skeleton_is_a_person_standing_on_flat_feet(data, file):
         limbs = figure.standing[figure.pair(bottom)] - figure.standing[figure.pair(top)]
         assert np.degrees(angle_between(limbs, -Z)).max() < 3
     assert figure.standing[figure.roles["thigh.L"], 0] > 0.05
-    is_flat = contacts.detect(take.soles(), take.rate, figure.size).all(axis=2)
+    is_flat = detection.detect(take.soles(), take.rate, figure.size).all(axis=2)
     ups = rotation.rotate(take.world[:, figure.pair("foot")][is_flat], Z)
     assert np.degrees(np.median(angle_between(ups, Z))) < 6
     assert turn_between(take.rotations[0], take.rotations[1]).mean() < 3
@@ -155,7 +162,7 @@ def test_a_figure_of_another_size_moves_in_proportion():
 )
 def test_planted_feet_stay_planted_on_other_proportions(walk, shape):
     figure = reshaped(walk.figure, **shape)
-    moved, is_down = retarget(walk, figure), contacts.detect(walk.soles(), 30, walk.figure.size)
+    moved, is_down = retarget(walk, figure), detection.detect(walk.soles(), 30, walk.figure.size)
 
     def slide(take):
         pivots = norm(np.diff(take.soles(), axis=0)).min(axis=2)

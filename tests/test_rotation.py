@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from winded.core import arrays, rotation, signals
 from winded.core.arrays import unit
-from winded.core.rig import channels
+from winded.core.skeleton import channels
 
 seeds = st.integers(0, 2**32 - 1)
 ORDERS = ["XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"]

@@ -6,8 +6,10 @@ import pytest
 from scenes import FRAMES, contents, gap, hands, joints, play, playing, rebuilt, scene_state
 
 from winded import api
-from winded.scene import compat, nla, results
-from winded.scene.tracks import Track, bone_path
+from winded.scene import compat
+from winded.scene.actions import nla
+from winded.scene.actions.tracks import Track, bone_path
+from winded.scene.keying import results
 
 
 def reference(armature, **settings):

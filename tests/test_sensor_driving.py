@@ -13,16 +13,16 @@ from winded.core.formats.takes import read_recording
 from winded.core.graph import generating
 from winded.core.graph.building import build
 from winded.core.graph.generating import Placement
-from winded.core.graph.model import Entry
+from winded.core.graph.model import LibraryClip
 from winded.core.graph.stitching import cuts_in
+from winded.core.motion.recordings import pooled_takes
+from winded.core.motion.retargeting import mirrored
 from winded.core.progress import finish
-from winded.core.rig.recordings import pooled_takes
-from winded.core.rig.retargeting import mirrored
-from winded.core.rig.take import Take
 from winded.core.sensors import lessons, virtual
-from winded.core.sensors.following import Follower
+from winded.core.sensors.following import LiveFollower
 from winded.core.sensors.reconstruction import reconstruct
-from winded.core.sensors.stream import Move, moves_in
+from winded.core.sensors.stream import DetectedMove, moves_in
+from winded.core.skeleton.take import Take
 
 ORIGIN, G = Placement(np.zeros(2), 0.0), 9.81
 
@@ -33,7 +33,7 @@ def standing(frames, rate=120):
 
 
 def move(label, start, end, arms=None, legs=None):
-    return Move(start, start + 1, end, label, 1.0, arms or {}, legs or {})
+    return DetectedMove(start, start + 1, end, label, 1.0, arms or {}, legs or {})
 
 
 def states_in(graph, made):
@@ -111,8 +111,8 @@ def test_arms_and_legs_are_weighted_apart():
     figure, bent = demo.take.figure, takes["Walk"].rotations.copy()
     elbow, hip = figure.roles["forearm.L"], figure.roles["thigh.L"]
     bent[:, elbow] = rotation.multiply(bent[:, elbow], rotation.from_rotvec(-0.6 * X))
-    entries = [Entry(name, takes[name]) for name in ("Idle", "Walk")]
-    entries.append(Entry("Bent", replace(takes["Walk"], rotations=bent), "walk"))
+    entries = [LibraryClip(name, takes[name]) for name in ("Idle", "Walk")]
+    entries.append(LibraryClip("Bent", replace(takes["Walk"], rotations=bent), "walk"))
     graph = finish(build(figure, entries))
 
     def walked(arms, legs):
@@ -128,7 +128,7 @@ def test_arms_and_legs_are_weighted_apart():
 
 def test_following_live_answers_at_once_and_never_pops():
     graph = demo_graph()
-    follower, poses, states = Follower(graph, ORIGIN), [], []
+    follower, poses, states = LiveFollower(graph, ORIGIN), [], []
     news = {30: move("walk", 0, None), 150: move("walk", 0, 4), 300: move("punch", 9, None)}
     for frame in range(450):
         if frame in news:
@@ -146,7 +146,7 @@ def test_clips_that_were_not_trained_on_drive_the_right_states(data, record_prop
     def takes(codes):
         files = [next((data / "mocap/accad").glob(f"Male1_{code}_*.bvh")) for code in codes.split()]
         read = pooled_takes([read_recording(file, 30) for file in files])
-        return [Entry(file.stem, take) for file, take in zip(files, read, strict=True)]
+        return [LibraryClip(file.stem, take) for file, take in zip(files, read, strict=True)]
 
     known = takes("A1 A2 A13 B3 B6 B10 B13 B22 C01 C02 C03 C12 C15")
     graph = finish(build(known[0].take.figure, known))

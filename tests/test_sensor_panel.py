@@ -19,9 +19,9 @@ from winded.core.sensors import lessons, training
 from winded.core.sensors.reading import accelerations
 from winded.jobs import live_sensors
 from winded.jobs.graph import graph_for
-from winded.scene.figures import read_figure
 from winded.scene.live import session
 from winded.scene.live.showing import LivePose
+from winded.scene.sampling.figures import read_figure
 from winded.scene.sensors import live, record
 
 ops = bpy.ops.winded
@@ -66,7 +66,7 @@ def rig(addon, boxer, monkeypatch):
     boxer.winded_sensors.port = free_port()
     yield boxer
     session.stop()
-    vars(live.performer).update(vars(live.Performer()))
+    vars(live.performer).update(vars(live.SensorWearer()))
 
 
 def test_virtual_sensors_drive_from_samples_and_from_a_file(rig, tmp_path):

@@ -8,9 +8,8 @@ import pytest
 from conftest import ROOT
 
 from winded import api, operators, panels
-from winded.core.fatigue import props
-from winded.core.fatigue.settings import CHOICES
-from winded.scene import exporting
+from winded.core.fatigue.settings import CHOICES, props
+from winded.scene.io import exporting
 
 pytestmark = pytest.mark.usefixtures("addon")
 

@@ -17,8 +17,8 @@ from test_sensors_commands import performed
 from winded import api, cli
 from winded.core.batch import stamps
 from winded.jobs import demo
-from winded.scene import records
 from winded.scene.display import histories
+from winded.scene.storage import records
 from winded.scene.temporary import select
 
 ops = bpy.ops.winded

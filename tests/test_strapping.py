@@ -5,8 +5,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from winded.core.errors import WindedError
+from winded.core.sensors.mount_calibration import calibrate
 from winded.core.sensors.placement import ONE_G
-from winded.core.sensors.strapping import calibrate
 
 RATE = 50
 TIMES = np.arange(10 * RATE) / RATE

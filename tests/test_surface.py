@@ -15,16 +15,16 @@ from winded.core.director.instructions import Instruction
 from winded.core.director.posture import Posture
 from winded.core.director.scene import Scene, Thing
 from winded.core.director.unit import Character, State
-from winded.core.fatigue import presets
+from winded.core.fatigue.settings import presets
 from winded.core.formats.c3d_plates import ForcePlate
-from winded.core.rig.figure import Figure
-from winded.core.rig.roles import ROLES
+from winded.core.skeleton.figure import Figure
+from winded.core.skeleton.roles import ROLES
 from winded.jobs import bake, director, driving, graph, handles, muscles
-from winded.scene.keying import Motion
+from winded.scene.keying.takes import KeyedMotion
 
 RESULTS = {
     "bake": bake.Result,
-    "motion": Motion,
+    "motion": KeyedMotion,
     "measurement": muscles.Measurement,
     "graph": graph.MotionGraph,
     "performance": director.Performance,

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 
 from winded.core import files, rotation
 from winded.core.errors import WindedError
-from winded.core.fatigue.presets import BUILT_IN, read_preset
 from winded.core.fatigue.settings import Settings
+from winded.core.fatigue.settings.presets import BUILT_IN, read_preset
 from winded.core.formats.bone_maps import read_bone_map
 from winded.core.formats.bvh import parse_bvh, read_bvh, write_bvh
 from winded.core.formats.fbx import check_fbx
 from winded.core.formats.gltf import check_gltf
-from winded.core.rig.boxer import boxing_clip
+from winded.core.motion.boxer import boxing_clip
 
 BVH = """HIERARCHY
 ROOT Hüfte

@@ -12,9 +12,9 @@ from winded.core.coach import joints
 from winded.core.errors import WindedError
 from winded.core.live import vmc
 from winded.core.live.performer import Performer
-from winded.core.rig.boxer import boxing_clip
-from winded.core.rig.recordings import Recording, pooled_takes
-from winded.core.rig.take import Take
+from winded.core.motion.boxer import boxing_clip
+from winded.core.motion.recordings import Recording, pooled_takes
+from winded.core.skeleton.take import Take
 
 BONE = "/VMC/Ext/Bone/Pos"
 STILL = 0.0, 0.0, 0.0, 1.0
@@ -27,7 +27,7 @@ def take():
 
 @pytest.fixture
 def receiver(unhurried):
-    with closing(vmc.Receiver(port=0)) as opened:
+    with closing(vmc.VmcReceiver(port=0)) as opened:
         yield opened
 
 

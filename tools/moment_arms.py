@@ -15,12 +15,12 @@ import numpy as np
 
 from winded.core.arrays import Array
 from winded.core.body.model import Physique
+from winded.core.motion.boxer import boxing_clip
 from winded.core.muscles import atlas, parts, postures
 from winded.core.muscles.model import Binding, MuscleSet
 from winded.core.muscles.tracing import Tracer
-from winded.core.rig.boxer import boxing_clip
-from winded.core.rig.humanoid import Humanoid
-from winded.core.rig.skeleton import Poses
+from winded.core.skeleton.humanoid import Humanoid
+from winded.core.skeleton.skeleton import Poses
 
 _LINES = {
     "psoas_r": "Psoas major", "iliacus_r": "Iliacus", "recfem_r": "Rectus femoris",

@@ -44,7 +44,7 @@ class Output:
 
 
 @dataclass(frozen=True)
-class Task:
+class BakeTask:
     """All that is done with one input, in plain values that a worker can be sent."""
 
     input: str
@@ -155,7 +155,7 @@ def analysis_path(output: Path, suffix: str, action: str | None = None) -> Path:
     return output.with_name(f"{stem}_analysis.{suffix}")
 
 
-def check_collisions(tasks: Sequence[Task], read: Iterable[Path], report: Path | None) -> None:
+def check_collisions(tasks: Sequence[BakeTask], read: Iterable[Path], report: Path | None) -> None:
     """Refuse to write over an input or what is `read`, or to write one file twice.
 
     Case is ignored, as it is on the disks of Windows and macOS.
@@ -178,7 +178,7 @@ def check_collisions(tasks: Sequence[Task], read: Iterable[Path], report: Path |
         writers[place] = writer
 
 
-def could_replace(task: Task, paths: Collection[Path]) -> list[str]:
+def could_replace(task: BakeTask, paths: Collection[Path]) -> list[str]:
     """Those of the resolved `paths` that an output could be named as, by one of its actions."""
     patterns = [
         glob.escape(_place(Path(output.path))).replace("{action}", "*")
@@ -193,7 +193,7 @@ def could_replace(task: Task, paths: Collection[Path]) -> list[str]:
     ]
 
 
-def _planned(task: Task) -> Iterator[tuple[Path, str]]:
+def _planned(task: BakeTask) -> Iterator[tuple[Path, str]]:
     """Each file that is known to be written, and by what."""
     outputs = [Path(output.path) for output in task.outputs]
     yield from ((output, f"'{task.input}'") for output in outputs)

@@ -21,7 +21,7 @@ from typing import Any
 from ..errors import WindedError
 from ..formats.documents import write_json
 from . import lifeline
-from .plan import Output, Task
+from .plan import BakeTask, Output
 
 Outcome = dict[str, Any]
 
@@ -29,7 +29,7 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 _POLL_SECONDS = 0.05
 
 
-def failure(task: Task, message: str) -> Outcome:
+def failure(task: BakeTask, message: str) -> Outcome:
     return {
         "input": task.input,
         "status": "failed",
@@ -39,7 +39,9 @@ def failure(task: Task, message: str) -> Outcome:
     }
 
 
-def run_in_workers(tasks: Sequence[Task], command: Sequence[str], count: int) -> Iterator[Outcome]:
+def run_in_workers(
+    tasks: Sequence[BakeTask], command: Sequence[str], count: int
+) -> Iterator[Outcome]:
     """Outcomes as they come. `command` starts a worker, given the folder and a name for it."""
     # The largest go first, so that no worker is left with one at the end.
     tasks = sorted(tasks, key=lambda task: -_size(Path(task.input)))
@@ -85,7 +87,7 @@ def run_in_workers(tasks: Sequence[Task], command: Sequence[str], count: int) ->
             yield failure(tasks[index], crash)
 
 
-def work(folder: Path, name: str, run: Callable[[Task], Outcome]) -> None:
+def work(folder: Path, name: str, run: Callable[[BakeTask], Outcome]) -> None:
     """A worker's life: take tasks until none is left, or its parent has gone."""
     lifeline.hold_on()
     for index, stored in enumerate(json.loads((folder / "tasks.json").read_bytes())):
@@ -94,7 +96,7 @@ def work(folder: Path, name: str, run: Callable[[Task], Outcome]) -> None:
                 claim.write(name)
         except FileExistsError:
             continue
-        task = Task(
+        task = BakeTask(
             stored["input"], [Output(**output) for output in stored["outputs"]], stored["options"]
         )
         write_json(folder / f"{index}.done", run(task))

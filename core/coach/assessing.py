@@ -7,9 +7,9 @@ import numpy as np
 from ..arrays import Array
 from ..body.model import Physique
 from ..errors import WindedError
-from ..rig.take import Take
+from ..skeleton.take import Take
 from . import hints, joints, judging, repetitions, scoring
-from .assessment import Assessment, Repetition
+from .assessment import Scorecard, ScoredRepetition
 from .joints import JOINTS
 from .judging import Comparison
 from .pattern import RATE, Pattern
@@ -26,7 +26,7 @@ def assess(
     *,
     mirror: bool | None = None,
     physique: Physique | None = None,
-) -> Assessment:
+) -> Scorecard:
     """`mirror` says whether left and right are swapped. By default each repetition may choose."""
     pattern = Pattern(script)
     angles = _angles(pattern, take)
@@ -55,7 +55,7 @@ def assess(
     advice = [*map(str, hints.commonest(corrections)[: hints.MOST_HINTS])]
     nearest = np.minimum(np.round(np.arange(len(take)) * RATE / take.rate), len(angles) - 1)
     frames = nearest.astype(int)
-    return Assessment(
+    return Scorecard(
         score=float(score),
         repetitions=seen,
         joints={j: float(np.mean([each.joints[j] for each in judged])) for j in judged[0].joints},
@@ -91,7 +91,7 @@ def _repetition(
     comparison: Comparison,
     times: Array,
     corrections: list[hints.Correction],
-) -> Repetition:
+) -> ScoredRepetition:
     script = pattern.script.mirrored() if attempt.is_mirrored else pattern.script
     is_judged = np.isfinite(comparison.tolerances[0])
     postures: list[float | None] = []
@@ -101,7 +101,7 @@ def _repetition(
         is_seen = asked.any() and (attempt.share == 1 or times[0] <= posture.time <= times[-1])
         postures.append(float(comparison.grades[gaps.argmin(), asked].mean()) if is_seen else None)
     worst = comparison.grades.min(axis=0)
-    return Repetition(
+    return ScoredRepetition(
         start=attempt.start / RATE,
         end=(attempt.frames.stop - 1) / RATE,
         score=scoring.score(attempt, comparison),
@@ -115,7 +115,7 @@ def _repetition(
     )
 
 
-def _warnings(script: Script, found: list[Repetition], is_seated: bool) -> list[str]:
+def _warnings(script: Script, found: list[ScoredRepetition], is_seated: bool) -> list[str]:
     whole, mirrored = (sum(getattr(r, name) for r in found) for name in ("is_whole", "is_mirrored"))
     warnings = []
     if not found:

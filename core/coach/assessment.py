@@ -9,13 +9,13 @@ import numpy as np
 
 from ..arrays import Array
 from ..body.model import Physique
-from ..rig.take import Take
+from ..skeleton.take import Take
 from .judging import Comparison
 from .script import Script
 
 
 @dataclass(frozen=True, eq=False)
-class Repetition:
+class ScoredRepetition:
     start: float
     """Seconds from the start of the performance, like `end`."""
     end: float
@@ -34,11 +34,11 @@ class Repetition:
 
 
 @dataclass(frozen=True, eq=False)
-class Assessment:
+class Scorecard:
     """Scores run from 0 to 1. Arrays are by the take's frames."""
 
     score: float
-    repetitions: list[Repetition]
+    repetitions: list[ScoredRepetition]
     """Whole and partial ones."""
     joints: dict[str, float]
     """For each judged joint, the mean of its repetitions' grades."""

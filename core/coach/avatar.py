@@ -9,12 +9,12 @@ import numpy as np
 from .. import limits, rotation
 from ..arrays import Array, Z
 from ..errors import WindedError, unknown
-from ..rig.figure import Figure
-from ..rig.retargeting import retarget
-from ..rig.take import Take
+from ..motion.retargeting import retarget
+from ..skeleton.figure import Figure
+from ..skeleton.take import Take
 from . import footing, joints
 from .posing import at_rest, posed
-from .script import MOST_REPETITIONS, Posture, Script, angles_between
+from .script import MOST_REPETITIONS, Script, ScriptPosture, angles_between
 
 BASES = {
     "standing": {"shoulder sideways": 8, "elbow bend": 10},
@@ -74,14 +74,14 @@ def perform(
 
 
 def _on_its_feet(
-    take: Take, script: Script, postures: list[Posture], angles: Array, parts: tuple[str, ...]
+    take: Take, script: Script, postures: list[ScriptPosture], angles: Array, parts: tuple[str, ...]
 ) -> Take:
     keys = posed(take[np.zeros(len(postures), int)], np.array([p.angles for p in postures]), parts)
     is_free = np.array([ankle not in script.important for ankle in ("ankle.L", "ankle.R")])
     return footing.grounded(posed(take, angles, parts), keys, postures, is_free)
 
 
-def _repeated(script: Script, count: int) -> list[Posture]:
+def _repeated(script: Script, count: int) -> list[ScriptPosture]:
     """A script that ends as it began runs on. Any other first goes back to its start."""
     first, last = script.postures[0], script.postures[-1]
     judged = [joints.PARTS.index(j) for j in (*(script.important or joints.JOINTS), "pelvis")]

@@ -8,12 +8,12 @@ import numpy as np
 
 from .. import rotation
 from ..arrays import Array, Z, norm
-from ..rig.boxer import boxing_clip
-from ..rig.calibration import figure_of, poses_of
-from ..rig.figure import Figure
-from ..rig.ghost import Ghost
-from ..rig.humanoid import Humanoid
-from ..rig.skeleton import Poses
+from ..motion.boxer import boxing_clip
+from ..skeleton.calibration import figure_of, poses_of
+from ..skeleton.figure import Figure
+from ..skeleton.ghost import Ghost
+from ..skeleton.humanoid import Humanoid
+from ..skeleton.skeleton import Poses
 from .avatar import perform
 from .script import Script
 

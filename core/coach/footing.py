@@ -9,10 +9,10 @@ import numpy as np
 
 from .. import rotation, signals
 from ..arrays import Array, X, Y, Z, angle_between, cross, norm
-from ..rig.take import Take
+from ..skeleton.take import Take
 from . import joints
 from .posing import turned
-from .script import Posture, through_keys
+from .script import ScriptPosture, through_keys
 
 _GIRTHS = {"thigh": 0.09, "shin": 0.05, "upper_arm": 0.07, "forearm": 0.04, "hand": 0.03}
 _DOWN, _STEP, _HOP, _STEP_HEIGHT = 0.08, 0.15, 0.35, 0.06
@@ -39,7 +39,7 @@ def is_down(take: Take) -> Array:
     return is_low | (is_low[:, ::-1] & (ankles < ankles[:, ::-1] + reach / 2))
 
 
-def grounded(take: Take, keys: Take, postures: Sequence[Posture], is_free: Array) -> Take:
+def grounded(take: Take, keys: Take, postures: Sequence[ScriptPosture], is_free: Array) -> Take:
     """`take` passes through `keys`, the poses of `postures`, and starts facing -Y at the origin.
 
     The legs' angles place the pelvis. `is_free` tells, by side, the ankles that may give way to

@@ -17,11 +17,11 @@ import numpy as np
 from .. import rotation
 from ..arrays import Array, X, Z, angle_between, cross, dot, norm
 from ..body.segments import SIDES
-from ..rig.figure import Figure
-from ..rig.retargeting import with_arms_spread
-from ..rig.roles import other_side
-from ..rig.take import Take
+from ..motion.retargeting import with_arms_spread
 from ..signals import eased
+from ..skeleton.figure import Figure
+from ..skeleton.roles import other_side
+from ..skeleton.take import Take
 
 _UNCLEAR_BEND, _CLEAR_BEND = np.radians(20), np.radians(45)
 _TWIST_LEVER = 0.7  # of a swing's: a twist shows only in the limb beyond

@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import signals
 from ..arrays import Array
-from ..rig.roles import other_side
+from ..skeleton.roles import other_side
 from . import joints, rules
 from .joints import IS_END, IS_LEG, JOINTS
 from .pattern import RATE, Pattern

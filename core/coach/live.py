@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
-from ..rig.take import Take
+from ..skeleton.take import Take
 from . import hints, joints, judging, repetitions
 from .judging import Comparison
 from .pattern import RATE, Pattern

@@ -12,7 +12,7 @@ from ..plot.charts import Panel, Series, line_chart
 from ..plot.style import BLUE, INK, MUTED, PAPER, RULE
 from ..plot.svg import to_svg
 from . import joints, rules
-from .assessment import Assessment, Repetition
+from .assessment import Scorecard, ScoredRepetition
 from .pattern import RATE
 from .stamina import in_words
 
@@ -34,7 +34,7 @@ section {{ border-top: 2px solid {_RULE}; margin-top: 2em }}
 """
 
 
-def to_html(assessment: Assessment) -> str:
+def to_html(assessment: Scorecard) -> str:
     name = escape(assessment.script.name)
     tempo = f" · {assessment.tempo:.2f}× the coach's tempo" if assessment.repetitions else ""
     count = f"{assessment.count} repetition{'s' * (assessment.count != 1)}"
@@ -55,7 +55,7 @@ def to_html(assessment: Assessment) -> str:
     return "\n".join(parts)
 
 
-def _overview(repetitions: list[Repetition]) -> str:
+def _overview(repetitions: list[ScoredRepetition]) -> str:
     rows = [
         (
             f'<a href="#repetition-{number}">{number}</a>',
@@ -69,7 +69,7 @@ def _overview(repetitions: list[Repetition]) -> str:
     return "<h2>Repetitions</h2>" + _table(("", "Time", "Score", "Tempo", ""), rows) if rows else ""
 
 
-def _joints(assessment: Assessment) -> str:
+def _joints(assessment: Scorecard) -> str:
     endurance = assessment.endurance
     rows = [
         (
@@ -89,7 +89,7 @@ def _joints(assessment: Assessment) -> str:
     )
 
 
-def _section(assessment: Assessment, number: int, repetition: Repetition) -> str:
+def _section(assessment: Scorecard, number: int, repetition: ScoredRepetition) -> str:
     postures = zip(assessment.script.postures, repetition.postures, strict=True)
     rows = [(escape(p.name), _graded(grade)) for p, grade in postures if grade is not None]
     comparison = repetition.comparison
@@ -103,7 +103,7 @@ def _section(assessment: Assessment, number: int, repetition: Repetition) -> str
     )
 
 
-def _telling_angles(assessment: Assessment, repetition: Repetition) -> list[int]:
+def _telling_angles(assessment: Scorecard, repetition: ScoredRepetition) -> list[int]:
     """Of the joints that are most wrong, and then of the important ones that move most."""
     comparison = repetition.comparison
     script = assessment.script.mirrored() if repetition.is_mirrored else assessment.script
@@ -125,7 +125,7 @@ def _telling_angles(assessment: Assessment, repetition: Repetition) -> list[int]
     return list(dict.fromkeys(columns))[:_PLOTS]
 
 
-def _panel(repetition: Repetition, column: int) -> Panel:
+def _panel(repetition: ScoredRepetition, column: int) -> Panel:
     angle, comparison = joints.ANGLES[column], repetition.comparison
     coach = np.degrees(comparison.wanted[:, column])
     performer = np.degrees(comparison.angles[:, column])

@@ -9,9 +9,9 @@ import numpy as np
 
 from .. import kinematics, rotation
 from ..arrays import Array, Z
-from ..rig.figure import Figure
-from ..rig.retargeting import with_arms_spread
-from ..rig.take import Take
+from ..motion.retargeting import with_arms_spread
+from ..skeleton.figure import Figure
+from ..skeleton.take import Take
 from . import joints
 
 _FOREARM_TWIST = 0.6  # of the hand's, so that the skin does not wring at the wrist

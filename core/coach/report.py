@@ -9,7 +9,7 @@ from typing import Any
 from .. import files
 from ..errors import WindedError
 from ..formats.documents import write_json
-from .assessment import Assessment, Repetition
+from .assessment import Scorecard, ScoredRepetition
 from .page import NOTICE, to_html
 from .stamina import in_words
 
@@ -24,7 +24,7 @@ def checked(path: files.StrPath) -> Path:
     return file
 
 
-def save(assessment: Assessment, path: files.StrPath) -> None:
+def save(assessment: Scorecard, path: files.StrPath) -> None:
     file = checked(path)
     if file.suffix.lower() == ".json":
         write_json(file, to_json(assessment))
@@ -33,7 +33,7 @@ def save(assessment: Assessment, path: files.StrPath) -> None:
         scratch.write_text(to_html(assessment), "utf-8", "replace")
 
 
-def to_json(assessment: Assessment) -> dict[str, Any]:
+def to_json(assessment: Scorecard) -> dict[str, Any]:
     return {
         "format": "winded-assessment",
         "version": _VERSION,
@@ -52,7 +52,7 @@ def to_json(assessment: Assessment) -> dict[str, Any]:
     }
 
 
-def to_text(assessment: Assessment) -> str:
+def to_text(assessment: Scorecard) -> str:
     lines = [f"score: {assessment.score:.3f}", f"repetitions: {assessment.count}"]
     for number, each in enumerate(assessment.repetitions, 1):
         lines.append(
@@ -67,7 +67,7 @@ def to_text(assessment: Assessment) -> str:
     return "\n".join(lines)
 
 
-def _repetition(assessment: Assessment, repetition: Repetition) -> dict[str, Any]:
+def _repetition(assessment: Scorecard, repetition: ScoredRepetition) -> dict[str, Any]:
     postures = zip(assessment.script.postures, repetition.postures, strict=True)
     return {
         "start": round(repetition.start, 3),

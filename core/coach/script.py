@@ -12,7 +12,7 @@ from .. import rotation
 from ..arrays import Array, unit
 from ..errors import WindedError, unknown
 from ..libraries import loading
-from ..rig.roles import other_side
+from ..skeleton.roles import other_side
 from . import joints
 
 TOLERANCE = np.radians(10)
@@ -22,7 +22,7 @@ MOST_REPETITIONS = 1000
 
 
 @dataclass(frozen=True, eq=False)
-class Posture:
+class ScriptPosture:
     name: str
     time: float
     """Seconds from the start of the repetition."""
@@ -37,7 +37,7 @@ class Posture:
     place: tuple[float, float] = (0.0, 0.0)
     """How far the pelvis has gone to the left and forward. Planted feet overrule it."""
 
-    def mirrored(self) -> Posture:
+    def mirrored(self) -> ScriptPosture:
         return replace(
             self,
             angles=joints.mirrored(self.angles),
@@ -50,7 +50,7 @@ class Posture:
 @dataclass(frozen=True, eq=False)
 class Script:
     name: str
-    postures: tuple[Posture, ...]
+    postures: tuple[ScriptPosture, ...]
     """In the order of their times."""
     repetitions: int = 1
     """How many the demonstration had."""

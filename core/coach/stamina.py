@@ -6,11 +6,11 @@ import numpy as np
 
 from ..body.model import Physique
 from ..body.segments import ALL_JOINTS, ALL_REGIONS
-from ..fatigue import strength
-from ..fatigue.endurance import HELD_SECONDS, time_to_exhaustion
-from ..fatigue.study import RATE, Study
-from ..rig.embodiment import Embodiment
-from ..rig.take import Take
+from ..fatigue.model import strength
+from ..fatigue.model.endurance import HELD_SECONDS, time_to_exhaustion
+from ..fatigue.solve.kinetics import RATE, Kinetics
+from ..skeleton.embodiment import Embodiment
+from ..skeleton.take import Take
 
 _LONGEST_SECONDS = 3600.0  # the model's rates were fitted to tasks of minutes
 
@@ -21,7 +21,7 @@ def sustainable(repetition: Take, physique: Physique) -> dict[str, float]:
     take = repetition[np.arange(len(repetition)).repeat(-(-least // len(repetition)))]
     embodied = Embodiment.of(take.figure, physique)
     motion = embodied.motion(take.rate, take.root, take.world)
-    study = Study(embodied.body, motion, embodied.scale * take.soles())
+    study = Kinetics(embodied.body, motion, embodied.scale * take.soles())
     effort = np.hstack(
         [
             strength.effort(study.torques, physique, 1.0),

@@ -16,7 +16,14 @@ from ..arrays import Array
 from ..errors import WindedError, unknown
 from ..formats.documents import Document
 from . import joints
-from .script import LONGEST_SECONDS, MOST_POSTURES, MOST_REPETITIONS, TOLERANCE, Posture, Script
+from .script import (
+    LONGEST_SECONDS,
+    MOST_POSTURES,
+    MOST_REPETITIONS,
+    TOLERANCE,
+    Script,
+    ScriptPosture,
+)
 
 DOCUMENT = Document("exercise script", "exercise")
 
@@ -73,7 +80,7 @@ def from_plain(content: object, name: str = "Exercise") -> Script:
             f'"postures" must list from 2 to {MOST_POSTURES} key postures in [ ]; give at least the'
             " start and the end."
         )
-    postures = [Posture("", 0.0, np.zeros(len(joints.ANGLES)))]
+    postures = [ScriptPosture("", 0.0, np.zeros(len(joints.ANGLES)))]
     for number, entry in enumerate(listed, 1):
         titles = (v for k, v in entry.items() if _plain(k) == "name") if type(entry) is dict else ()
         title = str(next(iter(titles), f"Posture {number}"))
@@ -86,7 +93,7 @@ def from_plain(content: object, name: str = "Exercise") -> Script:
     return Script(str(given.get("name", name)), tuple(postures[1:]), int(repetitions), start)
 
 
-def _posture(entry: object, name: str, before: Posture) -> Posture:
+def _posture(entry: object, name: str, before: ScriptPosture) -> ScriptPosture:
     keys = ("name", "time", "important", "angles", "planted", "lift", "place")
     given = _fields(entry, "entry", keys)
     if "time" not in given:
@@ -104,7 +111,7 @@ def _posture(entry: object, name: str, before: Posture) -> Posture:
     place = dict(zip(("left", "forward"), before.place, strict=True))
     place |= _fields(given.get("place", {}), "direction", place)
     left, forward = (_number(value, key, -_FARTHEST, _FARTHEST) for key, value in place.items())
-    return Posture(
+    return ScriptPosture(
         name,
         _number(given["time"], "time", 0, LONGEST_SECONDS),
         angles,

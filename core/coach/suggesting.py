@@ -10,7 +10,7 @@ import numpy as np
 from .. import rotation, signals
 from ..arrays import Array, Z, norm
 from ..errors import WindedError
-from ..rig.take import Take
+from ..skeleton.take import Take
 from . import footing, joints
 from .assessing import assess
 from .detail import detailed
@@ -18,7 +18,7 @@ from .importance import CALM_CUTOFF, at_ease, important_joints, moves_of, moving
 from .joints import IS_END
 from .keys import key_postures
 from .repeats import one_repetition
-from .script import TOLERANCE, Posture, Script
+from .script import TOLERANCE, Script, ScriptPosture
 
 MOST_KEYS = 7
 
@@ -83,7 +83,7 @@ def _script(take: Take, name: str, most: int | None, span: slice, count: int) ->
 
 def posture_at(
     take: Take, time: float, name: str = "Posture", important: Iterable[str] | None = None
-) -> Posture:
+) -> ScriptPosture:
     """The pose `time` seconds into `take`. By default, the joints that matter in all of it."""
     frame = int(np.clip(round(time * take.rate), 0, len(take) - 1))
     if important is None:
@@ -92,7 +92,7 @@ def posture_at(
     return replace(posture, name=name, time=time, important=dict.fromkeys(important, TOLERANCE))
 
 
-def _postures(take: Take, frames: Array) -> list[Posture]:
+def _postures(take: Take, frames: Array) -> list[ScriptPosture]:
     size, angles = take.figure.size, joints.angles_of(take)
     lowest, pelvis = footing.lowest_point(take) / size, take.root[:, 2] / size
     lift = lowest - np.percentile(lowest, 25)
@@ -106,7 +106,7 @@ def _postures(take: Take, frames: Array) -> list[Posture]:
     facing = rotation.from_rotvec(joints.heading_of(take.world[0, 0]) * Z)
     places = rotation.unrotate(facing, take.root - take.root[0])[:, :2] * [1, -1] / size
     return [
-        Posture(
+        ScriptPosture(
             "",
             frame / take.rate,
             angles[frame],

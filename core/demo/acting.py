@@ -11,11 +11,11 @@ from ..arrays import TINY, Array, X, Y, Z, cross, norm
 from ..body.model import GRAVITY, Body, Physique, build_body
 from ..body.segments import INDEX, PARENTS, SEGMENTS, SIDES
 from ..libraries import loading
-from ..rig.clip import Clip
-from ..rig.puppet import MIRROR, OFFSETS, RATE, REST, Puppet
+from ..motion.puppet import MIRROR, OFFSETS, RATE, REST, Puppet
+from ..skeleton.clip import Clip
 from . import balance
 from .footwork import Foot, move_foot
-from .plan import Plan, Posture
+from .plan import BodyAngles, Choreography
 
 _LEG = 0.9945 * (REST["thigh.L"][2] - REST["foot.L"][2])  # just short of where the IK stops
 _STANDING_HEIGHT = 0.9435  # of the pelvis
@@ -26,7 +26,7 @@ _ARM = ("upper_arm", "forearm", "hand")
 _HANG = {side: rotation.from_rotvec(mirror[0] * np.pi / 2 * Y) for side, mirror in MIRROR.items()}
 
 
-def perform(plan: Plan) -> Clip:
+def perform(plan: Choreography) -> Clip:
     time, posture = plan.time, plan.posture
     feet = {
         side: move_foot(side, plan.steps.get(side, ()), time, heel)
@@ -65,7 +65,7 @@ def _tilt(track: Array) -> Array:
     return _LEAN * cross(Z, gaussian_filter1d(acceleration, 0.45 * RATE, axis=0)) / GRAVITY
 
 
-def _upper_body(posture: Posture[Array], upright: Array, tilt: Array) -> dict[str, Array]:
+def _upper_body(posture: BodyAngles[Array], upright: Array, tilt: Array) -> dict[str, Array]:
     leaning = rotation.multiply(rotation.from_rotvec(tilt), upright)
     pelvis, chest, head = (
         rotation.multiply(base, rotation.from_euler(np.radians(angles), "ZXY"))

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array
 from ..body.model import GRAVITY
 from ..libraries import loading
-from ..rig.puppet import RATE
+from ..motion.puppet import RATE
 from ..signals import add_squares, second_derivative
 
 _SMOOTH_HERTZ = 2.0

@@ -8,8 +8,8 @@ import numpy as np
 
 from .. import rotation
 from ..arrays import Z
-from ..rig.clip import Clip
-from ..rig.puppet import RATE
+from ..motion.puppet import RATE
+from ..skeleton.clip import Clip
 from . import gestures
 from .acting import perform
 from .gaits import BRISK, HALT, JOG, RUN, WALK, Gait, between, landing_times, stride_out

@@ -10,9 +10,9 @@ import numpy as np
 from .. import rotation
 from ..arrays import Array, Y
 from ..libraries import loading
-from ..rig.puppet import MIRROR, OFFSETS, REST
+from ..motion.puppet import MIRROR, OFFSETS, REST
 from ..signals import smoothstep
-from .plan import STANCE_WIDTH, TOE_OUT, Step
+from .plan import STANCE_WIDTH, TOE_OUT, Footstep
 
 _ANKLE_HEIGHT = REST["foot.L"][2]
 HEEL = np.array([0.0, 0.04, -_ANKLE_HEIGHT])
@@ -40,7 +40,7 @@ class Foot:
     """Where on the ground it bears."""
 
 
-def move_foot(side: str, steps: Sequence[Step], time: Array, heel: Array) -> Foot:
+def move_foot(side: str, steps: Sequence[Footstep], time: Array, heel: Array) -> Foot:
     """`heel` is raised further by so many degrees, while the foot stands."""
     stances = _Stances(side, steps)
     index = np.searchsorted(stances.lands, time + _INSTANT) - 1
@@ -74,7 +74,7 @@ def move_foot(side: str, steps: Sequence[Step], time: Array, heel: Array) -> Foo
 class _Stances:
     """The times on the ground: one before the first step, and one after each."""
 
-    def __init__(self, side: str, steps: Sequence[Step]) -> None:
+    def __init__(self, side: str, steps: Sequence[Footstep]) -> None:
         outward = MIRROR[side][0]
         self.places = np.array([(outward * STANCE_WIDTH, 0), *(step.place for step in steps)])
         self.headings = np.array([outward * TOE_OUT, *(step.heading for step in steps)])
@@ -99,7 +99,7 @@ class _Stances:
         return np.column_stack([ankle + flat - pitched, heading, pitch])
 
 
-def _swing(stances: _Stances, before: int, step: Step, share: Array) -> Array:
+def _swing(stances: _Stances, before: int, step: Footstep, share: Array) -> Array:
     """States in the air, which carry on from one stance and into the next with no jolt."""
     with loading("SciPy"):
         from scipy.interpolate import CubicSpline

@@ -10,14 +10,14 @@ import numpy as np
 
 from ..arrays import Array
 from ..body.segments import SIDES
-from ..rig.puppet import MIRROR, RATE
+from ..motion.puppet import MIRROR, RATE
 from .plan import (
     STANCE_WIDTH,
     STANDING,
     TOE_OUT,
-    Plan,
-    Posture,
-    Step,
+    BodyAngles,
+    Choreography,
+    Footstep,
     Swing,
     frame_times,
     keyed,
@@ -50,7 +50,7 @@ class Gait(NamedTuple):
     overlap: float
     """Seconds for which the other foot then stays down. If negative, it has left already."""
     swing: Swing
-    posture: Posture[tuple[float, ...]]
+    posture: BodyAngles[tuple[float, ...]]
     sway: Sway
     turn: float = 0.0
 
@@ -101,8 +101,8 @@ RUN = Gait(
 
 def between(a: Any, b: Any, share: float) -> Any:
     """Two gaits, or any like parts of them, mixed."""
-    if isinstance(a, Posture):
-        return Posture(*between(tuple(vars(a).values()), tuple(vars(b).values()), share))
+    if isinstance(a, BodyAngles):
+        return BodyAngles(*between(tuple(vars(a).values()), tuple(vars(b).values()), share))
     if isinstance(a, tuple):
         mixed = (between(*pair, share) for pair in zip(a, b, strict=True))
         return getattr(a, "_make", tuple)(mixed)
@@ -120,7 +120,7 @@ def landing_times(gaits: Sequence[Gait]) -> list[float]:
     return list(frames[1:] / RATE)
 
 
-def stride_out(gaits: Sequence[Gait]) -> Plan:
+def stride_out(gaits: Sequence[Gait]) -> Choreography:
     """From standing, left foot first. The last step must be `HALT`."""
     lands = landing_times(gaits)
     time = frame_times(lands[-1] + _SETTLE_SECONDS)
@@ -136,11 +136,11 @@ def stride_out(gaits: Sequence[Gait]) -> Plan:
     beats = [lands[0] - 2 * HALT.seconds, *lands, lands[-1] + 2 * HALT.seconds]
     phase = through(beats, list(np.pi * np.r_[-2, : len(lands), len(lands) + 1]), time)
     _add_sway(posture, sway, phase)
-    return Plan(time, _steps(gaits, lands, headings), heading, posture)
+    return Choreography(time, _steps(gaits, lands, headings), heading, posture)
 
 
-def _steps(gaits: Sequence[Gait], lands: list[float], headings: Array) -> dict[str, list[Step]]:
-    steps: dict[str, list[Step]] = {side: [] for side in SIDES}
+def _steps(gaits: Sequence[Gait], lands: list[float], headings: Array) -> dict[str, list[Footstep]]:
+    steps: dict[str, list[Footstep]] = {side: [] for side in SIDES}
     middle, leaves = 0j, _WAIT_SECONDS + 0.06  # the ground is the complex plane
     for number, (gait, land, heading) in enumerate(zip(gaits, lands, headings, strict=True)):
         side = SIDES[number % 2]
@@ -149,11 +149,11 @@ def _steps(gaits: Sequence[Gait], lands: list[float], headings: Array) -> dict[s
         place = middle + outward * gait.width * np.exp(1j * np.radians(heading))
         leaves = lands[number - 1] + gaits[number - 1].overlap if number else leaves
         toes = heading + outward * TOE_OUT
-        steps[side].append(Step(leaves, land, (place.real, place.imag), toes, gait.swing))
+        steps[side].append(Footstep(leaves, land, (place.real, place.imag), toes, gait.swing))
     return steps
 
 
-def _add_sway(posture: Posture[Array], sway: Sway, phase: Array) -> None:
+def _add_sway(posture: BodyAngles[Array], sway: Sway, phase: Array) -> None:
     """The hips turn with the legs, and the chest and arms against them."""
     early = phase + np.radians(sway.lead)
     posture.pelvis[:, 0] -= sway.hip_turn * np.cos(early)

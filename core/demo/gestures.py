@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..rig.puppet import MIRROR
+from ..motion.puppet import MIRROR
 from .gaits import HALT
-from .plan import STANCE_WIDTH, STANDING, TOE_OUT, Plan, Step, Swing, frame_times, keyed
+from .plan import STANCE_WIDTH, STANDING, TOE_OUT, Choreography, Footstep, Swing, frame_times, keyed
 
 _Changes = dict[str, tuple[float, ...]]
 """What differs from standing."""
@@ -21,7 +21,7 @@ _STEP_BACK = HALT.swing._replace(
 _HOP = Swing(0.2, 44, (0.25, 0.5, 0.75), (0.37, 0.43, 0.37), (48, 42, 35), 30, 0.12)
 
 
-def idle() -> Plan:
+def idle() -> Choreography:
     """Two breaths, a shift of weight to each side, and a glance."""
     plan = _plan(
         {
@@ -53,7 +53,7 @@ def idle() -> Plan:
     return plan
 
 
-def jump() -> Plan:
+def jump() -> Choreography:
     """Straight up, with a swing of the arms."""
 
     def key(sink: float, lean: float, *arm: float) -> _Changes:
@@ -80,7 +80,7 @@ def jump() -> Plan:
     return _plan(keys, 2.8, steps)
 
 
-def punch() -> Plan:
+def punch() -> Choreography:
     """A step into the guard, and a right cross."""
     fists = {"left_arm": (42, 6, 22, 118), "right_arm": (26, 6, 22, 136)}
     guard: _Changes = {"pelvis": (-18, 5, 0), "chest": (-24, 9, 0), "head": (-4, 9, 0), **fists}
@@ -113,11 +113,11 @@ def punch() -> Plan:
         1.9: guard,
         2.7: {},
     }
-    steps = [Step(0.45, 0.8, (0.14, -0.32), -4, _STEP_IN), _home("L", 2.1, 2.47, _STEP_BACK)]
+    steps = [Footstep(0.45, 0.8, (0.14, -0.32), -4, _STEP_IN), _home("L", 2.1, 2.47, _STEP_BACK)]
     return _plan(keys, 3.2, {"L": steps})
 
 
-def throw() -> Plan:
+def throw() -> Choreography:
     """Overarm, with the right hand. The hips lead, then the chest, then the arm."""
 
     def key(
@@ -149,18 +149,20 @@ def throw() -> Plan:
         2.35: key(2, (6, 8, 0), (-6, 9, 12, 28), (8, 6, 18, 26), 0.025),
         3.1: {},
     }
-    steps = [Step(0.72, 1.17, (0.13, -0.42), -6, _STEP_IN), _home("L", 2.45, 2.9, _STEP_BACK)]
+    steps = [Footstep(0.72, 1.17, (0.13, -0.42), -6, _STEP_IN), _home("L", 2.45, 2.9, _STEP_BACK)]
     return _plan(keys, 3.6, {"L": steps})
 
 
-def _home(side: str, leaves: float, lands: float, swing: Swing) -> Step:
+def _home(side: str, leaves: float, lands: float, swing: Swing) -> Footstep:
     outward = MIRROR[side][0]
-    return Step(leaves, lands, (outward * STANCE_WIDTH, 0.0), outward * TOE_OUT, swing)
+    return Footstep(leaves, lands, (outward * STANCE_WIDTH, 0.0), outward * TOE_OUT, swing)
 
 
 def _plan(
-    keys: dict[float, _Changes], seconds: float, steps: Mapping[str, Sequence[Step]] | None = None
-) -> Plan:
+    keys: dict[float, _Changes],
+    seconds: float,
+    steps: Mapping[str, Sequence[Footstep]] | None = None,
+) -> Choreography:
     time, keys = frame_times(seconds), {0.0: {}, **keys, seconds: {}}
     postures = [replace(STANDING, **changes) for changes in keys.values()]
-    return Plan(time, steps or {}, np.zeros(len(time)), keyed(list(keys), postures, time))
+    return Choreography(time, steps or {}, np.zeros(len(time)), keyed(list(keys), postures, time))

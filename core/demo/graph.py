@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import cache
 
 from ..graph.building import build
-from ..graph.model import Entry, Graph
+from ..graph.model import Graph, LibraryClip
+from ..motion.recordings import RATE, Recording, pooled_takes
 from ..progress import finish
-from ..rig.humanoid import Humanoid
-from ..rig.recordings import RATE, Recording, pooled_takes
+from ..skeleton.humanoid import Humanoid
 from .clips import demo_clips
 
 
@@ -19,5 +19,5 @@ def demo_graph() -> Graph:
         Recording.of(Humanoid.of(name, clip.skeleton()), clip.poses(), clip.rate, RATE)
         for name, clip in clips.items()
     ]
-    entries = [Entry(*named) for named in zip(clips, pooled_takes(recordings), strict=True)]
+    entries = [LibraryClip(*named) for named in zip(clips, pooled_takes(recordings), strict=True)]
     return finish(build(entries[0].take.figure, entries))

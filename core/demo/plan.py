@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..libraries import loading
-from ..rig.puppet import RATE
+from ..motion.puppet import RATE
 
 Values = TypeVar("Values", Array, tuple[float, ...])
 Triple = tuple[float, float, float]
@@ -19,7 +19,7 @@ STANCE_WIDTH, TOE_OUT = 0.11, 7.0  # of each foot, standing
 
 
 @dataclass(frozen=True)
-class Posture(Generic[Values]):
+class BodyAngles(Generic[Values]):
     """At one moment, or with a row for every frame."""
 
     pelvis: Values
@@ -35,7 +35,7 @@ class Posture(Generic[Values]):
     """How far the left and the right heel are raised."""
 
 
-STANDING = Posture(
+STANDING = BodyAngles(
     pelvis=(0, 2, 0),
     chest=(0, 1, 0),
     head=(0, 2, 0),
@@ -63,7 +63,7 @@ class Swing(NamedTuple):
     """From there until it is flat."""
 
 
-class Step(NamedTuple):
+class Footstep(NamedTuple):
     leaves: float
     lands: float
     place: tuple[float, float]
@@ -73,14 +73,14 @@ class Step(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class Choreography:
     """It starts and ends standing, at first on the origin and facing -Y."""
 
     time: Array
-    steps: Mapping[str, Sequence[Step]]
+    steps: Mapping[str, Sequence[Footstep]]
     """By side."""
     heading: Array
-    posture: Posture[Array]
+    posture: BodyAngles[Array]
 
 
 def frame_times(seconds: float) -> Array:
@@ -98,7 +98,7 @@ def through(times: Sequence[float], values: Sequence[object], time: Array) -> Ar
 
 
 def keyed(
-    times: Sequence[float], keys: Sequence[Posture[tuple[float, ...]]], time: Array
-) -> Posture[Array]:
+    times: Sequence[float], keys: Sequence[BodyAngles[tuple[float, ...]]], time: Array
+) -> BodyAngles[Array]:
     parts = zip(*(vars(key).values() for key in keys), strict=True)
-    return Posture(*(through(times, values, time) for values in parts))
+    return BodyAngles(*(through(times, values, time) for values in parts))

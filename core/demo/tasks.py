@@ -18,12 +18,12 @@ _TRIANGLES = [triangle for a, b, c, d in _QUADS for triangle in ((a, b, c), (a, 
 Sizes = tuple[float, float, float]
 
 
-class Task(NamedTuple):
+class DemoScene(NamedTuple):
     scene: Scene
     instructions: list[dict[str, Any]]
 
 
-def cube_task(seed: int | None = None) -> Task:
+def cube_task(seed: int | None = None) -> DemoScene:
     """Carry a cube from one table to another, round a crate. A seed gives a random layout."""
     first, second, crate, shifts = _layout(seed)
     heights = 0.8 + 0.1 * shifts[:2]
@@ -44,10 +44,10 @@ def cube_task(seed: int | None = None) -> Task:
         {"id": "aim", "type": "gaze", "target": "Spot", "start": "carry:start + 1.5"},
         {"id": "tire", "type": "fatigue", "fatigue": 0.15, "build_up": 20},
     ]
-    return Task(Scene({thing.name: thing for thing in things}), instructions)
+    return DemoScene(Scene({thing.name: thing for thing in things}), instructions)
 
 
-def drill_task(seed: int | None = None) -> Task:
+def drill_task(seed: int | None = None) -> DemoScene:
     """Pick up a drill, and use it inside a car's open boot."""
     first, second, crate, shifts = _layout(seed)
     height = 0.85 + 0.08 * shifts[0]
@@ -68,7 +68,7 @@ def drill_task(seed: int | None = None) -> Task:
         {"id": "look", "type": "gaze", "target": "Drill", "end": "take:stroke"},
         {"id": "aim", "type": "gaze", "target": "Screw", "start": "carry:start + 1.5"},
     ]
-    return Task(Scene({thing.name: thing for thing in things}), instructions)
+    return DemoScene(Scene({thing.name: thing for thing in things}), instructions)
 
 
 def box(sides: Sizes, centre: Sizes = (0, 0, 0)) -> Array:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from .. import rotation
 from ..arrays import Array, Z
 from ..errors import WindedError, unknown
-from ..rig.roles import other_side
+from ..skeleton.roles import other_side
 from .checks import numbers, quaternion
 from .handling.hand import HANDS
 from .posture import Posture

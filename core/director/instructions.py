@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import WindedError, unknown
-from ..fatigue.values import checked_number
+from ..fatigue.settings.values import checked_number
 from .cues import Cue
 from .unit import Unit
 

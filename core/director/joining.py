@@ -6,15 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import contacts, rotation, signals
+from .. import rotation, signals
 from ..arrays import Array, Z, norm
-from ..rig.legs import with_feet
-from ..rig.planting import without_snapping
-from ..rig.stepping import STEP_SECONDS, arc
-from ..rig.take import Take
-from ..rig.travel import Travel, moved, on_ground
+from ..contact import detection
+from ..contact.foot_lock import without_snapping
+from ..contact.footsteps import STEP_SECONDS, arc
+from ..contact.leg_ik import with_feet
+from ..motion.root_motion import RootMotion, moved, on_ground
 from ..rotation import yaw
 from ..signals import smootherstep, smoothstep
+from ..skeleton.take import Take
 from .posture import Posture
 
 RAMP = 0.3
@@ -57,9 +58,9 @@ def trimmed(take: Take) -> Take:
     return take[max(stirring[0] - margin, 0) : stirring[-1] + margin + 1]
 
 
-def place_of(pose: Posture) -> Travel:
+def place_of(pose: Posture) -> RootMotion:
     """Midway between the feet, and facing as they do, in one frame."""
-    return Travel.of(pose.repeated(1).take(1), np.ones((1, 2, 2), bool))
+    return RootMotion.of(pose.repeated(1).take(1), np.ones((1, 2, 2), bool))
 
 
 def opened(take: Take, standing: Posture, floor: float) -> Take:
@@ -135,7 +136,7 @@ def halted(course: Posture, standing: Posture, rate: float, floor: float) -> Pos
     return Posture.of(eased(closed(braking, standing, floor), rising=0))
 
 
-def _meeting(take: Take, standing: Posture, floor: float) -> tuple[Travel, Travel]:
+def _meeting(take: Take, standing: Posture, floor: float) -> tuple[RootMotion, RootMotion]:
     """The place in each of the foot that stays down longer, with the way that the body faces."""
     is_up = np.r_[_is_swinging(take, floor), [[True, True]]]
     landing = is_up.argmin(axis=0)  # a runner may have neither foot down
@@ -143,19 +144,19 @@ def _meeting(take: Take, standing: Posture, floor: float) -> tuple[Travel, Trave
     side = np.argmax(lifting) if landing[0] == landing[1] else landing.argmin()
     foot, first = take.figure.pair("foot")[side], Posture.of(take[:1])[0]
     own, theirs = (
-        Travel(on_ground(pose.heads[None, foot]), place_of(pose).heading)
+        RootMotion(on_ground(pose.heads[None, foot]), place_of(pose).heading)
         for pose in (first, standing)
     )
     return own, theirs
 
 
-def _moved(take: Take, old: Travel, new: Travel) -> Take:
+def _moved(take: Take, old: RootMotion, new: RootMotion) -> Take:
     frames = np.zeros(len(take), int)
     return moved(take, old[frames], new[frames])
 
 
 def _is_planted(take: Take, floor: float) -> Array:
-    return contacts.detect(take.soles() - floor * Z, take.rate, take.figure.size).any(axis=2)
+    return detection.detect(take.soles() - floor * Z, take.rate, take.figure.size).any(axis=2)
 
 
 def _steps(take: Take, offsets: Array, floor: float) -> tuple[Take, Array, Array, float]:

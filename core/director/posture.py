@@ -9,10 +9,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import ik, kinematics, rotation
+from .. import kinematics, rotation
 from ..arrays import TINY, Array, X, Z, cross, dot, norm, unit
-from ..rig.figure import Figure
-from ..rig.take import Take
+from ..contact import limb_ik
+from ..skeleton.figure import Figure
+from ..skeleton.take import Take
 
 _USABLE_SLACK, _STEEP = 0.4, 0.5
 _FOREARM_TWIST = 0.8  # the share of a hand's slight twist that its forearm makes
@@ -95,7 +96,9 @@ class Posture:
         sink = _sink_for_reach(hips, knees, ankles, carried)
         carried = carried - sink[..., None, :]
         hinges = rotation.rotate(self.world[..., thighs, :], X)
-        turns = ik.reach(hips + carried, knees + carried, ankles + carried, ankles, hinges)
+        turns = limb_ik.two_bone_ik(
+            hips + carried, knees + carried, ankles + carried, ankles, hinges
+        )
         world = moved.world.copy()
         for side in range(2):
             for bones, turned in zip((thighs, shins), turns, strict=True):
@@ -123,7 +126,7 @@ class Posture:
         root, middle, tip = (self.heads[..., bone, :] for bone in (upper, lower, end))
         is_arm = role.startswith("hand")
         hinge = rotation.rotate(self.world[..., upper, :], -X if is_arm else X)
-        turns = ik.reach(root, middle, tip, np.asarray(position), hinge)
+        turns = limb_ik.two_bone_ik(root, middle, tip, np.asarray(position), hinge)
         if pole is not None:
             line = unit(np.asarray(position) - root)
             now, wanted = rotation.rotate(turns[0], hinge), cross(pole, line)

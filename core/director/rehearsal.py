@@ -15,7 +15,7 @@ from .posture import Posture
 from .scene import Place, Scene
 
 
-class Event(NamedTuple):
+class StepEvent(NamedTuple):
     id: str
     type: str
     step: int
@@ -30,7 +30,7 @@ class Rehearsal:
     constraints: Sequence[Mapping[str, Pin]]
     scenes: list[Scene]
     """As each step left it."""
-    events: list[Event]
+    events: list[StepEvent]
     warnings: list[str]
 
     def during(self, steps: slice) -> Rehearsal:

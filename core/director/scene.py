@@ -12,7 +12,7 @@ import numpy as np
 from .. import rotation
 from ..arrays import Array, Z
 from ..errors import unknown
-from ..rig.roles import other_side
+from ..skeleton.roles import other_side
 from .posture import Posture
 
 

@@ -20,7 +20,7 @@ from .cues import Times
 from .instructions import Instruction, blaming
 from .pins import Pin
 from .posture import Posture
-from .rehearsal import Event, Rehearsal
+from .rehearsal import Rehearsal, StepEvent
 from .scene import Scene
 from .schedule import Schedule, Task
 from .unit import Character, Departure, State, Step, Unit
@@ -74,7 +74,7 @@ class _Run:
         self.schedule, self.scene = schedule, scene
         self.posture, self.course = standing, Posture.stacked([standing])
         self.constraints: dict[str, Pin] = {}
-        self.events: list[Event] = []
+        self.events: list[StepEvent] = []
         self.warnings: dict[str, None] = {}
 
     def play(self, animate: Callable[[Scene, int], Scene] | None) -> Job[Rehearsal]:
@@ -167,7 +167,7 @@ class _Run:
     def _raise(self, task: Task, event: str) -> None:
         if task.is_listed:
             self.schedule.happened.setdefault((task.instruction.id, event), self.schedule.time)
-            self.events.append(Event(task.instruction.id, event, self.schedule.step))
+            self.events.append(StepEvent(task.instruction.id, event, self.schedule.step))
 
 
 def _checked(step: object, given: Posture) -> Step:

@@ -9,17 +9,17 @@ import numpy as np
 
 from .. import rotation
 from ..arrays import Z
+from ..contact.leg_ik import with_feet
 from ..errors import WindedError, listing
 from ..graph import generating
 from ..graph.building import build
 from ..graph.generating import Placement
-from ..graph.model import RATE, Entry, Graph
+from ..graph.model import RATE, Graph, LibraryClip
 from ..graph.states import IDLE, WALK
 from ..graph.survey import Survey
+from ..motion.root_motion import centred
 from ..progress import finish
-from ..rig.legs import with_feet
-from ..rig.take import Take
-from ..rig.travel import centred
+from ..skeleton.take import Take
 from .posture import Posture
 from .unit import Character
 
@@ -46,12 +46,12 @@ def able_to_stand(graph: Graph) -> Graph:
         )
     if graph not in _completed:
         entries = [
-            Entry(f"{graph.states[gait]} {start}", graph.take[start:stop], graph.states[gait])
+            LibraryClip(f"{graph.states[gait]} {start}", graph.take[start:stop], graph.states[gait])
             for gait in gaits
             for start, stop in graph.stretches(gait)
         ]
         calmest = graph.states.index(WALK) if WALK in graph.states else gaits[0]
-        entries.append(Entry(IDLE, _still(graph, calmest), IDLE))
+        entries.append(LibraryClip(IDLE, _still(graph, calmest), IDLE))
         _completed[graph] = finish(build(graph.take.figure, entries))
     return _completed[graph]
 

@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING, ClassVar
 from ..arrays import Array
 from ..body.model import Physique
 from ..graph.model import Graph
-from ..rig.figure import Figure
-from ..rig.take import Take
 from ..signals import smootherstep
+from ..skeleton.figure import Figure
+from ..skeleton.take import Take
 from . import pins
 from .changes import Change
 from .pins import Pin

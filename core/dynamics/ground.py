@@ -12,10 +12,10 @@ from ..body.model import GRAVITY, Body
 from ..body.motion import Motion
 from ..body.segments import LEG_SEGMENTS, PARENTS, pair
 from . import pressure
-from .bearing import Evidence
-from .footing import Footing
+from .foot_contacts import Footing
 from .inverse import MassModel, axes_and_forces, world_torques
 from .loads import load_points
+from .weight_support import Evidence
 
 LEG_PARENTS = [PARENTS[segment] for segment in LEG_SEGMENTS]
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from ..errors import WindedError, unknown
 from ..files import StrPath
-from ..rig.roles import ROLES, BoneMap, in_order
-from ..rig.skeleton import Skeleton
+from ..skeleton.roles import ROLES, BoneMap, in_order
+from ..skeleton.skeleton import Skeleton
 from .documents import Document
 
 BONE_MAP = Document("bone map", "bones")

@@ -12,7 +12,7 @@ import numpy as np
 from .. import files, limits, rotation
 from ..arrays import Array
 from ..errors import Malformed
-from ..rig.clip import Clip
+from ..skeleton.clip import Clip
 from .rates import usual_rate
 
 Channels = tuple[str, ...]

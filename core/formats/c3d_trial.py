@@ -16,8 +16,8 @@ from ..markers.cloud import Cloud, Selection
 from ..markers.fitting import fit_skeleton
 from ..markers.landmarks import describe, is_helper
 from ..markers.trunk import place_pelvis
-from ..rig import roles, stance
-from ..rig.clip import Clip
+from ..skeleton import roles, stance
+from ..skeleton.clip import Clip
 from .c3d_layout import Layout, read_layout
 from .c3d_plates import ForcePlate, excerpt, read_plates
 from .marker_maps import GivenMap, select_markers

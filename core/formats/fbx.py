@@ -13,7 +13,7 @@ _MAGIC = b"Kaydara FBX Binary  \0\x1a\0"
 _WIDE_OFFSETS_VERSION = 7500
 
 
-class Space(NamedTuple):
+class FbxSpace(NamedTuple):
     """The axes are named as Blender's exporter names them."""
 
     up_axis: str = "Y"
@@ -45,7 +45,7 @@ def check_fbx(file: Path) -> None:
     )
 
 
-def read_space(file: Path) -> Space:
+def read_space(file: Path) -> FbxSpace:
     """The axes and the unit that a binary file declares. Where it does not, the usual ones."""
     with file.open("rb") as stream:
         start = stream.read(2**16)
@@ -62,8 +62,8 @@ def read_space(file: Path) -> Space:
 
     up, front = declared("UpAxis", 1), declared("FrontAxis", 2)
     if up == front or not {up, front} <= {0, 1, 2}:
-        return Space()
-    return Space(
+        return FbxSpace()
+    return FbxSpace(
         "-" * (declared("UpAxisSign", 1) < 0) + "XYZ"[int(up)],
         "-" * (declared("FrontAxisSign", 1) > 0) + "XYZ"[int(front)],
         declared("UnitScaleFactor", 1) / 100,

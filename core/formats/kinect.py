@@ -12,7 +12,7 @@ from ..arrays import Array
 from ..errors import WindedError, listing
 from ..markers.kinect import fit_skeleton
 from ..markers.sighting import JOINTS, Sighting
-from ..rig.clip import Clip
+from ..skeleton.clip import Clip
 from . import timestamps
 from .tables import METRES, Table, parse_table, read_table, stated_unit
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from ..files import StrPath
-from ..rig.recordings import RATE, Recording
+from ..motion.recordings import RATE, Recording
 from . import kinect
 from .bvh import read_bvh
 

@@ -7,17 +7,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import contacts, limits, rotation
+from .. import limits, rotation
 from ..arrays import Array, Z, norm
+from ..contact import detection
 from ..errors import WindedError, listing
+from ..motion.retargeting import retarget, same_figure
+from ..motion.root_motion import RootMotion
 from ..progress import Job, part
-from ..rig.figure import Figure
-from ..rig.retargeting import retarget, same_figure
-from ..rig.take import Take
-from ..rig.travel import Travel
+from ..skeleton.figure import Figure
+from ..skeleton.take import Take
 from .connecting import connected
 from .labels import label, told_states
-from .model import RATE, Entry, Graph, Variant
+from .model import RATE, Graph, LibraryClip, Variant
 from .moves import SHORTEST
 from .states import is_act
 from .stitching import Reel
@@ -31,7 +32,7 @@ _LAPS = 3
 _LOWEST_HIPS = 0.24
 
 
-def build(figure: Figure, entries: Sequence[Entry], threshold: float = 1.0) -> Job[Graph]:
+def build(figure: Figure, entries: Sequence[LibraryClip], threshold: float = 1.0) -> Job[Graph]:
     """`threshold` is a multiple of the usual one, which `recipe.checked_threshold` has passed."""
     if not entries:
         raise WindedError("There are no clips to build a graph from; add some.")
@@ -51,7 +52,7 @@ def build(figure: Figure, entries: Sequence[Entry], threshold: float = 1.0) -> J
         variants.append(Variant(entry.name, start, start + len(take)))
         takes.append(take[:])  # without the positions that it has cached
         planted.append(_contacts(take))
-        labels.append(label(entry, take, Travel.of(take, planted[-1]), planted[-1]))
+        labels.append(label(entry, take, RootMotion.of(take, planted[-1]), planted[-1]))
         yield 0.3 * done / len(entries)
     if not variants:
         raise WindedError(
@@ -87,14 +88,14 @@ def on_figure(graph: Graph, figure: Figure) -> Graph:
 def _contacts(take: Take) -> Array:
     """The feet of someone who lies or sits on the floor bear nothing, and are not held."""
     is_up = take.root[:, 2] > _LOWEST_HIPS * take.figure.size
-    return contacts.detect(take.soles(), take.rate, take.figure.size) & is_up[:, None, None]
+    return detection.detect(take.soles(), take.rate, take.figure.size) & is_up[:, None, None]
 
 
 def on_the_floor(take: Take) -> Take:
     """Levelled, and travelling if it walked in place."""
     soles, rate, size = take.soles(), take.rate, take.figure.size
-    travelled = -np.outer(np.arange(len(take)) / rate, contacts.belt_velocity(soles, rate, size))
-    floor = contacts.floor_under(soles + travelled[:, None, None], rate, size)
+    travelled = -np.outer(np.arange(len(take)) / rate, detection.belt_velocity(soles, rate, size))
+    floor = detection.floor_under(soles + travelled[:, None, None], rate, size)
     return replace(take, root=take.root + travelled - np.outer(floor, Z))
 
 
@@ -104,7 +105,7 @@ def _repeated(take: Take) -> Take:
     if len(take) > _LONGEST_CYCLE or speed < SLOWEST_GAIT:
         return take
     planted = _contacts(take)
-    travel = Travel.of(take, planted)
+    travel = RootMotion.of(take, planted)
     joints = take.rotations[:, 1:]
     step = np.median(norm(rotation.angle(rotation.relative(joints[:-1], joints[1:]))))
     gap = norm(rotation.angle(rotation.relative(joints[-1], joints[0])))
@@ -114,12 +115,12 @@ def _repeated(take: Take) -> Take:
     if gap > 0.4 * step:  # the cycle's closing frame was left off
         take = take.at(np.arange(len(take) + 1) / RATE, RATE)
         planted = _contacts(take)
-        travel = Travel.of(take, planted)
+        travel = RootMotion.of(take, planted)
     frames = np.r_[np.tile(np.arange(len(take) - 1), _LAPS), 0, 1, 2]
     # Measured on one cycle, the heading would swing with the hips.
     heading = np.full(len(take), travel.heading.mean())
     radii = np.full(_LAPS, 2)
-    return Reel.stitched(take, Travel(travel.ground, heading), planted, frames, radii).take
+    return Reel.stitched(take, RootMotion(travel.ground, heading), planted, frames, radii).take
 
 
 def _unconnected(graph: Graph) -> dict[str, str]:

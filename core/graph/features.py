@@ -6,8 +6,8 @@ import numpy as np
 
 from .. import rotation, signals
 from ..arrays import Array
-from ..rig.take import Take
-from ..rig.travel import Travel, in_space, on_ground
+from ..motion.root_motion import RootMotion, in_space, on_ground
+from ..skeleton.take import Take
 
 # About how far, in metres, a radian at each joint moves what the eye follows.
 _LIMBS = {"thigh": 0.3, "shin": 0.2, "foot": 0.1, "upper_arm": 0.16, "forearm": 0.1, "hand": 0.02}
@@ -18,7 +18,7 @@ _ROOT_SECONDS, _FEET_SECONDS, _HANDS_SECONDS, _TURN_SECONDS = 0.15, 0.07, 0.035,
 _CONTACT = 0.1
 
 
-def features(take: Take, travel: Travel, contacts: Array) -> Array:
+def features(take: Take, travel: RootMotion, contacts: Array) -> Array:
     """`(frames, n)`, whatever the take's place, heading and size."""
     figure, heads = take.figure, take.heads
     facing = np.exp(-1j * travel.heading)[:, None]
@@ -50,7 +50,7 @@ def bearing(vectors: Array) -> Array:
     return vectors[:, : 3 * (2 * len(_LIMBS) + len(_TRUNK) + 1)]
 
 
-def _rotations(take: Take, travel: Travel) -> Array:
+def _rotations(take: Take, travel: RootMotion) -> Array:
     """Two of these differ by the sine of half the angle between them, as in equation 10."""
     figure = take.figure
     limbs = [bone for part in _LIMBS for bone in figure.pair(part)]

@@ -15,7 +15,7 @@ from ..arrays import Array
 from ..progress import Job
 from .model import RATE, Graph
 from .moves import SPACING, Tree
-from .paths import Path
+from .paths import GroundPath
 from .routing import Router
 from .survey import Survey
 
@@ -48,7 +48,7 @@ class Progress:
 class Course:
     """What is wanted along a path. Each gait holds from its start to the next one's."""
 
-    path: Path
+    path: GroundPath
     starts: Array
     gaits: list[int]
     speeds: Array
@@ -83,7 +83,7 @@ class _Beam:
         )
 
 
-class Follower:
+class PathFollower:
     def __init__(self, router: Router, course: Course) -> None:
         self.router, self.course = router, course
         graph, moves, survey = router.graph, router.moves, router.survey

@@ -7,10 +7,10 @@ import numpy as np
 from ..arrays import Array
 from ..errors import WindedError
 from ..progress import Job, part
-from . import errands, journeys, requests, sequences
+from . import go_to_target, journeys, requests, sequences
 from .itinerary import Itinerary, Timing
 from .model import Graph
-from .paths import Path, length_of
+from .paths import GroundPath, length_of
 from .requests import Wishes
 from .results import Generated
 from .shuffling import Placement
@@ -34,7 +34,7 @@ def follow(
     """It begins and ends in its stride, unless `states` has it stand there."""
     timing = _checked(rate, speed, duration, seed)
     size = graph.take.figure.size
-    path = Path.through(requests.ground_points(points, "The path", 2), size)
+    path = GroundPath.through(requests.ground_points(points, "The path", 2), size)
     if loop and not path.is_closed(size):
         raise WindedError(
             "A loop needs a path that ends where it begins; close it, or do not loop."
@@ -67,7 +67,7 @@ def go_to(
     ]
     graph, labels, shares = yield from part(requests.resolved(graph, states), 0, 0.1)
     itinerary = Itinerary.of(graph, labels, shares, timing.speed_over(length_of(points)))
-    job = errands.run(graph, points, start.heading, heading, itinerary, timing, seed)
+    job = go_to_target.run(graph, points, start.heading, heading, itinerary, timing, seed)
     return (yield from part(job, 0.1, 1))
 
 

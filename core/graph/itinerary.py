@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..errors import WindedError, listing
-from ..rig.travel import FORWARD
+from ..motion.root_motion import FORWARD
 from .model import Graph
 from .states import PACES, WALK
 from .survey import Survey

@@ -9,10 +9,10 @@ import numpy as np
 from .. import signals
 from ..arrays import Array
 from ..progress import Job, part
-from .following import Course, Follower
+from .following import Course, PathFollower
 from .itinerary import Itinerary, Timing
 from .model import RATE, Graph
-from .paths import Path
+from .paths import GroundPath
 from .planning import plan, stretched
 from .requests import check_seconds
 from .results import Generated, finished, stitched
@@ -35,14 +35,14 @@ _STRAIGHTENING = round(1.5 * RATE)  # frames in which a slight turn is made up w
 class _Layout:
     """The graph's frames in the order of playing, and how far along a path each one is."""
 
-    path: Path
+    path: GroundPath
     frames: Array
     distances: Array
     span: tuple[float, float]
     """The places among `frames` at which the result begins and ends."""
 
     @classmethod
-    def once(cls, path: Path, frames: Array, distances: Array) -> _Layout:
+    def once(cls, path: GroundPath, frames: Array, distances: Array) -> _Layout:
         """It ends with the path, which may be in the middle of a move."""
         end = float(len(frames) - 1)
         if distances[-1] > path.length + 1e-6:
@@ -50,7 +50,7 @@ class _Layout:
         return cls(path, frames, distances, (0.0, end))
 
     @classmethod
-    def looped(cls, path: Path, frames: Array, distances: Array) -> _Layout:
+    def looped(cls, path: GroundPath, frames: Array, distances: Array) -> _Layout:
         """The second of several laps, so that its ends are blended like its middle."""
         laps = distances[:-1] + path.length * np.arange(_LAPS)[:, None]
         return cls(
@@ -72,7 +72,7 @@ class _Layout:
 
 def travel(
     graph: Graph,
-    path: Path,
+    path: GroundPath,
     itinerary: Itinerary,
     timing: Timing,
     *,
@@ -91,7 +91,7 @@ def travel(
     cruise = float(course.speeds.mean()) * course.stride
     check_seconds(course.path.length / min(cruise, speed or cruise))
 
-    follower = Follower(router, course)
+    follower = PathFollower(router, course)
     marks, shuffles = yield from part(plan(follower, itinerary, is_loop), 0, 0.8)
     gains, slips = follower.progress.gain, follower.progress.slip
     layout = (_Layout.looped if is_loop else _Layout.once)(
@@ -119,7 +119,7 @@ def is_about_the_path(warning: str) -> bool:
 
 def _course(
     router: Router,
-    path: Path,
+    path: GroundPath,
     itinerary: Itinerary,
     speed: float | None,
     is_loop: bool,

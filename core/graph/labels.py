@@ -6,10 +6,10 @@ import numpy as np
 
 from .. import rotation, signals
 from ..arrays import Array, Z, norm
-from ..contacts import is_still
-from ..rig.take import Take
-from ..rig.travel import FORWARD, STRIDE_SECONDS, Travel
-from .model import RATE, Entry
+from ..contact.detection import is_still
+from ..motion.root_motion import FORWARD, STRIDE_SECONDS, RootMotion
+from ..skeleton.take import Take
+from .model import RATE, LibraryClip
 from .states import IDLE, JUMP, OTHER, PACES, RUN, WALK, guess_state, is_gait, own_state, parts
 
 WALK_BACK, RUN_BACK = f"{WALK} back", f"{RUN} back"
@@ -31,12 +31,12 @@ _MOSTLY = 0.7
 _LONGEST_POSE = round(4 * RATE)
 
 
-def told_states(entry: Entry) -> list[str]:
+def told_states(entry: LibraryClip) -> list[str]:
     """Those that its tag or its name says it goes through."""
     return parts(entry.state or guess_state(entry.name))
 
 
-def label(entry: Entry, take: Take, travel: Travel, contacts: Array) -> Array:
+def label(entry: LibraryClip, take: Take, travel: RootMotion, contacts: Array) -> Array:
     """`(frames,)` names of states."""
     motion, told = _steadied(_motion(take, travel, contacts)), told_states(entry)
     if entry.is_cut:
@@ -68,7 +68,7 @@ def _untold(motion: Array, name: str) -> Array:
     return np.full(len(motion), name or (JUMP if jumping > other else OTHER), object)
 
 
-def _motion(take: Take, travel: Travel, contacts: Array) -> Array:
+def _motion(take: Take, travel: RootMotion, contacts: Array) -> Array:
     """By frame: a gait, idle, jump or other."""
     figure = take.figure
     velocity = _smooth(np.r_[travel.steps, travel.steps[-1]] / FORWARD) * RATE / figure.size

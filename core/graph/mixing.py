@@ -8,13 +8,13 @@ from dataclasses import replace
 import numpy as np
 
 from .. import signals
-from ..alignment import warp
 from ..arrays import Array
-from ..blending import mixed_rotations
 from ..errors import WindedError, unknown
+from ..motion.dtw import dtw
+from ..motion.root_motion import RootMotion, centred, moved
+from ..motion.transitions import mixed_rotations
 from ..progress import Job
-from ..rig.take import Take
-from ..rig.travel import Travel, centred, moved
+from ..skeleton.take import Take
 from .connecting import connected
 from .model import RATE, Graph, Variant
 from .moves import SHORTEST
@@ -49,7 +49,7 @@ def mixed(graph: Graph, variants: list[Variant], shares: Array) -> tuple[Take, A
     shortest = min(spans, key=len)
     warps = []
     for span in spans:
-        matches = warp(survey.features[shortest], survey.features[span])
+        matches = dtw(survey.features[shortest], survey.features[span])
         warps.append(signals.trend(matches.astype(float), _WARP_SPREAD).clip(0, len(span) - 1))
     clock = shares @ np.array(warps)
     ticks = clock[0] + np.arange(max(int(clock[-1] - clock[0]) + 1, SHORTEST))
@@ -59,7 +59,9 @@ def mixed(graph: Graph, variants: list[Variant], shares: Array) -> tuple[Take, A
         frames = np.interp(ticks, clock, own_clock)
         travel = survey.travel[span]
         takes.append(centred(graph.take[span], travel).at(frames / RATE, RATE))
-        travel = Travel(*(signals.resample(x, 1, frames) for x in (travel.ground, travel.heading)))
+        travel = RootMotion(
+            *(signals.resample(x, 1, frames) for x in (travel.ground, travel.heading))
+        )
         steps.append(travel.steps)
         turns.append(travel.turns)
         contacts.append(graph.contacts[span[np.rint(frames).astype(int)]])
@@ -69,8 +71,8 @@ def mixed(graph: Graph, variants: list[Variant], shares: Array) -> tuple[Take, A
 
     rotations = mixed_rotations(np.array([take.rotations for take in takes]), shares)
     take = replace(takes[0], root=mean([take.root for take in takes]), rotations=rotations)
-    origin = Travel(np.zeros(len(take), complex), np.zeros(len(take)))
-    return moved(take, origin, Travel.stepped(mean(steps), mean(turns))), mean(contacts) >= 0.5
+    origin = RootMotion(np.zeros(len(take), complex), np.zeros(len(take)))
+    return moved(take, origin, RootMotion.stepped(mean(steps), mean(turns))), mean(contacts) >= 0.5
 
 
 def _usual_label(graph: Graph, variant: Variant) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import signals
 from ..arrays import Array
-from ..rig.take import Take
+from ..skeleton.take import Take
 from .moves import Moves, only
 from .states import IDLE
 
@@ -17,7 +17,7 @@ RATE = 30.0
 
 
 @dataclass(frozen=True)
-class Entry:
+class LibraryClip:
     """A clip of the library, on its way into a graph."""
 
     name: str

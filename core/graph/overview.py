@@ -11,7 +11,7 @@ from .survey import Survey
 
 
 @dataclass(frozen=True)
-class State:
+class StateSummary:
     name: str
     variants: tuple[str, ...]
     seconds: float
@@ -34,7 +34,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Overview:
-    states: tuple[State, ...]
+    states: tuple[StateSummary, ...]
     links: tuple[Link, ...]
     """Those from a state to itself too."""
     left_out: dict[str, str]
@@ -44,7 +44,7 @@ class Overview:
 def overview(graph: Graph) -> Overview:
     speeds, at_gates = abs(Survey.of(graph).velocity), graph.labels[graph.moves.gates]
     states = tuple(
-        State(
+        StateSummary(
             name,
             tuple(graph.variants[i].name for i in np.unique(graph.owners[graph.labels == label])),
             float((graph.labels == label).sum() / RATE),

@@ -21,12 +21,12 @@ _AIMS = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Path:
+class GroundPath:
     points: Array
     """Complex, and evenly spaced."""
 
     @classmethod
-    def through(cls, points: Array, size: float) -> Path:
+    def through(cls, points: Array, size: float) -> GroundPath:
         """Along the straight joins of complex `points`."""
         length = length_of(points)
         if not _SHORTEST * size <= length <= _LONGEST * size:
@@ -60,10 +60,10 @@ class Path:
     def is_closed(self, size: float) -> bool:
         return bool(abs(self.points[-1] - self.points[0]) < _CLOSED * size)
 
-    def laps(self, count: int) -> Path:
-        return Path(np.r_[np.tile(self.points[:-1], count), self.points[0]])
+    def laps(self, count: int) -> GroundPath:
+        return GroundPath(np.r_[np.tile(self.points[:-1], count), self.points[0]])
 
-    def rounded(self, speed: float, size: float, *, is_loop: bool = False) -> Path:
+    def rounded(self, speed: float, size: float, *, is_loop: bool = False) -> GroundPath:
         """With its corners cut as someone would at `speed`, but never by much. The ends stay."""
         count, rate = len(self.points) - 1, (len(self.points) - 1) / self.length
         points, own = self.points, slice(None)
@@ -75,12 +75,12 @@ class Path:
             stray = abs(((self.points - smooth) * np.exp(-1j * self.courses)).imag)
             if stray.mean() < _MEAN_STRAY * size and stray.max() < _WORST_STRAY_SECONDS * speed:
                 break
-        return Path.through(smooth, size)
+        return GroundPath.through(smooth, size)
 
 
 def approach(
     start: complex, course: float, target: complex, arrival: float | None, size: float
-) -> Path:
+) -> GroundPath:
     """Turn toward the target, go straight, and turn to the course of `arrival`."""
     radius = min(_TURN_RADIUS * size, abs(target - start) / 4)
     opening, ending = _turn(start, course, target, radius), np.array([target])
@@ -89,7 +89,7 @@ def approach(
         for _ in range(_AIMS):  # each arc is aimed at the other's end
             ending = _turn(target, arrival + np.pi, opening[-1], radius)[::-1]
             opening = _turn(start, course, ending[0], radius)
-    return Path.through(np.r_[opening, ending], size)
+    return GroundPath.through(np.r_[opening, ending], size)
 
 
 def low_pass(points: Array, rate: float, cutoff: float) -> Array:

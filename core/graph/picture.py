@@ -16,7 +16,7 @@ from ..errors import listing
 from ..plot import lettering, style
 from ..plot.drawing import Anchor, Drawing, Pen, curve, distances, stretch
 from ..plot.style import INK, MUTED, PAPER, RULE, Colour
-from .overview import Link, Overview, State
+from .overview import Link, Overview, StateSummary
 
 _MARGIN, _HEADER, _LABEL, _LOOP = 36, 104, 250, 40
 _MOST_REASONS, _MOST_NAMES = 40, 30
@@ -31,7 +31,7 @@ _TROUBLES = {
 
 @dataclass(frozen=True, eq=False)
 class _Node:
-    state: State
+    state: StateSummary
     place: Array
     side: int
     """-1 on the ring's left, 1 on its right."""
@@ -94,7 +94,7 @@ def _nodes(overview: Overview, centre: Array, radii: Array) -> dict[str, _Node]:
     return nodes
 
 
-def _in_ring_order(states: Sequence[State], links: Sequence[Link]) -> list[State]:
+def _in_ring_order(states: Sequence[StateSummary], links: Sequence[Link]) -> list[StateSummary]:
     """Each is put in where its links are shortest, the best linked first."""
     index = {state.name: number for number, state in enumerate(states)}
     ties = np.zeros((len(states), len(states)))
@@ -206,7 +206,7 @@ def _draw_left_out(drawing: Drawing, top: float, left_out: dict[str, str]) -> fl
     return y
 
 
-def _trouble(state: State) -> tuple[str, Colour | None]:
+def _trouble(state: StateSummary) -> tuple[str, Colour | None]:
     return _TROUBLES.get((state.is_reachable, state.can_leave), ("", None))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..progress import Job, part
-from .following import Follower
+from .following import PathFollower
 from .itinerary import Itinerary, Stop
 from .model import RATE
 from .routing import Router
@@ -22,7 +22,7 @@ class Mark(NamedTuple):
 
 
 def plan(
-    follower: Follower, itinerary: Itinerary, is_loop: bool
+    follower: PathFollower, itinerary: Itinerary, is_loop: bool
 ) -> Job[tuple[list[Mark], dict[float, slice]]]:
     """Have the router play each leg and each stop. Also gives the shuffles' frames, by share."""
     router, course, stops = follower.router, follower.course, itinerary.stops

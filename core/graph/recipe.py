@@ -10,8 +10,8 @@ from math import inf
 from typing import Any, TypeVar
 
 from ..errors import WindedError
-from ..rig.take import Take
-from .model import Entry
+from ..skeleton.take import Take
+from .model import LibraryClip
 
 THRESHOLDS = (0.1, 10.0)
 
@@ -63,7 +63,7 @@ class Ingredient:
         return part
 
 
-Named = TypeVar("Named", Ingredient, Entry)
+Named = TypeVar("Named", Ingredient, LibraryClip)
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ import numpy as np
 
 from .. import rotation
 from ..arrays import Array
-from ..rig.take import Take
 from ..signals import smoothstep
-from .calming import calmly_played
+from ..skeleton.take import Take
 from .model import Graph
 from .moves import HOLD
 from .stitching import Reel, cuts_in
 from .survey import Survey
+from .transition_smoothing import calmly_played
 
 _LONGEST_BLEND = 12  # frames each way; a stride's offset does not fit the next one
 _FORCED = 2.0  # thresholds

@@ -8,8 +8,8 @@ import numpy as np
 
 from .. import rotation
 from ..arrays import Array
-from ..rig.stepping import STEP_SECONDS, marking_time
-from ..rig.travel import Travel, on_ground
+from ..contact.footsteps import STEP_SECONDS, marking_time
+from ..motion.root_motion import RootMotion, on_ground
 from ..signals import eased
 from .steering import turned
 from .stitching import Reel
@@ -57,7 +57,7 @@ def _placed(reel: Reel, placement: Placement, frame: int, span: slice, is_steppi
     turn = rotation.wrap(placement.heading - reel.travel.heading[frame])
     reel = turned(reel, share * turn, reel.travel.ground[other], other)
     shift = placement.ground - on_ground(reel.take.root[frame])
-    reel = reel.along(Travel(reel.travel.ground + share * shift, reel.travel.heading))
+    reel = reel.along(RootMotion(reel.travel.ground + share * shift, reel.travel.heading))
     if not is_stepping:
         return reel
     # The foot on the side that it goes to leads, or the two would cross.

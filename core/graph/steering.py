@@ -9,9 +9,9 @@ import numpy as np
 from .. import rotation, signals
 from ..arrays import Array
 from ..body.model import GRAVITY
-from ..rig.travel import Travel, in_space, on_ground
+from ..motion.root_motion import RootMotion, in_space, on_ground
 from .model import RATE
-from .paths import Path, low_pass
+from .paths import GroundPath, low_pass
 from .stitching import Reel
 
 _LEAN = 0.7  # of the angle that would balance the turn: the legs lean more than the trunk
@@ -21,7 +21,7 @@ _SAMPLES = 32  # in that time
 
 
 def steered(
-    reel: Reel, path: Path, distances: Array, gains: Array, slips: Array, speed: float
+    reel: Reel, path: GroundPath, distances: Array, gains: Array, slips: Array, speed: float
 ) -> Reel:
     """So that each frame is `distances` along the path. Unbent, each step would make `gains`."""
     wavelength = _STEERING_SECONDS * speed
@@ -40,20 +40,20 @@ def steered(
     bent = _bent(travel, bend, signals.trend(strides, RATE / 4))
     hips = bent.ground + (on_ground(reel.take.root) - travel.ground) * np.exp(1j * bend)
     drift = smooth(path.at(distances) - hips)
-    return _leaning(reel.along(Travel(bent.ground + drift, bent.heading)), bend)
+    return _leaning(reel.along(RootMotion(bent.ground + drift, bent.heading)), bend)
 
 
 def turned(reel: Reel, bend: Array, place: complex, frame: int) -> Reel:
     """With each frame's heading changed by `bend`, and one of them at `place`."""
     bent = _bent(reel.travel, bend, np.ones(len(bend) - 1))
     return _leaning(
-        reel.along(Travel(bent.ground - bent.ground[frame] + place, bent.heading)), bend
+        reel.along(RootMotion(bent.ground - bent.ground[frame] + place, bent.heading)), bend
     )
 
 
-def _bent(travel: Travel, bend: Array, strides: Array) -> Travel:
+def _bent(travel: RootMotion, bend: Array, strides: Array) -> RootMotion:
     steps = np.diff(travel.ground) * strides * np.exp(0.5j * (bend[1:] + bend[:-1]))
-    return Travel(np.r_[0, np.cumsum(steps)], travel.heading + bend)
+    return RootMotion(np.r_[0, np.cumsum(steps)], travel.heading + bend)
 
 
 def _leaning(reel: Reel, bend: Array) -> Reel:

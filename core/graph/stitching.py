@@ -8,11 +8,11 @@ import numpy as np
 
 from .. import rotation, signals
 from ..arrays import Array, unit
-from ..blending import across_cuts
-from ..rig.planting import clearance_of, planted
-from ..rig.stepping import with_steps
-from ..rig.take import Take
-from ..rig.travel import Travel, moved
+from ..contact.foot_lock import clearance_of, lock_feet
+from ..contact.footsteps import with_steps
+from ..motion.root_motion import RootMotion, moved
+from ..motion.transitions import inertialize_cuts
+from ..skeleton.take import Take
 
 
 @dataclass(frozen=True)
@@ -20,13 +20,13 @@ class Reel:
     """A take that is being cut and bent, with what it takes to plant its feet afterwards."""
 
     take: Take
-    travel: Travel
+    travel: RootMotion
     contacts: Array
     clearance: Array
 
     @classmethod
     def stitched(
-        cls, take: Take, travel: Travel, contacts: Array, frames: Array, radii: Array
+        cls, take: Take, travel: RootMotion, contacts: Array, frames: Array, radii: Array
     ) -> Reel:
         """From the origin. Each cut in `frames` is blended over one of `radii`, in frames.
 
@@ -34,21 +34,21 @@ class Reel:
         """
         played = take[frames]
         before = frames[:-1]
-        laid = Travel.stepped(travel.steps[before], travel.turns[before])
+        laid = RootMotion.stepped(travel.steps[before], travel.turns[before])
         turned = moved(played, travel[frames], laid)
 
         def blended(signal: Array) -> Array:
-            return across_cuts(signal, cuts_in(frames), radii)
+            return inertialize_cuts(signal, cuts_in(frames), radii)
 
         rotations = unit(blended(rotation.continuous(turned.rotations)))
         return cls(
             replace(played, root=blended(turned.root), rotations=rotations),
-            Travel(blended(laid.ground), blended(laid.heading)),
+            RootMotion(blended(laid.ground), blended(laid.heading)),
             contacts[frames],
             blended(clearance_of(played)),
         )
 
-    def along(self, travel: Travel) -> Reel:
+    def along(self, travel: RootMotion) -> Reel:
         return replace(self, take=moved(self.take, self.travel, travel), travel=travel)
 
     def at(self, times: Array, rate: float) -> Reel:
@@ -60,11 +60,14 @@ class Reel:
             for x in (travel.ground, travel.heading, self.clearance)
         )
         return Reel(
-            self.take.at(times, rate), Travel(ground, heading), self.contacts[nearest], clearance
+            self.take.at(times, rate),
+            RootMotion(ground, heading),
+            self.contacts[nearest],
+            clearance,
         )
 
     def planted(self) -> Take:
-        return planted(self.take, *with_steps(self.take, self.contacts, self.clearance))
+        return lock_feet(self.take, *with_steps(self.take, self.contacts, self.clearance))
 
 
 def cuts_in(frames: Array) -> Array:

@@ -15,9 +15,9 @@ from .. import files, limits
 from ..arrays import Array, norm
 from ..formats import archives
 from ..formats.archives import require
-from ..rig.figure import Figure
-from ..rig.roles import both_sides
-from ..rig.take import Take
+from ..skeleton.figure import Figure
+from ..skeleton.roles import both_sides
+from ..skeleton.take import Take
 from . import clip_files
 from .model import RATE, Graph, Variant
 from .moves import SHORTEST, gates_of, landings_of

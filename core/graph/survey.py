@@ -9,8 +9,8 @@ import numpy as np
 
 from .. import rotation, signals
 from ..arrays import TINY, Array, norm
-from ..rig.take import Take
-from ..rig.travel import STRIDE_SECONDS, Travel
+from ..motion.root_motion import STRIDE_SECONDS, RootMotion
+from ..skeleton.take import Take
 from .features import bearing, features
 from .model import RATE, Graph
 from .states import IDLE, OTHER, is_act, is_gait, is_held, kind
@@ -28,9 +28,9 @@ _known: WeakKeyDictionary[Take, Survey] = WeakKeyDictionary()
 class Survey:
     """By frame, unless it says by state. None of it depends on the transitions."""
 
-    travel: Travel
+    travel: RootMotion
     steps: Array
-    """To the next frame, as `Travel` gives them."""
+    """To the next frame, as `RootMotion` gives them."""
     turns: Array
     velocity: Array
     """As the figure sees it, and without the surge of each stride."""
@@ -62,7 +62,7 @@ class Survey:
         for variant in graph.variants:
             frames = slice(variant.start, variant.stop)
             take, contacts = graph.take[frames], graph.contacts[frames]
-            travels.append(travel := Travel.of(take, contacts))
+            travels.append(travel := RootMotion.of(take, contacts))
             steps, turns = (np.r_[x, x[-1]] for x in (travel.steps, travel.turns))
             vectors = features(take, travel, contacts)
             velocity = signals.trend(steps, STRIDE_SECONDS * RATE) * RATE
@@ -85,7 +85,7 @@ class Survey:
         slowest = np.array([_slowest(state) for state in graph.states]) * graph.take.figure.size
         is_travelling = abs(pace) > slowest
         is_lasting = is_travelling | [is_held(state) for state in graph.states]
-        travel = Travel.joined(travels)
+        travel = RootMotion.joined(travels)
         return cls(
             travel,
             steps,

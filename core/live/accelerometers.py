@@ -11,8 +11,8 @@ from ..errors import unknown
 from ..sensors.placement import LIMBS
 from . import dsu
 from .clock import LONGEST_STALL, Ticks
-from .readings import MAX_DEVICES, OscReader, Reading, from_dsu, usual_limb
-from .sources import Source
+from .readings import MAX_DEVICES, OscReader, SensorReading, from_dsu, usual_limb
+from .sources import Device
 from .udp import LOOPBACK, Endpoint, MalformedError
 
 PORTS = {"osc": 3333, "dsu": dsu.PORT}
@@ -21,7 +21,7 @@ DELAY = 0.08
 """How many seconds the samples trail the clock, so that the readings around each have come."""
 
 
-class Receiver:
+class SensorReceiver:
     """For OSC, `host` and `port` are where to listen, and for DSU where the server is."""
 
     def __init__(
@@ -36,14 +36,14 @@ class Receiver:
         self.port, self.counts = self._endpoint.port, self._endpoint.counts
         self._read = from_dsu if is_dsu else OscReader()
         self._requests = dsu.requests(os.getpid()) if is_dsu else []
-        self._sources: dict[str, Source] = {}
+        self._sources: dict[str, Device] = {}
         self._chosen: dict[str, int | None] = {}
         self._requested = -np.inf
         self._polled: float | None = None
         self._ticks: Ticks | None = None
 
     @property
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[Device]:
         """In order of appearance."""
         return list(self._sources.values())
 
@@ -98,7 +98,7 @@ class Receiver:
         self.counts.flooded += len(in_time) < len(readings)
         self.counts.late += not all(in_time)
 
-    def _source_of(self, reading: Reading, now: float) -> Source | None:
+    def _source_of(self, reading: SensorReading, now: float) -> Device | None:
         """None if there are too many devices."""
         if source := self._sources.get(reading.device):
             return source
@@ -107,11 +107,11 @@ class Receiver:
             if (name := next(idle, None)) is None:
                 return None
             del self._sources[name]
-        source = self._sources[reading.device] = Source(reading.device, now)
+        source = self._sources[reading.device] = Device(reading.device, now)
         self._place(source)
         return source
 
-    def _place(self, source: Source) -> None:
+    def _place(self, source: Device) -> None:
         """The user's choice goes before a name, and a name before the order of appearance."""
         holders = {other.limb: other for other in self._sources.values() if other.limb is not None}
         free = next((limb for limb in range(len(LIMBS)) if limb not in holders), None)

@@ -10,13 +10,14 @@ from .. import kinematics, rotation
 from ..arrays import Array, X, Y, Z, dot, norm, unit
 from ..body.segments import SIDES
 from ..errors import WindedError
-from ..rig import puppet, stance
-from ..rig.calibration import figure_of, take_of
-from ..rig.figure import Figure
-from ..rig.humanoid import Humanoid
-from ..rig.roles import ARM, LEG, REQUIRED, in_order
-from ..rig.skeleton import Poses, Skeleton
-from ..rig.take import Take
+from ..motion import puppet
+from ..skeleton import stance
+from ..skeleton.calibration import figure_of, take_of
+from ..skeleton.figure import Figure
+from ..skeleton.humanoid import Humanoid
+from ..skeleton.roles import ARM, LEG, REQUIRED, in_order
+from ..skeleton.skeleton import Poses, Skeleton
+from ..skeleton.take import Take
 from .vmc import BONES, PARENTS, RATE
 
 _ROLES = (

@@ -16,7 +16,7 @@ _LONGEST_NAME = 64
 Vector = tuple[float, ...]
 
 
-class Reading(NamedTuple):
+class SensorReading(NamedTuple):
     device: str
     acceleration: Vector
     time: float | None = None
@@ -29,12 +29,14 @@ def usual_limb(device: str) -> int | None:
     return slots.index(device) if device in slots else limb_named(device)
 
 
-def from_dsu(packet: bytes) -> list[Reading]:
+def from_dsu(packet: bytes) -> list[SensorReading]:
     if (report := dsu.decode(packet)) is None:
         return []
     left, down, forward = report.acceleration
     acceleration = _checked((left * ONE_G, -forward * ONE_G, -down * ONE_G))
-    return [Reading(_slot_name(report.slot), acceleration, report.time or None, report.counter)]
+    return [
+        SensorReading(_slot_name(report.slot), acceleration, report.time or None, report.counter)
+    ]
 
 
 class OscReader:
@@ -43,7 +45,7 @@ class OscReader:
     def __init__(self) -> None:
         self._gravity: dict[str, Vector] = {}
 
-    def __call__(self, packet: bytes) -> list[Reading]:
+    def __call__(self, packet: bytes) -> list[SensorReading]:
         readings, phones = [], []
         for address, arguments, time in osc.decode(packet):
             *parents, last = address.rstrip("/").split("/")
@@ -51,11 +53,11 @@ class OscReader:
             if last == "gravity":
                 self._remember(parent, _checked(arguments[:3]))
             elif last == "accel":
-                phones.append(Reading(parent, _checked(arguments[:3]), time))
+                phones.append(SensorReading(parent, _checked(arguments[:3]), time))
             elif address == "/winded/all":
                 readings += _all_limbs(arguments, time)
             elif parent == "winded":
-                readings.append(Reading(_shown(last), _checked(arguments), time))
+                readings.append(SensorReading(_shown(last), _checked(arguments), time))
         return readings + [self._with_gravity(reading) for reading in phones]
 
     def _remember(self, device: str, gravity: Vector) -> None:
@@ -64,19 +66,19 @@ class OscReader:
         if len(self._gravity) > MAX_DEVICES:
             del self._gravity[next(iter(self._gravity))]
 
-    def _with_gravity(self, reading: Reading) -> Reading:
+    def _with_gravity(self, reading: SensorReading) -> SensorReading:
         """Apple's values are in g, and point the other way."""
         pairs = zip(reading.acceleration, self._gravity.get(reading.device, (0, 0, 0)), strict=True)
         return reading._replace(acceleration=_checked(tuple(-ONE_G * (a + g) for a, g in pairs)))
 
 
-def _all_limbs(values: Vector, time: float | None) -> list[Reading]:
+def _all_limbs(values: Vector, time: float | None) -> list[SensorReading]:
     """Three NaN stand for a lost sensor, as they do in a recording."""
     if len(values) != 3 * len(LIMBS):
         raise MalformedError("not twelve values")
     triples = {limb: values[3 * i : 3 * i + 3] for i, limb in enumerate(LIMBS)}
     readings = [
-        Reading(limb, _checked(triple), time)
+        SensorReading(limb, _checked(triple), time)
         for limb, triple in triples.items()
         if not all(isinstance(value, float) and math.isnan(value) for value in triple)
     ]

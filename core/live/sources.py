@@ -9,14 +9,14 @@ import numpy as np
 from ..arrays import Array, norm
 from ..formats.timestamps import LONGEST_GAP, values_at
 from .clock import Clock
-from .readings import Reading
+from .readings import SensorReading
 
 _MOST_READINGS = 1024
 _LEAST_GRAVITY = 3.0  # m/s²
 _SETTLING_SECONDS = 2.0
 
 
-class Source:
+class Device:
     """A device: its `name`, its `limb` or None, and when it was last `heard`."""
 
     def __init__(self, name: str, now: float) -> None:
@@ -25,7 +25,7 @@ class Source:
         self.heard = now
         self._first_heard = now
         self._clock = Clock()
-        self._fresh: deque[Reading] = deque(maxlen=_MOST_READINGS)
+        self._fresh: deque[SensorReading] = deque(maxlen=_MOST_READINGS)
         self._times, self._values = np.empty(0), np.empty((0, 3))
 
     @property
@@ -36,7 +36,7 @@ class Source:
     def is_silent(self, now: float) -> bool:
         return now - self.heard > LONGEST_GAP
 
-    def accept(self, reading: Reading, since: float, now: float) -> bool:
+    def accept(self, reading: SensorReading, since: float, now: float) -> bool:
         """Whether a reading that arrived between `since` and `now` is in time."""
         if not self._clock.accept(reading.time, reading.counter, since, now):
             return False

@@ -47,7 +47,7 @@ _QUIET_SECONDS = 0.1  # after which no more of a pose will come
 _SILENT_SECONDS = 1.0
 
 
-class Receiver:
+class VmcReceiver:
     """Listens at `host` and `port`. Time in which nothing is sent is left out of the motion."""
 
     def __init__(self, host: str = LOOPBACK, port: int = PORT) -> None:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array, norm
-from ..rig.roles import other_side
+from ..skeleton.roles import other_side
 from . import gaps
 from .landmarks import LANDMARKS, is_helper
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from .. import rotation, signals
 from ..arrays import Array, X, Y, Z
-from ..rig import stance
-from ..rig.clip import Clip
+from ..skeleton import stance
+from ..skeleton.clip import Clip
 from . import gaps
-from .fitting import Bone, hip_height, length, to_clip
+from .fitting import FittedBone, hip_height, length, to_clip
 from .limbs import flat_foot, hinged_limb, swung_x
 from .sighting import (
     CUTOFF,
@@ -25,7 +25,7 @@ from .sighting import (
     stature_of,
     steadied,
 )
-from .trunk import Placement
+from .trunk import BonePlacement
 
 _HEAD, _HAND, _TOES, _SOLE, _STEP_UP = 0.11, 0.06, 0.035, 0.02, 0.1  # in statures
 _FALLING = 7.0  # m/s²
@@ -40,7 +40,7 @@ def fit_skeleton(sighting: Sighting) -> Clip:
     stature *= scale
 
     pelvis = _frame(joints, "SpineBase", "SpineMid", "Hip")
-    bones = {"pelvis": Bone("", np.zeros(3), Placement(between(joints, "Hip"), pelvis))}
+    bones = {"pelvis": FittedBone("", np.zeros(3), BonePlacement(between(joints, "Hip"), pelvis))}
     _add_trunk(bones, joints, stature)
     for side in SIDE_LETTERS:
         _add_arm(bones, joints, side, sighting.rate, stature)
@@ -85,7 +85,7 @@ def _floor(lowest: Array, pelvis: Array, rate: float, stature: float) -> Array:
     return signals.low_pass(floor, rate, CUTOFF)
 
 
-def _add_trunk(bones: dict[str, Bone], joints: Joints, stature: float) -> None:
+def _add_trunk(bones: dict[str, FittedBone], joints: Joints, stature: float) -> None:
     pelvis = bones["pelvis"].placement
     chest = _frame(joints, "SpineMid", "SpineShoulder", "Shoulder")
     waist = (2 * joints["SpineBase"] + joints["SpineMid"]) / 3
@@ -97,11 +97,13 @@ def _add_trunk(bones: dict[str, Bone], joints: Joints, stature: float) -> None:
         ("neck", "chest", joints["SpineShoulder"], rotation.slerp(chest, head, 0.5)),
         ("head", "neck", joints["Neck"], head),
     ):
-        _attach(bones, name, parent, Placement(joint, turn))
+        _attach(bones, name, parent, BonePlacement(joint, turn))
     bones["head"].tip = _HEAD * stature * Z
 
 
-def _add_arm(bones: dict[str, Bone], joints: Joints, side: str, rate: float, size: float) -> None:
+def _add_arm(
+    bones: dict[str, FittedBone], joints: Joints, side: str, rate: float, size: float
+) -> None:
     shoulder, elbow, wrist, tip = (
         joints[part + side] for part in ("Shoulder", "Elbow", "Wrist", "Hand")
     )
@@ -112,20 +114,22 @@ def _add_arm(bones: dict[str, Bone], joints: Joints, side: str, rate: float, siz
     collar = (7 * joints["SpineShoulder"] + shoulder) / 8
     usual = np.median(rotation.unrotate(chest.turn, shoulder - collar), axis=0)
     shrug = rotation.aimed(chest.turn, usual, shoulder - collar)
-    _attach(bones, names[0], "chest", Placement(collar, shrug))
+    _attach(bones, names[0], "chest", BonePlacement(collar, shrug))
 
     reach = np.array([0.6 * outward, -0.6, -0.5])
     upper, lower, _ = hinged_limb(rate, chest, reach, shoulder, lambda _: (elbow, wrist), -1, 0 * X)
     hand = rotation.aimed(lower.turn, -Z, tip - wrist)
     spread = rotation.from_rotvec(-outward * np.pi / 2 * Y)
-    bones[names[1]] = Bone(names[0], usual, upper, None, spread)
-    bones[names[2]] = Bone(names[1], -length(shoulder, elbow) * Z, lower, None, spread)
-    bones[names[3]] = Bone(
-        names[2], -length(elbow, wrist) * Z, Placement(wrist, hand), -_HAND * size * Z, spread
+    bones[names[1]] = FittedBone(names[0], usual, upper, None, spread)
+    bones[names[2]] = FittedBone(names[1], -length(shoulder, elbow) * Z, lower, None, spread)
+    bones[names[3]] = FittedBone(
+        names[2], -length(elbow, wrist) * Z, BonePlacement(wrist, hand), -_HAND * size * Z, spread
     )
 
 
-def _add_leg(bones: dict[str, Bone], joints: Joints, side: str, rate: float, size: float) -> None:
+def _add_leg(
+    bones: dict[str, FittedBone], joints: Joints, side: str, rate: float, size: float
+) -> None:
     hip, knee, ankle, ball = (joints[part + side] for part in ("Hip", "Knee", "Ankle", "Foot"))
     names = [f"{part}.{SIDE_LETTERS[side]}" for part in ("thigh", "shin", "foot", "toe")]
     pelvis = bones["pelvis"].placement
@@ -134,12 +138,12 @@ def _add_leg(bones: dict[str, Bone], joints: Joints, side: str, rate: float, siz
     rest = flat_foot(ankle, ball, size)
     foot = rotation.aimed(shin.turn, rest, ball - ankle)
     _attach(bones, names[0], "pelvis", thigh)
-    bones[names[1]] = Bone(names[0], -length(hip, knee) * Z, shin)
-    bones[names[2]] = Bone(names[1], -length(knee, ankle) * Z, Placement(ankle, foot))
-    bones[names[3]] = Bone(names[2], rest, Placement(ball, foot), -_TOES * size * Y)
+    bones[names[1]] = FittedBone(names[0], -length(hip, knee) * Z, shin)
+    bones[names[2]] = FittedBone(names[1], -length(knee, ankle) * Z, BonePlacement(ankle, foot))
+    bones[names[3]] = FittedBone(names[2], rest, BonePlacement(ball, foot), -_TOES * size * Y)
 
 
-def _even_legs(bones: dict[str, Bone]) -> None:
+def _even_legs(bones: dict[str, FittedBone]) -> None:
     """The sensor's legs differ by centimetres, which would leave one foot in the air."""
     for part in ("thigh", "shin", "foot", "toe"):
         left, right = bones[f"{part}.L"], bones[f"{part}.R"]
@@ -147,11 +151,11 @@ def _even_legs(bones: dict[str, Bone]) -> None:
         right.offset = left.offset * [-1, 1, 1]
 
 
-def _attach(bones: dict[str, Bone], name: str, parent: str, placement: Placement) -> None:
+def _attach(bones: dict[str, FittedBone], name: str, parent: str, placement: BonePlacement) -> None:
     """Where it usually is on its parent."""
     carrier = bones[parent].placement
     offsets = rotation.unrotate(carrier.turn, placement.joint - carrier.joint)
-    bones[name] = Bone(parent, np.median(offsets, axis=0), placement)
+    bones[name] = FittedBone(parent, np.median(offsets, axis=0), placement)
 
 
 def _frame(joints: Joints, below: str, above: str, across: str) -> Array:

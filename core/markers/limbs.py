@@ -6,13 +6,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .. import ik, rotation
+from .. import rotation
 from ..arrays import TINY, Array, X, Y, Z, angle_between, cross, dot, norm, unit
+from ..contact import limb_ik
 from ..libraries import loading
 from ..signals import smoothstep
 from . import gaps
 from .cloud import Cloud
-from .trunk import Placement, hip_offset
+from .trunk import BonePlacement, hip_offset
 
 # From a marker on the skin to the middle of the joint.
 _SHOULDER_DEPTH, _ELBOW_DEPTH, _KNUCKLE_DEPTH = 0.034, 0.022, 0.014
@@ -28,7 +29,7 @@ Joints = Callable[[Array], tuple[Array, Array]]
 """The middle and the end joint of a limb, given the axis of its hinge."""
 
 
-def place_arm(cloud: Cloud, side: str, chest: Placement) -> list[Placement]:
+def place_arm(cloud: Cloud, side: str, chest: BonePlacement) -> list[BonePlacement]:
     """The upper arm, the forearm and the hand."""
     outward, size = (1 if side == "L" else -1) * cloud.stature, cloud.stature
     shoulder = cloud[f"shoulder.{side}"] - chest.axis(Z) * _SHOULDER_DEPTH * size
@@ -43,10 +44,10 @@ def place_arm(cloud: Cloud, side: str, chest: Placement) -> list[Placement]:
     reach = np.array([0.6 * np.sign(outward), -0.6, -0.5])
     clue = 0.1 * unit(outer - inner) * np.sign(outward)
     upper, lower, _ = hinged_limb(cloud.rate, chest, reach, shoulder, joints, -1, clue)
-    return [upper, lower, Placement(wrist, _hand(cloud, side, wrist, lower))]
+    return [upper, lower, BonePlacement(wrist, _hand(cloud, side, wrist, lower))]
 
 
-def _hand(cloud: Cloud, side: str, wrist: Array, forearm: Placement) -> Array:
+def _hand(cloud: Cloud, side: str, wrist: Array, forearm: BonePlacement) -> Array:
     """Turned about the forearm by the wrist's markers, then swung towards the hand's."""
     straight = forearm.axis(Z)
     back = cloud[f"wrist_little.{side}"] - cloud[f"wrist_thumb.{side}"]
@@ -59,7 +60,7 @@ def _hand(cloud: Cloud, side: str, wrist: Array, forearm: Placement) -> Array:
     return rotation.from_axes(up, swung_x(rotation.from_axes(straight, left), up))
 
 
-def place_leg(cloud: Cloud, side: str, pelvis: Placement) -> tuple[list[Placement], Array]:
+def place_leg(cloud: Cloud, side: str, pelvis: BonePlacement) -> tuple[list[BonePlacement], Array]:
     """The thigh, the shin and the foot; and the ball of the foot from the ankle, at rest."""
     outward = (1 if side == "L" else -1) * cloud.stature
     knee, knee_inner, ankle, ankle_inner, heel, toe, inner, outer = (
@@ -86,7 +87,7 @@ def place_leg(cloud: Cloud, side: str, pelvis: Placement) -> tuple[list[Placemen
     thigh, shin, end = hinged_limb(cloud.rate, pelvis, -Z - 0.6 * Y, hip, joints, 1, clue)
     thigh, shin = _reaching(thigh, shin, end)
     rest = flat_foot(end, ball, cloud.stature)
-    return [thigh, shin, Placement(end, rotation.aimed(shin.turn, rest, ball - end))], rest
+    return [thigh, shin, BonePlacement(end, rotation.aimed(shin.turn, rest, ball - end))], rest
 
 
 def swung_x(frames: Array, up: Array) -> Array:
@@ -95,8 +96,14 @@ def swung_x(frames: Array, up: Array) -> Array:
 
 
 def hinged_limb(
-    rate: float, base: Placement, reach: Array, root: Array, joints: Joints, bends: int, clue: Array
-) -> tuple[Placement, Placement, Array]:
+    rate: float,
+    base: BonePlacement,
+    reach: Array,
+    root: Array,
+    joints: Joints,
+    bends: int,
+    clue: Array,
+) -> tuple[BonePlacement, BonePlacement, Array]:
     """The two bones of a hinged limb, and its end.
 
     Twist is measured from a limb that swung out from `reach`, the middle of its range, since that
@@ -117,10 +124,12 @@ def hinged_limb(
         hinge = rotation.rotate(untwisted, _steadied(sum(votes, _EASE * X), rate))
     upper = rotation.from_axes(up, hinge)
     lower = rotation.from_axes(lower_up, hinge)
-    return Placement(root, upper), Placement(middle, lower), end
+    return BonePlacement(root, upper), BonePlacement(middle, lower), end
 
 
-def _reaching(thigh: Placement, shin: Placement, ankle: Array) -> tuple[Placement, Placement]:
+def _reaching(
+    thigh: BonePlacement, shin: BonePlacement, ankle: Array
+) -> tuple[BonePlacement, BonePlacement]:
     """A leg of constant lengths, bent to suit both its knee and its ankle.
 
     Skin slides most at the knee, and a leg that only copied its angle would let a planted foot
@@ -132,7 +141,7 @@ def _reaching(thigh: Placement, shin: Placement, ankle: Array) -> tuple[Placemen
     marked = np.arctan2(-dot(shin.axis(Z), thigh.axis(Y)), dot(shin.axis(Z), thigh.axis(Z)))
     bend, hold = marked, ((upper + lower) / 4 / _ANKLE_TRUST) ** 2 + TINY
     for _ in range(3):  # Gauss-Newton
-        span = ik.span(upper, lower, bend) + TINY
+        span = limb_ik.span(upper, lower, bend) + TINY
         slope = -upper * lower * np.sin(bend) / span
         bend = bend + (slope * (reach - span) + hold * (marked - bend)) / (slope**2 + hold)
     lift = np.arctan2(lower * np.sin(bend), upper + lower * np.cos(bend))
@@ -142,7 +151,7 @@ def _reaching(thigh: Placement, shin: Placement, ankle: Array) -> tuple[Placemen
     )
     # With no ankle in view the thigh still shows.
     above = np.where(gaps.is_seen(above)[:, None], above, thigh.turn)
-    return Placement(hip, above), Placement(shin.joint, below)
+    return BonePlacement(hip, above), BonePlacement(shin.joint, below)
 
 
 def _steadied(votes: Array, rate: float) -> Array:

@@ -10,7 +10,7 @@ from .. import rotation, signals
 from ..arrays import TINY, Array, Z, angle_between, cross, dot, norm, unit
 from ..errors import WindedError, listing
 from ..libraries import loading
-from ..rig import stance
+from ..skeleton import stance
 from . import gaps
 from .fitting import length
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import TINY, Array, Z, dot, unit
 from ..errors import WindedError, unknown
-from ..rig import stance
+from ..skeleton import stance
 from . import gaps
 from .cloud import Cloud
 from .trunk import place_pelvis

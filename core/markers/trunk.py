@@ -36,7 +36,7 @@ _HEAD_SHAPE = {  # from the joint at the top of the neck
 
 
 @dataclass(frozen=True, eq=False)
-class Placement:
+class BonePlacement:
     """Where a bone starts, `(frames, 3)`, and its rotation in the world. NaN where not known."""
 
     joint: Array
@@ -58,7 +58,7 @@ def hip_offset(cloud: Cloud, side: str) -> Array:
     return _HIP[0] * cloud.stature * (X if side == "L" else -X)
 
 
-def place_pelvis(cloud: Cloud) -> Placement:
+def place_pelvis(cloud: Cloud) -> BonePlacement:
     front, left = cloud.middle("pelvis_front"), cloud.across("pelvis_front")
     back = cloud.best(
         cloud.middle("pelvis_back"),
@@ -66,14 +66,14 @@ def place_pelvis(cloud: Cloud) -> Placement:
         cloud["pelvis_back.L"],
         cloud["pelvis_back.R"],
     )
-    plane = Placement(front, rotation.from_axes(cross(left, back - front), left))
-    return Placement(
+    plane = BonePlacement(front, rotation.from_axes(cross(left, back - front), left))
+    return BonePlacement(
         plane.point(_HIP * [0, 1, 1] * cloud.stature),
         rotation.multiply(plane.turn, rotation.from_rotvec(-_PELVIC_TILT * X)),
     )
 
 
-def place_spine(cloud: Cloud, pelvis: Placement) -> tuple[Placement, Placement, Array]:
+def place_spine(cloud: Cloud, pelvis: BonePlacement) -> tuple[BonePlacement, BonePlacement, Array]:
     """The spine, the chest and the base of the neck."""
     waist, size = pelvis.point(WAIST * cloud.stature), cloud.stature
     top = cloud.best(cloud.between("neck_back", "neck_front"), cloud.middle("shoulder"))
@@ -90,10 +90,10 @@ def place_spine(cloud: Cloud, pelvis: Placement) -> tuple[Placement, Placement, 
     up = unit(cloud.best(_chest_up(cloud, neck, left, straight), straight))
     ribs = neck - up * gaps.typical(norm(neck - waist)) * 0.55
     spine = rotation.from_axes(ribs - waist, unit(left) + pelvis.axis(X))
-    return Placement(waist, spine), Placement(ribs, rotation.from_axes(up, left)), neck
+    return BonePlacement(waist, spine), BonePlacement(ribs, rotation.from_axes(up, left)), neck
 
 
-def place_head(cloud: Cloud) -> Placement:
+def place_head(cloud: Cloud) -> BonePlacement:
     """By laying a head of the usual shape on the three or more markers that are seen the most."""
     counts = {name: gaps.is_seen(cloud[name]).sum() for name in _HEAD_SHAPE}
     third = sorted(counts.values())[-3]
@@ -104,7 +104,7 @@ def place_head(cloud: Cloud) -> Placement:
     placed = np.full((cloud.frames, 3, 3), np.nan)
     placed[seen] = gaps.rigid_fit(shape, points[seen], np.array([0 * X, Z, X]))
     joint, above, beside = placed.swapaxes(0, 1)
-    return Placement(joint, rotation.from_axes(above - joint, beside - joint))
+    return BonePlacement(joint, rotation.from_axes(above - joint, beside - joint))
 
 
 def _chest_left(cloud: Cloud, up: Array, pelvis_left: Array) -> Array:

@@ -11,8 +11,8 @@ from .. import rotation
 from ..arrays import Array, unit
 from ..body.model import Physique
 from ..body.segments import SIDES
-from ..rig.humanoid import Humanoid
-from ..rig.skeleton import Poses
+from ..skeleton.humanoid import Humanoid
+from ..skeleton.skeleton import Poses
 from . import parts
 from .binding import bind
 from .clearance import cleared

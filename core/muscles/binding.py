@@ -10,12 +10,12 @@ from .. import rotation
 from ..arrays import Array, X, Z, norm
 from ..body.model import Physique
 from ..body.segments import SEGMENTS, SIDES
-from ..rig import stance
-from ..rig.fitting import Fitter
-from ..rig.humanoid import Humanoid
-from ..rig.skeleton import Poses
+from ..skeleton import stance
+from ..skeleton.body_fit import Fitter
+from ..skeleton.humanoid import Humanoid
+from ..skeleton.skeleton import Poses
 from . import parts
-from .model import Binding, Bone, Part, vector
+from .model import Binding, Part, StanceBone, vector
 
 _MOST_FRAMES = 600
 _CHAINS = (("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot"))
@@ -38,7 +38,7 @@ class _Stance:
     def __init__(self, fitter: Fitter) -> None:
         self.fitter, self.humanoid = fitter, fitter.humanoid
         self.size = fitter.stature / parts.HEIGHT
-        self.bones: dict[str, Bone] = {}
+        self.bones: dict[str, StanceBone] = {}
         self.joints: dict[str, Array] = {}
         self._stand_trunk()
         for side in SIDES:
@@ -91,7 +91,7 @@ class _Stance:
                 self._put(name, carrier.segment, carrier.head + offset, turn)
 
     def _put(self, bone: str, segment: str, head: Array, turn: Array) -> None:
-        self.bones[bone] = Bone(segment, vector(head), (float(turn[0]), *vector(turn[1:])))
+        self.bones[bone] = StanceBone(segment, vector(head), (float(turn[0]), *vector(turn[1:])))
 
     def scale(self, length: Array | float, in_atlas: float) -> float:
         return max(float(length) / in_atlas, _SMALLEST * self.size)

@@ -11,7 +11,7 @@ import numpy as np
 from .. import rotation
 from ..arrays import TINY, Array, cross, dot, norm, unit
 from ..errors import WindedError, unknown
-from ..fatigue.compartments import RATES
+from ..fatigue.model.compartments import RATES
 from . import parts
 from .model import Binding, Cylinder, Muscle, MuscleSet, Point, Wrap, vector
 

@@ -15,11 +15,12 @@ from ..body.motion import Motion
 from ..body.segments import LEG_SEGMENTS, pair
 from ..dynamics import ground
 from ..dynamics.inverse import MassModel, axes_and_forces, world_torques
-from ..fatigue import compartments, study
+from ..fatigue.model import compartments
+from ..fatigue.solve import kinetics
 from ..progress import finish
-from ..rig.bulk import usual_soles
-from ..rig.fitting import SKULL_CENTRE
-from ..rig.skeleton import Poses
+from ..skeleton.body_fit import SKULL_CENTRE
+from ..skeleton.bulk import usual_soles
+from ..skeleton.skeleton import Poses
 from . import postures
 from .model import MuscleSet
 from .moments import SEGMENT_ROWS, Levers
@@ -79,8 +80,8 @@ def joint_torques(
     if len(motion) < _LEAST_FRAMES:
         torques = np.vstack([_world_torques(body, motion[i : i + 1]) for i in range(len(motion))])
     else:
-        smooth = _world_torques(body, study.prepared(motion))
-        torques = signals.resample(smooth, study.RATE, motion.times)
+        smooth = _world_torques(body, kinetics.prepared(motion))
+        torques = signals.resample(smooth, kinetics.RATE, motion.times)
     return dot(
         rotation.unrotate(upright, torques)[:, [c.segment for c in levers.coordinates]], axes
     )

@@ -19,9 +19,9 @@ import numpy as np
 
 from .. import rotation
 from ..arrays import Array, X, Z, skew, unit
-from ..rig.fitting import twist_to_bend
-from ..rig.roles import both_sides
-from ..rig.skeleton import Poses
+from ..skeleton.body_fit import twist_to_bend
+from ..skeleton.roles import both_sides
+from ..skeleton.skeleton import Poses
 from .model import Binding, Point
 from .parts import PARTS, kind_of, sided
 

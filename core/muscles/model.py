@@ -67,7 +67,7 @@ class Muscle:
 
 
 @dataclass(frozen=True)
-class Bone:
+class StanceBone:
     """A bone in the stance."""
 
     segment: str
@@ -92,12 +92,12 @@ class Binding:
 
     metres: float
     """In one of the rig's units."""
-    bones: dict[str, Bone]
+    bones: dict[str, StanceBone]
     joints: dict[str, Vector]
     """By segment."""
     parts: dict[str, Part]
 
-    def bone(self, name: str) -> Bone:
+    def bone(self, name: str) -> StanceBone:
         if name not in self.bones:
             raise unknown("bone of the body", name, self.bones)
         return self.bones[name]

@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Array, skew
 from ..body.segments import INDEX, KINDS, PARENTS, SEGMENTS
 from ..dynamics.inverse import CARRIED
-from ..rig.skeleton import Poses
+from ..skeleton.skeleton import Poses
 from . import postures
 from .frames import applied
 from .parts import PARTS

@@ -11,7 +11,7 @@ import numpy as np
 
 from .. import rotation
 from ..arrays import Array
-from ..rig.roles import both_sides
+from ..skeleton.roles import both_sides
 from .model import Binding, Point, vector
 
 HEIGHT = 1.70

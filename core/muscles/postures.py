@@ -12,7 +12,7 @@ from .. import kinematics, rotation
 from ..arrays import Array
 from ..body.segments import AS_LEFT, INDEX, KINDS, PARENTS, SEGMENTS
 from ..errors import unknown
-from ..rig.skeleton import Poses
+from ..skeleton.skeleton import Poses
 from .model import Binding
 
 

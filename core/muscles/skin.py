@@ -9,8 +9,8 @@ import numpy as np
 from .. import rotation
 from ..arrays import TINY, Array, cross, dot, norm
 from ..body.segments import SIDES
-from ..rig.roles import both_sides
-from ..rig.skeleton import Skeleton
+from ..skeleton.roles import both_sides
+from ..skeleton.skeleton import Skeleton
 from . import parts
 from .model import Binding, Part, vector
 

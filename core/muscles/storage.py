@@ -12,7 +12,7 @@ from ..body.segments import SEGMENTS
 from ..errors import WindedError
 from ..formats.documents import Document
 from .edits import checked
-from .model import Binding, Bone, Cylinder, Muscle, MuscleSet, Part, Point, Wrap, vector
+from .model import Binding, Cylinder, Muscle, MuscleSet, Part, Point, StanceBone, Wrap, vector
 from .parts import PARTS
 
 DOCUMENT = Document("muscle set", "set")
@@ -89,11 +89,11 @@ def _binding(content: dict[str, Any]) -> Binding:
     return binding
 
 
-def _bone(row: dict[str, Any]) -> Bone:
+def _bone(row: dict[str, Any]) -> StanceBone:
     w, x, y, z = map(float, row["rotation"])
     if row["segment"] not in SEGMENTS or not abs(w * w + x * x + y * y + z * z - 1) < 1e-3:
         raise ValueError("a bone has an unknown segment or a bad rotation")
-    return Bone(row["segment"], vector(row["head"]), (w, x, y, z))
+    return StanceBone(row["segment"], vector(row["head"]), (w, x, y, z))
 
 
 def _part(row: dict[str, Any]) -> Part:

@@ -13,7 +13,7 @@ from .. import rotation
 from ..arrays import Array, norm, unit
 from ..errors import WindedError, listing
 from ..libraries import loading
-from ..rig.skeleton import Poses
+from ..skeleton.skeleton import Poses
 from . import parts, wrapping
 from .frames import Frames, applied
 from .model import MuscleSet, Point, Wrap
@@ -51,7 +51,7 @@ class Paths:
     """`(frames, lines)`: whether a point lies inside a cylinder that it should lead round."""
 
 
-class Run(NamedTuple):
+class SpanGroup(NamedTuple):
     """The spans that pass the same number of cylinders. Those fields are `(cylinders, spans)`."""
 
     lines: Array
@@ -171,11 +171,11 @@ class Tracer:
         self._straight = np.array([first for _, first, _ in spans.pop(0)], int)
         self.runs = [self._run(alike) for alike in spans.values()]
 
-    def _run(self, spans: list[tuple[int, int, list[Wrap]]]) -> Run:
+    def _run(self, spans: list[tuple[int, int, list[Wrap]]]) -> SpanGroup:
         lines, first, wraps = zip(*spans, strict=True)
         cylinders = [[self._cylinder_names.index(w.cylinder) for w in row] for row in wraps]
         sides, middles = np.array([[(w.side, w.middle) for w in row] for row in wraps]).T
-        return Run(np.array(lines), np.array(first), np.array(cylinders).T, sides, middles)
+        return SpanGroup(np.array(lines), np.array(first), np.array(cylinders).T, sides, middles)
 
     def _place(self, moved: Array, given: Placements | None) -> tuple[Array, list[Array]]:
         columns = moved[:, :, :3].transpose(1, 3, 0, 2).reshape(4 * len(self.frames), -1)

@@ -24,7 +24,7 @@ _LOUD, _ROUGHER = 0.5, 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class WindowEvidence:
     """Sums over some windows, so that evidence adds up."""
 
     experts: Experts
@@ -34,8 +34,8 @@ class Evidence:
     described: Array
     counts: Array
 
-    def __add__(self, other: Evidence) -> Evidence:
-        return Evidence(
+    def __add__(self, other: WindowEvidence) -> WindowEvidence:
+        return WindowEvidence(
             self.experts,
             self.windows + other.windows,
             self.scores + other.scores,
@@ -74,7 +74,7 @@ class Experts:
     frozen: Array
     """Whether each label was shown as a constant signal, as a made-up posture may be."""
 
-    def weigh(self, samples: Array) -> Evidence | None:
+    def weigh(self, samples: Array) -> WindowEvidence | None:
         """From windows all over the stretch. None if no sensor is heard in any."""
         groups = heard(windows_of(samples)) & self.sensors
         windows = windows_of(bridged(samples))
@@ -107,7 +107,7 @@ class Experts:
     def _described(self, stretches: Array) -> Array:
         return (features.describe(stretches) - self.centre) / self.scale
 
-    def _weigh(self, windows: Array, sensors: Array) -> Evidence:
+    def _weigh(self, windows: Array, sensors: Array) -> WindowEvidence:
         described, known = self._described(windows), features.within(sensors)
         opinions = (
             (_FUSED_SAY, softmax(_FUSED_SHARPNESS * self.fused.scores(observe(windows), sensors))),
@@ -115,7 +115,7 @@ class Experts:
             (_FOREST_SAY, self.forest.votes(described, sensors, len(self.prototypes))),
         )
         scores = np.sum([say * np.log(odds + _DOUBT) for say, odds in opinions], axis=(0, 1))
-        return Evidence(
+        return WindowEvidence(
             self,
             len(windows),
             scores,

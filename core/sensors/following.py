@@ -18,11 +18,11 @@ from ..graph.generating import Placement
 from ..graph.model import RATE, Graph
 from ..graph.results import stitched
 from ..graph.stitching import cuts_in
-from ..rig.take import Take
-from ..rig.travel import Travel, moved
-from .playing import Cue, Player
+from ..motion.root_motion import RootMotion, moved
+from ..skeleton.take import Take
+from .playing import Player, StateRequest
 from .reconstruction import cue_for
-from .segments import Move
+from .segments import DetectedMove
 from .weighting import weighted
 
 # In frames of the graph.
@@ -33,17 +33,17 @@ _LONGEST_STEP, _LONGEST_STALL = 0.3, 1.5  # seconds: it keeps time in a slow vie
 _LINGERING = 0.4  # seconds for which a gait that has ended waits for the next move
 
 
-class Follower:
+class LiveFollower:
     def __init__(self, graph: Graph, start: Placement, floor: float = 0) -> None:
         self.player = Player(graph, _HURRY)
         self._now = 0.0
         """A place among the player's frames, which are also those of the stretch."""
-        self._stretch: tuple[Take, Travel] | None = None
+        self._stretch: tuple[Take, RootMotion] | None = None
         self._start, self._floor = start, floor
         self._last: float | None = None
         """When the last move that was heard of began."""
         self._wanted, self._patience = self.player.rest, np.inf
-        self._acts: deque[Cue] = deque(maxlen=1)  # with more in line, it would fall behind
+        self._acts: deque[StateRequest] = deque(maxlen=1)  # with more in line, it would fall behind
         self._plan()
 
     @property
@@ -51,7 +51,7 @@ class Follower:
         graph = self.player.graph
         return graph.states[graph.labels[self.player.frames[int(self._now)]]]
 
-    def hear(self, move: Move) -> None:
+    def hear(self, move: DetectedMove) -> None:
         """Of a move that has been decided or corrected, or has ended."""
         cue = cue_for(self.player, move)
         if move.start != self._last or move.end is None:
@@ -112,7 +112,7 @@ class Follower:
             place, heading = travel.ground[now], travel.heading[now]
         turn = heading - reel.travel.heading[now]
         ground = place + (reel.travel.ground - reel.travel.ground[now]) * np.exp(1j * turn)
-        laid = Travel(ground, reel.travel.heading + turn)
+        laid = RootMotion(ground, reel.travel.heading + turn)
         take = moved(reel.planted(), reel.travel, laid)
         self._stretch = _faded_in(take, old, now) if self._stretch else take, laid
 

@@ -16,7 +16,7 @@ from ..graph.states import IDLE, OTHER, guess_state, mirrored_state, parts
 from ..graph.survey import Survey
 from ..progress import Job, part
 from . import training
-from .recognizer import Recognizer
+from .recognizer import MoveClassifier
 from .virtual import Straps, mirrored, sense
 
 _SHORTEST, _LONGEST = round(0.6 * RATE), round(6 * RATE)
@@ -34,7 +34,7 @@ class Example(NamedTuple):
     variant: str
 
 
-def train(graph: Graph) -> Job[Recognizer]:
+def train(graph: Graph) -> Job[MoveClassifier]:
     """Its labels are the graph's states, and its variants the graph's."""
     recordings, labels, variants = zip(*(yield from part(examples(graph), 0, 0.1)), strict=True)
     return (

@@ -7,14 +7,14 @@ import numpy as np
 from ..plot import lettering
 from ..plot.drawing import Drawing, Pen
 from ..plot.style import BLUE, INK, MUTED, PAPER, RED, RULE
-from .recognizer import Recognizer
+from .recognizer import MoveClassifier
 
 _CELL, _MARGIN, _TOP, _SIZE, _WIDEST = 40, 28, 118, 13, 220
 _HELD_OUT = "Each take was left out of the training that it was scored by."
 _SEEN = "It was trained on these takes: for a fair score, give two of each move."
 
 
-def draw(recognizer: Recognizer) -> Drawing:
+def draw(recognizer: MoveClassifier) -> Drawing:
     labels, counts = recognizer.labels, recognizer.confusion
     names = [
         lettering.shortened(f"{label}  {n}", _SIZE, _WIDEST) for n, label in enumerate(labels, 1)

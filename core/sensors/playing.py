@@ -20,7 +20,7 @@ _TEMPOS = (0.85, 1.25)
 
 
 @dataclass(frozen=True)
-class Cue:
+class StateRequest:
     """A state to play, with weights by the names of its variants."""
 
     label: int
@@ -39,10 +39,10 @@ class Player:
             for label in range(len(graph.states))
         ]
         """By state: whether there is a way to it from all others, and a way on."""
-        self.rest = Cue(self._resting_state())
+        self.rest = StateRequest(self._resting_state())
         self.cue = self.rest
         self.tempos = np.zeros(0)
-        self.cues: list[Cue] = []
+        self.cues: list[StateRequest] = []
 
     @property
     def frames(self) -> Array:
@@ -52,10 +52,10 @@ class Player:
     def seconds(self) -> float:
         return float((1 / self.tempos).sum() / RATE)
 
-    def lasts(self, cue: Cue) -> bool:
+    def lasts(self, cue: StateRequest) -> bool:
         return self._router.lasts(cue.label)
 
-    def play(self, cue: Cue, start: float = 0, lasting: float | None = None) -> int | None:
+    def play(self, cue: StateRequest, start: float = 0, lasting: float | None = None) -> int | None:
         """Go on as before, so as to reach `cue` at `start` seconds or as soon after as can be.
 
         An act then plays through, in about `lasting` seconds. Returns the place in `frames` at
@@ -128,7 +128,7 @@ class Player:
         self.tempos = np.r_[self.tempos, np.ones(added)]
         self.cues += [self.cue] * added
 
-    def _way_to(self, cue: Cue) -> Tree:
+    def _way_to(self, cue: StateRequest) -> Tree:
         router, graph = self._router, self.graph
         roots = router.entrances(cue.label)
         if not self.lasts(cue):
@@ -142,7 +142,9 @@ class Player:
     def _resting_state(self) -> int:
         """Idle, or else the slowest that can go on."""
         states, pace = self.graph.states, self._router.survey.pace
-        options = [n for n, is_open in enumerate(self.can_leave) if is_open and self.lasts(Cue(n))]
+        options = [
+            n for n, is_open in enumerate(self.can_leave) if is_open and self.lasts(StateRequest(n))
+        ]
         if not options:
             raise WindedError(
                 "No state of the graph can go on between the moves; add a clip that stands idle."

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Array
 from ..errors import WindedError
 from . import features
-from .experts import Evidence, Experts
+from .experts import Experts, WindowEvidence
 from .recordings import checked_rate, prepared
 
 UNKNOWN = "unknown"
@@ -18,7 +18,7 @@ _ARMS = np.array([True, True, False, False])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Recognizer:
+class MoveClassifier:
     labels: tuple[str, ...]
     rate: float
     """Of the recordings that it was trained on, which others are taken to share."""
@@ -48,7 +48,7 @@ class Recognizer:
         """How likely each label is, given that the move is one of them."""
         return dict(zip(self.labels, self._judged(recording, rate)[1].tolist(), strict=True))
 
-    def _judged(self, recording: ArrayLike, rate: float | None) -> tuple[Evidence, Array]:
+    def _judged(self, recording: ArrayLike, rate: float | None) -> tuple[WindowEvidence, Array]:
         samples = prepared(recording, self.rate if rate is None else checked_rate(rate))
         evidence = self.experts.weigh(samples)
         if evidence is None:
@@ -60,7 +60,7 @@ class Recognizer:
 
 
 def variant_weights(
-    recognizer: Recognizer, label: int, evidence: Evidence
+    recognizer: MoveClassifier, label: int, evidence: WindowEvidence
 ) -> list[dict[str, float]]:
     """For the arms and for the legs: the nearer a variant is to what was done, the heavier."""
     own = np.flatnonzero(recognizer.variant_labels == label)

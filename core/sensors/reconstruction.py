@@ -9,17 +9,17 @@ import numpy as np
 from .. import signals
 from ..errors import listing
 from ..graph import requests
-from ..graph.calming import calmly_played
 from ..graph.generating import Generated, Placement
 from ..graph.model import RATE, Graph
 from ..graph.results import stitched
 from ..graph.states import IDLE
 from ..graph.steering import turned
+from ..graph.transition_smoothing import calmly_played
 from ..progress import Job
 from .lessons import state_of
-from .playing import Cue, Player
+from .playing import Player, StateRequest
 from .recognizer import UNKNOWN
-from .segments import Move
+from .segments import DetectedMove
 from .weighting import weighted
 
 _SHORTEST_PAUSE = 0.6  # seconds: over a shorter one, the last move goes on
@@ -28,7 +28,7 @@ _EASING = 6  # frames over which the tempo changes
 
 
 def reconstruct(
-    graph: Graph, moves: Sequence[Move], seconds: float, start: Placement, rate: float
+    graph: Graph, moves: Sequence[DetectedMove], seconds: float, start: Placement, rate: float
 ) -> Job[Generated]:
     """It lasts `seconds`, or until its last act is over. The markers are at the moves."""
     requests.check_seconds(seconds)
@@ -37,7 +37,7 @@ def reconstruct(
     cued = [(move, cue) for move in moves if (cue := cue_for(player, move))]
     if not cued:
         warnings.append("No move was recognised, so it only idles; check the sensors' order.")
-    begun: list[tuple[int, Move]] = []
+    begun: list[tuple[int, DetectedMove]] = []
     for index, (move, cue) in enumerate(cued):
         end = seconds if move.end is None else move.end
         if (first := player.play(cue, move.start, end - move.start)) is not None:
@@ -71,12 +71,12 @@ def reconstruct(
     return Generated(take, markers, warnings, False, frames[np.rint(places[:count]).astype(int)])
 
 
-def cue_for(player: Player, move: Move) -> Cue | None:
+def cue_for(player: Player, move: DetectedMove) -> StateRequest | None:
     """Nothing, for a move that is to be taken as a pause."""
     label = None if move.label == UNKNOWN else state_of(player.graph, move.label)
     if label is None or not player.can_leave[label]:
         return None
-    return Cue(label, move.arms, move.legs)
+    return StateRequest(label, move.arms, move.legs)
 
 
 def unplayable(player: Player, labels: Iterable[str]) -> list[str]:

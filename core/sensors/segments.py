@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import TINY, Array
 from ..errors import WindedError
-from .experts import Evidence
+from .experts import WindowEvidence
 from .recordings import WINDOW
 
 _REMEMBERED, _CONVINCING = 24, 6
@@ -21,7 +21,7 @@ _OFF_THE_GRAPH = 0.05
 
 
 @dataclass(frozen=True)
-class Move:
+class DetectedMove:
     """Times are in seconds from the stream's start. `end` is None while the move goes on."""
 
     start: float
@@ -35,13 +35,13 @@ class Move:
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
-    evidence: Evidence
+    evidence: WindowEvidence
     odds: Array
     label: int | None
     """None for a move that is like none that was shown."""
 
     @classmethod
-    def of(cls, evidence: Evidence, log_prior: Array | float) -> Verdict:
+    def of(cls, evidence: WindowEvidence, log_prior: Array | float) -> Verdict:
         odds = evidence.odds(log_prior)
         return cls(evidence, odds, evidence.likeliest(odds))
 
@@ -65,14 +65,16 @@ class Segment:
     start: int
     still: bool
     stop: int = 0
-    move: Move | None = None
+    move: DetectedMove | None = None
     label: int | None = None
-    evidence: Evidence | None = None
+    evidence: WindowEvidence | None = None
     verdict: Verdict | None = None
     """On all of it, once it has stopped."""
-    _windows: deque[tuple[int, Evidence]] = field(default_factory=lambda: deque(maxlen=_REMEMBERED))
+    _windows: deque[tuple[int, WindowEvidence]] = field(
+        default_factory=lambda: deque(maxlen=_REMEMBERED)
+    )
 
-    def add(self, now: int, evidence: Evidence) -> None:
+    def add(self, now: int, evidence: WindowEvidence) -> None:
         self.evidence = self.evidence + evidence if self.evidence else evidence
         self._windows.append((now - WINDOW // 2, evidence))
 

@@ -18,7 +18,7 @@ from .experts import Experts
 from .fitting import PROTOTYPES
 from .forest import TREES, Forest
 from .fused import CUES, STATES, FusedModel
-from .recognizer import Recognizer
+from .recognizer import MoveClassifier
 from .recordings import FASTEST_RATE, SLOWEST_RATE
 
 FORMAT, VERSION, SUFFIX = "winded-recognizer", 1, ".wrec"
@@ -55,7 +55,7 @@ _ARRAYS: archives.Layout = {
 }
 
 
-def pack(recognizer: Recognizer) -> bytes:
+def pack(recognizer: MoveClassifier) -> bytes:
     experts, fused, forest = recognizer.experts, recognizer.experts.fused, recognizer.experts.forest
     header = {
         "format": FORMAT,
@@ -92,7 +92,7 @@ def pack(recognizer: Recognizer) -> bytes:
     return archives.pack(_HEADER, header, _ARRAYS, arrays)
 
 
-def unpack(content: bytes, name: str) -> Recognizer:
+def unpack(content: bytes, name: str) -> MoveClassifier:
     with archives.opened(content, name, "a recognizer", "train") as archive:
         header = archives.header(archive, _HEADER, FORMAT, VERSION, name)
         labels, variants = tuple(header["labels"]), tuple(map(str, header["variants"]))
@@ -102,7 +102,7 @@ def unpack(content: bytes, name: str) -> Recognizer:
         counts = {"labels": len(labels), "answers": len(labels) + 1, "variants": len(variants)}
         arrays = archives.arrays(archive, _ARRAYS, counts | {"nodes": header["nodes"]}, name)
         _check(arrays, len(labels), header["nodes"])
-        return Recognizer(
+        return MoveClassifier(
             labels=labels,
             rate=float(header["rate"]),
             cross_validated=bool(header["cross_validated"]),
@@ -116,12 +116,12 @@ def unpack(content: bytes, name: str) -> Recognizer:
         )
 
 
-def save(recognizer: Recognizer, path: files.StrPath) -> None:
+def save(recognizer: MoveClassifier, path: files.StrPath) -> None:
     with files.replacing(path) as scratch:
         scratch.write_bytes(pack(recognizer))
 
 
-def load(path: files.StrPath) -> Recognizer:
+def load(path: files.StrPath) -> MoveClassifier:
     file = files.readable(path)
     return unpack(file.read_bytes(), f"'{file.name}'")
 

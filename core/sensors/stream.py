@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array
 from . import recordings
-from .experts import Evidence
+from .experts import WindowEvidence
 from .pauses import PauseFinder, change_near
-from .recognizer import UNKNOWN, Recognizer, variant_weights
+from .recognizer import UNKNOWN, MoveClassifier, variant_weights
 from .recordings import HOP, LONGEST, RATE, WINDOW
-from .segments import Move, Segment, Verdict, log_priors
+from .segments import DetectedMove, Segment, Verdict, log_priors
 
-__all__ = ["Move", "Stream", "moves_in"]
+__all__ = ["DetectedMove", "Stream", "moves_in"]
 
 _SURE = 0.9
 _DOUBTING, _DEADLINE = 3 * RATE, 5 * RATE
@@ -29,7 +29,9 @@ _SHORTEST, _MARGIN = 8, 2
 class Stream:
     """`prior[a, b]` is the odds of label `b` following label `a`, such as a graph's transitions."""
 
-    def __init__(self, recognizer: Recognizer, rate: float, prior: ArrayLike | None = None) -> None:
+    def __init__(
+        self, recognizer: MoveClassifier, rate: float, prior: ArrayLike | None = None
+    ) -> None:
         self._recognizer, self._rate = recognizer, recordings.checked_rate(rate)
         self._priors = log_priors(prior, len(recognizer.labels))
         self._resampler, self._pauses = recordings.Resampler(self._rate), PauseFinder()
@@ -38,15 +40,15 @@ class Stream:
         self._current = Segment(0, still=True)
         self._paused: Segment | None = None
         self._previous: int | None = None
-        self._news: list[Move] = []
+        self._news: list[DetectedMove] = []
         self.guess: tuple[str, float] = (UNKNOWN, 0.0)
 
-    def push(self, samples: ArrayLike) -> list[Move]:
+    def push(self, samples: ArrayLike) -> list[DetectedMove]:
         """The moves that these samples decide, correct or end. A move is known by its `start`."""
         checked = recordings.checked(samples, self._rate, "The signal")
         return self._take(self._resampler.push(checked))
 
-    def flush(self) -> list[Move]:
+    def flush(self) -> list[DetectedMove]:
         """End the move that is under way, as the signal has ended."""
         moves = self._take(self._resampler.flush())
         self._end_current(self._now)
@@ -54,7 +56,7 @@ class Stream:
         self._current, self._pauses.moving = Segment(self._now, still=True), False
         return moves + self._take(np.empty((0, 4, 3)))
 
-    def _take(self, samples: Array) -> list[Move]:
+    def _take(self, samples: Array) -> list[DetectedMove]:
         for sample in samples:
             self._samples.append(sample)
             self._now += 1
@@ -78,7 +80,7 @@ class Stream:
         prior = self._priors[-1 if self._previous is None else self._previous]
         return np.where(self._recognizer.still, prior, -1e3) if segment.still else prior
 
-    def _latest(self) -> Evidence | None:
+    def _latest(self) -> WindowEvidence | None:
         return self._recognizer.experts.weigh(self._between(self._now - WINDOW, self._now))
 
     def _look(self) -> None:
@@ -117,7 +119,7 @@ class Stream:
         label = UNKNOWN if verdict.label is None else self._recognizer.labels[verdict.label]
         return label, verdict.probability
 
-    def _decide(self, segment: Segment, verdict: Verdict) -> Move | None:
+    def _decide(self, segment: Segment, verdict: Verdict) -> DetectedMove | None:
         """Mere rest is no move, unless it is a posture that was shown."""
         if verdict.label is None and segment.still:
             return None
@@ -126,7 +128,9 @@ class Stream:
         if verdict.label is not None:
             arms, legs = variant_weights(self._recognizer, verdict.label, verdict.evidence)
         self.guess, segment.label = self._named(verdict), verdict.label
-        segment.move = Move(segment.start / RATE, self._now / RATE, None, *self.guess, arms, legs)
+        segment.move = DetectedMove(
+            segment.start / RATE, self._now / RATE, None, *self.guess, arms, legs
+        )
         return segment.move
 
     def _on_the_whole(self, segment: Segment, stop: int) -> Verdict | None:
@@ -171,7 +175,7 @@ class Stream:
         odds = self._paused.verdict.odds if self._paused.verdict else 0.0
         return patient & (odds > _PLAUSIBLE)
 
-    def _resume_or_close(self, evidence: Evidence | None) -> None:
+    def _resume_or_close(self, evidence: WindowEvidence | None) -> None:
         if self._paused and evidence:
             odds = evidence.odds() @ self._resumable(self._current.start)
             if odds > _PLAUSIBLE:
@@ -193,8 +197,8 @@ class Stream:
 
 
 def moves_in(
-    recognizer: Recognizer, recording: ArrayLike, rate: float, prior: ArrayLike | None = None
-) -> list[Move]:
+    recognizer: MoveClassifier, recording: ArrayLike, rate: float, prior: ArrayLike | None = None
+) -> list[DetectedMove]:
     """Every move of a recording, each as it was known when it had ended."""
     stream = Stream(recognizer, RATE, prior)
     samples = recordings.prepared(recording, recordings.checked_rate(rate))

@@ -16,7 +16,7 @@ from . import features
 from .experts import Experts
 from .fitting import fit
 from .pauses import motion_spans
-from .recognizer import UNKNOWN, Recognizer
+from .recognizer import UNKNOWN, MoveClassifier
 from .recordings import LONGEST, RATE, bridged, checked_rate, heard, prepared, windows_of
 
 _FOLDS, _FOLD_EFFORT = 3, 0.25
@@ -30,7 +30,7 @@ def train(
     rate: float,
     variants: Iterable[str] | None = None,
     validate: bool = True,
-) -> Job[Recognizer]:
+) -> Job[MoveClassifier]:
     """`variants` names each recording's clip. Without `validate`, `confusion` stays empty."""
     rate = checked_rate(rate)
     given, named = _listed(recordings, "recordings"), _listed(labels, "labels")
@@ -52,7 +52,7 @@ def train(
         groups.setdefault((str(clip), label), []).append(take)
     names, owners = zip(*groups, strict=True)
     typical = np.array([_typical(experts, group) for group in groups.values()], "f4")
-    return Recognizer(
+    return MoveClassifier(
         kinds, rate, confusion, held_out, experts, still, patience, names, np.array(owners), typical
     )
 

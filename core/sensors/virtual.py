@@ -10,7 +10,7 @@ from .. import rotation, signals
 from ..arrays import Array, Z
 from ..body.model import GRAVITY
 from ..errors import WindedError
-from ..rig.take import Take
+from ..skeleton.take import Take
 
 _CUTOFF = 8.0  # Hz: differences magnify the jitter of captured motion
 _ALONG, _ASKEW = (0.75, 1.0), np.radians(9)

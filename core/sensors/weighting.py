@@ -12,13 +12,13 @@ from dataclasses import replace
 import numpy as np
 
 from .. import rotation, signals
-from ..alignment import warp
 from ..arrays import Array, Z, norm
 from ..graph.model import RATE, Graph
 from ..graph.stitching import Reel, cuts_in
 from ..graph.survey import Survey
-from ..rig.travel import Travel
-from .playing import Cue
+from ..motion.dtw import dtw
+from ..motion.root_motion import RootMotion
+from .playing import StateRequest
 
 _MOST_VARIANTS = 3
 _PIECE = round(RATE / 2)  # of a lasting state: a short variant has this much at any phase
@@ -28,7 +28,7 @@ _SMOOTHING = 2  # frames
 _LIKE, _UNLIKE = 3.0, 5.0
 
 
-def weighted(graph: Graph, frames: Array, cues: Sequence[Cue], reel: Reel) -> Reel:
+def weighted(graph: Graph, frames: Array, cues: Sequence[StateRequest], reel: Reel) -> Reel:
     """The `reel` of `frames`, each of which plays for one of `cues`."""
     take, survey = graph.take, Survey.of(graph)
     is_leg = take.figure.carried[take.figure.pair("thigh")].any(axis=0)
@@ -50,10 +50,12 @@ def weighted(graph: Graph, frames: Array, cues: Sequence[Cue], reel: Reel) -> Re
     reel = replace(reel, take=replace(reel.take, root=root, rotations=rotations))
     travel = reel.travel
     gains = (_smooth(strides.real) + 1j * _smooth(strides.imag)) * np.exp(1j * travel.heading)
-    return reel.along(Travel(travel.ground + np.cumsum(gains), travel.heading))
+    return reel.along(RootMotion(travel.ground + np.cumsum(gains), travel.heading))
 
 
-def _pieces(graph: Graph, frames: Array, cues: Sequence[Cue]) -> Iterator[tuple[slice, Cue]]:
+def _pieces(
+    graph: Graph, frames: Array, cues: Sequence[StateRequest]
+) -> Iterator[tuple[slice, StateRequest]]:
     """Unbroken runs of the state that was asked for."""
     is_asked = graph.labels[frames] == [cue.label for cue in cues]
     runs = signals.runs(np.where(is_asked, [id(cue) for cue in cues], 0))[0]
@@ -80,7 +82,7 @@ def _aligned(graph: Graph, own: Array, label: int, name: str) -> tuple[Array, fl
     if 2 * len(span) <= len(own) + 1:
         return own, 0.0
     features, span = Survey.of(graph).features, span[:_LONGEST]
-    other = span[warp(features[own], features[span])]
+    other = span[dtw(features[own], features[span])]
     distance = norm(features[own] - features[other]).mean() / graph.threshold
     return other, float(np.interp(distance, (_LIKE, _UNLIKE), (1, 0)))
 

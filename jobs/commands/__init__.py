@@ -13,7 +13,7 @@ from importlib import import_module
 from ...core import libraries
 from ...core.errors import WindedError
 from ...core.ledger import Ledger
-from ...scene.importing import opening_warnings
+from ...scene.io.importing import opening_warnings
 from .shared import warn
 
 

@@ -12,9 +12,9 @@ from ...core.coach.pattern import RATE
 from ...core.coach.storage import load, save
 from ...core.errors import UsageError
 from ...core.progress import finish
-from ...core.rig.take import Take
-from ...scene.figures import read_take
-from ...scene.importing import opening_warnings
+from ...core.skeleton.take import Take
+from ...scene.io.importing import opening_warnings
+from ...scene.sampling.figures import read_take
 from .shared import check_output, checking_usage, done, open_character
 
 _MIRROR = {"auto": None, "yes": True, "no": False}

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from ...scene.exporting import check_request, export_file
-from ...scene.importing import opening_warnings
-from ...scene.sources import bakeable_actions
+from ...scene.actions.sources import bakeable_actions
+from ...scene.io.exporting import check_request, export_file
+from ...scene.io.importing import opening_warnings
 from .shared import check_output, checking_usage, done, open_character
 
 

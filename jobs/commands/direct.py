@@ -7,8 +7,8 @@ from argparse import Namespace
 from ...core import files
 from ...core.errors import listing
 from ...core.progress import finish
-from ...scene import importing
-from ...scene.exporting import check_request, export_file
+from ...scene.io import importing
+from ...scene.io.exporting import check_request, export_file
 from .. import director
 from .shared import check_output, checking_usage, done, open_character
 

@@ -14,19 +14,19 @@ from bpy.types import Action, Object
 
 from ...core import files, ledger
 from ...core.batch import stamps, workers
-from ...core.batch.plan import Output, Task, analysis_path, with_action
+from ...core.batch.plan import BakeTask, Output, analysis_path, with_action
 from ...core.batch.workers import Outcome
 from ...core.errors import WindedError
 from ...core.fatigue.settings import Settings
 from ...core.ledger import Ledger
 from ...core.progress import finish
 from ...core.version import version
-from ...scene import results
-from ...scene.exporting import export_file
-from ...scene.importing import opening_warnings
-from ...scene.sources import Source, actions_for, bakeable_actions
-from ...scene.statues import is_rendered_row
-from ...scene.tracks import find_action
+from ...scene.actions.sources import Source, actions_for, bakeable_actions
+from ...scene.actions.tracks import find_action
+from ...scene.drawing.statues import is_rendered_row
+from ...scene.io.exporting import export_file
+from ...scene.io.importing import opening_warnings
+from ...scene.keying import results
 from ..bake import Result, bake
 from ..before_after import render_before_after
 from .planning import MAPS
@@ -35,7 +35,7 @@ from .shared import open_character
 _RUN_OPTIONS = ("overwrite", "preview", "kept")  # which do not change what an output holds
 
 
-def run_tasks(tasks: Sequence[Task], jobs: int) -> Iterator[Outcome]:
+def run_tasks(tasks: Sequence[BakeTask], jobs: int) -> Iterator[Outcome]:
     """Several go to workers even with one job, so that a crash on one file stops no other."""
     if len(tasks) < 2:
         return map(run_task, tasks)
@@ -62,14 +62,14 @@ def _worker_command() -> list[str]:
     ]
 
 
-def run_task(task: Task) -> Outcome:
+def run_task(task: BakeTask) -> Outcome:
     """The outcome's `files` are all that were read or written, and are not for the report."""
     with Ledger(overwrite=bool(task.options.get("overwrite"))) as passed:
         outcome = _outcome(task, passed)
     return outcome | {"files": list(map(str, passed.read | passed.written))}
 
 
-def _outcome(task: Task, passed: Ledger) -> Outcome:
+def _outcome(task: BakeTask, passed: Ledger) -> Outcome:
     written: list[dict[str, Any]] = []
     try:
         written.extend(_FileBake(task, passed).run())
@@ -95,7 +95,7 @@ def _outcome(task: Task, passed: Ledger) -> Outcome:
 class _FileBake:
     """One task. Its file is opened only if an output is out of date."""
 
-    def __init__(self, task: Task, passed: Ledger) -> None:
+    def __init__(self, task: BakeTask, passed: Ledger) -> None:
         self.task, self.options, self._passed = task, task.options, passed
         if Path(task.input).is_dir() or (not Path(task.input).exists() and "*" in task.input):
             raise WindedError(

@@ -14,13 +14,14 @@ from ...core.files import expanded
 from ...core.graph.model import RATE
 from ...core.graph.recipe import checked_threshold
 from ...core.graph.requests import read_states
+from ...core.motion.recordings import clip_of
 from ...core.progress import finish
-from ...core.rig.recordings import clip_of
-from ...scene import images, importing
-from ...scene.armatures import build_armature
-from ...scene.exporting import check_request, export_file
+from ...scene.actions.sources import set_scene_rate
+from ...scene.drawing import images
 from ...scene.graph import clips
-from ...scene.sources import set_scene_rate
+from ...scene.io import importing
+from ...scene.io.armatures import build_armature
+from ...scene.io.exporting import check_request, export_file
 from .. import graph, graph_motion, handles
 from .shared import check_output, checking_usage, done, open_character
 

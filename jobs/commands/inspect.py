@@ -10,16 +10,16 @@ from bpy.types import Action, Object
 
 from ...core.errors import WindedError
 from ...core.progress import finish
-from ...core.rig import roles, stance
-from ...core.rig.humanoid import Humanoid
-from ...core.rig.mapping import detect_roles
-from ...scene import records
-from ...scene.armatures import GLANCES
-from ...scene.importing import open_file, opening_warnings
+from ...core.skeleton import roles, stance
+from ...core.skeleton.humanoid import Humanoid
+from ...core.skeleton.mapping.detection import detect_roles
+from ...scene.actions.sources import Source, actions_for, active_action, metres_per_unit, scene_rate
+from ...scene.actions.tracks import Track
+from ...scene.io.armatures import GLANCES
+from ...scene.io.importing import open_file, opening_warnings
 from ...scene.rigs import read_humanoid, read_skeleton
-from ...scene.sources import Source, actions_for, active_action, metres_per_unit, scene_rate
-from ...scene.stage import staged
-from ...scene.tracks import Track
+from ...scene.sampling.stage import staged
+from ...scene.storage import records
 from ..drafting import REFERENCE_POSE_NOTE
 from .shared import done
 

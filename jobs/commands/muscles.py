@@ -11,10 +11,10 @@ from ...core.body.model import Physique
 from ...core.errors import UsageError
 from ...core.formats.series import write_table
 from ...core.progress import finish
-from ...scene import nla
-from ...scene.exporting import export_file
-from ...scene.importing import fit_scene_to, opening_warnings
-from ...scene.stage import clear_leftovers
+from ...scene.actions import nla
+from ...scene.io.exporting import export_file
+from ...scene.io.importing import fit_scene_to, opening_warnings
+from ...scene.sampling.stage import clear_leftovers
 from .. import muscles
 from .shared import check_output, done, open_character
 

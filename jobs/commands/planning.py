@@ -9,13 +9,13 @@ from typing import Any
 
 from ...core import ledger
 from ...core.batch import plan
-from ...core.batch.plan import Input, Output, Task
+from ...core.batch.plan import BakeTask, Input, Output
 from ...core.errors import WindedError
 from ...core.fatigue.settings import Settings
 from ...core.files import expanded
 from ...core.formats.bone_maps import BONE_MAP
 from ...core.formats.gltf import parts
-from ...scene import exporting, importing
+from ...scene.io import exporting, importing
 from ..settings import resolve
 
 MAPS = ("bone_map", "marker_map")
@@ -32,7 +32,7 @@ _TASK_OPTIONS = (
 )
 
 
-def plan_bake(options: Namespace) -> tuple[list[Task], list[str]]:
+def plan_bake(options: Namespace) -> tuple[list[BakeTask], list[str]]:
     """This shard's tasks, and warnings."""
     plan.check_name(options.name)
     if options.bone_map:
@@ -57,7 +57,9 @@ def plan_bake(options: Namespace) -> tuple[list[Task], list[str]]:
     return mine, [f"'{pattern}' in '{options.settings}' matches no input." for pattern in unused]
 
 
-def _task(clip: Input, options: Namespace, overrides: dict[str, Any], *, is_alone: bool) -> Task:
+def _task(
+    clip: Input, options: Namespace, overrides: dict[str, Any], *, is_alone: bool
+) -> BakeTask:
     changes, own = plan.overrides_for(clip, overrides)
     for key in own.keys() & {"bone_map", "marker_map", "preset"}:
         beside = Path(options.settings).parent / own[key]  # paths are the settings file's own
@@ -81,7 +83,7 @@ def _task(clip: Input, options: Namespace, overrides: dict[str, Any], *, is_alon
             preview.parent / clip.subfolder / f"{preview.stem}_{clip.path.stem}{preview.suffix}"
         )
         task_options["preview"] = str(preview if is_alone else beside)
-    return Task(str(clip.path), outputs, task_options)
+    return BakeTask(str(clip.path), outputs, task_options)
 
 
 def _given(options: Namespace) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from ...core.sensors import storage, training
 from ...core.sensors.placement import limbs_named
 from ...core.sensors.reading import accelerations, phones
 from ...core.sensors.reading.index import read_index
-from ...core.sensors.recognizer import UNKNOWN, Recognizer
+from ...core.sensors.recognizer import UNKNOWN, MoveClassifier
 from ...core.sensors.recordings import checked_rate
 from ...core.sensors.stream import moves_in
 from ..sensor_takes import read_all
@@ -102,7 +102,7 @@ def _describe(result: dict[str, Any]) -> str:
 
 
 def _leaving_out(
-    folds: Array, recordings: list[Array], labels: list[str], whole: Recognizer
+    folds: Array, recordings: list[Array], labels: list[str], whole: MoveClassifier
 ) -> Array:
     answers = [*whole.labels, UNKNOWN]
     counts = np.zeros((len(whole.labels), len(answers)), int)
@@ -119,7 +119,7 @@ def _leaving_out(
     return counts
 
 
-def _matrix(recognizer: Recognizer, method: str) -> str:
+def _matrix(recognizer: MoveClassifier, method: str) -> str:
     """Columns go by the rows' numbers, since names would make it too wide."""
     counts = recognizer.confusion
     names = [f"{number:>2} {label}" for number, label in enumerate(recognizer.labels, 1)]
@@ -146,7 +146,7 @@ def _recordings(paths: list[str], rate: float) -> list[list[str]]:
     return [[path] for path in paths]
 
 
-def _judged(recognizer: Recognizer, recording: Array, rate: float) -> dict[str, Any]:
+def _judged(recognizer: MoveClassifier, recording: Array, rate: float) -> dict[str, Any]:
     label = recognizer.classify(recording, rate)
     odds = {name: round(p, 4) for name, p in recognizer.probabilities(recording, rate).items()}
     moves = [

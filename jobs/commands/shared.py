@@ -11,7 +11,7 @@ from bpy.types import Object
 from ...core import files
 from ...core.errors import UsageError, WindedError, listing, unknown
 from ...core.files import StrPath
-from ...scene.importing import is_animated, open_file
+from ...scene.io.importing import is_animated, open_file
 from ...scene.rigs import read_humanoid
 
 

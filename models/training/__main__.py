@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from winded.core.fatigue.networks import MODELS
+from winded.core.fatigue.model.networks import MODELS
 
 from . import compartments, corpus, scores, sequence
 from .examples import Example, examples

@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from winded.core.fatigue.compartments import FORCE_RATE, STEP_SECONDS
+from winded.core.fatigue.model.compartments import FORCE_RATE, STEP_SECONDS
 
 from .export import export
 

@@ -13,17 +13,17 @@ from winded.core.arrays import Array
 from winded.core.body.model import Body, Physique
 from winded.core.body.motion import Motion
 from winded.core.formats.bvh import parse_bvh
-from winded.core.rig import stance
-from winded.core.rig.humanoid import Humanoid
-from winded.core.rig.performance import Performance
-from winded.core.rig.soles import soles_of
+from winded.core.skeleton import stance
+from winded.core.skeleton.humanoid import Humanoid
+from winded.core.skeleton.performance import Performance
+from winded.core.skeleton.soles import soles_of
 
 TEST_SUBJECTS = {"cmu-2", "cmu-5", "cmu-35", "cmu-39", "cmu-86", "cmu-131", "reactidle-10"}
 VALIDATION_SUBJECTS = {"cmu-1", "cmu-10", "cmu-15", "cmu-127", "reactidle-3"}
 
 
 @dataclass(frozen=True)
-class Take:
+class CorpusClip:
     name: str
     subject: str
     body: Body
@@ -37,15 +37,15 @@ def split_of(subject: str) -> str:
     return "validation" if subject in VALIDATION_SUBJECTS else "train"
 
 
-def takes(mocap: Path, *splits: str, every: int = 1) -> Iterator[Take]:
+def takes(mocap: Path, *splits: str, every: int = 1) -> Iterator[CorpusClip]:
     return starmap(take, islice(_files(mocap, splits), 0, None, every))
 
 
-def take(name: str, subject: str, bvh: bytes) -> Take:
+def take(name: str, subject: str, bvh: bytes) -> CorpusClip:
     clip = parse_bvh(files.decode(bvh), name).clip.transformed(stance.to_upright("Y"))
     humanoid = Humanoid.of(name, clip.skeleton())
     performance = Performance.of(humanoid, clip.poses(), clip.rate, Physique())
-    return Take(name, subject, performance.body, performance.motion, soles_of(performance))
+    return CorpusClip(name, subject, performance.body, performance.motion, soles_of(performance))
 
 
 def _files(mocap: Path, splits: tuple[str, ...]) -> Iterator[tuple[str, str, bytes]]:

@@ -13,12 +13,12 @@ from winded.core.body.motion import Motion
 from winded.core.body.segments import FREE_AXES, INDEX, KINDS, PARENTS, SEGMENTS, TIRING
 from winded.core.dynamics.forward import forward_dynamics
 from winded.core.dynamics.inverse import inverse_dynamics
-from winded.core.fatigue.features import Features
-from winded.core.fatigue.study import prepared
+from winded.core.fatigue.model.features import Features
+from winded.core.fatigue.solve.kinetics import prepared
 from winded.core.progress import finish
-from winded.core.rig.roles import other_side
+from winded.core.skeleton.roles import other_side
 
-from .corpus import Take
+from .corpus import CorpusClip
 
 Example = dict[str, Array]
 """`context`, `drive` and `target`, each `(frames, columns)`."""
@@ -28,7 +28,7 @@ _PIECE_SECONDS = 10
 _TOLERANCE = np.radians(0.5)
 
 
-def examples(take: Take, variants: int, seed: int) -> list[tuple[Example, Example]]:
+def examples(take: CorpusClip, variants: int, seed: int) -> list[tuple[Example, Example]]:
     """For the ID and the FD network. With no variants, the take as it is at a fatigue of 0.4."""
     if not variants:
         motion = prepared(take.motion)

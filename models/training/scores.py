@@ -13,17 +13,18 @@ from winded.core import rotation
 from winded.core.arrays import Array
 from winded.core.body.segments import FREE_AXES, SEGMENTS, TIRING
 from winded.core.dynamics.inverse import inverse_dynamics
-from winded.core.fatigue import chain, compartments, strength
-from winded.core.fatigue.networks import MODELS, Networks
+from winded.core.fatigue.model import compartments, strength
+from winded.core.fatigue.model.networks import MODELS, Networks
 from winded.core.fatigue.settings import Settings
-from winded.core.fatigue.study import RATE, Study, prepared
+from winded.core.fatigue.solve import chain
+from winded.core.fatigue.solve.kinetics import RATE, Kinetics, prepared
 from winded.core.progress import finish
 
 from . import corpus
-from .corpus import Take
+from .corpus import CorpusClip
 
 
-def inverse_r2(networks: Networks, takes: Iterable[Take]) -> Array:
+def inverse_r2(networks: Networks, takes: Iterable[CorpusClip]) -> Array:
     """For each joint, over its free axes, with all frames pooled."""
     exact, estimated = [], []
     for take in takes:
@@ -35,7 +36,7 @@ def inverse_r2(networks: Networks, takes: Iterable[Take]) -> Array:
     return 1 - error.sum(axis=1) / truth.var(axis=0).sum(axis=1)
 
 
-def compartment_error(networks: Networks, takes: Iterable[Take]) -> float:
+def compartment_error(networks: Networks, takes: Iterable[CorpusClip]) -> float:
     """The largest gap in M_F over ten minutes of the takes, at several strengths and build-ups."""
     efforts = [
         strength.effort(inverse_dynamics(t.body, prepared(t.motion)), t.body.physique, 1.0)
@@ -66,11 +67,11 @@ def _finely(active: Array, fatigued: Array, *steady: Any) -> tuple[Array, Array]
     return active, fatigued
 
 
-def deviation_errors(networks: Networks, takes: Iterable[Take]) -> dict[str, list[Array]]:
+def deviation_errors(networks: Networks, takes: Iterable[CorpusClip]) -> dict[str, list[Array]]:
     """By quality and take: how many degrees each joint is from `exact`, at a fatigue of 0.4."""
     errors: dict[str, list[Array]] = {"draft": [], "standard": []}
     for take in takes:
-        study = Study(take.body, take.motion, take.soles)
+        study = Kinetics(take.body, take.motion, take.soles)
         tired = {
             quality: finish(chain.tire(study, Settings(0.4, quality=quality), networks=networks))
             for quality in ("exact", *errors)

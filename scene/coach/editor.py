@@ -11,12 +11,12 @@ from bpy.types import Object
 
 from ...core.arrays import Array
 from ...core.coach.joints import ANGLES, COLUMNS, JOINTS, PARTS
-from ...core.coach.script import MOST_POSTURES, Posture, Script
+from ...core.coach.script import MOST_POSTURES, Script, ScriptPosture
 from ...core.errors import WindedError
 from .. import memo
-from ..notes import newer
+from ..actions.sources import scene_rate
 from ..rigs import check_editable
-from ..sources import scene_rate
+from ..storage.notes import newer
 from .properties import panel_of
 
 _VERSION = 1
@@ -78,7 +78,7 @@ def time_at(panel: Any, frame: float) -> float:
     return float(np.interp(frame, frames, times) + beyond / scene_rate())
 
 
-def mark(armature: Object, frame: float, seen: Posture) -> None:
+def mark(armature: Object, frame: float, seen: ScriptPosture) -> None:
     """A posture that is already at this frame gets the new pose, and keeps all else.
 
     A new one is judged as its nearest neighbour is.
@@ -127,7 +127,7 @@ def _check_readable(panel: Any) -> None:
         raise WindedError("The stored exercise is damaged; load it again, or suggest another.")
 
 
-def _fill(row: Any, posture: Posture, frame: float) -> None:
+def _fill(row: Any, posture: ScriptPosture, frame: float) -> None:
     row.name, row.time, row.frame = posture.name, posture.time, frame
     row.planted, row.lift = [bool(is_down) for is_down in posture.planted], posture.lift
     row.place = posture.place
@@ -139,13 +139,13 @@ def _fill(row: Any, posture: Posture, frame: float) -> None:
     row.joint_index = min(map(PARTS.index, posture.important), default=0)
 
 
-def _posture(row: Any) -> Posture:
+def _posture(row: Any) -> ScriptPosture:
     angles: Array = np.zeros(len(ANGLES))
     for part, columns in COLUMNS.items():
         angles[columns] = row.joints[part].angles[: len(columns)]
     important = {j.name: j.tolerance for j in row.joints if j.is_important and j.name in JOINTS}
     time = round(row.time, _DIGITS)
-    return Posture(row.name, time, angles, important, row.planted[:], row.lift, row.place[:])
+    return ScriptPosture(row.name, time, angles, important, row.planted[:], row.lift, row.place[:])
 
 
 def _content(row: Any) -> tuple[Any, ...]:

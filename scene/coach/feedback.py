@@ -14,23 +14,23 @@ from ...core.coach import hints
 from ...core.coach.pattern import RATE
 from ...core.coach.script import Script
 from ...core.errors import WindedError
-from .. import records
+from ..actions.sources import active_action
 from ..display.previews import action_frame
 from ..hooks import Hooks
-from ..rows import Rows
-from ..sources import active_action
+from ..properties.rows import Rows
+from ..storage import records
 from . import editor, live
 from .properties import panel_of
 
 if TYPE_CHECKING:
-    from ...core.coach.assessment import Assessment, Repetition
+    from ...core.coach.assessment import Scorecard, ScoredRepetition
 
 _HINT_FRAMES = round(RATE)
 
 
 @dataclass
-class Verdict:
-    assessment: Assessment
+class LastAssessment:
+    assessment: Scorecard
     name: str
     """Of the performance."""
     action: int | None
@@ -42,7 +42,7 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Cue:
+class Correction:
     script: Script
     coach_time: float
     is_mirrored: bool = False
@@ -52,22 +52,22 @@ class Cue:
     hint: str = ""
 
 
-VERDICTS: dict[int, Verdict] = {}
+VERDICTS: dict[int, LastAssessment] = {}
 """By the armature's `session_uid`, which outlasts renaming and undo."""
 
 
 def keep(
-    armature: Object, found: Assessment, name: str, action: Action | None, frames: Array
+    armature: Object, found: Scorecard, name: str, action: Action | None, frames: Array
 ) -> None:
     uid, keys = (action.session_uid, records.fingerprint(action)) if action else (None, None)
-    VERDICTS[armature.session_uid] = Verdict(found, name, uid, frames, keys)
+    VERDICTS[armature.session_uid] = LastAssessment(found, name, uid, frames, keys)
 
 
-def verdict_of(armature: Object) -> Verdict | None:
+def verdict_of(armature: Object) -> LastAssessment | None:
     return VERDICTS.get(armature.session_uid)
 
 
-def is_current(armature: Object, verdict: Verdict) -> bool:
+def is_current(armature: Object, verdict: LastAssessment) -> bool:
     """Whether it is for the action that plays, and for the script and difficulty as they are."""
     try:
         script = editor.kept(armature)
@@ -82,7 +82,7 @@ def is_current(armature: Object, verdict: Verdict) -> bool:
     )
 
 
-def cue_for(armature: Object) -> Cue | None:
+def cue_for(armature: Object) -> Correction | None:
     """From live input, or else an assessment, or else the script that is being edited."""
     try:
         script = editor.kept(armature)
@@ -90,24 +90,24 @@ def cue_for(armature: Object) -> Cue | None:
         return None
     if feed := live.running_on(armature):
         if (now := feed.feedback) is None or feed.receiver.is_silent:
-            return Cue(script, 0.0, caption=script.name, hint=feed.prompt)
+            return Correction(script, 0.0, caption=script.name, hint=feed.prompt)
         caption = f"{script.name}: {now.count} of {script.repetitions}"
         hint = feed.prompt or now.hint
-        return Cue(script, now.coach_time, now.is_mirrored, now.scores, caption, hint)
+        return Correction(script, now.coach_time, now.is_mirrored, now.scores, caption, hint)
     frame, panel = action_frame(armature, bpy.context.scene), panel_of(armature)
     if (verdict := verdict_of(armature)) and is_current(armature, verdict):
         return _played(script, verdict, frame)
     row = Rows(panel, "postures").highlighted
     is_on_row = row and round(row.frame) == round(frame)
-    return Cue(script, row.time if is_on_row else editor.time_at(panel, frame))
+    return Correction(script, row.time if is_on_row else editor.time_at(panel, frame))
 
 
-def _played(script: Script, verdict: Verdict, frame: float) -> Cue:
+def _played(script: Script, verdict: LastAssessment, frame: float) -> Correction:
     found, index = verdict.assessment, int(np.abs(verdict.frames - frame).argmin())
     seconds = index / found.take.rate
     count = sum(each.is_whole and each.end <= seconds + 0.05 for each in found.repetitions)
     within = (_hint(r, seconds) for r in found.repetitions if r.start <= seconds <= r.end)
-    return Cue(
+    return Correction(
         script,
         found.coach_times[index],
         bool(found.frame_mirrored[index]),
@@ -117,7 +117,7 @@ def _played(script: Script, verdict: Verdict, frame: float) -> Cue:
     )
 
 
-def _hint(repetition: Repetition, seconds: float) -> str:
+def _hint(repetition: ScoredRepetition, seconds: float) -> str:
     """It is for a stretch of time, so that it can be read."""
     stretch = int((seconds - repetition.start) * RATE) // _HINT_FRAMES
     frames = slice(stretch * _HINT_FRAMES, (stretch + 1) * _HINT_FRAMES)

@@ -14,10 +14,10 @@ from ...core.coach.live import Feedback, LiveAssessor
 from ...core.coach.script import Script
 from ...core.errors import WindedError
 from ...core.live.performer import Performer
-from ...core.live.vmc import RATE, Receiver
-from ...core.rig.figure import Figure
-from ...core.rig.retargeting import retarget
-from ...core.rig.take import Take
+from ...core.live.vmc import RATE, VmcReceiver
+from ...core.motion.retargeting import retarget
+from ...core.skeleton.figure import Figure
+from ...core.skeleton.take import Take
 from ..live import session
 from . import editor
 from .properties import panel_of
@@ -29,7 +29,7 @@ _MOST_JUDGED = 30  # poses in a tick, so that catching up after a stall makes no
 
 
 @dataclass(eq=False)
-class Tape:
+class PoseTape:
     """Poses as they came, so that a later calibration mends them too."""
 
     performer: Performer
@@ -47,7 +47,7 @@ class Tape:
 
 @dataclass(eq=False)
 class Recorder:
-    tape: Tape | None = None
+    tape: PoseTape | None = None
     """Kept until it is keyed, so that no way of stopping loses it."""
 
 
@@ -55,14 +55,14 @@ recorder = Recorder()
 
 
 class LiveSkeleton:
-    def __init__(self, receiver: Receiver, pose: LivePose, figure: Figure, place: Array) -> None:
+    def __init__(self, receiver: VmcReceiver, pose: LivePose, figure: Figure, place: Array) -> None:
         self.receiver, self._figure, self._place = receiver, figure, place
         self.pose: LivePose | None = pose
         self.performer: Performer | None = None
         self.feedback: Feedback | None = None
         self.prompt = ""
         """What the performer should be doing."""
-        self.tape: Tape | None = None
+        self.tape: PoseTape | None = None
         self._latest: Array | None = None
         self._shown: Take | None = None
         self._assessor: LiveAssessor | None = None
@@ -73,7 +73,7 @@ class LiveSkeleton:
         self.performer = Performer.of(self._heard(), is_standing=True)
 
     def record(self) -> None:
-        self.tape = recorder.tape = Tape(self.performer or Performer.of(self._heard()))
+        self.tape = recorder.tape = PoseTape(self.performer or Performer.of(self._heard()))
 
     def step(self, now: float, armature: Object | None) -> None:
         if armature:

@@ -14,13 +14,14 @@ from ...core.coach import figurine
 from ...core.coach.joints import JOINTS, LIMBS
 from ...core.coach.rules import COLOURS
 from ...core.errors import WindedError
-from ...core.rig.ghost import joint_bones
-from .. import memo, paint
+from ...core.skeleton.ghost import joint_bones
+from .. import memo
+from ..drawing import paint
 from ..hooks import Hooks
-from ..properties import stored_bone_map
+from ..properties.fatigue_panel import stored_bone_map
 from ..rigs import read_humanoid
 from . import feedback
-from .feedback import Cue
+from .feedback import Correction
 from .properties import panel_of
 
 _COACH = np.array([0.2, 0.55, 1.0, 0.85])
@@ -49,7 +50,7 @@ def joint_places(armature: Object) -> Array | None:
     return np.array([armature.matrix_world @ end for end in ends])
 
 
-def _cues() -> Iterator[tuple[Object, Cue]]:
+def _cues() -> Iterator[tuple[Object, Correction]]:
     if not bpy.context.space_data.overlay.show_overlays:
         return
     for rig in (item for item in bpy.context.scene.objects if item.type == "ARMATURE"):

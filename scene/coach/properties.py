@@ -21,9 +21,9 @@ from bpy.types import Action, Context
 from ...core.coach import script
 from ...core.live import vmc
 from ...core.live.udp import LOOPBACK
-from .. import viewport
-from ..groups import Attachment, Choice, private, property_group, row_index, setting
-from ..rows import Rows
+from ..drawing import viewport
+from ..properties.groups import Attachment, Choice, private, property_group, row_index, setting
+from ..properties.rows import Rows
 
 _DIFFICULTIES: list[Choice] = [
     ("easy", "Easy", "Wider tolerances than the script's", 0),

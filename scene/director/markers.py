@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import bpy
 from bpy.types import Object
 
-from ..notes import Note
+from ..storage.notes import Note
 from .record import is_by
 
 _MADE = Note("winded_markers", version=1)

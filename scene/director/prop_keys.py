@@ -15,13 +15,13 @@ from ...core.director.rehearsal import Rehearsal
 from ...core.director.scene import Place
 from ...core.errors import WindedError
 from ...core.progress import Job
-from ...core.rig import channels
-from .. import keys, nla
-from ..keying import Draft
+from ...core.skeleton import channels
+from ..actions import keys, nla
+from ..actions.sources import Source, active_action, metres_per_unit
+from ..actions.tracks import Track
+from ..keying.takes import Draft
 from ..rigs import is_read_only, orientations
-from ..sources import Source, active_action, metres_per_unit
-from ..stage import presented, staged
-from ..tracks import Track
+from ..sampling.stage import presented, staged
 from . import record
 from .things import OwnMotion, may_move, on_stage
 

@@ -18,8 +18,8 @@ from bpy.types import Action, Context, Object, WindowManager
 from ...core.director import units
 from ...core.director.instructions import plain
 from ..graph.properties import shared_property
-from ..groups import Attachment, Choice, private, property_group, row_index, setting
-from ..selection import directed_character
+from ..properties.groups import Attachment, Choice, private, property_group, row_index, setting
+from ..properties.selection import directed_character
 from . import listing
 from .fields import FIELDS, POINTERS
 

@@ -11,11 +11,13 @@ import bpy
 from bpy.types import Action, FCurve, Object
 
 from ...core.errors import WindedError
-from .. import compat, keys, nla, records
-from ..notes import Note
-from ..sources import Source, active_action
+from .. import compat
+from ..actions import keys, nla
+from ..actions.sources import Source, active_action
+from ..actions.tracks import Track
+from ..storage import records
+from ..storage.notes import Note
 from ..temporary import setting
-from ..tracks import Track
 
 DIRECTED, KINEMATIC = "directed", "rigid_body.kinematic"
 _CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle")
@@ -23,7 +25,7 @@ _RECORD, _OWN = Note("winded_prop", version=1), "winded_prop_source"
 
 
 @dataclass(frozen=True)
-class Record:
+class PropRecord:
     armature: str
     prop: str
     home: dict[str, Any]
@@ -35,15 +37,15 @@ class Record:
     fingerprint: str
 
 
-def record_of(action: Action | None) -> Record | None:
+def record_of(action: Action | None) -> PropRecord | None:
     """None also for a record that is damaged, or newer than this Winded."""
-    return _RECORD.read(action, Record)
+    return _RECORD.read(action, PropRecord)
 
 
 def write(result: Action, armature: Object, prop: Object, own: Track | None, last: float) -> None:
     """While the prop is as it was before."""
     slot = compat.slot_name(own.slot) if own else ""
-    record = Record(armature.name, prop.name, _values(prop), slot, last, _fingerprint(result))
+    record = PropRecord(armature.name, prop.name, _values(prop), slot, last, _fingerprint(result))
     _RECORD.write(result, asdict(record))
     result[_OWN] = own.action if own else None
 
@@ -151,7 +153,7 @@ def is_motion(curve: FCurve) -> bool:
     return curve.data_path in (*_CHANNELS, KINEMATIC)
 
 
-def _is_for(record: Record, item: Object) -> bool:
+def _is_for(record: PropRecord, item: Object) -> bool:
     """A duplicate of the prop has its action too, and is left alone."""
     namesake = bpy.data.objects.get(record.prop, item)
     return namesake == item or not record_of(active_action(namesake))

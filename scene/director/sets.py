@@ -11,10 +11,10 @@ from bpy.types import Collection, Material, Mesh, Object
 from mathutils import Matrix, Quaternion
 
 from ...core.arrays import Array, X
-from ...core.demo.tasks import Task
+from ...core.demo.tasks import DemoScene
 from ...core.director.scene import Place, Thing
 from .. import compat
-from ..sources import metres_per_unit
+from ..actions.sources import metres_per_unit
 from .shapes import surfaces
 
 _WOOD = (0.5, 0.29, 0.13)
@@ -29,7 +29,7 @@ _BEVELS = {"Car": 0.035, "Crate": 0.02, "Cube": 0.004}  # metres
 _FURTHEST = 40
 
 
-def free_place(task: Task, wanted: Array) -> Array:
+def free_place(task: DemoScene, wanted: Array) -> Array:
     """In metres: `wanted`, or else the first place along X at which nothing is in the set's way."""
     points = np.vstack([np.zeros(3), *(t.surface().reshape(-1, 3) for t in task.scene.values())])
     box = np.array([points.min(axis=0) + np.array([-1, -1, 0.05]), points.max(axis=0) + 1])
@@ -38,7 +38,7 @@ def free_place(task: Task, wanted: Array) -> Array:
     return next((p for p in places if not surfaces(depsgraph, objects, box + p)), wanted)
 
 
-def build_set(task: Task, title: str, origin: Array) -> list[dict[str, Any]]:
+def build_set(task: DemoScene, title: str, origin: Array) -> list[dict[str, Any]]:
     """In a new collection, round `origin` in metres. Returns the instructions for those objects."""
     collection = bpy.data.collections.new(title)
     bpy.context.scene.collection.children.link(collection)

@@ -10,8 +10,8 @@ from bpy.types import Depsgraph, Object
 
 from ...core.arrays import Array
 from ...core.errors import WindedError
-from ..meshes import faces_of, vertices_of
-from ..sources import metres_per_unit
+from ..actions.sources import metres_per_unit
+from ..drawing.meshes import faces_of, vertices_of
 
 MOST_TRIANGLES = 10_000_000
 _DETAILED = 5000  # triangles; more are merged

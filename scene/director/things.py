@@ -16,11 +16,11 @@ from ...core import rotation
 from ...core.arrays import Array
 from ...core.director.scene import Place, Scene, Thing
 from ...core.errors import WindedError
-from ...core.fatigue.values import checked_number
+from ...core.fatigue.settings.values import checked_number
+from ..actions.sources import metres_per_unit
 from ..muscles.properties import is_part
 from ..rigs import orientations
-from ..sources import metres_per_unit
-from ..stage import Stage
+from ..sampling.stage import Stage
 from ..temporary import scratch_scene, setting
 from .shapes import surfaces
 

@@ -10,12 +10,13 @@ from bpy.types import Action, Object
 
 from ...core import signals
 from ...core.arrays import Array
-from ...core.fatigue.history import History
 from ...core.fatigue.settings import JOINT_NAMES
+from ...core.fatigue.solve.history import History
 from ...core.formats.shares import pack, unpack
-from .. import memo, nla
-from ..notes import Note
-from ..sources import active_action
+from .. import memo
+from ..actions import nla
+from ..actions.sources import active_action
+from ..storage.notes import Note
 from . import previews
 
 _HISTORY = Note("winded_history", version=1)

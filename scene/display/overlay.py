@@ -8,7 +8,7 @@ from bpy.types import Object
 
 from ...core.arrays import Array, norm, unit
 from ...core.plot.scales import Scale
-from .. import paint
+from ..drawing import paint
 from ..hooks import Hooks
 from . import histories, previews, properties
 

@@ -9,12 +9,12 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.arrays import Array
-from ...core.rig.skeleton import Poses
-from .. import nla
+from ...core.skeleton.skeleton import Poses
+from ..actions import nla
 
 if TYPE_CHECKING:
-    from ...core.fatigue.history import History
-    from ...core.rig.ghost import Ghost
+    from ...core.fatigue.solve.history import History
+    from ...core.skeleton.ghost import Ghost
 
 
 @dataclass

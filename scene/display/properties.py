@@ -7,7 +7,7 @@ from collections.abc import Callable
 from bpy.props import BoolProperty, FloatProperty
 from bpy.types import Object, Scene
 
-from ..groups import Attachment, property_group, setting
+from ..properties.groups import Attachment, property_group, setting
 
 NAME = "winded_display"
 _listeners: dict[str, Callable[[], None]] = {}

@@ -10,11 +10,11 @@ from bpy.types import Object
 from ...core import signals
 from ...core.arrays import Array
 from ...core.fatigue.settings import JOINT_NAMES
-from .. import keys
-from ..tracks import Track
+from ..actions import keys
+from ..actions.tracks import Track
 
 if TYPE_CHECKING:
-    from ...core.fatigue.history import History
+    from ...core.fatigue.solve.history import History
 
 _TOLERANCE = 0.002
 _OF_BODY = {

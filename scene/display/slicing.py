@@ -10,8 +10,8 @@ from typing import TypeVar
 import bpy
 
 from ...core.progress import Job
-from ..sources import Source
-from ..stage import Stage, staged
+from ..actions.sources import Source
+from ..sampling.stage import Stage, staged
 from ..temporary import keeping_pose
 
 T = TypeVar("T")

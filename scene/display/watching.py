@@ -8,9 +8,9 @@ from typing import Any
 from bpy.types import ID, Object, PropertyGroup
 
 from .. import compat
-from ..dials import SIMPLE_SETTINGS, attribute
-from ..sources import Source, scene_rate
-from ..tracks import Track, all_strips, bone_in, users
+from ..actions.sources import Source, scene_rate
+from ..actions.tracks import Track, all_strips, bone_in, users
+from ..properties.dials import SIMPLE_SETTINGS, attribute
 
 _DIALS = {*map(attribute, SIMPLE_SETTINGS), "lambdas", "after", "props"}
 _PLACING = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")

@@ -17,8 +17,9 @@ from ...core.errors import WindedError, listing, unknown
 from ...core.files import StrPath
 from ...core.graph.clip_files import file_digest
 from ...core.graph.recipe import Ingredient, Recipe
-from .. import importing, records
 from ..arguments import full_path
+from ..io import importing
+from ..storage import records
 
 GivenClip: TypeAlias = StrPath | Action | Mapping[str, Any]
 GENERATED = "generated"

@@ -11,10 +11,10 @@ from bpy.types import Object
 from ...core.arrays import Array
 from ...core.errors import WindedError
 from ...core.graph.generating import Placement
-from ...core.rig import stance
+from ...core.skeleton import stance
+from ..actions.sources import metres_per_unit
 from ..arguments import find_object
 from ..rigs import read_humanoid
-from ..sources import metres_per_unit
 
 
 def placement_of(armature: Object) -> Placement:

@@ -17,9 +17,10 @@ from ...core.errors import WindedError
 from ...core.graph.clip_files import file_digest
 from ...core.graph.recipe import Ingredient, checked_threshold, named_apart
 from ...core.graph.storage import Stored
-from .. import figures, texts
+from ..properties.rows import Rows
 from ..rigs import check_editable
-from ..rows import Rows
+from ..sampling import figures
+from ..storage import texts
 from . import clips, record
 from .properties import panel_of
 

@@ -15,9 +15,9 @@ from bpy.types import Mesh, Object
 from ...core.arrays import Array, norm
 from ...core.errors import WindedError
 from ...core.formats.ground_points import read_ground_points
+from ..actions.sources import metres_per_unit
 from ..arguments import full_path
-from ..meshes import placed, vertices_of
-from ..sources import metres_per_unit
+from ..drawing.meshes import placed, vertices_of
 
 _LEVEL = 0.02  # metres of rise that still count as level
 _TOUCHING = 0.01

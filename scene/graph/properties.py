@@ -17,7 +17,15 @@ from bpy.props import (
 from bpy.types import Action, Context, Object, Text
 
 from ...core.graph.recipe import THRESHOLDS
-from ..groups import SHARE, Attachment, Choice, private, property_group, row_index, setting
+from ..properties.groups import (
+    SHARE,
+    Attachment,
+    Choice,
+    private,
+    property_group,
+    row_index,
+    setting,
+)
 from . import record, upkeep
 
 _SECONDS: dict[str, Any] = {"unit": "TIME_ABSOLUTE", "min": 0, "step": 10, "precision": 2}

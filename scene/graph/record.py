@@ -12,7 +12,7 @@ from ...core.errors import WindedError
 from ...core.graph import storage
 from ...core.graph.overview import Overview, overview
 from ...core.graph.storage import Stored
-from ..texts import Texts
+from ..storage.texts import Texts
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 
 from ...core.graph.clip_files import moved_along
-from .. import panel_version
+from ..storage import panel_version
 from . import clips
 
 

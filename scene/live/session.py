@@ -15,7 +15,7 @@ from bpy.types import Depsgraph, Object, Scene
 
 from ...core.errors import WindedError
 from ...core.live.udp import is_loopback
-from .. import viewport
+from ..drawing import viewport
 from ..hooks import Hooks, stop_timer
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ F = TypeVar("F", bound=Feed)
 
 
 @dataclass
-class _Session:
+class _LiveSession:
     feed: Feed
     rig: int
     host: str
@@ -53,7 +53,7 @@ class _Session:
         return next(rigs, None)
 
 
-_session: _Session | None = None
+_session: _LiveSession | None = None
 _problem = ""
 
 
@@ -112,7 +112,7 @@ def start(armature: Object, host: str, connect: Callable[[], Feed]) -> None:
     global _session, _problem
     check_allowed(host)
     stop()
-    _session, _problem = _Session(connect(), armature.session_uid, host), ""
+    _session, _problem = _LiveSession(connect(), armature.session_uid, host), ""
     _HOOKS.attach()
     bpy.app.timers.register(tick)
 

@@ -11,20 +11,21 @@ from bpy.types import Object
 
 from ...core.arrays import Array
 from ...core.errors import WindedError
+from ...core.motion.displacement import Displacement
 from ...core.progress import Job, finish
-from ...core.rig.displacement import Displacement
-from ...core.rig.humanoid import Humanoid
-from ...core.rig.influence import Control
-from ...core.rig.links import Links
-from ...core.rig.take import Take
-from .. import keying, samples
-from ..posing import Poser
+from ...core.skeleton.controls import Control
+from ...core.skeleton.humanoid import Humanoid
+from ...core.skeleton.links import Links
+from ...core.skeleton.take import Take
+from ..actions.sources import Source, active_action
+from ..actions.tracks import bone_in
+from ..keying import takes
+from ..keying.posing import Poser
 from ..rigs import is_plain, read_humanoid
-from ..samples import Sample
-from ..sources import Source, active_action
-from ..stage import Stage, staged
+from ..sampling import samples
+from ..sampling.samples import Sample
+from ..sampling.stage import Stage, staged
 from ..temporary import read_channels
-from ..tracks import bone_in
 
 Channels = dict[str, Array]
 """`(bones, n)` by the channel's name."""
@@ -50,11 +51,11 @@ class LivePose:
     def of(cls, armature: Object, example: Take) -> Job[LivePose]:
         """For takes on the armature's own figure, which move the bones that `example` moves."""
         humanoid = read_humanoid(armature)
-        links = keying.links_of(armature, humanoid, example)
-        source = Source(armature, track := keying.switches_as_now(armature, 1), None)
+        links = takes.links_of(armature, humanoid, example)
+        source = Source(armature, track := takes.switches_as_now(armature, 1), None)
         try:
             with staged(source) as stage:
-                found = yield from keying.controls_at_rest(stage, source, humanoid, 1, links)
+                found = yield from takes.controls_at_rest(stage, source, humanoid, 1, links)
                 rest = read_channels(armature)
         finally:
             track.discard()
@@ -71,7 +72,7 @@ class LivePose:
         if self._own is None:
             self._own, self._moment = read_channels(armature), _moment(armature)
         still = self._still
-        wanted = Displacement.between(still.poses, keying.goal_of(armature, pose), self._links)
+        wanted = Displacement.between(still.poses, takes.goal_of(armature, pose), self._links)
         stage = Stage(armature, bpy.context.scene)
         poser = Poser(stage, self._humanoid, self._controls, np.ones(1), still)
         current = still if self._is_plain or not self._shown else self._as_it_is(armature)

@@ -11,13 +11,13 @@ from bpy.types import Object
 from ...core.arrays import Array
 from ...core.formats.shares import pack, unpack
 from .. import memo
-from ..sources import active_action
+from ..actions.sources import active_action
 
 _QUANTITIES = ("effort", "fatigue")
 
 
 @dataclass(frozen=True, eq=False)
-class Analysis:
+class MuscleShares:
     names: tuple[str, ...]
     start: float
     end: float
@@ -31,7 +31,7 @@ class Analysis:
         return (before + place % 1 * (after - before))[_QUANTITIES.index(quantity)]
 
 
-def write(armature: Object, analysis: Analysis) -> None:
+def write(armature: Object, analysis: MuscleShares) -> None:
     own = armature.winded_muscles
     own.analysis = json.dumps(
         {
@@ -44,7 +44,7 @@ def write(armature: Object, analysis: Analysis) -> None:
     own.analysed = active_action(armature)
 
 
-def read(armature: Object, names: tuple[str, ...]) -> Analysis | None:
+def read(armature: Object, names: tuple[str, ...]) -> MuscleShares | None:
     """None unless it is of these lines, and of the action that is playing."""
     own = armature.winded_muscles
     text = own.analysis
@@ -54,11 +54,11 @@ def read(armature: Object, names: tuple[str, ...]) -> Analysis | None:
     return found if found and found.names == names else None
 
 
-def _parsed(text: str) -> Analysis | None:
+def _parsed(text: str) -> MuscleShares | None:
     try:
         content = json.loads(text)
         shape = content["frames"], len(_QUANTITIES), len(content["names"])
         start, end = map(float, content["span"])
-        return Analysis(tuple(content["names"]), start, end, unpack(content["shares"], shape))
+        return MuscleShares(tuple(content["names"]), start, end, unpack(content["shares"], shape))
     except (KeyError, ValueError, TypeError):
         return None

@@ -12,9 +12,9 @@ from ...core.arrays import Array
 from ...core.muscles.effort import effort
 from ...core.muscles.tracing import Paths
 from ...core.plot.scales import Scale
-from ...core.rig import stance
+from ...core.skeleton import stance
 from .. import memo
-from ..properties import read_panel
+from ..properties.fatigue_panel import read_panel
 from . import analysis, colours, poses, rigged
 from .poses import RigPoses
 from .rigged import Rigged
@@ -24,7 +24,7 @@ _FORCE = 700.0
 
 
 @dataclass(frozen=True, eq=False)
-class Drawing:
+class MuscleDrawing:
     rig: Rigged
     take: RigPoses
     paths: Paths
@@ -38,7 +38,7 @@ class Drawing:
     scale: Scale
 
 
-def of(armature: Object, depsgraph: Depsgraph) -> Drawing:
+def of(armature: Object, depsgraph: Depsgraph) -> MuscleDrawing:
     """The same object for as long as nothing that it shows changes."""
     own, rig = armature.winded_muscles, rigged.current(armature)
     take = poses.as_posed(armature, depsgraph, rig.tracer.bones, rig.moving)
@@ -81,7 +81,7 @@ def _drawn(
     reference: str,
     thickness: float,
     loads: Any,
-) -> Drawing:
+) -> MuscleDrawing:
     paths, size = rig.tracer.paths(take.poses, take.placements), take.to_armature[0]
     counts = np.diff(rig.tracer.starts)
     is_shown = np.isin(np.arange(len(counts)), shown)
@@ -90,7 +90,7 @@ def _drawn(
     radii = np.clip((forces / _FORCE) ** 0.4, 0.45, 1.8) * _RADIUS / rig.muscles.binding.metres
     scale, values = _values(rig, take, paths, colour, reference, loads)
     tints = scale(np.nan_to_num(values[shown]))
-    return Drawing(
+    return MuscleDrawing(
         rig, take, paths, shown, counts[shown], points, tints, radii * size * thickness, scale
     )
 
@@ -102,7 +102,7 @@ def _values(
     lengths = paths.lengths[0]
     if colour == "elongation":
         return colours.of_elongation(reference), rig.elongation(reference)(lengths)
-    if isinstance(loads, analysis.Analysis):
+    if isinstance(loads, analysis.MuscleShares):
         scale = colours.EFFORT if colour == "effort" else colours.FATIGUE
         return scale, loads.at(colour, take.frames[0])
     if colour == "effort":

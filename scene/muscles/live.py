@@ -13,10 +13,10 @@ from ...core.errors import WindedError
 from ...core.muscles.frames import affine
 from ...core.muscles.model import Point
 from .. import memo
-from .. import properties as fatigue_properties
 from ..hooks import Hooks, undo_at_exit
+from ..properties import fatigue_panel as fatigue_properties
 from . import drawing, empties, outfit, properties, record, rigged, tubes
-from .drawing import Drawing
+from .drawing import MuscleDrawing
 
 _met: set[int] = set()
 
@@ -35,7 +35,7 @@ def refresh(armature: Object, depsgraph: Depsgraph) -> None:
         _carry_handles(armature, depsgraph, drawn)
 
 
-def _carry_handles(armature: Object, depsgraph: Depsgraph, drawn: Drawing) -> None:
+def _carry_handles(armature: Object, depsgraph: Depsgraph, drawn: MuscleDrawing) -> None:
     """A scapula or a kneecap slides over its bone, and takes the handles of its points along."""
     tracer, muscles = drawn.rig.tracer, drawn.rig.muscles
     moved = tracer.frames.derived(tracer.of_bones(drawn.take.poses))[0]

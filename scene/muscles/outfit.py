@@ -17,7 +17,7 @@ from ...core.muscles.model import Cylinder, MuscleSet, Point
 from .. import memo
 from . import empties, properties, record, rigged, tubes
 from .properties import MARK
-from .record import Record
+from .record import MuscleRecord
 
 
 def check_editable(armature: Object) -> None:
@@ -33,7 +33,7 @@ def check_editable(armature: Object) -> None:
         raise WindedError(f"'{armature.name}' is in no scene; link it to one first.")
 
 
-def install(armature: Object, fitted: Record) -> None:
+def install(armature: Object, fitted: MuscleRecord) -> None:
     own = armature.winded_muscles
     # A handler moves the curves during a render, while the viewport must not be reading them.
     render = armature.users_scene[0].render
@@ -142,7 +142,7 @@ def _is_borrowing(armature: Object) -> bool:
     )
 
 
-def _store(armature: Object, new: Record, placed: dict[str, Cylinder]) -> None:
+def _store(armature: Object, new: MuscleRecord, placed: dict[str, Cylinder]) -> None:
     own = armature.winded_muscles
     record.write(armature, new)
     _list(own, new.muscles)

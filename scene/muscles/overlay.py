@@ -13,16 +13,17 @@ from bpy.types import Object
 from ...core import rotation
 from ...core.arrays import Z
 from ...core.errors import WindedError
-from .. import memo, paint
+from .. import memo
+from ..drawing import paint
 from ..hooks import Hooks
 from . import drawing, outfit, properties
-from .drawing import Drawing
+from .drawing import MuscleDrawing
 
 _WIDTH = 1.5  # pixels
 _CHOSEN, _CYLINDER, _SUNK = (1.0, 1.0, 1.0, 1.0), (0.1, 0.9, 0.55, 0.8), (1.0, 0.8, 0.0, 1.0)
 
 
-def draw_rig(armature: Object, drawn: Drawing, size: float = 1.0) -> None:
+def draw_rig(armature: Object, drawn: MuscleDrawing, size: float = 1.0) -> None:
     """Under the view's matrices. `size` is the interface's scale."""
     own = armature.winded_muscles
     width, through = _WIDTH * size * own.thickness, own.show_through
@@ -33,7 +34,7 @@ def draw_rig(armature: Object, drawn: Drawing, size: float = 1.0) -> None:
         _draw_cylinders(outfit.cylinders_on_show(armature), drawn, size)
 
 
-def _draw_chosen(name: str, drawn: Drawing, width: float) -> None:
+def _draw_chosen(name: str, drawn: MuscleDrawing, width: float) -> None:
     tracer = drawn.rig.tracer
     if name in tracer.names and (line := tracer.names.index(name)) in drawn.shown:
         points = drawn.paths.points[0, tracer.starts[line] : tracer.starts[line + 1]]
@@ -42,7 +43,7 @@ def _draw_chosen(name: str, drawn: Drawing, width: float) -> None:
         paint.polylines(points * size, np.array([len(points)]), colour, width, through=True)
 
 
-def _draw_cylinders(names: set[str], drawn: Drawing, width: float) -> None:
+def _draw_cylinders(names: set[str], drawn: MuscleDrawing, width: float) -> None:
     cylinders, used = drawn.rig.muscles.cylinders, drawn.paths.cylinders
     rows = [row for row, cylinder in enumerate(cylinders) if cylinder.name in names]
     if rows:
@@ -53,7 +54,7 @@ def _draw_cylinders(names: set[str], drawn: Drawing, width: float) -> None:
         paint.cages(used.centres[0, rows] * size, shapes * size, _CYLINDER, width)
 
 
-def _on_show() -> Iterator[tuple[Object, Drawing]]:
+def _on_show() -> Iterator[tuple[Object, MuscleDrawing]]:
     context = bpy.context
     if not context.space_data.overlay.show_overlays:
         return

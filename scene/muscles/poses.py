@@ -13,10 +13,10 @@ from ...core import rotation
 from ...core.arrays import TINY, Array
 from ...core.muscles.tracing import Placements
 from ...core.progress import Job, part
-from ...core.rig.skeleton import Poses
+from ...core.skeleton.skeleton import Poses
+from ..actions.sources import Source, Timeline, scene_rate
 from ..rigs import orientations, read_matrices
-from ..sources import Source, Timeline, scene_rate
-from ..stage import staged
+from ..sampling.stage import staged
 from . import empties
 from .rigged import cylinders_of
 

@@ -18,8 +18,8 @@ from bpy.props import (
 from bpy.types import ID, Action, Object, Scene
 
 from .. import memo
-from ..groups import Attachment, Choice, private, property_group, row_index, setting
-from ..rows import Rows
+from ..properties.groups import Attachment, Choice, private, property_group, row_index, setting
+from ..properties.rows import Rows
 
 NAME = "winded_muscles"
 MARK = "winded_muscle_part"

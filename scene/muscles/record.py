@@ -15,18 +15,18 @@ from ...core.muscles import edits, storage
 from ...core.muscles.binding import bind
 from ...core.muscles.model import Binding, MuscleSet, Vector, vector
 from ...core.muscles.skin import fleshed, spread_over
-from ...core.rig.humanoid import Humanoid
+from ...core.skeleton.humanoid import Humanoid
 from .. import memo
-from ..meshes import placed, rendered_skin
-from ..notes import newer
+from ..drawing.meshes import placed, rendered_skin
 from ..rigs import read_humanoid
+from ..storage.notes import newer
 from . import bones
 
 VERSION = 1
 
 
 @dataclass(frozen=True, eq=False)
-class Record:
+class MuscleRecord:
     muscles: MuscleSet
     roles: dict[str, str]
     """The bone map that it was fitted with."""
@@ -47,7 +47,7 @@ def skin_of(armature: Object) -> Array | None:
     return placed(spread_over(skin), armature.matrix_world.inverted_safe())
 
 
-def write(armature: Object, record: Record) -> None:
+def write(armature: Object, record: MuscleRecord) -> None:
     content = {
         "set": storage.to_json(record.muscles),
         "roles": record.roles,
@@ -63,7 +63,7 @@ def check_not_newer(armature: Object) -> None:
         raise newer(f"The muscle set of '{armature.name}'", "remove the muscles")
 
 
-def read(armature: Object) -> Record:
+def read(armature: Object) -> MuscleRecord:
     """For the bones as they are now, which may have been renamed or moved since."""
     check_not_newer(armature)
     own = armature.winded_muscles
@@ -71,11 +71,11 @@ def read(armature: Object) -> Record:
     return memo.remembered(armature, "record", key, lambda: _parsed(armature))
 
 
-def _parsed(armature: Object) -> Record:
+def _parsed(armature: Object) -> MuscleRecord:
     try:
         content = json.loads(armature.winded_muscles.record)
         muscles, roles = storage.from_json(content["set"]), dict(content["roles"])
-        record = Record(muscles, roles, float(content["height"]))
+        record = MuscleRecord(muscles, roles, float(content["height"]))
         marks = content["marks"]
         names, moved = bones.find(armature, marks)
     except (KeyError, ValueError, TypeError, AttributeError):

@@ -17,11 +17,11 @@ from .. import memo
 from . import empties, record
 from .empties import Seat
 from .properties import has_muscles
-from .record import Record
+from .record import MuscleRecord
 
 
 @dataclass(frozen=True, eq=False)
-class Rigged(Record):
+class Rigged(MuscleRecord):
     moving: tuple[str, ...] = ()
     """The cylinders that do not sit still on a bone, and must be read at every frame."""
     _elongations: dict[str, Elongation] = field(default_factory=dict, init=False)
@@ -72,7 +72,7 @@ def handles_of(armature: Object) -> dict[int, Object]:
     return {int(name): item for name, item in empties.linked(own.handles).items()}
 
 
-def _with_cylinders(stored: Record, seats: dict[str, Seat | None]) -> Rigged:
+def _with_cylinders(stored: MuscleRecord, seats: dict[str, Seat | None]) -> Rigged:
     muscles, cylinders, moving = stored.muscles, [], []
     for cylinder in stored.muscles.cylinders:
         if cylinder.name not in seats:

@@ -13,9 +13,9 @@ from ...core.arrays import Array, norm
 from ..live import session
 
 if TYPE_CHECKING:
-    from ...core.live.accelerometers import Receiver
-    from ...core.sensors.following import Follower
-    from ...core.sensors.strapping import Strapping
+    from ...core.live.accelerometers import SensorReceiver
+    from ...core.sensors.following import LiveFollower
+    from ...core.sensors.mount_calibration import Strapping
     from ...core.sensors.stream import Stream
     from ..live.showing import LivePose
 
@@ -24,7 +24,7 @@ _SHOWN = round(3 * RATE)
 
 
 @dataclass(eq=False)
-class Tape:
+class SampleTape:
     """Samples as they came, before the calibration."""
 
     parts: list[Array] = field(default_factory=lambda: [np.empty((0, 4, 3))])
@@ -40,36 +40,36 @@ class Tape:
 
 
 @dataclass(eq=False)
-class Performer:
+class SensorWearer:
     """What outlasts a session, until Blender is closed."""
 
     strapping: Strapping | None = None
     limbs: dict[str, int | None] = field(default_factory=dict)
     """By device, where the user chose."""
-    performance: Tape | None = None
+    performance: SampleTape | None = None
     """Kept until it is keyed, so that no way of stopping loses it."""
 
     def calibrated(self, samples: Array) -> Array:
         return self.strapping.apply(samples) if self.strapping else samples
 
 
-performer = Performer()
+performer = SensorWearer()
 
 
 @dataclass(eq=False)
 class Puppetry:
     stream: Stream
-    follower: Follower
+    follower: LiveFollower
     pose: LivePose
 
 
 class LiveSensors:
     """With no `puppetry` it only listens, which is enough to calibrate and to record takes."""
 
-    def __init__(self, receiver: Receiver, puppetry: Puppetry | None) -> None:
+    def __init__(self, receiver: SensorReceiver, puppetry: Puppetry | None) -> None:
         self.receiver, self.puppetry = receiver, puppetry
         self.pose = puppetry.pose if puppetry else None
-        self.tapes: list[Tape] = []
+        self.tapes: list[SampleTape] = []
         self.prompt = ""
         """What the performer should be doing."""
         self.levels = np.full((_SHOWN, 4), np.nan)

@@ -18,7 +18,7 @@ from ...core.live.accelerometers import PORTS
 from ...core.live.udp import LOOPBACK
 from ..graph import properties as graph_properties
 from ..graph.record import variants_by_state
-from ..groups import Attachment, Choice, private, property_group, row_index, setting
+from ..properties.groups import Attachment, Choice, private, property_group, row_index, setting
 
 _PROTOCOLS: list[Choice] = [
     ("osc", "OSC", "Phones, which send to this computer", 0),

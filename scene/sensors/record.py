@@ -10,10 +10,10 @@ from bpy.types import Object
 from ...core.arrays import Array
 from ...core.errors import WindedError
 from ...core.sensors import storage
-from ...core.sensors.recognizer import Recognizer
+from ...core.sensors.recognizer import MoveClassifier
+from ..properties.rows import Rows
 from ..rigs import check_editable
-from ..rows import Rows
-from ..texts import Texts, discard
+from ..storage.texts import Texts, discard
 from .properties import panel_of
 
 _RATE = "winded_rate"
@@ -34,7 +34,7 @@ def check_can_keep(armature: Object) -> None:
     check_editable(armature, "keep a recognizer or takes")
 
 
-def keep(armature: Object, recognizer: Recognizer | None) -> None:
+def keep(armature: Object, recognizer: MoveClassifier | None) -> None:
     """None removes the one that it has, whichever Winded made that."""
     check_can_keep(armature)
     panel = panel_of(armature)
@@ -45,7 +45,7 @@ def keep(armature: Object, recognizer: Recognizer | None) -> None:
     discard(old)
 
 
-def kept(armature: Object) -> Recognizer:
+def kept(armature: Object) -> MoveClassifier:
     if (text := panel_of(armature).recognizer) is None:
         raise WindedError(f"'{armature.name}' has no recognizer; train or load one.")
     return _RECOGNIZERS.read(text)

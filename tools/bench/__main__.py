@@ -9,7 +9,7 @@ from pathlib import Path
 from .page import PAGE
 from .running import measure_all
 from .sections import SECTIONS
-from .tables import Run
+from .tables import BenchRun
 
 
 def main() -> int:
@@ -25,7 +25,7 @@ def main() -> int:
         if name not in known:
             parser.error(f"there is no section '{name}'; choose from {', '.join(SECTIONS)}")
     tables = list(dict.fromkeys(t for name in options.names or SECTIONS for t in known[name]))
-    run = Run(options.data.resolve(), options.quick)
+    run = BenchRun(options.data.resolve(), options.quick)
     return 1 if measure_all(tables, run, None if options.quick else PAGE) else 0
 
 

@@ -9,10 +9,10 @@ from winded.core.arrays import Array, Z, angle_between
 from winded.core.coach import joints
 from winded.core.coach.avatar import perform
 from winded.core.coach.suggesting import suggest
-from winded.core.rig.take import Take
+from winded.core.skeleton.take import Take
 
 from .exercise_data import UIPRMD_EXERCISES, uiprmd
-from .tables import Measure, Rows, Run, by_case
+from .tables import BenchRun, Measure, Rows, by_case
 
 # For each joint, the ends of the segment that it turns.
 _SEGMENTS = {"shoulder": ("upper_arm", "forearm"), "elbow": ("forearm", "hand")}
@@ -53,7 +53,7 @@ def _lines(take: Take, joint: str) -> tuple[Array, Array]:
     return rotation.rotate(facing, above), rotation.rotate(facing, below)
 
 
-def table(run: Run) -> Rows:
+def table(run: BenchRun) -> Rows:
     run.needs("exercise", "uiprmd")
     found: dict[str, list[list[float]]] = {}
     for repetition in uiprmd(run.data, [6], numbers=[2]) if run.is_quick else uiprmd(run.data):

@@ -14,25 +14,25 @@ from winded.core.coach.assessing import assess
 from winded.core.coach.live import LiveAssessor
 from winded.core.coach.suggesting import suggest
 from winded.core.demo.graph import demo_graph
-from winded.core.rig.figure import Figure
-from winded.core.rig.retargeting import retarget
-from winded.core.rig.take import Take
+from winded.core.motion.retargeting import retarget
+from winded.core.skeleton.figure import Figure
+from winded.core.skeleton.take import Take
 
 from . import avatar, exercise_data
-from .exercise_data import UIPRMD_EXERCISES, Repetition
-from .tables import Measure, Rows, Run, Table, Value, by_case, listing
+from .exercise_data import UIPRMD_EXERCISES, RecordedRepetition
+from .tables import BenchRun, BenchTable, Measure, Rows, Value, by_case, listing
 from .timing import medians
 
 Judge = Callable[[Take], Callable[[Take], float]]
 """From a demonstration to what scores performances."""
-Scored = list[tuple[Repetition, Repetition, float]]
+Scored = list[tuple[RecordedRepetition, RecordedRepetition, float]]
 """Coach, performance and score."""
 
 _UNSEEN = (5, 6, 7)
 """The score's constants were chosen on UI-PRMD's other subjects."""
 
 
-def assessing(run: Run) -> Rows:
+def assessing(run: BenchRun) -> Rows:
     run.needs("exercise", "uiprmd")
     run.needs("exercise", "irds")
     exercises = range(2 if run.is_quick else 99)
@@ -60,7 +60,7 @@ def assessing(run: Run) -> Rows:
     return by_case("Exercise", measures, cases)
 
 
-def own_scripts(run: Run) -> Rows:
+def own_scripts(run: BenchRun) -> Rows:
     takes = _demonstrations(run, range(99))
     figures = {
         "the demo character": demo_graph().take.figure,
@@ -81,7 +81,7 @@ def own_scripts(run: Run) -> Rows:
     return rows
 
 
-def speed(run: Run) -> Rows:
+def speed(run: BenchRun) -> Rows:
     takes = _demonstrations(run, [1])
     pairs, seconds = [(suggest(take), take) for take in takes], sum(take.seconds for take in takes)
 
@@ -123,7 +123,7 @@ def plain_dtw(demonstration: Take) -> Callable[[Take], float]:
     return score
 
 
-def score_all(recorded: Sequence[Repetition], judge: Judge) -> Scored:
+def score_all(recorded: Sequence[RecordedRepetition], judge: Judge) -> Scored:
     """Each subject's correct repetition 2 is the coach of all other repetitions of its exercise."""
     scored = []
     for coach in filter(_is_reference, recorded):
@@ -150,11 +150,11 @@ def auc(labelled: Sequence[tuple[bool, float]]) -> float:
     return float(np.sign(np.subtract.outer(correct, incorrect)).mean() + 1) / 2
 
 
-def _is_reference(repetition: Repetition) -> bool:
+def _is_reference(repetition: RecordedRepetition) -> bool:
     return repetition.is_correct and repetition.number == 2
 
 
-def _demonstrations(run: Run, subjects: Container[int]) -> list[Take]:
+def _demonstrations(run: BenchRun, subjects: Container[int]) -> list[Take]:
     run.needs("exercise", "uiprmd")
     recorded = exercise_data.uiprmd(run.data, [1] if run.is_quick else subjects, numbers=[2])
     return [each.take for each in recorded if _is_reference(each)]
@@ -164,14 +164,14 @@ def _figure_in(file: Path) -> Figure:
     import bpy  # noqa: F401
 
     from winded import api
-    from winded.scene.figures import read_figure
+    from winded.scene.sampling.figures import read_figure
 
     return read_figure(api.import_motion(file))
 
 
-def _patients_auc(recorded: Sequence[Repetition], judge: Judge) -> float:
+def _patients_auc(recorded: Sequence[RecordedRepetition], judge: Judge) -> float:
     """Against the other subject's first correct repetition, with the gestures pooled."""
-    coaches: dict[tuple[int, int], Repetition] = {}
+    coaches: dict[tuple[int, int], RecordedRepetition] = {}
     for each in sorted(recorded, key=lambda each: each.number):
         if each.is_correct:
             coaches.setdefault((each.subject, each.exercise), each)
@@ -208,8 +208,8 @@ def _dtw(a: Array, b: Array) -> float:
 
 
 TABLES = [
-    Table("The coach avatar", avatar.table, minutes=1.5),
-    Table("Assessing exercises", assessing, minutes=3),
-    Table("A demonstration against its own script", own_scripts, minutes=0.5),
-    Table("The cost of assessing", speed, is_timed=True),
+    BenchTable("The coach avatar", avatar.table, minutes=1.5),
+    BenchTable("Assessing exercises", assessing, minutes=3),
+    BenchTable("A demonstration against its own script", own_scripts, minutes=0.5),
+    BenchTable("The cost of assessing", speed, is_timed=True),
 ]

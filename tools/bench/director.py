@@ -23,11 +23,11 @@ from winded.core.graph.generating import Placement
 from winded.core.progress import finish
 
 from .recorded import recorded
-from .tables import Measure, Rows, Run, Table, Value, by_measure
+from .tables import BenchRun, BenchTable, Measure, Rows, Value, by_measure
 from .timing import medians
 
 
-def layouts(run: Run) -> Rows:
+def layouts(run: BenchRun) -> Rows:
     run.needs("mocap", "accad")
     runs = recorded(run, "test_director_tasks.py").all("task")
     measures = (
@@ -49,7 +49,7 @@ def layouts(run: Run) -> Rows:
     return by_measure("The worst run's", measures, cases)
 
 
-def solvers(run: Run) -> Rows:
+def solvers(run: BenchRun) -> Rows:
     graph = demo_graph()
     character = Character(graph.take.figure, 30.0, graph)
     cases: dict[str, list[Value]] = {}
@@ -97,7 +97,7 @@ def discomfort(rehearsal: Rehearsal, physique: Physique) -> dict[str, float]:
     }
 
 
-def _rehearse(character: Character, task: tasks.Task) -> Rehearsal:
+def _rehearse(character: Character, task: tasks.DemoScene) -> Rehearsal:
     told = read_instructions(task.instructions, units.registered)
     return finish(direct(character, task.scene, Placement(np.zeros(2), 0.0), told))
 
@@ -107,6 +107,6 @@ def _solve(rehearsal: Rehearsal, physique: Physique) -> Rehearsal:
 
 
 TABLES = [
-    Table("The two tasks", layouts, minutes=3.5),
-    Table("The two solvers", solvers, is_timed=True),
+    BenchTable("The two tasks", layouts, minutes=3.5),
+    BenchTable("The two solvers", solvers, is_timed=True),
 ]

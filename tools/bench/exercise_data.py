@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from winded.core.formats.takes import read_recording
-from winded.core.rig.recordings import pooled_takes
-from winded.core.rig.take import Take
+from winded.core.motion.recordings import pooled_takes
+from winded.core.skeleton.take import Take
 
 UIPRMD_EXERCISES = (
     *("deep squat", "hurdle step", "inline lunge", "side lunge", "sit to stand"),
@@ -22,7 +22,7 @@ UIPRMD_EXERCISES = (
 
 
 @dataclass(frozen=True, eq=False)
-class Repetition:
+class RecordedRepetition:
     subject: int
     exercise: int
     number: int
@@ -36,7 +36,7 @@ def uiprmd(
     subjects: Container[int] = range(99),
     exercises: Container[int] = range(99),
     numbers: Container[int] = range(99),
-) -> list[Repetition]:
+) -> list[RecordedRepetition]:
     """`data` is the folder that holds `exercise`."""
     found = []
     for archive in sorted((data / "exercise" / "uiprmd").glob("s*.tar.xz")):
@@ -50,7 +50,7 @@ def uiprmd(
 
 def irds(
     data: Path, subjects: Container[int] = range(999), exercises: Container[int] = range(99)
-) -> list[Repetition]:
+) -> list[RecordedRepetition]:
     """IntelliRehabDS. Subject 217 is in a wheelchair."""
     found = []
     for archive in sorted((data / "exercise" / "irds").glob("*.tar.xz")):
@@ -68,6 +68,8 @@ def unpacked(archive: Path) -> Iterator[Path]:
         yield from sorted(Path(folder).rglob("*.txt"))
 
 
-def _read(file: Path, subject: int, exercise: int, number: int, is_correct: bool) -> Repetition:
+def _read(
+    file: Path, subject: int, exercise: int, number: int, is_correct: bool
+) -> RecordedRepetition:
     (take,) = pooled_takes([read_recording(file)])
-    return Repetition(subject, exercise, number, is_correct, take, file.stem)
+    return RecordedRepetition(subject, exercise, number, is_correct, take, file.stem)

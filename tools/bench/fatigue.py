@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from winded.core.fatigue.networks import MODELS
+from winded.core.fatigue.model.networks import MODELS
 
 from .recorded import recorded
-from .tables import Measure, Rows, Run, Table, by_case, by_measure, listing
+from .tables import BenchRun, BenchTable, Measure, Rows, by_case, by_measure, listing
 
 
-def hands(run: Run) -> Rows:
+def hands(run: BenchRun) -> Rows:
     found = recorded(run, "test_bake.py")
     measures = (
         Measure("At 0.2", " cm", ".1f"),
@@ -24,7 +24,7 @@ def hands(run: Run) -> Rows:
     return by_case("CMU clip", measures, cases)
 
 
-def legs(run: Run) -> Rows:
+def legs(run: BenchRun) -> Rows:
     found = recorded(run, "test_legs.py")
     measures = (
         Measure("Planted feet move", " mm", most=5),
@@ -46,7 +46,7 @@ def legs(run: Run) -> Rows:
     return by_case("Clips", measures, cases)
 
 
-def props(run: Run) -> Rows:
+def props(run: BenchRun) -> Rows:
     found = recorded(run, "test_props.py", "test_props_scene.py")
     apart, drops = found.all("hands apart m").max(), 100 * found.all("further drop m")
     pinned = max(found.one("pinned m"), *found.all("pinned on Rigify m"))
@@ -64,7 +64,7 @@ def props(run: Run) -> Rows:
     )
 
 
-def loops(run: Run) -> Rows:
+def loops(run: BenchRun) -> Rows:
     found = recorded(run, "surveys.py::test_a_whole_library_as_one_set")
     measures = (
         Measure("Loops, of the actions baked"),
@@ -90,7 +90,7 @@ def loops(run: Run) -> Rows:
     return by_measure("The worst bone's", measures, cases)
 
 
-def exact_chain(run: Run) -> Rows:
+def exact_chain(run: BenchRun) -> Rows:
     found = recorded(run, "test_dynamics.py", "test_fatigue.py::test_endurance_times")
     forward, (solved, clips) = found.all("forward degrees"), found.one("converged")
     return listing(
@@ -110,7 +110,7 @@ def exact_chain(run: Run) -> Rows:
     )
 
 
-def networks(run: Run) -> Rows:
+def networks(run: BenchRun) -> Rows:
     found = recorded(
         run,
         "test_fatigue.py::test_scores_on_subjects_left_out_of_training",
@@ -136,7 +136,7 @@ def networks(run: Run) -> Rows:
     )
 
 
-def ground(run: Run) -> Rows:
+def ground(run: BenchRun) -> Rows:
     found = recorded(run, "test_ground.py", "test_analysis_export.py")
     rows = [
         Measure(f"Vertical force in `{trial}.c3d`, RMS error", " %", ".1f", most=12).row(
@@ -165,11 +165,11 @@ def ground(run: Run) -> Rows:
 
 
 TABLES = [
-    Table("Hands", hands, minutes=0.5),
-    Table("Legs", legs, minutes=0.5),
-    Table("Props", props),
-    Table("Loops and sets", loops, minutes=1),
-    Table("The exact chain", exact_chain, minutes=2),
-    Table("The networks", networks, minutes=1),
-    Table("Ground forces and legs", ground),
+    BenchTable("Hands", hands, minutes=0.5),
+    BenchTable("Legs", legs, minutes=0.5),
+    BenchTable("Props", props),
+    BenchTable("Loops and sets", loops, minutes=1),
+    BenchTable("The exact chain", exact_chain, minutes=2),
+    BenchTable("The networks", networks, minutes=1),
+    BenchTable("Ground forces and legs", ground),
 ]

@@ -10,14 +10,14 @@ import numpy as np
 
 from . import mocap_data
 from .recorded import recorded
-from .tables import Measure, Rows, Run, Table, by_case, listing
+from .tables import BenchRun, BenchTable, Measure, Rows, by_case, listing
 from .timing import medians, nla_bake, peak_megabytes, ratio, ratios
 
 _TURN = np.linspace(0, 2 * np.pi, 200)
 _EIGHT = np.column_stack([4 * np.sin(_TURN), 2 * np.sin(2 * _TURN)])
 
 
-def paths(run: Run) -> Rows:
+def paths(run: BenchRun) -> Rows:
     found = recorded(run, "test_graph_paths.py")
     measures = (
         Measure("Mean stray", " cm", ".1f", most=8),
@@ -47,7 +47,7 @@ _CHARACTERS = {
 }
 
 
-def at_scale(run: Run) -> Rows:
+def at_scale(run: BenchRun) -> Rows:
     lively, halves = recorded(run, "test_graph_generating.py").one("lively half minutes")
     with TemporaryDirectory() as folder:
         files = mocap_data.unpack_cmu(run, Path(folder))
@@ -72,7 +72,7 @@ def at_scale(run: Run) -> Rows:
     )
 
 
-def cost(run: Run) -> Rows:
+def cost(run: BenchRun) -> Rows:
     files = mocap_data.accad(run)
 
     import bpy
@@ -110,7 +110,7 @@ def cost(run: Run) -> Rows:
 
 
 TABLES = [
-    Table("Following paths", paths, minutes=2),
-    Table("Large graphs", at_scale, minutes=2.5),
-    Table("The cost of a graph", cost, is_timed=True),
+    BenchTable("Following paths", paths, minutes=2),
+    BenchTable("Large graphs", at_scale, minutes=2.5),
+    BenchTable("The cost of a graph", cost, is_timed=True),
 ]

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from winded.core.arrays import Array, norm
-from winded.core.sensors.recognizer import Recognizer
-from winded.core.sensors.stream import Move, Stream
+from winded.core.sensors.recognizer import MoveClassifier
+from winded.core.sensors.stream import DetectedMove, Stream
 from winded.core.signals import smoothstep
 
 from .imu_data import RATE, Labelled
@@ -27,12 +27,12 @@ class Spliced:
     spans: Array
     """`(moves, 2)`, in seconds."""
 
-    def matches(self, moves: Sequence[Move]) -> Array:
+    def matches(self, moves: Sequence[DetectedMove]) -> Array:
         """`(reported, true, 2)`: whether their starts agree, and whether their ends do."""
         found = np.array([(move.start, move.end) for move in moves]).reshape(-1, 1, 2)
         return abs(found - self.spans) <= TOLERANCE + 1e-9
 
-    def covering(self, moves: Sequence[Move]) -> list[Move | None]:
+    def covering(self, moves: Sequence[DetectedMove]) -> list[DetectedMove | None]:
         """For each true move, the reported one that overlaps it the most."""
         found = np.array([(move.start, move.end) for move in moves] + [(0, 0)])
         overlaps = np.minimum(found[:, 1], self.spans[:, 1:]) - np.maximum(
@@ -41,7 +41,9 @@ class Spliced:
         return [moves[row.argmax()] if row.max() > 0 else None for row in overlaps]
 
 
-def announced(recognizer: Recognizer, samples: Array, prior: Array | None = None) -> Iterator[Move]:
+def announced(
+    recognizer: MoveClassifier, samples: Array, prior: Array | None = None
+) -> Iterator[DetectedMove]:
     """A few samples at a time, as from a timer."""
     stream = Stream(recognizer, RATE, prior)
     for first in range(0, len(samples), _PUSH):
@@ -50,8 +52,8 @@ def announced(recognizer: Recognizer, samples: Array, prior: Array | None = None
 
 
 def live(
-    recognizer: Recognizer, samples: Array, prior: Array | None = None
-) -> tuple[list[Move], list[Move]]:
+    recognizer: MoveClassifier, samples: Array, prior: Array | None = None
+) -> tuple[list[DetectedMove], list[DetectedMove]]:
     """A stream's moves as they were first announced, and as they stood in the end."""
     news = list(announced(recognizer, samples, prior))
     firsts = {move.start: move for move in reversed(news)}

@@ -10,11 +10,11 @@ from tempfile import TemporaryDirectory
 
 from . import mocap_data
 from .running import in_new_process
-from .tables import Measure, Rows, Run, Table, by_case
+from .tables import BenchRun, BenchTable, Measure, Rows, by_case
 from .timing import peak_megabytes
 
 
-def library(run: Run) -> Rows:
+def library(run: BenchRun) -> Rows:
     others = [] if run.is_quick else sorted(run.needs("mocap").glob("*/*.bvh"))
     with TemporaryDirectory() as folder:
         files = mocap_data.unpack_cmu(run, Path(folder)) + others
@@ -52,4 +52,4 @@ def _bake(files: list[Path], jobs: int) -> tuple[float, float]:
     return seconds, peak_megabytes(of_children=True)
 
 
-TABLES = [Table("A whole library", library, is_timed=True)]
+TABLES = [BenchTable("A whole library", library, is_timed=True)]

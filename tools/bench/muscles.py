@@ -10,11 +10,11 @@ import numpy as np
 
 from winded.core.muscles.atlas import fit_atlas
 from winded.core.muscles.tracing import Tracer
-from winded.core.rig.humanoid import Humanoid
+from winded.core.skeleton.humanoid import Humanoid
 
 from .recorded import recorded
 from .running import in_new_process
-from .tables import Measure, Rows, Run, Table, Unavailable, Value, by_measure, listing
+from .tables import BenchRun, BenchTable, Measure, Rows, Unavailable, Value, by_measure, listing
 from .timing import MINUTE, long_clip, medians, ratio, ratios
 
 _POSES, _PLAYED = 200, 30
@@ -23,7 +23,7 @@ Peer = tuple[Callable[[], None], int]
 """What poses a model `_POSES` times and measures its lines, and how many lines it has."""
 
 
-def wrapping(run: Run) -> Rows:
+def wrapping(run: BenchRun) -> Rows:
     found = recorded(
         run,
         "test_wrapping.py",
@@ -46,7 +46,7 @@ def wrapping(run: Run) -> Rows:
     )
 
 
-def anatomy(run: Run) -> Rows:
+def anatomy(run: BenchRun) -> Rows:
     rigs = dict(recorded(run, "surveys.py::test_muscles_on_a_sample_rig").cases("muscles"))
     boxer, knight = rigs.pop("demo"), rigs.pop("rigs/Knight.glb")
     measures = (
@@ -64,7 +64,7 @@ def anatomy(run: Run) -> Rows:
     return by_measure("", measures, cases | {"Demo mannequin": boxer, "KayKit's Knight": knight})
 
 
-def cost(run: Run) -> Rows:
+def cost(run: BenchRun) -> Rows:
     if not importlib.util.find_spec("opensim"):
         raise Unavailable("OpenSim is not installed")
     character = run.needs("rigs", "AnimationLibrary_Godot_Standard.gltf")
@@ -94,7 +94,7 @@ def cost(run: Run) -> Rows:
     )
 
 
-def _playback(run: Run, file: Path) -> dict[str, float]:
+def _playback(run: BenchRun, file: Path) -> dict[str, float]:
     """In ms a frame, by what is on show."""
     import bpy
 
@@ -155,7 +155,7 @@ def _mujoco(file: Path) -> Peer:
 
 
 TABLES = [
-    Table("Wrapping", wrapping, minutes=1.5),
-    Table("Muscles on any rig", anatomy, minutes=1.5),
-    Table("The cost of muscles", cost, is_timed=True),
+    BenchTable("Wrapping", wrapping, minutes=1.5),
+    BenchTable("Muscles on any rig", anatomy, minutes=1.5),
+    BenchTable("The cost of muscles", cost, is_timed=True),
 ]

@@ -16,7 +16,7 @@ import numpy as np
 from winded.core.arrays import Array
 
 from .page import ROOT
-from .tables import Run, Unavailable
+from .tables import BenchRun, Unavailable
 
 _LOG, _THOROUGH = "WINDED_FIGURES", "WINDED_THOROUGH"
 
@@ -39,7 +39,7 @@ class Figures:
         return value
 
 
-def recorded(run: Run, *tests: str) -> Figures:
+def recorded(run: BenchRun, *tests: str) -> Figures:
     """`tests` are files or functions, of which those run that record something."""
     with TemporaryDirectory() as folder:
         log = Path(folder, "figures.jsonl")

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from .recorded import recorded
-from .tables import Measure, Rows, Run, Table, by_case, listing
+from .tables import BenchRun, BenchTable, Measure, Rows, by_case, listing
 
 
-def any_rig(run: Run) -> Rows:
+def any_rig(run: BenchRun) -> Rows:
     found = recorded(run, "test_any_rig.py", "test_control_rigs.py", "test_mapping.py")
     mapped = found.all("maps without names")
     thinned = [
@@ -32,7 +32,7 @@ def any_rig(run: Run) -> Rows:
     )
 
 
-def markers(run: Run) -> Rows:
+def markers(run: BenchRun) -> Rows:
     joints = ("Left knee", "Left elbow", "Right knee", "Right elbow")
     trials: dict[str, list[float]] = {}
     for trial, degrees in recorded(run, "test_c3d_import.py").cases("bend degrees"):
@@ -40,4 +40,4 @@ def markers(run: Run) -> Rows:
     return by_case("CMU trial", [Measure(joint, "°", ".1f", most=10) for joint in joints], trials)
 
 
-TABLES = [Table("Any rig", any_rig, minutes=1.5), Table("C3D", markers)]
+TABLES = [BenchTable("Any rig", any_rig, minutes=1.5), BenchTable("C3D", markers)]

@@ -14,17 +14,17 @@ from threading import Lock
 from typing import Any, TypeVar
 
 from .page import write_table
-from .tables import Rows, Run, Table, Unavailable, markdown
+from .tables import BenchRun, BenchTable, Rows, Unavailable, markdown
 
 T = TypeVar("T")
 _AT_ONCE = 2
 
 
-def measure_all(tables: Sequence[Table], run: Run, page: Path | None) -> list[str]:
+def measure_all(tables: Sequence[BenchTable], run: BenchRun, page: Path | None) -> list[str]:
     """Print each table as it ends, and write it into `page`. Returns the titles that failed."""
     failed, kept, lock = [], [], Lock()
 
-    def measure(table: Table, core: int | None) -> None:
+    def measure(table: BenchTable, core: int | None) -> None:
         start = time.monotonic()
         try:
             rows = in_new_process(_on_core, core, table.measure, run)
@@ -92,7 +92,7 @@ def _cores() -> list[int | None]:
     return [*sorted(os.sched_getaffinity(0))[:_AT_ONCE]]
 
 
-def _on_core(core: int | None, measure: Callable[[Run], Rows], run: Run) -> Rows:
+def _on_core(core: int | None, measure: Callable[[BenchRun], Rows], run: BenchRun) -> Rows:
     if core is not None and sys.platform == "linux":
         os.sched_setaffinity(0, {core})
     return measure(run)

@@ -11,14 +11,14 @@ import numpy as np
 
 from winded.core.progress import finish
 from winded.core.sensors import training
-from winded.core.sensors.recognizer import UNKNOWN, Recognizer
-from winded.core.sensors.stream import Move
+from winded.core.sensors.recognizer import UNKNOWN, MoveClassifier
+from winded.core.sensors.stream import DetectedMove
 
 from . import imu_data, imu_streams, plain_hmms
 from .imu_data import RATE, Labelled
 from .imu_streams import POSTURES, live, splice
 from .recorded import recorded
-from .tables import Measure, Rows, Run, Table, by_measure, listing
+from .tables import BenchRun, BenchTable, Measure, Rows, by_measure, listing
 
 LAST_DEVELOPMENT_SUBJECT = {"MHAD": 4, "DSADS": 3}
 """The method was designed on the scores of the subjects up to these, and of no others."""
@@ -58,7 +58,7 @@ _SETS = {"MHAD": (imu_data.mhad, 87), "DSADS": (imu_data.dsads, 81)}
 """How each is read, and the goal for its whole takes."""
 
 
-def recognising(run: Run) -> Rows:
+def recognising(run: BenchRun) -> Rows:
     cases, whole = {}, []
     for name, (read, goal) in _SETS.items():
         takes = read(run.needs("imu", name.lower()).parent)
@@ -84,7 +84,7 @@ def _pooled(folds: Sequence[Scores]) -> list[float]:
     return [found[name] for name in _MEASURES]
 
 
-def driving(run: Run) -> Rows:
+def driving(run: BenchRun) -> Rows:
     found = recorded(run, "test_sensor_driving.py")
     right, commonest = found.one("frames right")
     return listing(
@@ -111,13 +111,13 @@ def fold(takes: Sequence[Labelled], subject: int) -> Scores:
     }
 
 
-def trained(takes: Sequence[Labelled]) -> Recognizer:
+def trained(takes: Sequence[Labelled]) -> MoveClassifier:
     """What `train_recognizer` gives, but for its confusion matrix."""
     recordings, labels = [take.samples for take in takes], [take.label for take in takes]
     return finish(training.train(recordings, labels, rate=RATE, validate=False))
 
 
-def whole_takes(recognizer: Recognizer, takes: Sequence[Labelled]) -> Scores:
+def whole_takes(recognizer: MoveClassifier, takes: Sequence[Labelled]) -> Scores:
     answers = np.array([recognizer.classify(take.samples) for take in takes])
     return {
         "right": list(answers == [take.label for take in takes]),
@@ -130,7 +130,7 @@ def whole_takes(recognizer: Recognizer, takes: Sequence[Labelled]) -> Scores:
     }
 
 
-def early(recognizer: Recognizer, takes: Sequence[Labelled]) -> Scores:
+def early(recognizer: MoveClassifier, takes: Sequence[Labelled]) -> Scores:
     """Each take is streamed alone, and only the very first announcement counts."""
     right, delays = [], []
     for take in takes:
@@ -141,7 +141,7 @@ def early(recognizer: Recognizer, takes: Sequence[Labelled]) -> Scores:
     return {"first decision": right, "delay": delays}
 
 
-def streams(recognizer: Recognizer, takes: Sequence[Labelled]) -> Scores:
+def streams(recognizer: MoveClassifier, takes: Sequence[Labelled]) -> Scores:
     random = np.random.default_rng(takes[0].subject)
     moving = [take for take in takes if take.label not in POSTURES]
     walk, graph = imu_streams.tour(moving, recognizer.labels, random, _TOUR)
@@ -161,7 +161,7 @@ def streams(recognizer: Recognizer, takes: Sequence[Labelled]) -> Scores:
         scores[f"{name} found"] = list(matches.any(axis=0).ravel())
         scores[f"{name} false"] = list(~matches.any(axis=1).ravel())
 
-    def right(moves: list[Move]) -> list[bool]:
+    def right(moves: list[DetectedMove]) -> list[bool]:
         pairs = zip(paused.covering(moves), paused.labels, strict=True)
         return [move is not None and move.label == label for move, label in pairs]
 
@@ -208,6 +208,6 @@ def _never_shown(
 
 
 TABLES = [
-    Table("Recognising moves", recognising, minutes=5),
-    Table("Driving from sensors", driving),
+    BenchTable("Recognising moves", recognising, minutes=5),
+    BenchTable("Driving from sensors", driving),
 ]

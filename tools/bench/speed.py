@@ -14,19 +14,19 @@ from pathlib import Path
 from winded.core.body.model import Physique
 from winded.core.dynamics.inverse import inverse_dynamics
 from winded.core.fatigue.settings import Settings
-from winded.core.fatigue.study import prepared
+from winded.core.fatigue.solve.kinetics import prepared
 from winded.core.progress import finish
-from winded.core.rig.humanoid import Humanoid
-from winded.core.rig.performance import Performance
+from winded.core.skeleton.humanoid import Humanoid
+from winded.core.skeleton.performance import Performance
 
 from .running import in_new_process
-from .tables import Measure, Rows, Run, Table
+from .tables import BenchRun, BenchTable, Measure, Rows
 from .timing import MINUTE, long_clip, medians, nla_bake, peak_megabytes, ratio, ratios
 
 _PEER = "`nla.bake`"
 
 
-def machine(run: Run) -> Rows:
+def machine(run: BenchRun) -> Rows:
     run.needs("mocap")  # without it, most of the page stays that of another machine
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
@@ -40,7 +40,7 @@ def machine(run: Run) -> Rows:
     ]
 
 
-def baking(run: Run) -> Rows:
+def baking(run: BenchRun) -> Rows:
     minute = MINUTE // 10 if run.is_quick else MINUTE
     times = in_new_process(_times, run, minute, ("standard", "draft", "exact", "preview"))
     rows = [
@@ -70,17 +70,17 @@ def baking(run: Run) -> Rows:
     )
 
 
-def _tasks(run: Run, frames: int) -> dict[str, Callable[[], object]]:
+def _tasks(run: BenchRun, frames: int) -> dict[str, Callable[[], object]]:
     clip = long_clip(run, frames)
 
     import bpy
 
     from winded import api
     from winded.jobs import live_preview, tiring
-    from winded.scene import nla
-    from winded.scene.armatures import build_armature
-    from winded.scene.sources import Source
-    from winded.scene.tracks import Track
+    from winded.scene.actions import nla
+    from winded.scene.actions.sources import Source
+    from winded.scene.actions.tracks import Track
+    from winded.scene.io.armatures import build_armature
 
     bpy.context.scene.render.fps = 30
     armature = build_armature(clip, "Clip")
@@ -102,19 +102,19 @@ def _tasks(run: Run, frames: int) -> dict[str, Callable[[], object]]:
     }
 
 
-def _times(run: Run, frames: int, names: tuple[str, ...]) -> dict[str, float]:
+def _times(run: BenchRun, frames: int, names: tuple[str, ...]) -> dict[str, float]:
     tasks = _tasks(run, frames)
     return medians(run, {name: tasks[name] for name in ("nla", *names)})
 
 
-def _long_and_short_times(run: Run, minute: int) -> tuple[float, float]:
+def _long_and_short_times(run: BenchRun, minute: int) -> tuple[float, float]:
     """The short clip is baked ten times over, so that both runs meet as much noise."""
     long, short = (_tasks(run, count * minute)["standard"] for count in (10, 1))
     times = medians(run, {"long": long, "short": lambda: [short() for _ in range(10)]}, rounds=3)
     return times["long"], times["short"] / 10
 
 
-def _peak_memory(run: Run, frames: int) -> float:
+def _peak_memory(run: BenchRun, frames: int) -> float:
     """In MB, of a process that builds the clip, bakes it, and bakes it again."""
     bake = _tasks(run, frames)["standard"]
     for _ in range(2):
@@ -122,7 +122,7 @@ def _peak_memory(run: Run, frames: int) -> float:
     return peak_megabytes()
 
 
-def _inverse_times(run: Run) -> tuple[float, float]:
+def _inverse_times(run: BenchRun) -> tuple[float, float]:
     """In µs a frame. Ours includes differentiating the motion; MuJoCo's is the bare call."""
     import mujoco
 
@@ -148,6 +148,6 @@ def _inverse_times(run: Run) -> tuple[float, float]:
 
 
 TABLES = [
-    Table("The machine", machine, is_timed=True),
-    Table("Speed and memory", baking, is_timed=True),
+    BenchTable("The machine", machine, is_timed=True),
+    BenchTable("Speed and memory", baking, is_timed=True),
 ]

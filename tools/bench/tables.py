@@ -18,7 +18,7 @@ class Unavailable(Exception):
 
 
 @dataclass(frozen=True)
-class Run:
+class BenchRun:
     data: Path
     is_quick: bool
     """On a little of the input, to see that it works."""
@@ -30,10 +30,10 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Table:
+class BenchTable:
     title: str
     """The heading that it stands under in the page."""
-    measure: Callable[[Run], Rows]
+    measure: Callable[[BenchRun], Rows]
     is_timed: bool = False
     minutes: float = 0.0
     """Roughly, if it is slow, so that the slowest can start first."""

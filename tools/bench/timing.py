@@ -13,17 +13,17 @@ from typing import Any
 import numpy as np
 
 from winded.core.formats.bvh import read_bvh
-from winded.core.rig import stance
-from winded.core.rig.clip import Clip
+from winded.core.skeleton import stance
+from winded.core.skeleton.clip import Clip
 
-from .tables import Measure, Rows, Run
+from .tables import BenchRun, Measure, Rows
 
 MINUTE = 1800
 _CMU_UNIT = 0.056444
 
 
 def medians(
-    run: Run,
+    run: BenchRun,
     tasks: Mapping[str, Callable[[], object]],
     rounds: int = 5,
     clock: Callable[[], float] = time.perf_counter,
@@ -57,7 +57,7 @@ def ratio(
     return [what, *amounts, held.cell(ours / theirs), held.goal]
 
 
-def long_clip(run: Run, frames: int) -> Clip:
+def long_clip(run: BenchRun, frames: int) -> Clip:
     """CMU's boxer at 30 fps, played forward and back for as long as is needed."""
     clip = read_bvh(run.needs("mocap", "clips", "boxing.bvh")).clip
     clip = clip.transformed(stance.to_upright("Y"), _CMU_UNIT)

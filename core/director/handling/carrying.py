@@ -6,7 +6,7 @@ import numpy as np
 
 from ... import rotation
 from ...arrays import Array, Y, Z, cross, norm, unit
-from ...rig.roles import other_side
+from ...skeleton.roles import other_side
 from .. import obstacles
 from ..obstacles import Spheres
 from ..posture import Posture

@@ -8,8 +8,8 @@ import numpy as np
 
 from ... import rotation
 from ...arrays import Array, Z, cross, dot, norm, unit
-from ...rig.figure import Figure
-from ...rig.roles import other_side
+from ...skeleton.figure import Figure
+from ...skeleton.roles import other_side
 from ..obstacles import surface_points
 from ..scene import Place, Thing
 from . import hand

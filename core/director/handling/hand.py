@@ -9,7 +9,7 @@ import numpy as np
 
 from ... import rotation
 from ...arrays import Array, X, Z, cross, norm, unit
-from ...rig.figure import Figure
+from ...skeleton.figure import Figure
 from ..posture import Posture
 from ..scene import Place
 

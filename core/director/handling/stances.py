@@ -9,7 +9,7 @@ import numpy as np
 
 from ... import rotation
 from ...arrays import Array, Z, angle_between, cross, norm, unit
-from ...rig.roles import other_side
+from ...skeleton.roles import other_side
 from .. import obstacles
 from ..obstacles import Obstacles, Spheres
 from ..posture import Posture

@@ -9,8 +9,8 @@ import numpy as np
 
 from ... import rotation
 from ...arrays import Array, Z, cross, norm
-from ...rig.roles import other_side
 from ...signals import smoothstep
+from ...skeleton.roles import other_side
 from .. import obstacles
 from ..obstacles import Obstacles, Spheres
 from ..posture import Posture

@@ -8,7 +8,7 @@ import numpy as np
 
 from ... import kinematics, rotation
 from ...arrays import Array, Z, norm, unit
-from ...rig.figure import Figure
+from ...skeleton.figure import Figure
 from .. import obstacles
 from ..obstacles import Obstacles
 from ..posture import Posture

@@ -12,14 +12,14 @@ from ...arrays import Array, Z, cross, norm
 from ...body import ranges
 from ...body.model import GRAVITY, Physique, build_body
 from ...body.segments import INDEX, PARENTS, SEGMENTS, TIRING
-from ...fatigue import strength
+from ...fatigue.model import strength
+from ...motion.boxer import boxing_clip
 from ...muscles import postures
 from ...muscles.atlas import fit_atlas
 from ...muscles.elongation import Elongation
 from ...muscles.tracing import Tracer
-from ...rig.boxer import boxing_clip
-from ...rig.figure import Figure
-from ...rig.humanoid import Humanoid
+from ...skeleton.figure import Figure
+from ...skeleton.humanoid import Humanoid
 from ..handling import grips
 from ..handling.hand import HANDS
 from ..rehearsal import Rehearsal

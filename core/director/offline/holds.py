@@ -6,9 +6,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from ... import contacts
 from ...arrays import Array
 from ...body.segments import SIDES
+from ...contact import detection
 from ..rehearsal import Rehearsal
 from .linkage import WORLD, Linkage
 from .squares import Squares
@@ -21,7 +21,7 @@ _ON_THE_FLOOR = 0.1  # metres, up to a wrist
 _MENDINGS, _MENDED, _DAMPING = 4, 1e-6, 1e-7
 
 
-class Holds:
+class HeldPlacements:
     """Each is a bone's position and rotation, as seen from another bone or from the world."""
 
     def __init__(self, start: Linkage, rehearsal: Rehearsal) -> None:
@@ -66,7 +66,7 @@ class Holds:
 def planted_feet(rehearsal: Rehearsal) -> Array:
     """`(steps, 2)`: by the heel or the ball, on the floor or on anything else."""
     take = rehearsal.postures.take(rehearsal.rate)
-    return contacts.is_still(take.soles(), take.rate, take.figure.size).any(axis=2)
+    return detection.is_still(take.soles(), take.rate, take.figure.size).any(axis=2)
 
 
 def _weights(rehearsal: Rehearsal) -> dict[tuple[int, int], Array]:

@@ -10,7 +10,7 @@ import numpy as np
 from ... import kinematics, rotation
 from ...arrays import Array, X, cross, unit
 from ...body.segments import SIDES
-from ...rig.figure import Figure
+from ...skeleton.figure import Figure
 from ..posture import Posture
 
 WORLD = -1

@@ -15,7 +15,7 @@ from ..posture import Posture
 from ..rehearsal import Rehearsal
 from . import comfort
 from .clearance import Clearance
-from .holds import Holds, planted_feet
+from .holds import HeldPlacements, planted_feet
 from .linkage import Joints, Linkage
 from .squares import SPAN, Squares, Term, descent
 from .style import Style
@@ -76,7 +76,7 @@ def _eased(flags: Array, rate: float) -> Array:
 def _solve(rehearsal: Rehearsal, physique: Physique, now: Linkage, fixed: int) -> Job[Posture]:
     """Each round lowers the cost. The last one that breaks no limit is the answer."""
     start = Linkage(now.joints, rehearsal.postures)
-    holds, best = Holds(start, rehearsal), now
+    holds, best = HeldPlacements(start, rehearsal), now
     terms = yield from part(costs(start, rehearsal, physique), 0, 0.2)
 
     def weighed(linkage: Linkage) -> tuple[dict[str, Squares], float]:

@@ -13,7 +13,7 @@ from ..pins import Pin, goal_of
 from ..posture import Posture
 from ..scene import Thing
 from .answers import Answer, checked
-from .stand_in import Space, StandIn
+from .stand_in import ProgramSpace, StandIn
 
 _CHANGES = {
     "attach": ("role", "both_hands", "mass"),
@@ -22,7 +22,7 @@ _CHANGES = {
 }
 
 
-def of_thing(thing: Thing, space: Space) -> dict[str, Any]:
+def of_thing(thing: Thing, space: ProgramSpace) -> dict[str, Any]:
     return {
         "position": space.point(thing.position),
         "rotation": space.turn(thing.rotation),
@@ -34,7 +34,7 @@ def of_thing(thing: Thing, space: Space) -> dict[str, Any]:
     }
 
 
-def of_pin(pin: Pin, posture: Posture, space: Space) -> dict[str, Any]:
+def of_pin(pin: Pin, posture: Posture, space: ProgramSpace) -> dict[str, Any]:
     position = space.point(goal_of(pin, posture)[0])
     return {"role": pin.role, "position": position, "weight": float(pin.weight)}
 
@@ -54,7 +54,7 @@ def read_pin(given: object, stand_in: StandIn) -> Pin | None:
     )
 
 
-def read_change(given: object, space: Space) -> Change:
+def read_change(given: object, space: ProgramSpace) -> Change:
     if (kind := str(checked("A change", given, dict).get("type"))) not in _CHANGES:
         raise unknown("type of change", kind[:60], _CHANGES)
     change = Answer(f"{kind} change", given, ("type", "thing", *_CHANGES[kind]))

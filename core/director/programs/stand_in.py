@@ -12,13 +12,13 @@ from ... import kinematics, rotation
 from ...arrays import Array, Z
 from ...errors import WindedError, unknown
 from ...formats.bone_maps import read_bone_map
-from ...rig import stance
-from ...rig.calibration import figure_of, poses_of, take_of
-from ...rig.clip import Clip
-from ...rig.figure import Figure
-from ...rig.humanoid import Humanoid
-from ...rig.retargeting import with_same_turns
-from ...rig.roles import LEGS
+from ...motion.retargeting import with_same_turns
+from ...skeleton import stance
+from ...skeleton.calibration import figure_of, poses_of, take_of
+from ...skeleton.clip import Clip
+from ...skeleton.figure import Figure
+from ...skeleton.humanoid import Humanoid
+from ...skeleton.roles import LEGS
 from ..checks import quaternion
 from ..posture import Posture
 from .answers import Answer
@@ -28,7 +28,7 @@ _UNMOVED = 1e-5  # metres
 
 
 @dataclass(frozen=True, eq=False)
-class Space:
+class ProgramSpace:
     """A program's world: ours, turned to its up axis, and scaled to its skeleton."""
 
     axes: Array
@@ -55,7 +55,7 @@ class StandIn:
     rest: Clip
     """Upright, and with legs as long as the character's."""
     figure: Figure
-    space: Space
+    space: ProgramSpace
     roles: dict[str, str]
 
     @classmethod
@@ -76,7 +76,7 @@ class StandIn:
 
         unit = stance.likely_unit(stance.stature(humanoid, humanoid.rest()))
         unit *= character.size / upright(unit)[1].size
-        return cls(*upright(unit), Space(rotation.to_matrix(turn), 1 / unit), bones)
+        return cls(*upright(unit), ProgramSpace(rotation.to_matrix(turn), 1 / unit), bones)
 
     def posed(self, postures: Sequence[Posture]) -> Clip:
         """Its joints that have no counterpart are left at rest."""

@@ -8,9 +8,9 @@ import numpy as np
 
 from ... import rotation
 from ...arrays import Array
-from ...body.sag import UPPER
 from ...body.segments import KINDS, PARENTS, pair
-from ...rig.embodiment import Embodiment
+from ...fatigue.pose.sag import UPPER
+from ...skeleton.embodiment import Embodiment
 from ..posture import Posture
 
 # Large turns do not add up, so those along an arm are made one after another.

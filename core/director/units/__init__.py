@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from ..unit import Unit
 from .carry import Carry
-from .clip import Clip
+from .clip import PlayClip
 from .fatigue import Fatigue
 from .gaze import Gaze
 from .hands import PickUp, PutDown, Reach, UseTool
@@ -23,7 +23,7 @@ BUILT_IN: tuple[type[Unit], ...] = (
     PutDown,
     UseTool,
     Gaze,
-    Clip,
+    PlayClip,
     Fatigue,
     Process,
 )

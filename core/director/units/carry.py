@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ... import rotation
-from ...rig.roles import ROLES
 from ...signals import smootherstep
+from ...skeleton.roles import ROLES
 from ..handling import carrying, grips, hand
 from ..pins import Pin
 from ..scene import Scene, Thing

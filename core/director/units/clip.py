@@ -7,16 +7,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ... import contacts, kinematics, rotation
+from ... import kinematics, rotation
 from ...arrays import Array, Z
+from ...contact import detection
 from ...errors import WindedError, unknown
 from ...graph.paths import pairs
 from ...graph.stitching import Reel
-from ...rig.figure import Figure
-from ...rig.roles import ROLES
-from ...rig.take import Take
-from ...rig.travel import Travel, on_ground
+from ...motion.root_motion import RootMotion, on_ground
 from ...signals import smootherstep
+from ...skeleton.figure import Figure
+from ...skeleton.roles import ROLES
+from ...skeleton.take import Take
 from .. import joining
 from ..instructions import LONGEST_SECONDS, plain
 from ..posture import Posture
@@ -43,7 +44,7 @@ _SPARE_SECONDS = 3.0  # of a loop beyond its end, to stop in
 _UNTOLD_LAPS = 120.0  # seconds of a loop that ends on an event
 
 
-class Clip(Mover):
+class PlayClip(Mover):
     type, priority = "clip", 20
     keys = ("clip", "action", "parts", "loop", "speed", "weight")
     blend_seconds = 0.4
@@ -145,10 +146,10 @@ def _shares(figure: Figure, parts: object) -> Array:
 
 def _laps(take: Take, count: int) -> Take:
     """Each goes on from where the one before ended."""
-    is_down = contacts.detect(take.soles(), take.rate, take.figure.size)
+    is_down = detection.detect(take.soles(), take.rate, take.figure.size)
     frames = np.r_[np.tile(np.arange(len(take) - 1), count), len(take) - 1]
     radii = np.full(count - 1, max(round(_SEAM_SECONDS * take.rate), 1))
-    return Reel.stitched(take, Travel.of(take, is_down), is_down, frames, radii).planted()
+    return Reel.stitched(take, RootMotion.of(take, is_down), is_down, frames, radii).planted()
 
 
 def _weakened(take: Take, standing: Posture, share: float) -> Take:

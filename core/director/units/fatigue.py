@@ -9,12 +9,13 @@ from math import tau
 import numpy as np
 
 from ...arrays import Array
-from ...body.sag import UPPER
 from ...body.segments import TIRING
-from ...fatigue import manner
-from ...fatigue.presets import read_preset
+from ...fatigue.pose import secondary_motion
+from ...fatigue.pose.sag import UPPER
 from ...fatigue.settings import Settings
-from ...rig.embodiment import Embodiment
+from ...fatigue.settings.presets import read_preset
+from ...fatigue.solve.online import Bearing, OnlineFatigue
+from ...skeleton.embodiment import Embodiment
 from .. import pins
 from ..handling.hand import HANDS
 from ..posture import Posture
@@ -22,7 +23,6 @@ from ..scene import Scene
 from ..springs import Spring
 from ..tiring import holding
 from ..tiring.sagging import Sagging
-from ..tiring.weariness import Bearing, Weariness
 from ..unit import EYES, PLACE, State, Step, Unit
 
 _SETTINGS = ("fatigue", "build_up", "prior_seconds", "strength", "lambdas")
@@ -50,7 +50,7 @@ class Fatigue(Unit):
         figure = character.figure
         self.embodiment = Embodiment.of(figure, character.physique)
         self.sagging = Sagging(self.embodiment)
-        self.weariness = Weariness(self.embodiment.body, self.settings)
+        self.weariness = OnlineFatigue(self.embodiment.body, self.settings)
         neck = figure.lineage(figure.bone("head"))[len(figure.spine) + 1 :]
         self._steadied = np.vstack(
             [
@@ -76,7 +76,7 @@ class Fatigue(Unit):
         )
         looking, firmness = eased[3]
         weight = self.weight(state) * (1 - _TO_PINS * firmness)
-        turns = bearing.turns + manner.swell_at(np.array(self._phase)) * bearing.breath
+        turns = bearing.turns + secondary_motion.swell_at(np.array(self._phase)) * bearing.breath
         turns[TIRING] += bearing.tremor[:, None] * self._waves[self._steps % self._span]
         self._phase += tau * self._breaths / self.character.rate
         self._steps += 1
@@ -110,8 +110,8 @@ class Fatigue(Unit):
             else:
                 self._from = self._to = _packed(self.weariness.begin(recent, masses))
             times = state.time + np.arange(self._span) / rate
-            self._waves = manner.tremor_waves(times, self.settings.seed)
-            self._breaths = float(manner.breaths_a_second(self.weariness.exertion)[0])
+            self._waves = secondary_motion.tremor_waves(times, self.settings.seed)
+            self._breaths = float(secondary_motion.breaths_a_second(self.weariness.exertion)[0])
         share = (within + 1) / self._span
         return _unpacked(self._spring.follow(self._from + share * (self._to - self._from)))
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ...arrays import Array, Z
 from ...errors import WindedError, unknown
-from ...rig.clip import Clip
+from ...skeleton.clip import Clip
 from ..posture import Posture
 from ..programs import messages
 from ..programs.answers import Answer

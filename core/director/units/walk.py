@@ -7,8 +7,8 @@ import numpy as np
 from ...arrays import Array
 from ...errors import WindedError, unknown
 from ...graph import requests
+from ...motion.root_motion import on_ground
 from ...progress import finish
-from ...rig.travel import on_ground
 from ..posture import Posture
 from ..scene import Scene
 from ..unit import State

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ... import contacts, signals
+from ... import signals
 from ...arrays import TINY, Array, Z, norm
+from ...contact import detection
+from ...contact.foot_lock import clearance_of, lock_feet
 from ...graph.paths import pairs
-from ...rig.planting import clearance_of, planted
-from ...rig.take import Take
-from ...rig.travel import on_ground
+from ...motion.root_motion import on_ground
+from ...skeleton.take import Take
 from .. import obstacles
 from ..handling import carrying
 from ..obstacles import Obstacles, Spheres
@@ -89,7 +90,7 @@ def swerved(take: Take, pushes: Array, floor: float) -> Take:
     shift = np.pad((onward - back) * rising, [(0, 0), (0, 1)])
     level = replace(take, root=take.root - floor * Z)
     soles, clearance = level.soles(), clearance_of(level)
-    is_down = contacts.detect(soles, take.rate, take.figure.size)
+    is_down = detection.detect(soles, take.rate, take.figure.size)
     is_down &= (clearance < 0.01 * take.figure.size)[..., None]
-    level = planted(replace(level, root=level.root + shift), is_down, clearance)
+    level = lock_feet(replace(level, root=level.root + shift), is_down, clearance)
     return replace(level, root=level.root + floor * Z)

@@ -10,8 +10,8 @@ import numpy as np
 from ...arrays import TINY, Array
 from ...graph.paths import pairs
 from ...libraries import loading
-from ...rig.figure import Figure
-from ...rig.travel import on_ground
+from ...motion.root_motion import on_ground
+from ...skeleton.figure import Figure
 from ..scene import Scene
 
 _SPACING = 0.04

@@ -9,13 +9,13 @@ import numpy as np
 from ...arrays import Array
 from ...errors import WindedError
 from ...graph.paths import pairs
-from ...rig.travel import on_ground
+from ...motion.root_motion import on_ground
 from ..posture import Posture
 from ..scene import Scene, Thing
 from . import routes
 from .outlines import Outlines, headroom
 from .roadmap import NARROWEST, ROOMY, Roadmap
-from .stops import Search, Stop
+from .stops import Search, StandingSpot
 
 _MARGINS = 3.0, 12.0, 50.0, 200.0  # how far round its ends a way is looked for, in turn
 _FURTHEST = 2000.0
@@ -24,10 +24,10 @@ _REJOINS = 8  # points of an even line in which it is left, or joined
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class WalkPlan:
     legs: list[tuple[Array, bool]]
     """The corners of each, and whether it is the user's own, to be left as it is."""
-    stop: Stop
+    stop: StandingSpot
     outlines: Outlines
     warnings: list[str]
 
@@ -45,7 +45,7 @@ def plan(
     path: Array | None,
     target: Thing | None,
     errand: Array | None,
-) -> Plan:
+) -> WalkPlan:
     size, start = standing.figure.size, complex(on_ground(standing.root))
     extent = on_ground(target.place.point(target.corners)) if target else np.zeros(0)
     ends = pairs(np.r_[start, [] if path is None else path, extent])
@@ -62,7 +62,7 @@ def plan(
         roadmap = Roadmap.over(outlines, ground, size)
         found = _over(roadmap, scene, standing, path, target, errand)
         is_last = outlines.is_whole and margin > _MARGINS[0] * size
-        if is_last or (isinstance(found, Plan) and found.stop.is_good):
+        if is_last or (isinstance(found, WalkPlan) and found.stop.is_good):
             break
     if isinstance(found, str):
         raise WindedError(found)
@@ -76,7 +76,7 @@ def _over(
     path: Array | None,
     target: Thing | None,
     errand: Array | None,
-) -> Plan | str:
+) -> WalkPlan | str:
     """Or why there is none."""
     here, outlines = complex(on_ground(standing.root)), roadmap.outlines
     legs: list[tuple[Array, bool]] = []
@@ -102,12 +102,12 @@ def _over(
         if here != line[-1] and target is None:
             warnings.append(f"'{ways.blocker(line[-1])}' blocks the path, so the walk ends early.")
     if target is None:
-        return Plan(legs, Stop(here, None, not warnings), outlines, warnings)
+        return WalkPlan(legs, StandingSpot(here, None, not warnings), outlines, warnings)
     ways = roadmap.ways_from(here)
     if (stop := Search(ways, scene, standing).stop_for(target, errand)) is None:
         blocker = ways.blocker(complex(on_ground(target.centre)))
         return _no_way(f"to '{target.name}'", "" if blocker == target.name else blocker)
-    return Plan([*legs, (ways.to(stop.place), False)], stop, outlines, warnings)
+    return WalkPlan([*legs, (ways.to(stop.place), False)], stop, outlines, warnings)
 
 
 def _free_stretches(line: Array, roadmap: Roadmap) -> list[Array]:

@@ -10,7 +10,7 @@ import numpy as np
 from ... import rotation
 from ...arrays import Array, X, Z, norm
 from ...graph.paths import pairs
-from ...rig.travel import FORWARD, in_space, on_ground
+from ...motion.root_motion import FORWARD, in_space, on_ground
 from ...rotation import yaw
 from .. import obstacles
 from ..handling import carrying
@@ -34,7 +34,7 @@ _ARM, _HAND, _SPARE = 0.04, 0.15, 0.03
 _STOOPED = 0.5  # of the shoulders' height
 
 
-class Stop(NamedTuple):
+class StandingSpot(NamedTuple):
     place: complex
     heading: float | None
     """`None` for as it comes."""
@@ -56,7 +56,7 @@ class Search:
     def size(self) -> float:
         return self.standing.figure.size
 
-    def stop_for(self, target: Thing, errand: Array | None) -> Stop | None:
+    def stop_for(self, target: Thing, errand: Array | None) -> StandingSpot | None:
         """`None` if there is no way."""
         outlines, size = self.ways.roadmap.outlines, self.size
         place, own = complex(on_ground(target.centre)), outlines.owners == target.name
@@ -65,12 +65,12 @@ class Search:
         if errand is not None:
             away = _distance(target, errand) / size
             if is_reached and not len(target.triangles) and _MARKED[0] < away < _MARKED[1]:
-                return Stop(place, float(heading_along(on_ground(errand) - place)))
+                return StandingSpot(place, float(heading_along(on_ground(errand) - place)))
             is_near = away < (_NEAR_MESH if len(target.triangles) else _NEAR_EMPTY)
             if is_near and (stop := self._before(errand)):
                 return stop
         if is_free:
-            return Stop(place, None) if is_reached else None
+            return StandingSpot(place, None) if is_reached else None
         if own.any() and not self._is_small(target) and (stop := self._beside(own)):
             return stop
         return self._before(target.centre, target.name)
@@ -85,7 +85,7 @@ class Search:
     def _is_small(self, thing: Thing) -> bool:
         return bool(np.ptp(thing.bounds, axis=0).max() < _SMALL * self.size)
 
-    def _beside(self, own: Array) -> Stop | None:
+    def _beside(self, own: Array) -> StandingSpot | None:
         """Facing the nearest side of the thing whose outline that is."""
         outlines = self.ways.roadmap.outlines
         places = np.r_[self.ways.start, self.ways.roadmap.nodes]
@@ -102,9 +102,9 @@ class Search:
         costs += abs(places - self.ways.start)  # which is exact where the roadmap is coarse
         best = costs.argmin()
         heading = float(heading_along(sides[best] - places[best]))
-        return Stop(places[best], heading) if np.isfinite(costs[best]) else None
+        return StandingSpot(places[best], heading) if np.isfinite(costs[best]) else None
 
-    def _before(self, point: Array, name: str = "") -> Stop | None:
+    def _before(self, point: Array, name: str = "") -> StandingSpot | None:
         """The best place from which to work at a point."""
         size, outlines, spot = self.size, self.ways.roadmap.outlines, on_ground(point)
         places = np.r_[self.ways.start, spot + size * np.outer(_RADII, _BEARINGS).ravel()]
@@ -129,7 +129,9 @@ class Search:
         best = np.argmin(costs + 100 * is_hidden + _CRAMPED_COST * cramping)
         if is_hidden[best] and abs(places[best] - spot) > _NEAR_EMPTY * reach:
             return None
-        return Stop(places[best], float(heading_along(spot - places[best])), not is_hidden[best])
+        return StandingSpot(
+            places[best], float(heading_along(spot - places[best])), not is_hidden[best]
+        )
 
     def _hindrances(self, places: Array, point: Array, name: str) -> tuple[Array, Array]:
         """By place: whether the arm has no straight way, and how cramped a load is, to 1."""

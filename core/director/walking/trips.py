@@ -13,9 +13,9 @@ from ...graph import generating
 from ...graph.generating import Placement
 from ...graph.journeys import is_about_the_path
 from ...graph.paths import length_of, pairs
+from ...motion.root_motion import FORWARD
 from ...progress import finish
-from ...rig.take import Take
-from ...rig.travel import FORWARD
+from ...skeleton.take import Take
 from .. import joining
 from ..posture import Posture
 from ..scene import Scene
@@ -23,7 +23,7 @@ from ..standing import able_to_stand
 from ..unit import Character
 from . import dodging, routes
 from .dodging import Brush, Corridor
-from .planning import Plan
+from .planning import WalkPlan
 from .roadmap import ROOMY
 
 _THERE, _FACING = 0.1, 0.25  # metres and radians
@@ -53,7 +53,7 @@ class Trip:
     character: Character
     scene: Scene
     standing: Posture
-    plan: Plan
+    plan: WalkPlan
     heading: float | None
     speed: float | None
     duration: float | None

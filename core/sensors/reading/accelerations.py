@@ -16,7 +16,7 @@ from ...formats.series import write_table
 from ...formats.tables import read_table
 from ..placement import LIMBS, limb_named, limbs_named, spoken
 from . import phones
-from .columns import Track, tracks_in
+from .columns import SensorTrack, tracks_in
 from .merging import merge
 
 Paths = files.StrPath | Sequence[files.StrPath | None]
@@ -62,7 +62,7 @@ def _name(paths: Sequence[files.StrPath | None]) -> str:
     return " + ".join(Path(path).absolute().name for path in paths if path)
 
 
-def _tracks_at(path: Path, warnings: list[str]) -> list[Track]:
+def _tracks_at(path: Path, warnings: list[str]) -> list[SensorTrack]:
     if path.is_dir():
         return _folder(path, warnings)
     if path.suffix.lower() == ".zip":
@@ -75,7 +75,7 @@ def _tracks_at(path: Path, warnings: list[str]) -> list[Track]:
     return tracks_in(read_table(path))
 
 
-def _folder(folder: Path, warnings: list[str]) -> list[Track]:
+def _folder(folder: Path, warnings: list[str]) -> list[SensorTrack]:
     export = phones.folder_export(folder)
     if track := phones.phone_track(export):
         return [track]
@@ -95,7 +95,7 @@ def _is_an_export(path: Path) -> bool:
     return path.suffix.lower() == ".zip"
 
 
-def _export(export: phones.Export, warnings: list[str]) -> list[Track]:
+def _export(export: phones.Export, warnings: list[str]) -> list[SensorTrack]:
     if track := phones.phone_track(export):
         return [track]
     members = [path for path in export.members if path.parent.name != "meta"]
@@ -130,7 +130,7 @@ def _choose(where: str, names: list[str], warnings: list[str]) -> list[int]:
     return named or list(range(len(names)))
 
 
-def _one_each(names: list[str], parts: list[list[Track]]) -> list[Track]:
+def _one_each(names: list[str], parts: list[list[SensorTrack]]) -> list[SensorTrack]:
     for part in parts:
         if len(part) > 1:
             raise WindedError(
@@ -146,7 +146,7 @@ def _one_each(names: list[str], parts: list[list[Track]]) -> list[Track]:
     return _on(limbs, tracks)
 
 
-def _placed(tracks: list[Track], path: Path, warnings: list[str]) -> list[Track]:
+def _placed(tracks: list[SensorTrack], path: Path, warnings: list[str]) -> list[SensorTrack]:
     """The sensors of a recording that came as one."""
     if any(track.limb is not None for track in tracks):
         named = [track for track in tracks if track.limb is not None]
@@ -161,7 +161,7 @@ def _placed(tracks: list[Track], path: Path, warnings: list[str]) -> list[Track]
     return _on(list(range(len(tracks))), tracks)
 
 
-def _on(limbs: Sequence[int | None], tracks: list[Track]) -> list[Track]:
+def _on(limbs: Sequence[int | None], tracks: list[SensorTrack]) -> list[SensorTrack]:
     if len({*limbs}) < len(limbs) or not {*limbs} <= {*range(len(LIMBS))}:
         names = listing(dict.fromkeys(f"'{track.name}'" for track in tracks), 4)
         raise WindedError(

@@ -31,7 +31,7 @@ _AXIS = re.compile(r"(\w*?)([xyz])|([xyz])(acc\w*|gyr\w*|mag\w*)")
 
 
 @dataclass(frozen=True)
-class Track:
+class SensorTrack:
     """One sensor's readings, as its file has them."""
 
     name: str
@@ -45,7 +45,7 @@ class Track:
     """By the file's own word."""
 
 
-def tracks_in(table: Table) -> list[Track]:
+def tracks_in(table: Table) -> list[SensorTrack]:
     table = _without_numbered_header(table)
     sensors = _named_sensors(table.header)
     clocks = _time_columns(table, {column for axes in sensors.values() for column in axes})
@@ -59,7 +59,7 @@ def tracks_in(table: Table) -> list[Track]:
             unit = stated_unit(titles, _UNITS, table.name) or _unit(table.title(columns[0]))
             values = rows.numbers(columns, allow_gaps=True)
             facts = unit, bool(_NO_GRAVITY.search(titles))
-            tracks.append(Track(table.name, values, times, limb_named(limb or name), *facts))
+            tracks.append(SensorTrack(table.name, values, times, limb_named(limb or name), *facts))
     return tracks
 
 

@@ -32,7 +32,7 @@ _UNITS = {"rate": {"hz|fps|1/s|samples/s": 1.0, "khz": 1e3}, "start": SECONDS, "
 
 
 @dataclass(frozen=True)
-class Entry:
+class IndexEntry:
     line: int
     paths: tuple[Path | None, ...]
     """One recording, or a file or None for each limb."""
@@ -43,7 +43,7 @@ class Entry:
     end: float | None = None
 
 
-def read_index(path: files.StrPath) -> list[Entry]:
+def read_index(path: files.StrPath) -> list[IndexEntry]:
     file = files.readable(path, limits.MAX_TABLE_BYTES)
     rows = parse_words(file.read_bytes(), file.name)
     columns, titles, rows = _columns(rows, file)
@@ -58,7 +58,7 @@ def read_index(path: files.StrPath) -> list[Entry]:
 
 
 def recordings_of(
-    entries: Sequence[Entry], rate: float | None = None
+    entries: Sequence[IndexEntry], rate: float | None = None
 ) -> Iterator[tuple[Array, float, list[str]]]:
     """Each entry's stretch, with its rate and warnings. `rate` is for files without times."""
     last = None
@@ -73,7 +73,7 @@ def recordings_of(
             raise WindedError(f"Line {entry.line} of the index: {error}") from None
 
 
-def _stretch(recording: Array, rate: float, entry: Entry) -> Array:
+def _stretch(recording: Array, rate: float, entry: IndexEntry) -> Array:
     seconds = len(recording) / rate
     start, end = entry.start or 0, seconds if entry.end is None else entry.end
     if not start < min(end, seconds) or end > seconds + 1:
@@ -140,7 +140,9 @@ def _names(row: Row, columns: dict[str, int]) -> list[str]:
     return by_limb if any(by_limb) else [given.get("file", "")]
 
 
-def _entry(row: Row, columns: dict[str, int], units: dict[str, float], file: Path) -> Entry | None:
+def _entry(
+    row: Row, columns: dict[str, int], units: dict[str, float], file: Path
+) -> IndexEntry | None:
     """None for a summary. A move that is called Total has a file."""
     line, cells = row
     given = {role: cells[column] for role, column in columns.items() if column < len(cells)}
@@ -165,7 +167,9 @@ def _entry(row: Row, columns: dict[str, int], units: dict[str, float], file: Pat
 
     paths = tuple(_path(name, file) if name else None for name in names)
     label, subject = (" ".join(given.get(role, "").split()) for role in ("label", "subject"))
-    return Entry(line, paths, label, subject.casefold(), *map(number, ("rate", "start", "end")))
+    return IndexEntry(
+        line, paths, label, subject.casefold(), *map(number, ("rate", "start", "end"))
+    )
 
 
 def _is_path(cell: str, index: Path) -> bool:

@@ -11,14 +11,14 @@ from ...arrays import Array
 from ...errors import WindedError, listing
 from ...formats.timestamps import in_order, is_even, rate_of, values_at
 from ..placement import LIMBS, spoken
-from .columns import Track
+from .columns import SensorTrack
 from .units import units_of
 
 _SLOWEST_RATE, _FASTEST_RATE = 2, 5000
 
 
 class _Signal(NamedTuple):
-    track: Track
+    track: SensorTrack
     times: Array
     """Rising, and only those with a reading."""
     values: Array
@@ -28,7 +28,7 @@ class _Signal(NamedTuple):
 
 
 def merge(
-    tracks: list[Track], name: str, rate: float | None, warnings: list[str]
+    tracks: list[SensorTrack], name: str, rate: float | None, warnings: list[str]
 ) -> tuple[Array, float]:
     """Every track has its limb. `rate` is that of the ones without times."""
     signals = [signal for track in tracks if (signal := _signal(track, rate))]
@@ -56,7 +56,7 @@ def merge(
     return recording, rate
 
 
-def _signal(track: Track, rate: float | None) -> _Signal | None:
+def _signal(track: SensorTrack, rate: float | None) -> _Signal | None:
     """None for a sensor that is empty, or that a logger has filled with zeros."""
     if track.times is not None:
         clock = track.times

@@ -16,7 +16,7 @@ from ... import files, limits
 from ...errors import WindedError
 from ...formats.tables import parse_table, parse_words
 from ...formats.timestamps import in_order, values_at
-from .columns import Track, tracks_in
+from .columns import SensorTrack, tracks_in
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
 MAX_MEMBERS = 1000
@@ -38,7 +38,7 @@ class Export:
         homes = (folder, folder / "meta")
         return Export(self.name, {p: read for p, read in self.members.items() if p.parent in homes})
 
-    def tracks(self, member: PurePosixPath) -> list[Track]:
+    def tracks(self, member: PurePosixPath) -> list[SensorTrack]:
         return tracks_in(parse_table(self.members[member](), f"{self.name}/{member}"))
 
     def rows(self, stem: str) -> list[dict[str, str]]:
@@ -76,7 +76,7 @@ def zip_export(file: Path) -> Iterator[Export]:
         raise WindedError(f"'{file.name}' is damaged or locked; export it again.") from error
 
 
-def phone_track(export: Export) -> Track | None:
+def phone_track(export: Export) -> SensorTrack | None:
     """None if it is neither app's."""
     if export.find("metadata") or export.find("gravity") or export.find("totalacceleration"):
         track = _sensor_logger(export)
@@ -87,8 +87,8 @@ def phone_track(export: Export) -> Track | None:
     return _on_the_wall_clock(tracks[0], export) if len(tracks) == 1 else None
 
 
-def _sensor_logger(export: Export) -> Track | None:
-    def track(stem: str) -> Track | None:
+def _sensor_logger(export: Export) -> SensorTrack | None:
+    def track(stem: str) -> SensorTrack | None:
         member = export.find(stem)
         if member is None or export.members[member]().strip().count(b"\n") < 2:
             return None  # the app leaves a file empty for a sensor that the phone lacks
@@ -117,7 +117,7 @@ def _has_apple_signs(export: Export) -> bool:
     return any(f["platform"] == "ios" and f.get("standardisation") != "true" for f in facts)
 
 
-def _on_the_wall_clock(track: Track, export: Export) -> Track:
+def _on_the_wall_clock(track: SensorTrack, export: Export) -> SensorTrack:
     """phyphox counts from its start, and notes when that was, so that phones can be aligned."""
     for event in export.rows("time")[:1]:
         with suppress(KeyError, ValueError):

@@ -8,7 +8,7 @@ from ...arrays import Array, norm
 from ...errors import WindedError, listing
 from ...signals import moving_average
 from ..placement import ONE_G
-from .columns import Track
+from .columns import SensorTrack
 
 _UNITS = (1.0, ONE_G, ONE_G / 1000)
 _LEAST_GRAVITY, _MOST_GRAVITY = 0.35 * ONE_G, 3 * ONE_G
@@ -16,7 +16,9 @@ _LEAST_STEADY_SHARE = 0.4
 _LARGEST_READING = 1e6
 
 
-def units_of(tracks: list[Track], readings: list[Array], rate: float, warnings: list[str]) -> Array:
+def units_of(
+    tracks: list[SensorTrack], readings: list[Array], rate: float, warnings: list[str]
+) -> Array:
     """In m/s². `readings` are the tracks' values without gaps. Those of one file share a unit."""
     for track, values in zip(tracks, readings, strict=True):
         if np.abs(values).max() > _LARGEST_READING:

@@ -1,0 +1,130 @@
+"""The three-compartment controller (3CC) of Xia and Frey-Law.
+
+A joint's motor units are active, fatigued or resting, as shares that sum to 1:
+
+    dM_A/dt = L·(min(load, 1 − M_F) − M_A) − F·M_A
+    dM_F/dt = F·M_A − R·M_F
+
+The first line is the usual three-case controller, written as one case: they coincide when force
+develops and relaxes at the same rate L.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import TINY, Array
+from ...body.segments import REGIONS
+from ...progress import Job
+
+FORCE_RATE = 10.0
+"""L, in 1/s."""
+STEP_SECONDS = 0.1
+REST_LOAD = 0.05
+"""Lighter loads count as rest: merely standing loads a shoulder by about 3 %."""
+
+
+class Rates(NamedTuple):
+    fatigue: float
+    recovery: float
+    rest_multiplier: float
+
+
+# F and R in 1/s: Frey-Law, Looft and Heitsman 2012. Rest multipliers: Looft, Herkert and Frey-Law
+# 2018. Neck and hip, which they lack, take their general rates; the wrist takes the grip's.
+RATES = {
+    "ankle": Rates(0.00589, 0.00058, 15),
+    "knee": Rates(0.01500, 0.00149, 15),
+    "hip": Rates(0.00970, 0.00091, 15),
+    "trunk": Rates(0.00755, 0.00075, 15),
+    "shoulder": Rates(0.01820, 0.00168, 15),
+    "elbow": Rates(0.00912, 0.00094, 15),
+    "wrist": Rates(0.00980, 0.00064, 30),
+    "neck": Rates(0.00970, 0.00091, 15),
+}
+
+Advance = Callable[[Array, Array, Array, Array, Array, float], tuple[Array, Array]]
+"""The signature of `advance`, which the network shares."""
+
+
+def advance(
+    active: Array, fatigued: Array, load: Array, fatigue: Array, recovery: Array, seconds: float
+) -> tuple[Array, Array]:
+    """M_A and M_F after `seconds` under a steady load. Exponential, so any step is stable."""
+    settling = FORCE_RATE + fatigue
+    reached = FORCE_RATE / settling
+    memory = _mean_decay(settling * seconds)
+    inflow, lingering = fatigue * (1 - memory) * reached, fatigue * memory * active
+    # The joint works at the load, or with all that it has left if that is less.
+    at_load = _relaxed(fatigued, lingering + inflow * load, recovery, seconds)
+    flat_out = _relaxed(fatigued, lingering + inflow, recovery + inflow, seconds)
+    later = np.minimum(np.minimum(at_load, flat_out), 1.0)
+    # M_A trails a capacity that is falling.
+    target = reached * np.minimum(load, 1 - later + memory * (later - fatigued) / 2)
+    return target + (active - target) * np.exp(-settling * seconds), later
+
+
+def _mean_decay(exponent: Array) -> Array:
+    return -np.expm1(-exponent - TINY) / (exponent + TINY)
+
+
+def _relaxed(value: Array, inflow: Array, rate: Array, seconds: float) -> Array:
+    """The solution of x' = inflow − rate·x."""
+    return value + (inflow - rate * value) * seconds * _mean_decay(rate * seconds)
+
+
+def shares(
+    effort: Array,
+    rate: float,
+    floor: Array,
+    prior_seconds: float,
+    build_up: float,
+    step: Advance = advance,
+    regions: Sequence[str] = REGIONS,
+    start: Array | None = None,
+) -> Job[tuple[Array, Array]]:
+    """M_A and M_F `(frames, joints)`, from each joint's `effort` as a share of its strength.
+
+    `floor` `(frames,)` is the share that is fatigued whatever happens. Before the clip starts it is
+    repeated for `prior_seconds` at real rates; while it runs, the rates are `build_up` times those.
+    `regions` says whose rates each column has, if the columns are not the joints. `start` is
+    M_F before any of that.
+    """
+    fatigue, slowest, rest_multiplier = np.reshape([RATES[r] for r in regions], (-1, 3)).T
+    span = max(round(STEP_SECONDS * rate), 1)
+    seconds = span / rate
+    is_resting = effort < REST_LOAD
+    recovery = _block_means(np.where(is_resting, rest_multiplier, 1.0), span) * slowest
+    prior_loads, loads = (
+        _block_means(np.where(is_resting, 0.0, np.minimum(effort / (1 - share), 1.0)), span)
+        for share in (floor[0], floor[:, None])
+    )
+    prior_steps, steps = round(prior_seconds / seconds), len(loads) if build_up else 0
+    active, fatigued = prior_loads[-prior_steps % len(loads)], np.zeros(len(regions))
+    if start is not None:
+        fatigued = np.clip((start - floor[0]) / (1 - floor[0]), 0, 1)
+    history = np.empty((len(loads) + 1, 2, len(regions)))
+    history[0] = active, fatigued
+    for index in range(-prior_steps, steps):
+        at = index % len(loads)
+        load, pace = (prior_loads[at], 1.0) if index < 0 else (loads[at], build_up)
+        active, fatigued = step(
+            active, fatigued, load, pace * fatigue, pace * recovery[at], seconds
+        )
+        history[max(index + 1, 0)] = active, fatigued
+        if index % 1000 == 0:
+            yield (index + prior_steps) / (steps + prior_steps)
+    history[steps:, 1] = fatigued
+    history[steps + 1 :, 0] = np.minimum(loads[steps:], 1 - fatigued)
+    block, within = np.divmod(np.arange(len(effort)), span)
+    simulated = history[block] + np.diff(history, axis=0)[block] * (within / span)[:, None, None]
+    active, fatigued = (1 - floor[:, None]) * simulated.swapaxes(0, 1)
+    return active, floor[:, None] + fatigued
+
+
+def _block_means(values: Array, span: int) -> Array:
+    starts = np.arange(0, len(values), span)
+    return np.add.reduceat(values, starts) / np.diff(starts, append=len(values))[:, None]

@@ -1,0 +1,198 @@
+"""Everything that decides a bake, with its defaults and its ranges."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any
+
+from ...body.model import Physique
+from ...body.segments import ALL_JOINTS, ALL_REGIONS, ALL_SEGMENTS, LEG_JOINTS, SEGMENTS
+from ...errors import WindedError, unknown
+from ...skeleton.stance import AXES
+from ..solve.conditions import LIMBS
+from . import props
+from .values import Keyed, checked_number, checked_range
+
+JOINT_NAMES = tuple(dict.fromkeys(ALL_JOINTS))
+RANGES = {
+    "fatigue": (0.0, 0.9),
+    "prior_seconds": (0.0, 7200.0),
+    "build_up": (0.0, 100.0),
+    "legs": (0.0, 2.0),
+    "balance": (0.0, 1.0),
+    "slump": (0.0, 2.0),
+    "breath": (0.0, 3.0),
+    "tremor": (0.0, 5.0),
+    "contacts": (0.0, 1.0),
+    "slowing": (0.0, 3.0),
+    "rest_seconds": (0.0, 3600.0),
+    "height": (0.5, 4.0),
+    "mass": (5.0, 1000.0),
+    "strength": (0.05, 20.0),
+    "blend_seconds": (0.0, 60.0),
+    "tolerance": (0.001, 10.0),
+}
+COUNTS = {"seed": (0, 2**31 - 1), "repeat": (1, 10_000), "rest_every": (0, 10_000)}
+CHOICES = {
+    "quality": ("draft", "standard", "exact"),
+    "grip": ("auto", "on", "off"),
+    "loop": ("auto", "on", "off"),
+    "sex": ("male", "female"),
+    "up_axis": ("auto", *AXES),
+    "output": ("action", "layer"),
+    "keys": ("all", "source", "reduced"),
+    "readouts": ("none", "body", "joints"),
+}
+_MOST_LEVELS = 100
+
+
+def _joint_groups() -> dict[str, set[str]]:
+    """A λ can be given to a joint, to both sides of it, or to the bone that it turns."""
+    groups: dict[str, set[str]] = {}
+    for segment, joint, region in zip(ALL_SEGMENTS, ALL_JOINTS, ALL_REGIONS, strict=True):
+        for name in (region, joint, SEGMENTS[segment].partition(".")[0], SEGMENTS[segment]):
+            groups.setdefault(name, set()).add(joint)
+    return groups
+
+
+_GROUPS = _joint_groups()
+
+
+@dataclass(frozen=True)
+class Settings:
+    fatigue: float = 0.3
+    prior_seconds: float = 0.0
+    build_up: float = 1.0
+    quality: str = "standard"
+    lambdas: dict[str, float] = field(default_factory=lambda: dict.fromkeys(JOINT_NAMES, 1.0))
+    legs: float = 1.0
+    balance: float = 1.0
+    slump: float = 1.0
+    breath: float = 1.0
+    tremor: float = 1.0
+    seed: int = 0
+    loads: tuple[props.Entry, ...] = ()
+    pins: tuple[props.Entry, ...] = ()
+    influence: dict[str, Keyed] = field(default_factory=lambda: dict.fromkeys(LIMBS, 1.0))
+    grip: str = "auto"
+    """Whether the hands hold one thing, and so sag together."""
+    contacts: float = 1.0
+    """How firmly hands that bear the body stay, and limbs are kept out of it and the floor."""
+    loop: str = "auto"
+    repeat: int = 1
+    rest_every: int = 0
+    """The repeats between rests. At 0 there are none."""
+    rest_seconds: float = 10.0
+    slowing: float = 0.0
+    height: float = Physique.height
+    mass: float = Physique.mass
+    sex: str = Physique.sex
+    strength: float = 1.0
+    up_axis: str = "auto"
+    output: str = "action"
+    keys: str = "all"
+    tolerance: float = 0.25
+    """For reduced keys, in degrees."""
+    readouts: str = "none"
+    """Whose fatigue the result keys as custom properties."""
+    frame_range: tuple[float, float] | None = None
+    blend_seconds: float = 0.5
+    """How long fatigue takes to come and go at the ends of `frame_range`."""
+
+    @property
+    def physique(self) -> Physique:
+        return Physique(self.height, self.mass, self.sex)
+
+    @property
+    def moves_legs(self) -> bool:
+        return bool(self.legs) and any(self.lambdas[joint] for joint in LEG_JOINTS)
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def updated(self, changes: Mapping[str, Any]) -> Settings:
+        """With `changes` checked and applied. A λ may also come as `lambdas.elbow.L`."""
+        settings = self
+        for name, value in changes.items():
+            key, _, joint = str(name).strip().partition(".")
+            key = key.lower().replace("-", "_").replace(" ", "_")
+            if key in ("lambdas", "lambda"):
+                lambdas = _checked_lambdas({joint: value} if joint else value)
+                settings = replace(settings, lambdas=settings.lambdas | lambdas)
+            elif key == "influence":
+                limbs = props.checked_influence({joint: value} if joint else value)
+                settings = replace(settings, influence=settings.influence | limbs)
+            elif key in props.CHECKS and not joint:
+                settings = _with(settings, key, props.CHECKS[key](value))
+            elif key == "frame_range":
+                settings = replace(settings, frame_range=checked_range(value))
+            elif key in COUNTS and not joint:
+                settings = _with(settings, key, _checked_count(key, value))
+            elif key in RANGES and not joint:
+                settings = _with(settings, key, checked_number(key, value, *RANGES[key]))
+            elif key in CHOICES and not joint:
+                settings = _with(settings, key, _checked_choice(key, value))
+            else:
+                raise unknown("setting", name, (known.name for known in fields(self)))
+        return settings
+
+
+def checked_levels(given: object) -> list[float]:
+    """Levels of fatigue: numbers, or text such as `0, 0.3, 0.6`."""
+    if isinstance(given, str):
+        if re.fullmatch(r"0,[1-9]\d*", given.strip()):
+            raise WindedError(
+                f"{given} reads as two levels; write it as {given.replace(',', '.')}."
+            )
+        given = re.findall(r"[^,;\s]+", given)
+    if not isinstance(given, Collection) or len(given) > _MOST_LEVELS:
+        raise WindedError(
+            f"levels must be a list of up to {_MOST_LEVELS} numbers, such as [0, 0.3]."
+        )
+    return list(dict.fromkeys(checked_number("A level", v, *RANGES["fatigue"]) for v in given))
+
+
+class Default:
+    """Marks a signature's default, which is equal to the plain value but gives way to a preset."""
+
+
+def default(name: str) -> Any:
+    value = getattr(Settings, name)
+    return type("Default", (type(value), Default), {})(value)
+
+
+def _with(settings: Settings, key: str, value: Any) -> Settings:
+    return replace(settings, **{key: value})
+
+
+def _checked_count(name: str, value: object) -> int:
+    number = checked_number(name, value, *COUNTS[name])
+    if not number.is_integer():
+        raise WindedError(f"{name} must be a whole number, not {value}.")
+    return int(number)
+
+
+def _checked_choice(name: str, value: object) -> str:
+    spellings = {choice.lower(): choice for choice in CHOICES[name]}
+    if "off" in spellings:
+        spellings |= {"true": "on", "false": "off"}
+    if (choice := spellings.get(str(value).strip().lower())) is None:
+        raise unknown(name, value, CHOICES[name])
+    return choice
+
+
+def _checked_lambdas(given: object) -> dict[str, float]:
+    if not isinstance(given, Mapping):
+        raise WindedError(
+            f"lambdas must map joints to numbers, as in {{'elbow.L': 0.5}}, not {given!r}."
+        )
+    groups = {name.lower(): joints for name, joints in _GROUPS.items()}
+    lambdas: dict[str, float] = {}
+    # One side wins over both sides, whichever comes first.
+    for name in sorted(given, key=lambda name: "." in str(name)):
+        if (joints := groups.get(str(name).strip().lower())) is None:
+            raise unknown("joint", name, dict.fromkeys([*ALL_REGIONS, *JOINT_NAMES]))
+        lambdas |= dict.fromkeys(joints, checked_number(f"λ of {name}", given[name], 0.0, 1.0))
+    return lambdas

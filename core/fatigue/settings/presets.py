@@ -1,0 +1,85 @@
+"""Named sets of settings: those that come with Winded, and users' own files."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Any
+
+from ...errors import WindedError, unknown
+from ...files import StrPath
+from ...formats.documents import Document
+from . import Settings
+
+PRESET = Document("preset", "settings")
+_OF_ONE_CLIP = ("frame_range", "loop", "repeat", "rest_every", "rest_seconds")
+
+BUILT_IN: dict[str, dict[str, Any]] = {
+    "Winded": {"fatigue": 0.3, "prior_seconds": 30, "breath": 2},
+    "Exhausted": {"fatigue": 0.6, "prior_seconds": 120, "breath": 1.5},
+    "Late-Round Boxer": {
+        "fatigue": 0.45,
+        "prior_seconds": 90,
+        "build_up": 2,
+        "slump": 0.6,
+        "breath": 1.5,
+        "lambdas": {"trunk": 0.7, "neck": 0.5, "wrist": 0.4},
+    },
+    "Heavy Load": {
+        "fatigue": 0.3,
+        "prior_seconds": 20,
+        "legs": 1.5,
+        "tremor": 2,
+        "loads": [{"mass": 15, "at": "hands"}],
+    },
+    # The middle of the λ that the paper gives the upper body, at its usual level. It has no neck,
+    # and none of the effects.
+    "Fatigue-PINN": {
+        "fatigue": 0.3,
+        "build_up": 0,
+        **dict.fromkeys(("legs", "slump", "breath", "tremor"), 0),
+        "lambdas": {"trunk": 0.8, "neck": 0, "shoulder": 0.8, "elbow": 0.8, "wrist": 0.8},
+    },
+}
+
+
+def read_preset(preset: StrPath, folder: Path | None) -> dict[str, Any]:
+    """The checked changes of a built-in preset, one saved in `folder`, or a file."""
+    saved = saved_presets(folder) if folder else {}
+    known = {_plain(name): name for name in [*saved, *BUILT_IN]}
+    name = (
+        known.get(_plain(str(preset)))
+        if isinstance(preset, str) and Path(preset).suffix != ".json"
+        else None
+    )
+    if name in BUILT_IN:
+        return BUILT_IN[name]
+    file = saved[name] if name else Path(preset)
+    if not (file.suffix or file.exists()):
+        raise unknown("preset", preset, known.values())
+    changes = PRESET.read(file)
+    try:
+        Settings().updated(changes)
+    except WindedError as error:
+        raise WindedError(f"In '{file.name}': {error}") from None
+    return changes
+
+
+def saved_presets(folder: Path) -> dict[str, Path]:
+    return {file.stem: file for file in sorted(folder.glob("*.json"))}
+
+
+def save_preset(name: str, settings: Settings, folder: Path) -> Path:
+    """What belongs to one clip, such as a frame range, is left out."""
+    name = name.strip()
+    if not name or name.startswith(".") or re.search(r'[<>:"/\\|?*\x00-\x1f]', name):
+        raise WindedError(f"'{name}' cannot name a file; use letters, digits and spaces.")
+    if _plain(name) in map(_plain, BUILT_IN):
+        raise WindedError(f"'{name}' is a built-in preset; choose another name.")
+    file = folder / f"{name}.json"
+    PRESET.write(file, {k: v for k, v in settings.as_dict().items() if k not in _OF_ONE_CLIP})
+    return file
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name).casefold()

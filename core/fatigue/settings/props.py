@@ -1,0 +1,169 @@
+"""Loads, pins and each limb's influence: from what users write to the form that `Settings` keeps.
+
+That form is plain JSON, and can itself be given again.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from ...errors import WindedError, unknown
+from ..solve.conditions import LIMBS
+from .values import checked_keyed, checked_range
+
+HEAVIEST = 500.0
+MOST_PROPS = 256
+HANDS = {"hand.L": (1, 0), "hand.R": (0, 1), "hands": (1, 1)}
+SHARES = {"hand.L": (1, 0, 0), "hand.R": (0, 1, 0), "hands": (0.5, 0.5, 0), "back": (0, 0, 1)}
+"""Of a load's mass, at each of `loads.PLACES`."""
+
+Entry = dict[str, Any]
+
+_LIMBS = {limb: (limb,) for limb in LIMBS} | {"arms": LIMBS[1:3], "legs": LIMBS[3:]}
+_SPELLINGS = {"left": "hand.L", "right": "hand.R", "l": "hand.L", "r": "hand.R", "both": "hands"}
+_FIELDS = {"load": ("at", "mass", "frames"), "pin": ("hand", "target", "frames", "weight", "snap")}
+_SYNONYMS = {
+    "load": {"hand": "at", "where": "at", "kg": "mass", "frame_range": "frames"},
+    "pin": {"at": "hand", "object": "target", "influence": "weight", "frame_range": "frames"},
+}
+
+
+def checked_loads(given: object) -> tuple[Entry, ...]:
+    loads = []
+    for entry in _entries("load", given, "[{'mass': 15, 'at': 'hands'}]"):
+        if "mass" not in entry:
+            raise WindedError("A load needs a mass in kg, as in {'mass': 15, 'at': 'hands'}.")
+        at = _named("place for a load", entry.get("at", "hands"), SHARES)
+        mass = checked_keyed("A load's mass in kg", entry["mass"], HEAVIEST)
+        loads.append({"at": at, "mass": mass, "frames": _frames("load", entry)})
+    return tuple(loads)
+
+
+def checked_pins(given: object) -> tuple[Entry, ...]:
+    pins = []
+    for entry in _entries("pin", given, "['hand.R']"):
+        if "hand" not in entry:
+            raise WindedError("A pin needs a hand, as in {'hand': 'hand.R'}.")
+        target, snap = _name_of(entry.get("target")), entry.get("snap", False)
+        if snap not in (True, False):
+            raise WindedError(f"A pin's snap must be true or false, not {snap!r}.")
+        pins.append(
+            {
+                "hand": _named("hand to pin", entry["hand"], HANDS),
+                "target": target,
+                "frames": _frames("pin", entry),
+                "weight": checked_keyed("A pin's weight", entry.get("weight", 1.0), 1.0),
+                "snap": bool(snap),
+            }
+        )
+    return tuple(pins)
+
+
+CHECKS = {"loads": checked_loads, "pins": checked_pins}
+
+
+def checked_influence(given: object) -> Entry:
+    given = _parsed(given)
+    if not isinstance(given, Mapping):
+        raise WindedError(
+            f"influence must map limbs to numbers, as in {{'arm.R': 0.2}}, not {given!r}."
+        )
+    influence: Entry = {}
+    # One side wins over both sides, whichever comes first.
+    for name in sorted(given, key=lambda name: len(_LIMBS[_named("limb", name, _LIMBS)]) == 1):
+        value = checked_keyed(f"The influence of {name}", _parsed(given[name]), 1.0)
+        influence |= dict.fromkeys(_LIMBS[_named("limb", name, _LIMBS)], value)
+    return influence
+
+
+def _entries(kind: str, given: object, example: str) -> list[Entry]:
+    """From a list, from one entry alone, or from a mapping of places."""
+    given, fields = _parsed(given), _FIELDS[kind]
+    if isinstance(given, Mapping):
+        is_one = any(key in fields or key in _SYNONYMS[kind] for key in given)
+        given = [given] if is_one else list(given.items())
+    elif isinstance(given, str):
+        words = [word.strip() for word in re.split(r";|,(?!\d)", given)]
+        given = [re.split("[:=]", word) for word in words if word.lower() not in ("", "none")]
+    elif _is_pair(given):
+        given = [given]
+    if not isinstance(given, Sequence | set | frozenset | None):
+        raise WindedError(f"{kind}s must be a list, such as {example}, not {given!r}.")
+    if len(given or ()) > MOST_PROPS:
+        raise WindedError(f"A bake takes {MOST_PROPS} {kind}s at most; key a few instead.")
+    return [_entry(kind, item, example) for item in given or ()]
+
+
+def _entry(kind: str, item: object, example: str) -> Entry:
+    fields = _FIELDS[kind]
+    if isinstance(item, Mapping):
+        entry = {_SYNONYMS[kind].get(key, str(key)): value for key, value in item.items()}
+        if strange := [key for key in entry if key not in fields]:
+            raise unknown(f"{kind} option", strange[0], fields)
+        return entry
+    parts = [item] if isinstance(item, str) else item
+    if not isinstance(parts, Sequence) or not 0 < len(parts) <= len(fields):
+        raise WindedError(f"{item!r} is not a {kind}; write {kind}s as in {example}.")
+    if kind == "load" and isinstance(parts[0], int | float) and len(parts) > 1:
+        parts = [parts[1], parts[0], *parts[2:]]
+    if len(parts) == 2 and isinstance(parts[1], Mapping) and set(parts[1]) & set(fields):
+        return _entry(kind, {fields[0]: parts[0], **parts[1]}, example)
+    if kind == "pin" and len(parts) == 2 and isinstance(parts[1], int | float | Mapping):
+        return {"hand": parts[0], "weight": parts[1]}
+    if kind == "pin" and len(parts) == 2 and isinstance(parts[1], list | tuple):
+        return {"hand": parts[0], "frames": parts[1]}
+    return dict(zip(fields, parts, strict=False))
+
+
+def _is_pair(given: object) -> bool:
+    """Such as `("hand.R", 5)`: one entry, not two."""
+    return (
+        isinstance(given, tuple | list)
+        and len(given) == 2
+        and any(isinstance(part, str) for part in given)
+        and not all(isinstance(part, str | Mapping | tuple | list) for part in given)
+    )
+
+
+def _parsed(given: object) -> object:
+    """Text from a command line may hold JSON, perhaps with Python's quotes and brackets."""
+    if not (isinstance(given, str) and given.lstrip().startswith(("[", "{", "("))):
+        return given
+    for text in (given, given.translate(str.maketrans("'()", '"[]'))):
+        with suppress(ValueError, RecursionError):
+            return json.loads(text)
+    raise WindedError(f"'{given[:60]}' is not valid JSON; check its quotes and brackets.")
+
+
+def _named(kind: str, name: object, choices: Mapping[str, Any]) -> str:
+    """`hand.R` may also be written `hand_r`, `right hand` or `RightHand`."""
+
+    def plain(text: object) -> str:
+        letters = re.sub(r"[\s._-]", "", str(text).lower())
+        return re.sub(r"^(l)eft(.+)|^(r)ight(.+)|^both(.+)", r"\2\1\4\3\5", letters)
+
+    known = {plain(choice): choice for choice in choices}
+    known |= {word: choice for word, choice in _SPELLINGS.items() if choice in choices}
+    if plain(name) not in known:
+        raise unknown(kind, name, choices)
+    return known[plain(name)]
+
+
+def _name_of(target: object) -> str | None:
+    if target is None or isinstance(target, str):
+        return target or None
+    try:
+        if hasattr(target, "matrix_world"):
+            return str(target.name)  # type: ignore[attr-defined]
+    except ReferenceError:
+        raise WindedError("A pin's target has been deleted; choose another object.") from None
+    raise WindedError(f"A pin's target must be an object or its name, not {target!r}.")
+
+
+def _frames(kind: str, entry: Entry) -> list[float] | None:
+    frames = checked_range(entry.get("frames"), f"A {kind}'s frames", is_instant_allowed=True)
+    return list(frames) if frames else None

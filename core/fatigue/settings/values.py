@@ -1,0 +1,95 @@
+"""Numbers as users give them: typed, as a range of frames, or keyed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping
+from numbers import Real
+
+import numpy as np
+
+from ...arrays import Array
+from ...errors import WindedError
+from ...signals import smoothstep
+
+_LAST_FRAME = 1_048_574  # Blender's own limit
+
+Keyed = float | list[list[float]]
+"""One value, or pairs of a frame and a value, in order."""
+
+
+class Keyable(float):
+    """A value from the panel. The keys at its data path, if there are any, take its place."""
+
+    path: str
+
+    def at(self, path: str) -> Keyable:
+        self.path = path
+        return self
+
+
+def checked_number(name: str, value: object, lowest: float, highest: float) -> float:
+    """Also from text, as typed: `0.4`, `0,4` or `40%`."""
+    number = value
+    if isinstance(value, str):
+        text = value.strip()
+        whole, comma, decimals = text.partition(",")
+        if comma and len(decimals) == 3 and whole.strip("0"):
+            raise WindedError(
+                f"{name} is '{text}', which can be read two ways; write it with no comma."
+            )
+        try:
+            number = float(text.removesuffix("%").replace(",", ".")) / (100 if "%" in text else 1)
+        except ValueError:
+            number = None
+    if isinstance(number, bool) or not isinstance(number, Real):
+        raise WindedError(f"{name} must be a number from {lowest:g} to {highest:g}, not {value!r}.")
+    # Blender's properties have single precision, so a limit can come back a hair too large.
+    least, most = lowest - 1e-6 * abs(lowest), highest + 1e-6 * abs(highest)
+    if not least <= number <= most:  # type: ignore[operator]
+        raise WindedError(f"{name} must be from {lowest:g} to {highest:g}, not {value}.")
+    return min(max(float(number), lowest), highest)
+
+
+def checked_range(
+    given: object, name: str = "frame_range", *, is_instant_allowed: bool = False
+) -> tuple[float, float] | None:
+    """A pair of frames, or text such as `10,50` or `10:50`."""
+    if given is None:
+        return None
+    ends = re.split(r"[\s,:;]+|(?<=\d)-", given.strip("([ ])")) if isinstance(given, str) else given
+    if not isinstance(ends, Collection) or len(ends) != 2:
+        raise WindedError(f"{name} must be a first and a last frame, not {given!r}.")
+    first, last = map(_checked_frame, ends)
+    if last < first or (last == first and not is_instant_allowed):
+        raise WindedError(f"{name} must end after it starts, not run from {first:g} to {last:g}.")
+    return first, last
+
+
+def checked_keyed(name: str, given: object, highest: float) -> Keyed:
+    """A number from 0 up, or `{frame: number}`, or pairs of those."""
+    if isinstance(given, Keyable):
+        return given
+    if isinstance(given, str) or not isinstance(given, Collection):
+        return checked_number(name, given, 0.0, highest)
+    pairs = list(given.items() if isinstance(given, Mapping) else given)
+    if not pairs or not all(isinstance(p, list | tuple) and len(p) == 2 for p in pairs):
+        raise WindedError(f"{name} must be a number, or keys such as {{1: 0, 20: 1}}.")
+    keys = {_checked_frame(at): checked_number(name, value, 0.0, highest) for at, value in pairs}
+    return [[frame, keys[frame]] for frame in sorted(keys)]
+
+
+def at_frames(value: Keyed, frames: Array, curves: Mapping[str, Array]) -> Array:
+    """Eased from key to key. `curves` are the panel's keys at those frames, by data path."""
+    if isinstance(value, Keyable) and value.path in curves:
+        return curves[value.path]
+    if not isinstance(value, list):
+        return np.full(len(frames), float(value))
+    keyed, values = np.transpose(value)
+    order = np.arange(len(keyed))
+    share, passed = np.modf(np.interp(frames, keyed, order))
+    return np.interp(passed + smoothstep(share), order, values)
+
+
+def _checked_frame(frame: object) -> float:
+    return checked_number("A frame", frame, -_LAST_FRAME, _LAST_FRAME)

@@ -1,0 +1,124 @@
+"""What a motion asks of a body. None of it depends on the dials, so it is worked out once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ... import rotation, signals
+from ...arrays import Array, norm, unit
+from ...body.cuts import without_cuts
+from ...body.holds import Holds
+from ...body.model import Body
+from ...body.motion import Motion
+from ...body.segments import PARENTS, pair
+from ...dynamics.ground import Support, support_of
+from ...dynamics.inverse import inverse_dynamics
+from ...dynamics.loads import felt_torques, load_torques
+from ...skeleton.performance import Performance
+from ...skeleton.soles import soles_of
+from ..pose.sag import UPPER
+
+RATE = 30.0
+"""Of the solver, in Hz. The deviation is smooth, and resamples to any rate."""
+CUTOFF = 7.0
+
+_PARENTS = [0, *PARENTS[1:UPPER]]
+_MOST_JITTER = np.radians(3)
+
+
+def prepared(source: Motion, holds: Holds | None = None) -> Motion:
+    """The source as the dynamics see it."""
+    return without_cuts((holds or Holds.of(source)).splined(source)).smoothed(CUTOFF, RATE)
+
+
+@dataclass(frozen=True, eq=False)
+class Kinetics:
+    """Its fields are at the source's frames, and what it works out is at the solver's."""
+
+    body: Body
+    source: Motion
+    soles: Array
+    """`(frames, 2, 2, 3)`: under the heel and the ball of each foot."""
+    masses: Array | None = None
+    """`(frames, 3)`: what is carried at each of `loads.PLACES`, in kg."""
+
+    @classmethod
+    def of(cls, performance: Performance, masses: Array | None = None) -> Kinetics:
+        return cls(performance.body, performance.motion, soles_of(performance), masses)
+
+    @cached_property
+    def holds(self) -> Holds:
+        return Holds.of(self.source)
+
+    @cached_property
+    def smooth(self) -> Motion:
+        return prepared(self.source, self.holds)
+
+    @cached_property
+    def smooth_joints(self) -> Array:
+        return self.smooth.joint_positions(self.body)
+
+    @cached_property
+    def smooth_soles(self) -> Array:
+        """They ride on the smooth feet, so they are spared the source's cuts and steps too."""
+        feet = pair("foot")
+        some = slice(None, None, max(len(self.source) // 50, 1))
+        source = self.source[some]
+        levers = self.soles[some] - source.joint_positions(self.body)[:, feet, None]
+        offsets = rotation.unrotate(source.rotations[:, feet, None], levers).mean(axis=0)
+        turned = rotation.rotate(self.smooth.rotations[:, feet, None], offsets)
+        return self.smooth_joints[:, feet, None] + turned
+
+    @cached_property
+    def support(self) -> Support:
+        return support_of(self.body, self.smooth, self.smooth_soles, self._smooth_masses)
+
+    @cached_property
+    def torques(self) -> Array:
+        """Of the upper body alone, exactly."""
+        return inverse_dynamics(self.body, self.smooth)
+
+    @cached_property
+    def estimates(self) -> dict[object, Array]:
+        """Of `torques`, by the networks that made them."""
+        return {}
+
+    @cached_property
+    def load_torques(self) -> tuple[Array, Array]:
+        """What the loads add to `torques`, and what is felt of that: see `dynamics.loads`."""
+        if (masses := self._smooth_masses) is None:
+            return np.zeros_like(self.torques), np.zeros_like(self.torques)
+        arguments = self.body, self.smooth, masses
+        return load_torques(*arguments), felt_torques(*arguments)
+
+    @cached_property
+    def jitter(self) -> Array:
+        """`(frames, UPPER, 3)`: the small turns from each joint's own frame to its smooth one.
+
+        They are zero at a cut, and at the elbows, whose hinges must keep to their own frames.
+        """
+        smooth = unit(self.at_source(self.smooth.rotations[:, _PARENTS]))
+        turns = rotation.to_rotvec(
+            rotation.multiply(rotation.inverse(self.source.rotations[:, _PARENTS]), smooth)
+        )
+        turns[:, [0, *pair("forearm")]] = 0
+        return turns * signals.smoothstep(2 - norm(turns) / _MOST_JITTER)[..., None]
+
+    def at_solver(self, signal: Array) -> Array:
+        """From the source's frames, along straight lines, so that nothing overshoots."""
+        places = np.minimum(self.smooth.times * self.source.rate, len(signal) - 1)
+        before = places.astype(int)
+        step = signal[np.minimum(before + 1, len(signal) - 1)] - signal[before]
+        return signal[before] + (step.T * (places - before)).T
+
+    def at_source(self, signal: Array) -> Array:
+        return signals.resample(signal, RATE, self.source.times)
+
+    @cached_property
+    def _smooth_masses(self) -> Array | None:
+        if self.masses is None or not self.masses.any():
+            return None
+        return self.at_solver(self.masses)

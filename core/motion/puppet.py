@@ -1,0 +1,82 @@
+"""The demo character's skeleton, posed by giving each bone its rotation in the world."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import kinematics, rotation
+from ..arrays import Array, norm
+from ..contact.limb_ik import solve_limb
+from ..skeleton.clip import Clip
+
+RATE = 30.0
+
+# Parent, and place in metres in a T-pose. Limbs are given for the left side.
+_TRUNK = {
+    "pelvis": ("", (0, 0, 0.95)),
+    "spine": ("pelvis", (0, 0, 1.06)),
+    "chest": ("spine", (0, 0, 1.25)),
+    "neck": ("chest", (0, 0, 1.47)),
+    "head": ("neck", (0, 0, 1.56)),
+}
+LIMBS = {
+    "clavicle": ("chest", (0.03, 0, 1.43)),
+    "upper_arm": ("clavicle", (0.19, 0, 1.43)),
+    "forearm": ("upper_arm", (0.48, 0, 1.43)),
+    "hand": ("forearm", (0.74, 0, 1.43)),
+    "thigh": ("pelvis", (0.095, 0, 0.92)),
+    "shin": ("thigh", (0.095, 0, 0.50)),
+    "foot": ("shin", (0.095, 0, 0.08)),
+    "toe": ("foot", (0.095, -0.13, 0.025)),
+}
+_TIPS = {"head": (0, 0, 0.19), "hand": (0.12, 0, 0), "toe": (0, -0.06, 0)}
+MIRROR = {"L": np.ones(3), "R": np.array([-1.0, 1.0, 1.0])}
+
+_JOINTS = {name: (parent, np.array(place, float)) for name, (parent, place) in _TRUNK.items()} | {
+    f"{part}.{side}": (parent if parent in _TRUNK else f"{parent}.{side}", mirror * place)
+    for side, mirror in MIRROR.items()
+    for part, (parent, place) in LIMBS.items()
+}
+REST = {name: place for name, (_, place) in _JOINTS.items()}
+OFFSETS = {name: place - REST.get(parent, 0) for name, (parent, place) in _JOINTS.items()}
+_NAMES = tuple(_JOINTS)
+_PARENTS = tuple(_NAMES.index(parent) if parent else -1 for parent, _ in _JOINTS.values())
+
+
+@dataclass(eq=False)
+class Puppet:
+    root: Array
+    """`(frames, 3)`: the pelvis's path."""
+    world: dict[str, Array]
+    """`(frames, 4)` for each bone posed so far: its turn from the T-pose."""
+
+    def place(self, bone: str) -> Array:
+        """Of its head, once the bones above it are posed."""
+        parent = _JOINTS[bone][0]
+        if not parent:
+            return self.root
+        return self.place(parent) + rotation.rotate(self.world[parent], OFFSETS[bone])
+
+    def reach(self, end: str, goal: Array, pole: Array, rest_hinge: Array) -> None:
+        """Pose the two bones above `end`, so that its head is at `goal`."""
+        lower = _JOINTS[end][0]
+        upper = _JOINTS[lower][0]
+        first, second = (float(norm(OFFSETS[name])) for name in (lower, end))
+        *directions, hinge = solve_limb(self.place(upper), goal, first, second, pole)
+        for bone, child, direction in zip((upper, lower), (lower, end), directions, strict=True):
+            at_rest = rotation.from_axes(OFFSETS[child], rest_hinge)
+            self.world[bone] = rotation.multiply(
+                rotation.from_axes(direction, hinge), rotation.inverse(at_rest)
+            )
+
+    def clip(self) -> Clip:
+        tips = {
+            name: MIRROR.get(name[-1], 1) * np.array(_TIPS[part])
+            for name in _NAMES
+            if (part := name.partition(".")[0]) in _TIPS
+        }
+        world = np.stack([self.world[name] for name in _NAMES], axis=1)
+        offsets, local = np.array([*OFFSETS.values()]), kinematics.local_rotations(_PARENTS, world)
+        return Clip(_NAMES, _PARENTS, offsets, tips, RATE, local, {"pelvis": self.root})

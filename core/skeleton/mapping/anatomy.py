@@ -1,0 +1,90 @@
+"""A rig's bones as the body sees them.
+
+A hierarchy is built for animating, and need not follow the body: Rigify hangs its deforming limbs
+from hidden bones, and game rigs often parent the feet, or everything, to the root.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...arrays import TINY, Array, dot, norm, unit
+from ..skeleton import Skeleton
+
+_FEWEST_BONES = 10
+
+
+def deforming(skeleton: Skeleton) -> Skeleton:
+    """Only the bones that move the skin, each under the nearest of them that stands above it."""
+    kept = [bone for bone, deforms in zip(skeleton.names, skeleton.deforms, strict=True) if deforms]
+    # An exported Rigify rig has lost its flags, but kept its prefixes.
+    if len(prefixed := [bone for bone in kept if bone.startswith("DEF-")]) >= _FEWEST_BONES:
+        kept = prefixed
+    if len(kept) < _FEWEST_BONES:
+        return skeleton
+    # A hidden bone stands for the deforming bone that lies in the same place.
+    size = max(float(norm(np.ptp(skeleton.heads, axis=0))), TINY)
+    places = np.hstack(
+        [(skeleton.heads / size).round(4), unit(skeleton.tails - skeleton.heads).round(2)]
+    )
+    place_of = dict(zip(skeleton.names, map(tuple, places), strict=True))
+    kept_at = {place_of[bone]: bone for bone in kept}
+    stand_in = {bone: kept_at.get(place) for bone, place in place_of.items()} | {b: b for b in kept}
+    parent_of: dict[str, str | None] = {}
+    for bone in kept:
+        above = (stand_in.get(ancestor) for ancestor in reversed(skeleton.lineage(bone)))
+        parent_of[bone] = next((other for other in above if other not in (None, bone)), None)
+    joined = skeleton.rearranged(parent_of)
+    return joined if len(joined.names) == len(kept) else skeleton
+
+
+def reattached(skeleton: Skeleton) -> Skeleton:
+    """With the loose parts, which hang from the root or from nothing, joined to what they touch."""
+    roots = skeleton.children(None)
+    holders: list[str] = []
+    while len(roots) == 1 and skeleton.children(roots[0]):
+        holders += roots
+        roots = skeleton.children(roots[0])
+    parts = {root: skeleton.subtree(root) for root in roots}
+    main = _main_part(skeleton, parts)
+    body = parts.pop(main)
+    parent_of = {bone: skeleton.parent(bone) for bone in skeleton.names if bone not in holders}
+    parent_of[main] = None
+    loose = list(parts)
+    heads = np.array([skeleton.head(bone) for bone in loose]).reshape(-1, 3)
+    gaps, nearest = _nearest_bones(skeleton, heads, body)
+    for _ in loose:
+        closest = int(gaps.argmin())
+        parent_of[loose[closest]] = nearest[closest]
+        gaps[closest] = np.inf
+        new_gaps, new_nearest = _nearest_bones(skeleton, heads, parts[loose[closest]])
+        closer = (new_gaps < gaps) & np.isfinite(gaps)
+        gaps[closer], nearest[closer] = new_gaps[closer], new_nearest[closer]
+    return skeleton.rearranged(parent_of)
+
+
+def _main_part(skeleton: Skeleton, parts: dict[str, list[str]]) -> str:
+    """The part with most of the bones, or else the one that starts in the middle of them all."""
+    largest = max(parts, key=lambda root: len(parts[root]))
+    if 2 * len(parts[largest]) > len(skeleton.names):
+        return largest
+    middle = (skeleton.heads.min(axis=0) + skeleton.heads.max(axis=0)) / 2
+    # Standing rigs are symmetric across X, so only the spine starts near the middle of that axis.
+    return min(
+        parts,
+        key=lambda root: (
+            round(float(norm((skeleton.head(root) - middle) * [10, 1, 1])), 5),
+            -len(parts[root]),
+        ),
+    )
+
+
+def _nearest_bones(skeleton: Skeleton, points: Array, bones: list[str]) -> tuple[Array, Array]:
+    """For each point, how far the nearest of `bones` is, and its name."""
+    rows = [skeleton.index[bone] for bone in bones]
+    heads, spans = skeleton.heads[rows], skeleton.tails[rows] - skeleton.heads[rows]
+    offsets = points[:, None] - heads
+    along = np.clip(dot(offsets, spans) / np.maximum(dot(spans, spans), TINY), 0, 1)
+    # Of two bones that meet at a point, the one that ends there carries it.
+    gaps = norm(offsets - along[..., None] * spans) + 0.01 * (1 - along) * norm(spans)
+    return gaps.min(axis=1), np.array(bones, object)[gaps.argmin(axis=1)]

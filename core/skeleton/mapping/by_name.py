@@ -1,0 +1,71 @@
+"""Find the limbs by their bones' names."""
+
+from __future__ import annotations
+
+from ...body.segments import SIDES
+from ..roles import BoneMap
+from ..skeleton import Skeleton
+from .bone_names import meaning
+
+
+def find_limbs(skeleton: Skeleton) -> BoneMap:
+    """As many of the arms' and legs' roles as the names give away."""
+    bones: BoneMap = {}
+    for side in SIDES:
+        named: dict[str, list[str]] = {}
+        for bone in skeleton.names:
+            if meaning(bone).side == side:
+                named.setdefault(meaning(bone).part, []).append(bone)
+        limbs = _arm(skeleton, named) | _leg(skeleton, named)
+        bones |= {f"{part}.{side}": bone for part, bone in limbs.items() if bone}
+    return bones
+
+
+def _arm(skeleton: Skeleton, named: dict[str, list[str]]) -> dict[str, str | None]:
+    forearm = _first(skeleton, named, "forearm")
+    # Above an elbow with no other arm bone, the "shoulder" is the upper arm.
+    upper_arm = _first(skeleton, named, "upper_arm", "arm", "shoulder", above=forearm)
+    if forearm is None and upper_arm is not None:
+        forearm = _first(skeleton, named, "arm", below=upper_arm)
+    return {
+        "clavicle": _first(skeleton, named, "clavicle", "shoulder", above=upper_arm),
+        "upper_arm": upper_arm,
+        "forearm": forearm,
+        "hand": _first(skeleton, named, "hand", below=forearm),
+    }
+
+
+def _leg(skeleton: Skeleton, named: dict[str, list[str]]) -> dict[str, str | None]:
+    # A "leg" is the shin under a thigh, and the thigh over a knee.
+    shin = _first(skeleton, named, "shin")
+    thigh = _first(skeleton, named, "thigh", "leg", "hip", above=shin)
+    shin = shin or _first(skeleton, named, "leg", below=thigh)
+    foot = _first(skeleton, named, "foot", below=shin)
+    toe = _first(skeleton, named, "toe", "foot", below=foot) if foot else None
+    return {"thigh": thigh, "shin": shin, "foot": foot, "toe": toe}
+
+
+def _first(
+    skeleton: Skeleton,
+    named: dict[str, list[str]],
+    *parts: str,
+    above: str | None = None,
+    below: str | None = None,
+) -> str | None:
+    """The topmost bone of the first of `parts` that has one, in line with its neighbour if any is.
+
+    Of several hips or shoulders the lowest is meant: those above it are girdles.
+    """
+
+    def likeliest_first(part: str) -> list[str]:
+        bones = named.get(part, [])[:: -1 if part in ("hip", "shoulder") else 1]
+        return sorted(bones, key=lambda bone: not skeleton.children(bone))
+
+    candidates = [b for part in parts for b in likeliest_first(part) if b not in (above, below)]
+    in_line = [
+        bone
+        for bone in candidates
+        if (above is None or skeleton.path(bone, above))
+        and (below is None or skeleton.path(below, bone))
+    ]
+    return next(iter(in_line or candidates), None)

@@ -1,0 +1,108 @@
+"""Decide which bone plays which role."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...arrays import Array, norm
+from .. import roles
+from ..roles import BoneMap
+from ..skeleton import Skeleton
+from . import anatomy, by_name, by_shape
+from .bone_names import meaning
+
+
+def detect_roles(skeleton: Skeleton) -> BoneMap:
+    """The fullest map that names, or else shape, give. It may lack required roles."""
+    if not skeleton.names:
+        return {}
+    body = anatomy.deforming(skeleton)
+    mended = anatomy.reattached(body)
+    attempts = (
+        (by_name.find_limbs, body),
+        (by_name.find_limbs, mended),
+        (by_shape.find_limbs, body),
+        (by_shape.find_limbs, mended),
+        (by_name.find_limbs, skeleton),
+    )
+    best: BoneMap = {}
+    for find_limbs, bones in attempts:
+        limbs = find_limbs(bones)
+        found = limbs | _find_trunk(bones, limbs)
+        if len(set(found.values())) == len(found) and _rank(found) > _rank(best):
+            best = found
+        if _rank(best)[:2] == (0, 4):
+            break
+    return roles.in_order(best)
+
+
+def _rank(bones: BoneMap) -> tuple[int, int, bool]:
+    ends = sum(role in bones for role in roles.both_sides("hand", "foot"))
+    return -sum(role not in bones for role in roles.REQUIRED), ends, bool(bones)
+
+
+def _find_trunk(skeleton: Skeleton, limbs: BoneMap) -> BoneMap:
+    """The trunk is whatever joins the legs to the arms, and the head what goes on from there."""
+    if any(role not in limbs for role in roles.both_sides("thigh", "upper_arm")):
+        return {}
+    arms = [limbs[role] for role in roles.both_sides("upper_arm")]
+    legs = [limbs[role] for role in roles.both_sides("thigh")]
+    chest, pelvis = skeleton.common_ancestor(*arms), skeleton.common_ancestor(*arms, *legs)
+    if chest is None or pelvis is None:
+        return {}
+    above = skeleton.parent(pelvis)
+    if above and meaning(pelvis).part == "spine" and meaning(above).part == "pelvis":
+        pelvis = above  # 3ds Max hangs the thighs from the first spine bone
+    spine = skeleton.path(pelvis, chest)[1:]
+    while len(spine) > 1 and meaning(spine[-1]).part == "neck":
+        spine.pop()  # and the clavicles from the neck
+    if not spine:
+        return {"pelvis": pelvis}
+    trunk = {"pelvis": pelvis, "spine": spine[0]} | ({"chest": spine[-1]} if spine[1:] else {})
+    return trunk | _find_head(skeleton, spine[-1], limbs)
+
+
+def _find_head(skeleton: Skeleton, chest: str, limbs: BoneMap) -> BoneMap:
+    arms = {
+        bone
+        for role, limb in limbs.items()
+        if "clavicle" in role or "arm" in role
+        for bone in skeleton.subtree(limb)
+    }
+    free = [b for b in skeleton.subtree(chest)[1:] if b not in arms and not meaning(b).side]
+    named = [bone for bone in free if meaning(bone).part == "head"]
+    head = named[0] if named else _head_by_shape(skeleton, chest, free, limbs)
+    if head is None:
+        return {}
+    neck = skeleton.path(chest, head)[1:-1]
+    if not neck and meaning(head).part == "neck":
+        return {"neck": head}
+    return {"head": head} | ({"neck": neck[0]} if neck else {})
+
+
+def _head_by_shape(skeleton: Skeleton, chest: str, free: list[str], limbs: BoneMap) -> str | None:
+    """Follow the most upward branch until it forks into a face, or only the skull's top is left."""
+    hips, shoulders = (_between(skeleton, limbs, part) for part in ("thigh", "upper_arm"))
+    up, candidates = shoulders - hips, set(free)
+
+    def height(bone: str) -> float:
+        rows = [skeleton.index[below] for below in skeleton.subtree(bone)]
+        return float(np.max(skeleton.tails[rows] @ up))
+
+    chain = [chest]
+    while onward := [child for child in skeleton.children(chain[-1]) if child in candidates]:
+        if len(chain) > 1 and len(skeleton.children(chain[-1])) > 1:
+            break
+        chain.append(max(onward, key=height))
+    chain = [bone for bone in chain[1:] if meaning(bone).part != "helper"]
+    if len(chain) > 2 and not skeleton.children(chain[-1]):
+        steps = norm(np.diff([skeleton.head(bone) for bone in chain], axis=0))
+        if steps[-1] > 1.2 * steps[:-1].max():
+            chain.pop()
+    while len(chain) > 2 and meaning(chain[-2]).part == "spine" != meaning(chain[-1]).part:
+        chain.pop()  # Rigify's head is the last of its "spine" bones, and carries a face
+    return chain[-1] if chain else None
+
+
+def _between(skeleton: Skeleton, bones: BoneMap, part: str) -> Array:
+    return np.mean([skeleton.head(bones[role]) for role in roles.both_sides(part)], axis=0)

@@ -1,0 +1,157 @@
+"""Reading and writing an F-curve's keys as whole arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+from bpy.types import FCurve
+
+from ...core.arrays import Array
+
+Keys = dict[str, Array]
+"""A `Keyframe`'s attributes, each with one row for every key."""
+
+CONSTANT, LINEAR = 0, 1
+_FREE_HANDLE, _AUTO_CLAMPED_HANDLE = 0, 4
+_POINTS = ("co", "handle_left", "handle_right")
+_HANDLE_TYPES = ("handle_left_type", "handle_right_type")
+_ENUMS = ("interpolation", "type", "easing", *_HANDLE_TYPES)
+ALL_ATTRIBUTES = (*_POINTS, *_ENUMS, "back", "amplitude", "period")
+
+
+def read(curve: FCurve, attributes: Iterable[str] = ALL_ATTRIBUTES) -> Keys:
+    count, keys = len(curve.keyframe_points), {}
+    for name in attributes:
+        keys[name] = np.empty((count, 2) if name in _POINTS else count, _dtype(name))
+        curve.keyframe_points.foreach_get(name, keys[name].ravel())
+    return keys
+
+
+def frames(curve: FCurve) -> Array:
+    return read(curve, ["co"])["co"][:, 0]
+
+
+def evaluate(curve: FCurve, at: Array) -> Array:
+    """The curve's values. Blender is only asked for each where arrays will not do."""
+    points = read(curve, ["co"])["co"]
+    is_simple = len(points) > 0 and not curve.modifiers and curve.extrapolation == "CONSTANT"
+    if is_simple and len(points) == len(at) and np.abs(points[:, 0] - at).max() < 1e-4:
+        return points[:, 1]
+    if is_simple and (
+        is_flat(curve) or (read(curve, ["interpolation"])["interpolation"] == LINEAR).all()
+    ):
+        return np.interp(at, *points.T)
+    return np.fromiter(map(curve.evaluate, at.tolist()), float, len(at))
+
+
+def is_playing(curve: FCurve) -> bool:
+    return not (curve.mute or curve.is_empty or (curve.group and curve.group.mute))
+
+
+def cycling(curve: FCurve) -> bool:
+    return any(m.type == "CYCLES" and not m.mute for m in curve.modifiers)
+
+
+def is_flat(curve: FCurve) -> bool:
+    heights = np.concatenate([points[:, 1] for points in read(curve, _POINTS).values()])
+    return (
+        len(heights) > 0
+        and not curve.modifiers
+        and np.ptp(heights) <= 1e-6 * max(abs(heights[0]), 1)
+    )
+
+
+def write(curve: FCurve, keys: Keys) -> None:
+    """Replace all of the curve's keys."""
+    curve.keyframe_points.clear()
+    curve.keyframe_points.add(len(keys["co"]))
+    for name, values in keys.items():
+        curve.keyframe_points.foreach_set(name, np.ascontiguousarray(values, _dtype(name)).ravel())
+    curve.update()
+
+
+def sampled(at: Array, values: Array, interpolation: int = LINEAR) -> Keys:
+    return {"co": np.column_stack([at, values]), "interpolation": np.full(len(at), interpolation)}
+
+
+def splice(curve: FCurve, new: Keys) -> None:
+    """Replace the keys over the span of `new`, and leave the curve's shape outside it as it is."""
+    old_frames, (first, last) = frames(curve), new["co"][[0, -1], 0]
+    before, after = old_frames < first - 1e-3, old_frames > last + 1e-3
+    if not (before.any() or after.any()):
+        write(curve, new)
+        return
+    # A cut through a Bézier span would bend what is left of it, so that part is sampled too.
+    lead = np.arange(
+        np.floor(old_frames[before].max()) + 1 if before.any() else first, first - 1e-3
+    )
+    trail = np.arange(
+        np.floor(last + 1e-3) + 1, old_frames[after].min() - 1e-3 if after.any() else last
+    )
+    bridges = [sampled(at, evaluate(curve, at), new["interpolation"][0]) for at in (lead, trail)]
+    old = read(curve)
+    # The keys at the cut keep their outer handles, which Blender would otherwise aim anew.
+    for edge in (*np.flatnonzero(before)[-1:], *np.flatnonzero(after)[:1]):
+        for name in _HANDLE_TYPES:
+            old[name][edge] = _FREE_HANDLE
+    old["interpolation"][np.flatnonzero(before)[-1:]] = new["interpolation"][0]
+    parts = [_rows(old, before), bridges[0], new, bridges[1], _rows(old, after)]
+    write(curve, {name: np.concatenate([_attribute(part, name) for part in parts]) for name in old})
+
+
+def replace_from(curve: FCurve, new: Keys) -> None:
+    """As `splice`, but the curve ends with `new`, and holds its last value."""
+    for modifier in list(curve.modifiers):
+        curve.modifiers.remove(modifier)
+    curve.mute, curve.extrapolation = False, "CONSTANT"
+    splice(curve, new)
+    write(curve, _rows(read(curve), frames(curve) < new["co"][-1, 0] + 1e-3))
+
+
+def shift(curve: FCurve, at: Array, change: Array) -> None:
+    """Add `change`, given at the frames `at`, to the keys that the curve has, handles and all."""
+    keys = read(curve, _POINTS)
+    added = np.interp(keys["co"][:, 0], at, change)
+    for name, points in keys.items():
+        points[:, 1] += added
+        curve.keyframe_points.foreach_set(name, points.ravel())
+    curve.update()
+
+
+def move(curve: FCurve, new_frames: Callable[[Array], Array]) -> None:
+    """Move the keys and their handles in time."""
+    for name, points in read(curve, _POINTS).items():
+        points[:, 0] = new_frames(points[:, 0].astype(float))
+        curve.keyframe_points.foreach_set(name, points.ravel())
+    curve.update()
+
+
+def retime(curve: FCurve, scale: float, offset: float) -> None:
+    """Move each key to `scale · frame + offset`."""
+
+    def stretched(at: Array) -> Array:
+        moved = at * scale + offset
+        return np.where(np.abs(moved - moved.round()) < 2e-3, moved.round(), moved)
+
+    move(curve, stretched)
+
+
+def is_stepped(curve: FCurve) -> bool:
+    interpolation = read(curve, ["interpolation"])["interpolation"]
+    return len(interpolation) > 1 and bool((interpolation[:-1] == CONSTANT).all())
+
+
+def _dtype(attribute: str) -> str:
+    return "i4" if attribute in _ENUMS else "f4"
+
+
+def _rows(keys: Keys, rows: Array) -> Keys:
+    return {name: values[rows] for name, values in keys.items()}
+
+
+def _attribute(keys: Keys, name: str) -> Array:
+    """What the keys have for `name`, or what a new key would."""
+    if name in keys or name in _POINTS:
+        return keys.get(name, keys["co"])
+    return np.full(len(keys["co"]), _AUTO_CLAMPED_HANDLE if name in _HANDLE_TYPES else 0)

@@ -1,0 +1,95 @@
+"""Meshes from arrays, and arrays from meshes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import bpy
+import numpy as np
+from bpy.types import Mesh, Object
+from numpy.typing import ArrayLike
+
+from ...core.arrays import Array
+from ...core.skeleton.mannequin import Mannequin
+from ..muscles.properties import is_part
+
+
+def build_mesh(name: str, vertices: Array, faces: Array) -> Mesh:
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(vertices.tolist(), [], faces.tolist())
+    mesh.shade_smooth()
+    return mesh
+
+
+def add_skin(armature: Object, figure: Mannequin) -> Object:
+    """`figure`, which is in the rest pose, as a mesh that the armature deforms."""
+    name = f"{armature.name} Body"
+    skin = bpy.data.objects.new(name, build_mesh(name, figure.vertices, figure.faces))
+    for bone in np.unique(figure.bones):
+        skin.vertex_groups.new(name=str(bone)).add(
+            np.flatnonzero(figure.bones == bone).tolist(), 1.0, "REPLACE"
+        )
+    skin.parent = armature
+    skin.modifiers.new("Armature", "ARMATURE").object = armature
+    armature.users_collection[0].objects.link(skin)
+    return skin
+
+
+def belongings(armature: Object) -> list[Object]:
+    """The meshes and empties that the armature carries or deforms, but for its bones' shapes."""
+    skinned = (
+        item
+        for item in bpy.context.scene.objects
+        if item.type == "MESH" and item.find_armature() == armature
+    )
+    shapes = {bone.custom_shape for bone in armature.pose.bones}
+    found = dict.fromkeys([*armature.children_recursive, *skinned])
+    own = (item for item in found if not is_part(item))  # muscles are not for export
+    return [item for item in own if item.type in ("MESH", "EMPTY") and item not in shapes]
+
+
+def skin_points(armature: Object) -> Array | None:
+    """The vertices that it deforms, at rest and in the world. None if it has no skin."""
+    parts = [vertices for _, vertices in _skins(armature)]
+    return np.concatenate(parts) if parts else None
+
+
+def rendered_skin(armature: Object) -> Array | None:
+    """Likewise `(triangles, 3, 3)`, of the meshes that renders show."""
+    shown = (skin for skin in _skins(armature) if skin[0].data.polygons and not skin[0].hide_render)
+    parts = [vertices[faces_of(item.data)] for item, vertices in shown]
+    return np.concatenate(parts) if parts else None
+
+
+def _skins(armature: Object) -> Iterator[tuple[Object, Array]]:
+    for item in belongings(armature):
+        if item.type == "MESH" and item.find_armature() == armature and item.data.vertices:
+            world = item.matrix_world
+            if item.hide_viewport and item.parent == armature and item.parent_type == "OBJECT":
+                # Blender does not keep a disabled object's matrix up to date.
+                world = armature.matrix_world @ item.matrix_parent_inverse @ item.matrix_basis
+            yield item, placed(vertices_of(item.data), world)
+
+
+def triangles(evaluated: Object) -> tuple[Array, Array]:
+    """An evaluated mesh object's vertices in the world, and its triangles."""
+    mesh = evaluated.data
+    return placed(vertices_of(mesh), evaluated.matrix_world), faces_of(mesh)
+
+
+def vertices_of(mesh: Mesh) -> Array:
+    vertices = np.empty((len(mesh.vertices), 3), "f4")
+    mesh.vertices.foreach_get("co", vertices.ravel())
+    return vertices
+
+
+def faces_of(mesh: Mesh) -> Array:
+    """As triangles."""
+    faces = np.empty((len(mesh.loop_triangles), 3), "i4")
+    mesh.loop_triangles.foreach_get("vertices", faces.ravel())
+    return faces
+
+
+def placed(points: Array, matrix: ArrayLike) -> Array:
+    rows = np.array(matrix)[:3]
+    return points @ rows[:, :3].T + rows[:, 3]

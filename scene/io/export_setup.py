@@ -1,0 +1,144 @@
+"""Arranging the scene for Blender's exporters, which write what is selected and playing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from math import ceil
+
+import bpy
+from bpy.types import Object, Scene
+
+from ...core.progress import finish
+from ..actions import nla
+from ..actions.sources import Source, frame_rate_settings, scene_rate
+from ..actions.tracks import Track, all_strips, retime_action
+from ..drawing.meshes import belongings
+from ..sampling.stage import presented, staged
+from ..temporary import keeping_frame, selecting, setting
+from .origins import is_import_holder, origin_of
+
+_PARKING_FRAME = -500_000  # where no take is
+
+
+def cast_of(armature: Object, props: Sequence[Object] = (), *, with_meshes: bool) -> list[Object]:
+    """The armature and its props, what they hang from, and what they carry or deform."""
+    objects = []
+    for item in (armature, *props):
+        objects.append(item)
+        while objects[-1].parent:
+            objects.append(objects[-1].parent)
+    if with_meshes:
+        objects += belongings(armature) + [c for prop in props for c in prop.children_recursive]
+    return list(dict.fromkeys(objects))
+
+
+@contextmanager
+def exposed(objects: list[Object], *, as_imported: bool) -> Iterator[None]:
+    """Selected even if hidden. `as_imported` gives them their file's size and axes back."""
+    scene = bpy.context.scene
+    with ExitStack() as stack:
+        holders = list(filter(is_import_holder, objects)) if as_imported else []
+        for holder in holders:
+            stack.enter_context(setting(holder, scale=(1, 1, 1), rotation_quaternion=(1, 0, 0, 0)))
+        objects = [item for item in objects if item not in holders]
+        for item in objects:
+            if item.name not in scene.collection.objects:
+                scene.collection.objects.link(item)
+                stack.callback(scene.collection.objects.unlink, item)
+            stack.enter_context(setting(item, hide_viewport=False, hide_select=False))
+        bpy.context.view_layer.update()
+        for item in [item for item in objects if item.hide_get()]:
+            item.hide_set(False)
+            stack.callback(item.hide_set, True)
+        stack.enter_context(selecting(objects))
+        yield
+
+
+@contextmanager
+def as_scene(source: Source, objects: list[Object]) -> Iterator[None]:
+    """One take: the scene bears its name, and plays it from frame 0 at its recorded rate."""
+    scene, armature, (start, end) = bpy.context.scene, source.armature, source.span()
+    rate = origin_of(armature).rate or scene_rate()
+    stretch = rate / scene_rate()
+    with staged(source, with_layers=True) as stage:
+        whole = finish(stage.as_one_action(source))
+    with ExitStack() as stack:
+        stack.callback(whole.discard)
+        stack.enter_context(keeping_frame())
+        retime_action(whole.action, stretch, start, 0)
+        stack.enter_context(presented(source))
+        stack.enter_context(nla.playing(armature, whole, None))
+        shape_keys = [item.data.shape_keys for item in objects if item.type == "MESH"]
+        for owner in [*(item for item in objects if item != armature), *filter(None, shape_keys)]:
+            stack.enter_context(_retimed(owner.animation_data, stretch, start))
+        stack.enter_context(setting(scene.render, **frame_rate_settings(rate)))
+        stack.enter_context(setting(scene, name=source.name))
+        stack.enter_context(_spanning(0, ceil((end - start) * stretch - 0.02)))
+        yield
+
+
+@contextmanager
+def resting_between(armature: Object) -> Iterator[None]:
+    """In the rest pose, except while an exporter steps through a take.
+
+    An FBX file with no skin has no bind pose but the one that the rig is in when it is written.
+    """
+    scene = bpy.context.scene
+
+    def choose_pose(scene: Scene, *_: object) -> None:
+        wanted = "REST" if scene.frame_current == _PARKING_FRAME else "POSE"
+        if armature.data.pose_position != wanted:
+            armature.data.pose_position = wanted
+
+    with ExitStack() as stack:
+        stack.enter_context(keeping_frame())
+        stack.enter_context(setting(armature.data, pose_position="POSE"))
+        bpy.app.handlers.frame_change_pre.append(choose_pose)
+        stack.callback(bpy.app.handlers.frame_change_pre.remove, choose_pose)
+        scene.frame_set(_PARKING_FRAME)
+        yield
+
+
+@contextmanager
+def _spanning(start: int, end: int) -> Iterator[None]:
+    scene = bpy.context.scene
+    before = scene.frame_start, scene.frame_end
+    try:
+        scene.frame_start, scene.frame_end = start, end
+        yield
+    finally:
+        scene.frame_start, scene.frame_end = before
+
+
+@contextmanager
+def _retimed(data: bpy.types.AnimData | None, stretch: float, start: float) -> Iterator[None]:
+    original = Track.playing(data)
+    if original is None:
+        yield
+        return
+    copy = original.copy()
+    try:
+        retime_action(copy.action, stretch, start, 0)
+        nla.play(data, copy)
+        yield
+    finally:
+        nla.play(data, original)
+        copy.discard()
+
+
+@contextmanager
+def as_strips(sources: list[Source]) -> Iterator[None]:
+    """Several takes: the exporters read them from NLA strips, so all other strips are muted."""
+    armature = sources[0].armature
+    with ExitStack() as stack:
+        stack.enter_context(presented(replace(sources[0], track=None, stack=("REPLACE", 1.0))))
+        for strip in all_strips(armature):
+            stack.enter_context(setting(strip, mute=True))
+        lanes = armature.animation_data.nla_tracks
+        for source in sources:
+            if source.track:
+                nla.add_strip(armature, source.track, source.name, *source.span())
+                stack.callback(lanes.remove, lanes[-1])
+        yield

@@ -1,0 +1,256 @@
+"""Bringing files into the scene: upright, human-sized and at their true duration."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from math import ceil, floor
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...core import files, ledger
+from ...core.errors import WindedError, listing
+from ...core.formats import kinect
+from ...core.formats.bvh import read_bvh
+from ...core.formats.fbx import check_fbx, read_space
+from ...core.formats.gltf import check_gltf, parts
+from ...core.formats.rates import usual_rate
+from ...core.progress import finish
+from ...core.skeleton import stance
+from .. import compat
+from ..actions.sources import Source, metres_per_unit, scene_rate, set_scene_rate
+from ..actions.tracks import all_strips, retime_action
+from ..rigs import check_armature, read_humanoid
+from ..sampling.stage import staged
+from ..temporary import NewData, select, selecting, setting, silence
+from . import c3d, externals
+from .armatures import FIRST_FRAME, GLANCES, add_clip
+from .origins import Origin, origin_of, write_origin
+
+
+def import_file(
+    path: files.StrPath, *, adopt_rate: bool = False, **c3d_options: Any
+) -> list[Object]:
+    """The file's armatures, the likeliest first. `adopt_rate` gives the scene the file's rate."""
+    file = files.readable(path).absolute()  # Blender has its own idea of the working folder
+    reader = _READERS.get(file.suffix.lower())
+    if reader is None:
+        raise WindedError(
+            f"'{file.name}' is not a kind of file that Winded reads; use {listing(SUFFIXES)}."
+        )
+    options = c3d_options if file.suffix.lower() == ".c3d" else {}
+    known = {item.session_uid for item in externals.all_data()}
+    with NewData() as new, selecting([]):
+        reader(file, adopt_rate, **options)
+        ledger.note_read([*parts(file), *externals.external_files()])
+        armatures = by_likelihood(new.of("objects"))
+        if not armatures:
+            raise WindedError(f"'{file.name}' holds no armature; export it with its skeleton.")
+        for armature in armatures:
+            check_armature(armature)
+    brought = [item for item in externals.all_data() if item.session_uid not in known]
+    runs_scripts = bpy.context.preferences.filepaths.use_scripts_auto_execute
+    if lacking := externals.unevaluated(brought, runs_scripts=runs_scripts):
+        for armature in armatures:
+            origin = origin_of(armature)
+            write_origin(armature, replace(origin, warnings=origin.warnings + lacking))
+    if bpy.context.mode == "OBJECT":
+        select([armatures[0]])
+    return armatures
+
+
+def open_file(path: files.StrPath, marker_map: files.StrPath | None = None) -> list[Object]:
+    """Replace the open file with this one, at its own rate. No script in it is run."""
+    file = files.readable(path).absolute()
+    if file.suffix.lower() != ".blend":
+        open_empty_file()
+        armatures = import_file(file, adopt_rate=True, marker_map=marker_map)
+        fit_scene_to(armatures[0])
+        return armatures
+    _run(
+        file, lambda: bpy.ops.wm.open_mainfile(filepath=str(file), load_ui=False, use_scripts=False)
+    )
+    ledger.note_read(externals.external_files())
+    if bpy.context.mode not in ("OBJECT", "POSE"):
+        bpy.ops.object.mode_set(mode="OBJECT")
+    if armatures := by_likelihood(list(bpy.context.scene.objects)):
+        return armatures
+    raise WindedError(f"'{file.name}' holds no armature in its scene; save it with one.")
+
+
+def opening_warnings(armature: Object | None = None) -> list[str]:
+    """What the file from `open_file` lacks, and what its reader said of this armature."""
+    is_blend = ledger.is_among(Path(bpy.data.filepath), ledger.all_read())
+    lacking = externals.unevaluated(externals.all_data()) if is_blend else []
+    return list(dict.fromkeys([*(origin_of(armature).warnings if armature else ()), *lacking]))
+
+
+def fit_scene_to(armature: Object) -> None:
+    """Make the scene's frame range that of what the armature plays."""
+    if source := Source.as_it_plays(armature):
+        start, end = source.span()
+        bpy.context.scene.frame_start, bpy.context.scene.frame_end = floor(start), ceil(end - 0.02)
+
+
+def open_empty_file() -> None:
+    # Not read_factory_settings, which would disable the extension and delete its wheels.
+    with silence():
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+
+
+def by_likelihood(objects: list[Object]) -> list[Object]:
+    armatures = [item for item in objects if item.type == "ARMATURE"]
+    return sorted(armatures, key=lambda item: (not is_animated(item), -len(item.data.bones)))
+
+
+def is_animated(armature: Object) -> bool:
+    return bool(
+        armature.animation_data and (armature.animation_data.action or all_strips(armature))
+    )
+
+
+def _read_bvh(file: Path, adopt_rate: bool) -> None:
+    bvh = read_bvh(file)
+    channels = {name: list(own) for name, own in zip(bvh.clip.names, bvh.channels, strict=True)}
+    add_clip(bvh.clip, file, Origin(channels=channels), adopt_rate)
+
+
+def _read_c3d(file: Path, adopt_rate: bool, **options: Any) -> None:
+    c3d.import_c3d(file, adopt_rate, **options)
+
+
+def _read_kinect(file: Path, adopt_rate: bool) -> None:
+    add_clip(kinect.read_kinect(file), file, Origin(up_axis="Z"), adopt_rate)
+
+
+def _read_gltf(file: Path, adopt_rate: bool) -> None:
+    rate, new = check_gltf(file) or scene_rate(), NewData()
+    # The importer multiplies by the frame rate's base, where it should divide.
+    with setting(bpy.context.scene.render, fps=max(round(rate), 1), fps_base=1.0):
+        options = {"filepath": str(file), "disable_bone_shape": True, "import_scene_extras": False}
+        _run(file, lambda: compat.call(bpy.ops.import_scene.gltf, **options))
+    for armature in by_likelihood(new.of("objects"))[:1]:
+        for action in new.of("actions"):
+            action.name = compat.gltf_take_name(action, armature)
+    _settle(file, new, Origin(file.suffix.lower(), rate), max(round(rate), 1), 0, adopt_rate)
+
+
+def _read_fbx(file: Path, adopt_rate: bool) -> None:
+    check_fbx(file)
+    scene, new = bpy.context.scene, NewData()
+    importers = compat.fbx_importers()
+    # The importers overwrite the scene's rate with the file's.
+    with setting(scene.render, fps=scene.render.fps, fps_base=scene.render.fps_base):
+        for importer in importers:
+            try:
+                _run(file, partial(importer, filepath=str(file)))
+                break
+            except WindedError:
+                new.remove()
+                if importer is importers[-1]:
+                    raise
+        rate = usual_rate(scene_rate())
+    _settle(file, new, Origin(".fbx", rate, *read_space(file)), rate, FIRST_FRAME, adopt_rate)
+
+
+def _read_blend(file: Path, adopt_rate: bool) -> None:
+    """Append its armatures and their meshes, as they are, but for their timing."""
+    new = NewData()
+
+    def append() -> set[str]:
+        with bpy.data.libraries.load(str(file)) as (inside, wanted):
+            wanted.scenes, wanted.actions = inside.scenes[:1], inside.actions
+        return {"FINISHED"}
+
+    _run(file, append)
+    scenes = new.of("scenes")
+    rate = usual_rate(scene_rate(scenes[0])) if scenes else scene_rate()
+    for scene in scenes:
+        for collection in scene.collection.children:
+            bpy.context.scene.collection.children.link(collection)
+        for item in scene.collection.objects:
+            bpy.context.scene.collection.objects.link(item)
+    bpy.data.batch_remove(scenes)
+    _settle(file, new, Origin(".blend", rate), rate, FIRST_FRAME, adopt_rate)
+
+
+def _run(file: Path, importer: Callable[[], set[str]]) -> None:
+    try:
+        with silence():
+            if "FINISHED" in importer():
+                return
+        reason = ""
+    except (RuntimeError, OSError) as error:
+        reason = f" ({compat.failure(error)})"
+    raise WindedError(
+        f"Blender cannot read '{file.name}'{reason}; it may be cut off or too new for this Blender,"
+        " so export or copy it again."
+    )
+
+
+def _settle(
+    file: Path, new: NewData, origin: Origin, keyed_rate: float, first_frame: int, adopt_rate: bool
+) -> None:
+    """Finish the work of one of Blender's importers, which made keys at `keyed_rate`."""
+    if adopt_rate and origin.rate:
+        set_scene_rate(origin.rate)
+    if abs((stretch := scene_rate() / keyed_rate) - 1) > 1e-6:
+        for action in new.of("actions"):
+            retime_action(action, stretch, first_frame, first_frame)
+        for strip in (
+            strip for item in new.of("objects") for strip in all_strips(item) if strip.action
+        ):
+            start = first_frame + (strip.frame_start - first_frame) * stretch
+            strip.action_frame_start, strip.action_frame_end = strip.action.frame_range
+            strip.frame_start_ui = start
+    for action in new.of("actions"):
+        if "mixamo.com" in action.name:  # as every one of Mixamo's takes is called
+            action.name = file.stem
+    bpy.context.view_layer.update()
+    armatures = by_likelihood(new.of("objects"))
+    for armature in armatures:
+        write_origin(armature, origin)
+    with suppress(WindedError):  # what is no humanoid stays as it came
+        if armatures:
+            _stand_up(
+                armatures[0], [item for item in new.of("objects") if item.parent is None], origin
+            )
+
+
+def _stand_up(armature: Object, roots: list[Object], origin: Origin) -> None:
+    """Hang it all from an empty, if it needs turning or scaling. The rig stays as it came."""
+    humanoid = read_humanoid(armature)
+    poses = humanoid.rest()
+    with suppress(WindedError), staged(source := Source.of(armature)) as stage:
+        poses = finish(stage.sample(np.linspace(*source.span(), GLANCES), humanoid.bones)).poses
+    up_axis = stance.up_axis(humanoid, poses)
+    unit = stance.likely_unit(stance.stature(humanoid, poses) * metres_per_unit())
+    if (up_axis, unit) == ("Z", 1.0):
+        return
+    holder = bpy.data.objects.new(f"{armature.name} Holder", None)
+    bpy.context.scene.collection.objects.link(holder)
+    write_origin(holder, replace(origin, up_axis=up_axis, unit=unit))
+    holder.rotation_mode, holder.rotation_quaternion = "QUATERNION", stance.to_upright(up_axis)
+    holder.scale = (unit,) * 3
+    for root in roots:
+        root.parent = holder
+    bpy.context.view_layer.update()
+
+
+_READERS: dict[str, Callable[..., object]] = {
+    ".bvh": _read_bvh,
+    ".c3d": _read_c3d,
+    ".fbx": _read_fbx,
+    ".glb": _read_gltf,
+    ".gltf": _read_gltf,
+    ".vrm": _read_gltf,
+    ".blend": _read_blend,
+    **dict.fromkeys(kinect.SUFFIXES, _read_kinect),
+}
+SUFFIXES = tuple(_READERS)

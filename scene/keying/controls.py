@@ -1,0 +1,192 @@
+"""Which bones to key so that the body moves.
+
+On a plain skeleton those are the body's own bones. On a rig with constraints they are found by
+trial: nudge each candidate, and see what follows. That needs no knowledge of any kind of rig.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import takewhile
+
+import numpy as np
+from bpy.types import Object, PoseBone
+
+from ...core import rotation
+from ...core.arrays import Array, X, Y, Z, norm, unit
+from ...core.progress import Job, finish
+from ...core.skeleton import channels, stance
+from ...core.skeleton.controls import Control, Nudges, choose_controls
+from ...core.skeleton.humanoid import Humanoid
+from ...core.skeleton.links import Links, riders, upper_body
+from ...core.skeleton.roles import ARMS, LEGS
+from ..actions import nla
+from ..actions.sources import Source
+from ..actions.tracks import Track, bone_path
+from ..rigs import is_plain
+from ..sampling.stage import Stage, animated_paths
+
+MECHANISM_PREFIXES = ("MCH-", "ORG-", "DEF-", "VIS_")
+_NUDGE_ANGLE = 0.05
+_NUDGE_SHARE = 0.005  # of the stature
+_NEAR_SHARE = 0.15  # of a limb's length
+_MOST_STATES = 8
+
+
+def body_controls(armature: Object, humanoid: Humanoid, links: Links) -> list[Control]:
+    """The body's bones that would not get their move by inheritance, parents first."""
+    link_of = riders(humanoid, links)
+    if (pelvis := humanoid.roles["pelvis"]) in links:
+        line = [armature.pose.bones[pelvis], *armature.pose.bones[pelvis].parent_recursive]
+        # A pelvis that is fixed to its parent travels with the nearest bone that is free to.
+        fixed = len(list(takewhile(lambda bone: not _can_travel(bone), line)))
+        link_of |= {bone.name: pelvis for bone in line[: fixed + 1]}
+    inherited: dict[str, str | None] = {}
+    controls = []
+    for bone in armature.data.bones:
+        from_parent = inherited[bone.parent.name] if bone.parent else None
+        inherited[bone.name] = link_of.get(bone.name, from_parent)
+        if inherited[bone.name] != from_parent:
+            is_root = bone.parent is None and inherited[bone.name] == pelvis
+            travels = is_root or _can_travel(armature.pose.bones[bone.name])
+            controls.append(Control(bone.name, inherited[bone.name], travels=travels))
+    return controls
+
+
+def find_controls(
+    stage: Stage, source: Source, humanoid: Humanoid, frames: Array, links: Links | None = None
+) -> Job[list[Control]]:
+    """Those that are in charge at any time, so both sets where a limb switches from IK to FK.
+
+    They are for the upper body, unless other `links` are given.
+    """
+    armature, links = stage.armature, links or upper_body(humanoid)
+    if is_plain(armature):
+        return body_controls(armature, humanoid, links)
+    candidates = _candidates(armature, links)
+    keyed = {bone for track in source.tracks for bone in track.bones()}
+    paths = animated_paths(source)
+    switches = [path for path in paths if path.rpartition(".")[2] not in channels.REST_VALUES]
+    states = [len(frames) // 2]
+    if switches:
+        values = (yield from stage.sample(frames, [], paths=switches)).values.values()
+        states += [
+            int(pick(v[:, 0])) for v in values if np.ptp(v) for pick in (np.argmin, np.argmax)
+        ]
+    found: dict[str, Control] = {}
+    for frame in frames[list(dict.fromkeys(states))[:_MOST_STATES]]:
+        nudges = _nudge(stage, humanoid, links, candidates, paths, frame)
+        preference = {
+            bone: (not bone.startswith(MECHANISM_PREFIXES), bone in keyed) for bone in candidates
+        }
+        found |= {
+            control.bone: control
+            for control in choose_controls(humanoid, links, nudges, preference)
+        }
+        yield 1.0
+    return [
+        replace(
+            found[bone.name],
+            travels=found[bone.name].travels and _can_travel(armature.pose.bones[bone.name]),
+        )
+        for bone in armature.data.bones
+        if bone.name in found
+    ]
+
+
+def with_idle_goals(armature: Object, humanoid: Humanoid, controls: list[Control]) -> list[Control]:
+    """With the IK goals of limbs that are in FK, riding on their hands and feet.
+
+    Left behind, a goal makes Blender's solver strain on every frame, and is no use to switch to.
+    """
+    bones, found = armature.data.bones, {control.bone: control for control in controls}
+    busy = {b.name for name in found for b in (bones[name], *bones[name].parent_recursive)}
+    solvers = (c for bone in armature.pose.bones for c in bone.constraints if c.type == "IK")
+    targets = [bones[c.subtarget] for c in solvers if c.target == armature and c.subtarget in bones]
+    for limb in {*ARMS, *LEGS} - {control.reaches for control in controls}:
+        if (end := humanoid.roles.get(limb.end)) is None:
+            continue
+        place = bones[end].head_local
+        near = _NEAR_SHARE * (place - bones[humanoid.roles[limb.upper]].head_local).length
+        for target in (
+            target for target in targets if (target.head_local - place).length < near / 4
+        ):
+            line = [bone for bone in (target, *target.parent_recursive) if bone.name not in busy]
+            handles = [
+                bone.name
+                for bone in line
+                if not bone.name.startswith(MECHANISM_PREFIXES)
+                and (bone.head_local - place).length < near
+            ]
+            found |= {bone: Control(bone, end) for bone in handles[-1:]}
+    return [found[bone.name] for bone in bones if bone.name in found]
+
+
+def _can_travel(bone: PoseBone) -> bool:
+    return not (bone.bone.use_connect or all(bone.lock_location))
+
+
+def _candidates(armature: Object, links: Links) -> list[str]:
+    """All that the links depend on, through parents and constraints, parents first."""
+    pose = armature.pose.bones
+    reached, pending = set(), list(links)
+    while pending:
+        bone = pose.get(pending.pop())
+        if bone is None or bone.name in reached:
+            continue
+        reached.add(bone.name)
+        pending += [bone.parent.name] if bone.parent else []
+        # An IK constraint moves the bones above its owner.
+        pending += [c.name for c in bone.children if any(k.type == "IK" for k in c.constraints)]
+        for constraint in bone.constraints:
+            pending += [target.subtarget for target in getattr(constraint, "targets", ())]
+            pending += [getattr(constraint, name, "") for name in ("subtarget", "pole_subtarget")]
+    names = (bone.name for bone in armature.data.bones)
+    ordered = [name for name in names if name in reached and not _is_overridden(pose[name])]
+    return [bone for bone in ordered if not bone.startswith(("MCH-", "ORG-", "VIS_"))] or ordered
+
+
+def _is_overridden(bone: PoseBone) -> bool:
+    """Whether a deforming bone takes its whole pose from another, whatever its own keys say."""
+    return bone.name.startswith("DEF-") and any(
+        constraint.type == "COPY_TRANSFORMS"
+        and constraint.mix_mode == "REPLACE"
+        and constraint.subtarget
+        and constraint.enabled
+        and constraint.influence == 1
+        for constraint in bone.constraints
+    )
+
+
+def _nudge(
+    stage: Stage,
+    humanoid: Humanoid,
+    links: Links,
+    candidates: list[str],
+    paths: list[str],
+    frame: float,
+) -> Nudges:
+    """Play the pose at `frame` over and over, each time with one candidate turned or moved."""
+    armature, bones = stage.armature, tuple(dict.fromkeys([*humanoid.bones, *links, *candidates]))
+    still = finish(stage.sample(np.array([frame]), bones, candidates, paths))
+    count = 4 * len(candidates)
+    values = {path: np.repeat(value, count, axis=0) for path, value in still.values.items()}
+    reach = _NUDGE_SHARE * stance.stature(humanoid, still.poses)
+    turns = rotation.from_rotvec(_NUDGE_ANGLE * np.array([X, Y, Z]))
+    for index, bone in enumerate(candidates):
+        mode, rows = armature.pose.bones[bone].rotation_mode, slice(4 * index, 4 * index + 3)
+        path = bone_path(bone, channels.rotation_property(mode))
+        values[path][rows] = channels.turned(values[path][rows], mode, turns)
+        scale = norm(still.matrices[0, bones.index(bone), :, 1]) or 1.0
+        values[bone_path(bone, "location")][rows.stop] += (
+            reach / scale * unit(np.array([1.0, 0.6, 0.8]))
+        )
+    trial = Track.new(".winded", armature)
+    try:
+        for path, rows_of_values in values.items():
+            trial.key(path, np.arange(count), rows_of_values)
+        with nla.playing(armature, trial, None):
+            nudged = finish(stage.sample(np.arange(count), bones))
+    finally:
+        trial.discard()
+    return Nudges(tuple(candidates), still.poses, nudged.poses, _NUDGE_ANGLE, reach)

@@ -1,0 +1,208 @@
+"""Giving a finished bake its name and its place, and switching between it and its source."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import bpy
+from bpy.types import Action, Object
+
+from ...core.errors import WindedError
+from ..actions import nla
+from ..actions.sources import Source, active_action
+from ..actions.tracks import Track, all_strips, users
+from ..display import readouts
+from ..rigs import check_editable
+from ..sampling.stage import clear_leftovers
+from ..storage import records
+from ..storage.records import BakeRecord
+from ..temporary import setting
+
+_LONGEST_NAME = 59  # Blender's 63 bytes, less a suffix such as .001
+
+
+def default_name(source_name: str) -> str:
+    return _shortened(source_name, _LONGEST_NAME - len("_tired")) + "_tired"
+
+
+def name_for(source_name: str, given: str | None, level: float | None) -> str:
+    """One of several levels ends in its percentage."""
+    if level is None:
+        return given or default_name(source_name)
+    ending = f"{'' if given else '_tired'}_{round(100 * level, 1):g}"
+    return _shortened(given or source_name, _LONGEST_NAME - len(ending)) + ending
+
+
+def free_name(stem: str) -> str:
+    """A performance cannot be made again, so it never takes the place of another."""
+    return next(name for n in count(1) if (name := f"{stem}_{n}") not in bpy.data.actions)
+
+
+def check_can_show(source: Source, *, as_layer: bool) -> None:
+    armature, data = source.armature, source.armature.animation_data
+    check_editable(armature, "take a new action")
+    if as_layer and source.strip:
+        raise WindedError(
+            f"'{armature.name}' is in NLA tweak mode, where a layer cannot be added;"
+            " leave tweak mode."
+        )
+    if (
+        data
+        and data.use_nla
+        and not source.strip
+        and any(track.is_solo for track in data.nla_tracks)
+    ):
+        raise WindedError(
+            f"'{armature.name}' has a solo NLA track, which would hide the result;"
+            " turn its star off."
+        )
+
+
+def publish(source: Source, draft: Track, record: BakeRecord, name: str) -> list[str]:
+    """Name `draft`, in place of an earlier result that nobody has edited. Returns warnings."""
+    earlier = records.results_of(source.armature, source.action)
+    serials = (old.serial for old in map(records.record_of, earlier) if old)
+    records.write_record(
+        draft.action, source.action, replace(record, serial=max(serials, default=0) + 1)
+    )
+    spare = [old for old in earlier if _is_replaceable(old, source.armature, record)]
+    _protect(source.action)
+    readouts.prepare(source.armature, draft)
+    return _give_name(draft.action, name, spare, records.is_untouched)
+
+
+def publish_new(armature: Object, draft: Track, name: str, recipe: dict[str, Any]) -> list[str]:
+    """As `publish`, for motion that has no source action, and that fatigue can be baked onto."""
+    earlier = records.made_for(armature)
+    records.write_making(draft.action, armature, recipe)
+    # Other motion of another length would spoil a strip, and a result must keep its source.
+    in_use = [strip.action for strip in all_strips(armature)]
+    in_use += [records.source_action(action) for action in bpy.data.actions]
+    spare = [old for old in earlier if old not in in_use and not _is_shared(old, armature)]
+    return _give_name(draft.action, name, spare, records.is_as_made)
+
+
+def _give_name(
+    action: Action, name: str, spare: list[Action], is_untouched: Callable[[Action], bool]
+) -> list[str]:
+    """The first free name. One of the `spare` actions gives way, unless it has been edited."""
+    name = _shortened(name, _LONGEST_NAME)
+    warnings: list[str] = []
+    for number in count():
+        candidate = f"{name}.{number:03}" if number else name
+        holder = bpy.data.actions.get((candidate, None))
+        if holder is None:
+            break
+        if holder in spare and is_untouched(holder):
+            holder.user_remap(action)
+            bpy.data.actions.remove(holder)
+            break
+        is_baked = any(records.source_action(other) == holder for other in bpy.data.actions)
+        use = "is the source of a bake" if is_baked else "is in other use"
+        reason = "has been edited" if holder in spare else use
+        warnings = warnings or [f"'{candidate}' {reason}, so it was kept"]
+    action.name = candidate
+    _protect(action)
+    return [f"{warning} and the result is '{candidate}'." for warning in warnings]
+
+
+def _is_replaceable(old: Action, armature: Object, record: BakeRecord) -> bool:
+    own = records.record_of(old)
+    return own is not None and own.is_layer == record.is_layer and not _is_shared(old, armature)
+
+
+def _is_shared(action: Action, armature: Object) -> bool:
+    others = (item for item in bpy.data.objects if item != armature)
+    return any(user.action == action for item in others for user in users(item))
+
+
+def _protect(action: Action | None) -> None:
+    """Blender does not save an action that nothing uses."""
+    if action and not action.library:
+        action.use_fake_user = True
+
+
+def show(
+    armature: Object, action: Action | None, blend: tuple[str, float] = ("REPLACE", 1.0)
+) -> None:
+    """Make `action` the active one; in tweak mode, the tweaked strip's."""
+    data, track = nla.animation_data(armature), Track.of(armature, action) if action else None
+    strip = nla.tweaked_strip(armature)
+    _protect(data.action)
+    clear_leftovers(armature, track)
+    readouts.clear(armature)
+    if strip:
+        with setting(data, use_tweak_mode=False), setting(strip, use_sync_length=False):
+            nla.play(strip, track)
+    else:
+        nla.play(data, track)
+        data.action_blend_type, data.action_influence = blend
+    armature.update_tag(refresh={"OBJECT", "DATA", "TIME"})
+
+
+def show_layer(source: Source, layer: Track, span: tuple[float, float]) -> None:
+    """Put the source in the NLA, since an active action hides strips, and `layer` over it."""
+    armature = source.armature
+    data = nla.animation_data(armature)
+    is_in_stack = any(strip.action == source.action for strip in nla.live_strips(armature))
+    if source.track and (source.stack or not is_in_stack):
+        strip = nla.add_strip(armature, source.track, source.name, *source.track.span())
+        strip.blend_type, influence = source.stack or ("REPLACE", 1.0)
+        if influence < 1:
+            strip.influence, strip.use_animated_influence = influence, True
+    if active_action(armature):
+        show(armature, source.action)
+        show(armature, None)
+    data.use_nla = True
+    siblings = [layer.action, *records.results_of(armature, source.action)]
+    for strip in nla.layers(armature):
+        strip.mute = strip.action != layer.action if strip.action in siblings else strip.mute
+    if not any(strip.action == layer.action for strip in nla.layers(armature)):
+        nla.add_strip(armature, layer, layer.action.name, *span).blend_type = "COMBINE"
+    bpy.context.view_layer.update()
+
+
+def playing_source(armature: Object) -> Action | None:
+    """The active action, or the one that it was baked from."""
+    active = active_action(armature)
+    return records.source_action(active) if active and records.is_result(active) else active
+
+
+def is_showing_result(armature: Object) -> bool | None:
+    """None if what is playing has no other side to switch to."""
+    active = active_action(armature)
+    if active is None and (layers := nla.layers(armature)):
+        return not layers[-1].mute
+    if active and records.is_result(active):
+        return True
+    return False if _latest_result(armature, active) else None
+
+
+def switch(armature: Object, *, to_result: bool) -> None:
+    active = active_action(armature)
+    if is_showing_result(armature) in (None, to_result):
+        return
+    if active is None and (layers := nla.layers(armature)):
+        readouts.clear(armature)
+        layers[-1].mute = not to_result
+    elif to_result:
+        show(armature, _latest_result(armature, active))
+    else:
+        source = Source.of(armature)
+        show(armature, source.action, source.stack or ("REPLACE", 1.0))
+
+
+def _latest_result(armature: Object, source: Action | None) -> Action | None:
+    whole = [
+        a
+        for a in records.results_of(armature, source)
+        if (r := records.record_of(a)) and not r.is_layer
+    ]
+    return whole[-1] if whole else None
+
+
+def _shortened(name: str, size: int) -> str:
+    return name.encode()[:size].decode(errors="ignore")

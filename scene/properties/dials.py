@@ -1,0 +1,239 @@
+"""The fatigue settings as Blender properties, for the panel and for operators alike."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
+
+from ...core.fatigue.settings import COUNTS, RANGES, Settings
+from .groups import Choice, setting
+
+_DEFAULTS = Settings()
+_AXES = {"X": 1, "-X": 2, "Y": 3, "-Y": 4, "Z": 5, "-Z": 6}
+_NUMBERS: dict[str, dict[str, Any]] = {
+    "fatigue": {
+        "name": "Fatigue",
+        "description": "How tired the character is, whatever it does. It can be keyframed",
+        "subtype": "FACTOR",
+    },
+    "prior_seconds": {
+        "name": "Prior Effort",
+        "description": (
+            "Time already spent repeating this clip, which tires the joints that it works hardest"
+        ),
+        "unit": "TIME_ABSOLUTE",
+        "soft_max": 600,
+        "step": 500,
+        "precision": 0,
+    },
+    "build_up": {
+        "name": "Build-Up",
+        "description": (
+            "How fast joints tire and recover during the clip: 1 is as in life, 0 holds the state"
+        ),
+        "soft_max": 20,
+        "step": 10,
+        "precision": 1,
+    },
+    "legs": {
+        "name": "Legs",
+        "description": "How much tired legs sink, land heavily and drag. At 0 they are not touched",
+        "subtype": "FACTOR",
+    },
+    "balance": {
+        "name": "Balance",
+        "description": "How far the hips shift to keep a standing body's weight over its feet",
+        "subtype": "FACTOR",
+    },
+    "slump": {
+        "name": "Slump",
+        "description": "How far the back rounds, and the shoulders and head drop",
+        "subtype": "FACTOR",
+    },
+    "breath": {
+        "name": "Breath",
+        "description": "How deeply the chest heaves. It quickens with work and settles at rest",
+        "subtype": "FACTOR",
+    },
+    "tremor": {
+        "name": "Tremor",
+        "description": "How much a tired joint shakes when it is held near its limit",
+        "subtype": "FACTOR",
+    },
+    "seed": {"name": "Seed", "description": "Another seed gives another tremor"},
+    "contacts": {
+        "name": "Contacts",
+        "description": (
+            "How firmly hands that bear the body stay put, and limbs are kept out of it and the"
+            " floor"
+        ),
+        "subtype": "FACTOR",
+    },
+    "repeat": {
+        "name": "Repeat",
+        "description": "Play a cycle this many times in one take, which tires as it goes",
+        "soft_max": 100,
+    },
+    "rest_every": {
+        "name": "Rest Every",
+        "description": "Stop to recover after this many repeats. At 0 there are no rests",
+        "soft_max": 50,
+    },
+    "rest_seconds": {
+        "name": "Rest For",
+        "description": "How long each rest lasts",
+        "unit": "TIME_ABSOLUTE",
+        "soft_max": 120,
+        "step": 100,
+        "precision": 0,
+    },
+    "slowing": {
+        "name": "Slowing",
+        "description": (
+            "How much fatigue slows the motion, and its hardest moments most. Above 0 the clip"
+            " gets longer, and loses its sync with other objects and with sound"
+        ),
+        "subtype": "FACTOR",
+    },
+    "height": {
+        "name": "Height (m)",
+        "description": "How tall the character is, whatever the size of its rig",
+    },
+    "mass": {
+        "name": "Mass (kg)",
+        "description": "A heavier body tires sooner",
+        "step": 100,
+        "precision": 0,
+    },
+    "strength": {
+        "name": "Strength",
+        "description": "Against an average adult of this size. A stronger body tires later",
+        "soft_max": 3,
+    },
+    "tolerance": {
+        "name": "Tolerance (°)",
+        "description": "How far a bone may stray between reduced keys",
+        "soft_max": 2,
+    },
+    "blend_seconds": {
+        "name": "Blend",
+        "description": "How long fatigue takes to come and go at the ends of the frame range",
+        "unit": "TIME_ABSOLUTE",
+    },
+}
+_ENUMS: dict[str, tuple[str, str, list[Choice]]] = {
+    "quality": (
+        "Quality",
+        "What solves the motion",
+        [
+            ("draft", "Draft", "The three networks alone: the quickest, and a few degrees off", 0),
+            ("standard", "Standard", "The networks, corrected by the exact equations", 1),
+            ("exact", "Exact", "The equations alone, solved to convergence", 2),
+        ],
+    ),
+    "grip": (
+        "Grip",
+        "Whether both hands hold one thing, and so keep their distance as they sag",
+        [
+            ("auto", "Auto", "Wherever the hands move as if they held one thing", 0),
+            ("on", "On", "On every frame", 1),
+            ("off", "Off", "Each hand sags on its own", 2),
+        ],
+    ),
+    "loop": (
+        "Loop",
+        "Whether the result must end as it starts, and so holds one level of fatigue",
+        [
+            (
+                "auto",
+                "Auto",
+                "If it ends as it starts, unless it is a long take that only comes back to rest",
+                0,
+            ),
+            ("on", "On", "Whatever its length, and however well its ends meet", 1),
+            ("off", "Off", "It tires as it goes, and its ends may differ", 2),
+        ],
+    ),
+    "sex": (
+        "Sex",
+        "Sets how mass is spread, and the strength of each joint",
+        [
+            ("male", "Male", "The masses and strengths of an average man", 0),
+            ("female", "Female", "The masses and strengths of an average woman", 1),
+        ],
+    ),
+    "up_axis": (
+        "Up",
+        "The world axis that gravity pulls against",
+        [
+            ("auto", "Auto", "Z, unless the rig rests and moves along another axis", 0),
+            *((axis, axis, f"Up is along {axis}", number) for axis, number in _AXES.items()),
+        ],
+    ),
+    "output": (
+        "Output",
+        "What the bake makes",
+        [
+            ("action", "Action", "A new action that holds the whole tired motion", 0),
+            (
+                "layer",
+                "Layer",
+                "An additive NLA strip over the source, whose influence can be keyed",
+                1,
+            ),
+        ],
+    ),
+    "readouts": (
+        "Readouts",
+        "Key fatigue as custom properties, which can drive sweat or a face",
+        [
+            ("none", "None", "Only the bones are keyed", 0),
+            ("body", "Body", "Fatigue, exertion and breath", 1),
+            ("joints", "Joints", "Fatigue, exertion and breath, and each joint's fatigue too", 2),
+        ],
+    ),
+    "keys": (
+        "Keys",
+        "Where the changed curves get their keys",
+        [
+            ("all", "All", "A key on every frame", 0),
+            ("source", "Source", "Only the source's own keys, with their types and holds", 1),
+            ("reduced", "Reduced", "As few keys as stay within the tolerance", 2),
+        ],
+    ),
+}
+SIMPLE_SETTINGS = (*_NUMBERS, *_ENUMS)
+
+
+def dial(name: str, **extra: Any) -> Any:
+    """The property for one of `SIMPLE_SETTINGS`."""
+    extra["default"] = getattr(_DEFAULTS, name)
+    if name in _ENUMS:
+        label, description, items = _ENUMS[name]
+        return setting(EnumProperty, label, description, items=items, **extra)
+    make, ends = (IntProperty, COUNTS[name]) if name in COUNTS else (FloatProperty, RANGES[name])
+    return setting(make, min=ends[0], max=ends[1], **_NUMBERS[name], **extra)
+
+
+def frame_range_properties(description: str) -> dict[str, Any]:
+    return {
+        "use_frame_range": setting(BoolProperty, "Frame Range", description),
+        "frame_start": setting(IntProperty, "Start Frame", "The range's first frame", default=1),
+        "frame_end": setting(IntProperty, "End Frame", "The range's last frame", default=250),
+    }
+
+
+def frame_range(group: Any) -> tuple[int, int] | None:
+    return (group.frame_start, group.frame_end) if group.use_frame_range else None
+
+
+def attribute(name: str) -> str:
+    """The property that holds a joint's λ, a role's bone, a limb's influence or a setting."""
+    return "key_mode" if name == "keys" else name.replace(".", "_")  # `keys` is taken by Blender
+
+
+def label(name: str) -> str:
+    """Of a joint, a role or a limb: `upper_arm.L` is the Left Upper Arm."""
+    part, _, side = name.partition(".")
+    return {"L": "Left ", "R": "Right "}.get(side, "") + part.replace("_", " ").title()

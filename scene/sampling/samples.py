@@ -1,0 +1,168 @@
+"""An armature's state over some frames, and the two ways to read it.
+
+Blender's own evaluation is right for any rig. Where bones follow nothing but their keys and their
+parents, the F-curves and NumPy give the same several times faster.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from bpy.types import Object, PoseBone
+
+from ...core import rotation
+from ...core.arrays import Array
+from ...core.progress import Job
+from ...core.skeleton.channels import REST_VALUES, rotation_property, to_quaternions
+from ...core.skeleton.skeleton import Poses
+from ..actions import keys
+from ..actions.tracks import Track, bone_in, bone_path, is_setting
+from ..rigs import is_plain, orientations, read_matrices
+
+_BLOCK_FRAMES = 16
+_BLOCK_NUMBERS = 50_000  # what stays in the processor's cache
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    bones: tuple[str, ...]
+    matrices: Array
+    """`(frames, bones, 3, 4)`, in the world."""
+    world: Array
+    """`(frames, 4, 4)`: the object's own."""
+    values: dict[str, Array]
+    """`(frames, n)` by data path, after the NLA and drivers, and before constraints."""
+
+    @cached_property
+    def poses(self) -> Poses:
+        blocks = np.array_split(self.matrices, -(-self.matrices.size // _BLOCK_NUMBERS) or 1)
+        rotations = np.concatenate([orientations(block) for block in blocks if len(block)])
+        return Poses(self.bones, self.matrices[..., 3].astype(float), rotations)
+
+    def held(self, count: int) -> Sample:
+        """Its first frame, `count` times over."""
+
+        def repeated(array: Array) -> Array:
+            return np.broadcast_to(array[:1], (count, *array.shape[1:]))
+
+        values = {path: repeated(value) for path, value in self.values.items()}
+        return Sample(self.bones, repeated(self.matrices), repeated(self.world), values)
+
+
+def by_evaluation(
+    evaluated_at: Callable[[float], Object],
+    frames: Array,
+    bones: Sequence[str],
+    posed: Sequence[str],
+    paths: Sequence[str],
+) -> Job[Sample]:
+    pose = evaluated_at(frames[0]).pose.bones
+    rows, posed_rows = [pose.find(bone) for bone in bones], [pose.find(bone) for bone in posed]
+    own = [_placing_channels(pose[bone]) for bone in posed]
+    buffers = {
+        name: np.empty((len(pose), len(REST_VALUES[name])), "f4") for pair in own for name in pair
+    }
+    channels = {
+        name: np.empty((len(frames), len(posed), b.shape[1]), "f4") for name, b in buffers.items()
+    }
+    matrices, world = np.empty((len(frames), len(bones), 3, 4), "f4"), np.empty((len(frames), 4, 4))
+    others: dict[str, list[Array]] = {path: [] for path in paths}
+    for index, frame in enumerate(frames):
+        evaluated = evaluated_at(frame)
+        world[index], pose = evaluated.matrix_world, evaluated.pose.bones
+        matrices[index] = world[index, :3] @ read_matrices(pose, "matrix")[rows]
+        for name, buffer in buffers.items():
+            pose.foreach_get(name, buffer.ravel())
+            channels[name][index] = buffer[posed_rows]
+        for path, found in others.items():
+            found.append(np.array(evaluated.path_resolve(path), "f4", ndmin=1))
+        if index % _BLOCK_FRAMES == 0:
+            yield index / len(frames)
+    values = {path: np.array(found) for path, found in others.items()}
+    for column, (bone, names) in enumerate(zip(posed, own, strict=True)):
+        values |= {bone_path(bone, name): channels[name][:, column].astype(float) for name in names}
+    return Sample(tuple(bones), matrices, world, values)
+
+
+def is_keys_alone(armature: Object) -> bool:
+    """Whether `by_curves` can read it: one action moves the bones, and nothing moves the object."""
+    data, track = armature.animation_data, Track.playing(armature.animation_data)
+    if (
+        track is None
+        or data.use_nla
+        or data.drivers
+        or armature.data.animation_data
+        or not is_plain(armature)
+    ):
+        return False
+    if any(
+        bone.inherit_scale != "FULL" or not bone.use_local_location for bone in armature.data.bones
+    ):
+        return False
+    item = armature
+    while item:
+        if (
+            item.constraints
+            or item.rigid_body
+            or item.parent_type != "OBJECT"
+            or (item != armature and item.animation_data)
+        ):
+            return False
+        item = item.parent
+    return all(
+        curve.data_path.rpartition(".")[2] in REST_VALUES
+        if bone_in(curve.data_path)
+        else is_setting(curve) or keys.is_flat(curve)
+        for curve in track.curves
+    )
+
+
+def by_curves(
+    armature: Object, world: Array, frames: Array, bones: Sequence[str], posed: Sequence[str]
+) -> Job[Sample]:
+    track = Track.playing(armature.animation_data)
+    curves = {
+        (c.data_path, c.array_index): c
+        for c in (track.curves if track else ())
+        if keys.is_playing(c)
+    }
+
+    def channel(bone: PoseBone, name: str) -> Array:
+        values = np.tile(getattr(bone, name)[:], (len(frames), 1))
+        for index in range(values.shape[1]):
+            if curve := curves.get((bone_path(bone.name, name), index)):
+                values[:, index] = keys.evaluate(curve, frames)
+        return values
+
+    pose = armature.pose.bones
+    needed = {above.name for bone in bones for above in (pose[bone], *pose[bone].parent_recursive)}
+    placed: dict[str, Array] = {}
+    values: dict[str, Array] = {}
+    for bone in (pose[bone.name] for bone in armature.data.bones if bone.name in needed):
+        names = _placing_channels(bone)
+        location, turn, scale = (channel(bone, name) for name in (*names, "scale"))
+        basis = np.tile(np.eye(4, dtype="f4"), (len(frames), 1, 1))
+        basis[:, :3, :3] = (
+            rotation.to_matrix(to_quaternions(turn, bone.rotation_mode)) * scale[:, None]
+        )
+        basis[:, :3, 3] = 0.0 if bone.bone.use_connect else location
+        rest = np.array(bone.bone.matrix_local)
+        if bone.parent:
+            rest = np.linalg.solve(np.array(bone.parent.bone.matrix_local), rest)
+        above = placed[bone.parent.name] if bone.parent else world[:3].astype("f4")
+        placed[bone.name] = (above.reshape(-1, 4) @ rest.astype("f4")).reshape(above.shape) @ basis
+        if bone.name in posed:
+            values |= {
+                bone_path(bone.name, names[0]): location,
+                bone_path(bone.name, names[1]): turn,
+            }
+        yield len(placed) / len(needed)
+    matrices = np.stack([placed[bone] for bone in bones], axis=1)
+    return Sample(tuple(bones), matrices, np.broadcast_to(world, (len(frames), 4, 4)), values)
+
+
+def _placing_channels(bone: PoseBone) -> tuple[str, str]:
+    return "location", rotation_property(bone.rotation_mode)

@@ -1,0 +1,65 @@
+"""Single poses of an armature, as takes from its place."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import bpy
+import numpy as np
+from bpy.types import Action, Object
+
+from ...core.errors import WindedError
+from ...core.motion.recordings import RATE
+from ...core.progress import Job
+from ...core.rotation import IDENTITY
+from ...core.skeleton.calibration import take_of
+from ...core.skeleton.figure import Figure
+from ...core.skeleton.outline import Outline
+from ...core.skeleton.skeleton import Poses
+from ...core.skeleton.take import Take
+from ..actions.sources import Source, metres_per_unit
+from ..rigs import read_humanoid
+from ..temporary import keeping_pose
+from . import figures, samples
+from .stage import staged
+
+_HELD = 5  # frames
+
+
+def first_pose(armature: Object, action: Action, figure: Figure) -> Job[Take]:
+    """The action may hold no more than that."""
+    source = Source.required(armature, action)
+    with staged(source) as stage:
+        sample = yield from stage.sample(np.array(source.span()[:1]), _bones(armature))
+    return take_of(figure, _from_place(armature, sample.poses), RATE)
+
+
+def shown_pose(armature: Object) -> Job[Take]:
+    """Keyed or not. It is held at the end of the take, after any motion that plays.
+
+    It is calibrated as that motion is, so that their angles can be compared.
+    """
+    evaluated = armature.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    sampling = samples.by_evaluation(lambda _: evaluated, np.ones(1), _bones(armature), (), ())
+    poses = _from_place(armature, (yield from sampling).poses[np.zeros(_HELD, int)])
+    if _has_motion(armature):
+        with keeping_pose(armature):
+            return (yield from figures.read_take(armature, None, RATE, then=poses)).take
+    return take_of(figures.read_figure(armature), poses, RATE)
+
+
+def _has_motion(armature: Object) -> bool:
+    try:
+        Source.required(armature, None).timeline()
+    except WindedError:
+        return False
+    return True
+
+
+def _bones(armature: Object) -> tuple[str, ...]:
+    return Outline.of(read_humanoid(armature)).bones
+
+
+def _from_place(armature: Object, poses: Poses) -> Poses:
+    poses = poses.transformed(IDENTITY, metres_per_unit())
+    return replace(poses, heads=poses.heads - figures.place_of(armature))

@@ -1,0 +1,138 @@
+"""Playing an armature out of sight, to read its poses.
+
+It is evaluated in a scene of its own, so its meshes cost nothing, and the user's frame, caches
+and viewport stay as they are.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from math import floor
+
+import numpy as np
+from bpy.types import Depsgraph, Object, Scene
+
+from ...core.arrays import Array
+from ...core.errors import WindedError
+from ...core.progress import Job
+from ...core.skeleton.channels import REST_VALUES
+from ..actions import nla
+from ..actions.sources import Source
+from ..actions.tracks import Track, bone_in, is_setting
+from ..storage import records
+from ..temporary import keeping_pose, scratch_scene, setting
+from . import samples
+from .samples import Sample
+
+
+@dataclass
+class Stage:
+    armature: Object
+    scene: Scene
+
+    def at(self, frame: float) -> Object:
+        """The evaluated armature."""
+        self.scene.frame_set(floor(frame), subframe=frame - floor(frame))
+        return self.armature.evaluated_get(self.depsgraph)
+
+    def world_at(self, frame: float) -> Array:
+        """The object's matrix. Evaluating copies the whole action, so a still rig is spared it."""
+        track = Track.playing(self.armature.animation_data)
+        is_loose = self.armature.parent is None and samples.is_keys_alone(self.armature)
+        if is_loose and track and all(bone_in(curve.data_path) for curve in track.curves):
+            return np.array(self.armature.matrix_basis)
+        return np.array(self.at(frame).matrix_world)
+
+    @property
+    def depsgraph(self) -> Depsgraph:
+        return self.scene.view_layers[0].depsgraph
+
+    def sample(
+        self,
+        frames: Array,
+        bones: Sequence[str],
+        posed: Sequence[str] = (),
+        paths: Sequence[str] = (),
+    ) -> Job[Sample]:
+        """The matrices of `bones`, the location and rotation of those `posed`, and `paths`."""
+        if paths or not samples.is_keys_alone(self.armature):
+            sample = yield from samples.by_evaluation(self.at, frames, bones, posed, paths)
+        else:
+            world = self.world_at(frames[0])
+            sample = yield from samples.by_curves(self.armature, world, frames, bones, posed)
+        if not np.isfinite(sample.matrices).all():
+            frame, bone = np.argwhere(~np.isfinite(sample.matrices))[0, :2]
+            raise WindedError(
+                f"The bone '{bones[bone]}' has no valid pose at frame {frames[frame]:g};"
+                " check its keys, drivers and constraints."
+            )
+        return sample
+
+    def as_one_action(self, source: Source) -> Job[Track]:
+        """What is playing, as a new action: a copy, or the NLA stack flattened."""
+        if source.track and not source.stack:
+            return source.track.copy()
+        frames = source.timeline().frames
+        sample = yield from self.sample(frames, [], paths=animated_paths(source))
+        flat = Track.new(".winded", self.armature)
+        for path, values in sample.values.items():
+            flat.key(path, frames, values)
+        return flat
+
+
+@contextmanager
+def staged(source: Source, *, with_layers: bool = False) -> Iterator[Stage]:
+    armature = source.armature
+    with ExitStack() as stack:
+        stack.enter_context(presented(source, with_layers=with_layers))
+        scene = stack.enter_context(scratch_scene())
+        scene.collection.objects.link(armature)
+        yield Stage(armature, scene)
+
+
+@contextmanager
+def presented(source: Source, *, with_layers: bool = False) -> Iterator[None]:
+    """Make the armature play `source`, whatever state it is in, and afterwards put all back."""
+    armature = source.armature
+    with ExitStack() as stack:
+        stack.enter_context(keeping_pose(armature))
+        stack.enter_context(setting(armature, hide_viewport=False))
+        stack.enter_context(setting(armature.data, pose_position="POSE"))
+        for layer in [] if with_layers else nla.layers(armature):
+            stack.enter_context(setting(layer, mute=True))
+        clear_leftovers(armature, source.track)
+        stack.enter_context(nla.playing(armature, source.track, source.stack))
+        yield
+
+
+def clear_leftovers(armature: Object, coming: Track | None) -> None:
+    """Reset what the playing action, or a result, left on channels that `coming` does not key."""
+    playing = Track.playing(armature.animation_data)
+    values: dict[str, Sequence[float]] = {}
+    if playing and playing != coming:
+        paths = {curve.data_path for curve in playing.curves if bone_in(curve.data_path)}
+        values = {p: rest for p in paths if (rest := REST_VALUES.get(p.rpartition(".")[2]))}
+    for result in records.results_of(armature, coming.action if coming else None):
+        values |= record.unkeyed if (record := records.record_of(result)) else {}
+    for path, value in values.items():
+        if bone := armature.pose.bones.get(bone_in(path)):
+            setattr(bone, path.rpartition(".")[2], value)
+
+
+def animated_paths(source: Source) -> list[str]:
+    """The numbers that the source animates, and that this armature has."""
+    layers = [
+        t for strip in nla.layers(source.armature) if not strip.mute for t in nla.tracks_in(strip)
+    ]
+    curves = (curve for track in (*source.tracks, *layers) for curve in track.curves)
+    paths = dict.fromkeys(curve.data_path for curve in curves if not is_setting(curve))
+    return [path for path in paths if _is_numeric(source.armature, path)]
+
+
+def _is_numeric(armature: Object, path: str) -> bool:
+    try:
+        return not isinstance(armature.path_resolve(path), str | set)
+    except ValueError:
+        return False

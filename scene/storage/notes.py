@@ -1,0 +1,51 @@
+"""Small records with a version, as JSON in a custom property of an action, object or scene."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from bpy.types import ID
+
+from ...core.errors import WindedError
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Note:
+    key: str
+    version: int
+
+    def is_on(self, owner: ID | None) -> bool:
+        return owner is not None and self.key in owner
+
+    def write(self, owner: ID, content: Mapping[str, Any]) -> None:
+        owner[self.key] = json.dumps({"version": self.version, **content})
+
+    def read(self, owner: ID | None, make: Callable[..., T]) -> T | None:
+        """`make`, given the fields as keywords. None if it is absent, damaged or newer."""
+        version, fields = self._parsed(owner)
+        with suppress(LookupError, ValueError, TypeError, AttributeError):
+            return make(**fields) if 0 < version <= self.version else None
+        return None
+
+    def check_not_newer(self, owner: ID | None) -> None:
+        if owner is not None and self._parsed(owner)[0] > self.version:
+            raise newer(f"'{owner.name}'")
+
+    def _parsed(self, owner: ID | None) -> tuple[int, dict[str, Any]]:
+        if owner is not None and self.key in owner:
+            with suppress(KeyError, ValueError, TypeError, AttributeError, OverflowError):
+                fields = json.loads(owner[self.key])
+                return int(fields.pop("version")), fields
+        return 0, {}
+
+
+def newer(what: str, otherwise: str = "") -> WindedError:
+    """The error for data that this release can neither read nor replace."""
+    remedy = f", or {otherwise}" if otherwise else ""
+    return WindedError(f"{what} holds data of a newer Winded; update Winded{remedy}.")

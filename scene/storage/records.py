@@ -1,0 +1,171 @@
+"""What a result remembers: its source, its settings, and whether anyone has edited it since."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Action, FCurve, Object, TimelineMarker
+
+from ...core.arrays import Array
+from ...core.body.segments import ALL_SEGMENTS, SEGMENTS
+from ...core.errors import WindedError
+from .. import compat
+from ..actions import keys
+from ..actions.tracks import is_setting
+from .notes import Note
+
+_SHARE_NAMES = tuple(SEGMENTS[segment] for segment in ALL_SEGMENTS)
+_RECORD, _SOURCE = Note("winded_bake", version=1), "winded_source"
+_MAKING = Note("winded_motion", version=1)
+_WARNINGS = Note("winded_warnings", version=1)
+
+
+@dataclass(frozen=True)
+class BakeRecord:
+    armature: str
+    source_name: str
+    settings: dict[str, Any]
+    is_layer: bool = False
+    stack: tuple[str, float] | None = None
+    """If the source was the whole NLA stack: the blending and influence of the action on top."""
+    unkeyed: dict[str, list[float]] = field(default_factory=dict)
+    """The values, by data path, of the channels that the result keys and the source does not."""
+    inherited: dict[str, float] = field(default_factory=dict)
+    left: dict[str, float] = field(default_factory=dict)
+    """The fatigued share of each segment's joint: from an earlier result, and at the last frame."""
+    serial: int = 0
+    """Higher for a later bake of the same source."""
+    fingerprint: str = ""
+
+
+def record_of(action: Action | None) -> BakeRecord | None:
+    """None also for a record that is damaged, or newer than this Winded."""
+    return _RECORD.read(action, BakeRecord)
+
+
+def check_readable(action: Action | None) -> None:
+    _RECORD.check_not_newer(action)
+    if action and is_result(action) and record_of(action) is None:
+        raise WindedError(
+            f"The '{_RECORD.key}' property of '{action.name}' is damaged; bake its source again."
+        )
+
+
+def with_fatigue(record: BakeRecord, inherited: Array | None, left: Array) -> BakeRecord:
+    first, last = (
+        {} if shares is None else dict(zip(_SHARE_NAMES, shares.tolist(), strict=True))
+        for shares in (inherited, left)
+    )
+    return replace(record, inherited=first, left=last)
+
+
+def fatigue_left_by(action: Action) -> Array:
+    check_readable(action)
+    record = record_of(action)
+    if record is None or (left := shares_in(record.left)) is None:
+        raise WindedError(
+            f"'{action.name}' holds no fatigue to start from; bake it, and choose its result."
+        )
+    return left
+
+
+def shares_in(stored: dict[str, float]) -> Array | None:
+    """By `ALL_JOINTS`. None if they are absent or damaged."""
+    try:
+        shares = np.array([float(stored[name]) for name in _SHARE_NAMES])
+    except (KeyError, TypeError, ValueError):
+        return None
+    return shares.clip(0, 1) if np.isfinite(shares).all() else None
+
+
+def is_result(action: Action) -> bool:
+    return _RECORD.is_on(action)
+
+
+def source_action(result: Action) -> Action | None:
+    return result.get(_SOURCE)
+
+
+def results_of(armature: Object, source: Action | None) -> list[Action]:
+    """Oldest first, those baked for this armature or for one that has since been renamed."""
+    found = [
+        (record.serial, action.name, action)
+        for action in bpy.data.actions
+        if is_result(action)
+        and source_action(action) == source
+        and (record := record_of(action))
+        and (source or record.stack)
+        and bpy.data.objects.get(record.armature, armature) == armature
+    ]
+    return [action for _, _, action in sorted(found, key=lambda entry: entry[:2])]
+
+
+def write_record(result: Action, source: Action | None, record: BakeRecord) -> None:
+    _RECORD.write(result, asdict(record) | {"fingerprint": fingerprint(result)})
+    result[_SOURCE] = source
+
+
+def write_warnings(made: Sequence[tuple[Action, list[str]]]) -> None:
+    """Keep each result's warnings with it. The first is left on show, so it gets them all."""
+    (first, shown), *others = made
+    for action, warnings in others:
+        _WARNINGS.write(action, {"warnings": warnings})
+    more = {w: f"{action.name}: {w}" for action, own in others for w in own if w not in shown}
+    _WARNINGS.write(first, {"warnings": [*shown, *more.values()]})
+
+
+def warnings_of(result: Action | None) -> list[str]:
+    return _WARNINGS.read(result, lambda warnings: list(map(str, warnings))) or []
+
+
+def is_untouched(result: Action) -> bool:
+    record = record_of(result)
+    return record is not None and record.fingerprint == fingerprint(result)
+
+
+def write_making(action: Action, armature: Object, recipe: dict[str, Any]) -> None:
+    """Note how new motion was made. Unlike a bake it is a source, and leads back to no other."""
+    made = {"armature": armature.name, "recipe": recipe, "fingerprint": fingerprint(action)}
+    _MAKING.write(action, made)
+
+
+def making_of(action: Action | None) -> dict[str, Any]:
+    """Empty for other actions, and for a note that is damaged or newer than this Winded."""
+    return {} if _RECORD.is_on(action) else _MAKING.read(action, dict) or {}
+
+
+def made_for(armature: Object) -> list[Action]:
+    return [a for a in bpy.data.actions if making_of(a).get("armature") == armature.name]
+
+
+def is_as_made(action: Action) -> bool:
+    return making_of(action).get("fingerprint") == fingerprint(action)
+
+
+def fingerprint(action: Action) -> str:
+    """Of all that an animator can polish. Keys on Fatigue are a setting, and do not count."""
+    return fingerprint_of(compat.all_curves(action), action.pose_markers)
+
+
+def fingerprint_of(curves: Iterable[FCurve], markers: Iterable[TimelineMarker] = ()) -> str:
+    digest = hashlib.sha256()
+    for curve in sorted(curves, key=lambda c: (c.data_path, c.array_index)):
+        if not is_setting(curve):
+            modifiers = [modifier.type for modifier in curve.modifiers]
+            digest.update(
+                repr(
+                    (curve.data_path, curve.array_index, curve.mute, curve.extrapolation, modifiers)
+                ).encode()
+            )
+            stored = keys.read(curve, ["co", "interpolation"])
+            if (stored["interpolation"] > keys.LINEAR).any():
+                stored |= keys.read(curve, ["handle_left", "handle_right", "easing"])
+            for values in stored.values():
+                digest.update(values.tobytes())
+    digest.update(repr([(marker.name, marker.frame) for marker in markers]).encode())
+    return digest.hexdigest()

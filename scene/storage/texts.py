@@ -1,0 +1,63 @@
+"""Large data in the .blend, as properties of hidden texts that an armature points to.
+
+On the armature itself, Blender would copy the megabytes at every update. A text is never
+rewritten, so rigs can share one.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+import bpy
+from bpy.types import Text
+
+from ...core.errors import WindedError
+from .notes import newer
+
+T = TypeVar("T")
+
+_CONTENT, _DIGEST, _VERSION = "winded_content", "winded_digest", "winded_version"
+_REMEMBERED = 4
+
+
+class Texts(Generic[T]):
+    """Those of one kind. `version` is that of their bytes, which `unpack` reads or refuses."""
+
+    def __init__(self, name: str, what: str, version: int, unpack: Callable[[Any, str], T]) -> None:
+        self._name, self._what, self._version, self._unpack = name, what, version, unpack
+        self._unpacked: dict[str, T | str] = {}
+
+    def new(self, content: bytes) -> Text:
+        text = bpy.data.texts.new(self._name)
+        text.use_fake_user = False
+        text.write("Winded keeps its data in this text's properties.\n")
+        text[_CONTENT], text[_DIGEST] = content, hashlib.sha256(content).hexdigest()
+        text[_VERSION] = self._version
+        return text
+
+    def read(self, text: Text) -> T:
+        """Unpacked once, since panels ask at every redraw."""
+        self.check_not_newer(text)
+        digest = str(text.get(_DIGEST))
+        if digest not in self._unpacked:
+            for oldest in list(self._unpacked)[: 1 - _REMEMBERED]:
+                del self._unpacked[oldest]
+            try:
+                self._unpacked[digest] = self._unpack(text.get(_CONTENT), self._what)
+            except WindedError as error:
+                self._unpacked[digest] = str(error)
+        if isinstance(found := self._unpacked[digest], str):
+            raise WindedError(found)
+        return found
+
+    def check_not_newer(self, text: Text | None) -> None:
+        if text and isinstance(version := text.get(_VERSION), int) and version > self._version:
+            raise newer(self._what, "remove it")
+
+
+def discard(text: Text | None) -> None:
+    """Unless another rig has it too."""
+    if text and not text.users and not text.library:
+        bpy.data.texts.remove(text)
