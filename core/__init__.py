@@ -12,6 +12,6 @@ The modules here serve every package, and import none:
     ledger                              the files that a command has read and written
     progress, version                   work that can be cancelled; Winded's version
 
-Each package may import those before it: plot, body, dynamics, rig, markers, formats, fatigue,
-muscles, batch, graph, director, sensors, live, coach, demo.
+Each package may import those before it: plot, body, skeleton, contact, motion, dynamics, markers,
+formats, fatigue, muscles, batch, graph, director, sensors, live, coach, demo.
 """

@@ -55,6 +55,24 @@ def boxer(scene):
     return add_demo_character(with_clips=False)
 
 
+@pytest.fixture(scope="module")
+def rigify_file(tmp_path_factory):
+    """A .blend file that holds a generated Rigify rig."""
+    import bpy
+
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.ops.preferences.addon_enable(module="rigify")
+    bpy.ops.object.armature_basic_human_metarig_add()
+    bpy.ops.pose.rigify_generate()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    bpy.data.objects.remove(bpy.data.objects["metarig"])
+    bpy.context.scene.render.fps = 30
+    file = tmp_path_factory.mktemp("rigify") / "rig.blend"
+    bpy.ops.wm.save_as_mainfile(filepath=str(file))
+    bpy.ops.preferences.addon_disable(module="rigify")
+    return file
+
+
 @pytest.fixture
 def addon(scene, tmp_path, monkeypatch):
     """The operators and panels, with presets kept out of the user's own folder."""

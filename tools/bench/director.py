@@ -29,7 +29,7 @@ from .timing import medians
 
 def layouts(run: BenchRun) -> Rows:
     run.needs("mocap", "accad")
-    runs = recorded(run, "test_director_tasks.py").all("task")
+    runs = recorded(run, "director/test_director_tasks.py").all("task")
     measures = (
         Measure("Overlap of the pick-up with the walk, least", " s", least=0),
         Measure("Palm from the grip", " mm", most=10),

@@ -11,7 +11,7 @@ from .tables import BenchRun, BenchTable, Measure, Rows, by_case, by_measure, li
 
 
 def hands(run: BenchRun) -> Rows:
-    found = recorded(run, "test_bake.py")
+    found = recorded(run, "fatigue/test_bake.py")
     measures = (
         Measure("At 0.2", " cm", ".1f"),
         Measure("At 0.4", " cm", ".1f", 6, 20),
@@ -25,7 +25,7 @@ def hands(run: BenchRun) -> Rows:
 
 
 def legs(run: BenchRun) -> Rows:
-    found = recorded(run, "test_legs.py")
+    found = recorded(run, "fatigue/test_legs.py")
     measures = (
         Measure("Planted feet move", " mm", most=5),
         Measure("The lowest foot sinks", " mm", most=0.5),
@@ -47,7 +47,7 @@ def legs(run: BenchRun) -> Rows:
 
 
 def props(run: BenchRun) -> Rows:
-    found = recorded(run, "test_props.py", "test_props_scene.py")
+    found = recorded(run, "fatigue/test_props.py", "fatigue/test_props_scene.py")
     apart, drops = found.all("hands apart m").max(), 100 * found.all("further drop m")
     pinned = max(found.one("pinned m"), *found.all("pinned on Rigify m"))
     return listing(
@@ -65,7 +65,7 @@ def props(run: BenchRun) -> Rows:
 
 
 def loops(run: BenchRun) -> Rows:
-    found = recorded(run, "surveys.py::test_a_whole_library_as_one_set")
+    found = recorded(run, "project/surveys.py::test_a_whole_library_as_one_set")
     measures = (
         Measure("Loops, of the actions baked"),
         Measure("Jump in pose added at the seam, worst loop", "°"),
@@ -91,7 +91,9 @@ def loops(run: BenchRun) -> Rows:
 
 
 def exact_chain(run: BenchRun) -> Rows:
-    found = recorded(run, "test_dynamics.py", "test_fatigue.py::test_endurance_times")
+    found = recorded(
+        run, "dynamics/test_dynamics.py", "fatigue/test_fatigue.py::test_endurance_times"
+    )
     forward, (solved, clips) = found.all("forward degrees"), found.one("converged")
     return listing(
         Measure("Inverse dynamics, RMS error", " %", ".0e", most=1).row(
@@ -113,8 +115,8 @@ def exact_chain(run: BenchRun) -> Rows:
 def networks(run: BenchRun) -> Rows:
     found = recorded(
         run,
-        "test_fatigue.py::test_scores_on_subjects_left_out_of_training",
-        "test_fatigue.py::test_the_networks_come_close_on_a_clip_that_is_not_mocap",
+        "fatigue/test_fatigue.py::test_scores_on_subjects_left_out_of_training",
+        "fatigue/test_fatigue.py::test_the_networks_come_close_on_a_clip_that_is_not_mocap",
     )
     r2, same = np.array(found.one("R2")), "The same"
     (draft, draft_worst), (standard, standard_worst) = found.one("draft"), found.one("standard")
@@ -137,7 +139,7 @@ def networks(run: BenchRun) -> Rows:
 
 
 def ground(run: BenchRun) -> Rows:
-    found = recorded(run, "test_ground.py", "test_analysis_export.py")
+    found = recorded(run, "dynamics/test_ground_forces.py", "fatigue/test_analysis_export.py")
     rows = [
         Measure(f"Vertical force in `{trial}.c3d`, RMS error", " %", ".1f", most=12).row(
             100 * error, f"Force plates; a constant is {100 * constant:.1f} % off"

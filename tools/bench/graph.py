@@ -18,7 +18,7 @@ _EIGHT = np.column_stack([4 * np.sin(_TURN), 2 * np.sin(2 * _TURN)])
 
 
 def paths(run: BenchRun) -> Rows:
-    found = recorded(run, "test_graph_paths.py")
+    found = recorded(run, "graph/test_graph_paths.py")
     measures = (
         Measure("Mean stray", " cm", ".1f", most=8),
         Measure("Worst stray", " cm", ".0f", most=40),
@@ -48,7 +48,7 @@ _CHARACTERS = {
 
 
 def at_scale(run: BenchRun) -> Rows:
-    lively, halves = recorded(run, "test_graph_generating.py").one("lively half minutes")
+    lively, halves = recorded(run, "graph/test_graph_generating.py").one("lively half minutes")
     with TemporaryDirectory() as folder:
         files = mocap_data.unpack_cmu(run, Path(folder))
 

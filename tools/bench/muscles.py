@@ -26,8 +26,8 @@ Peer = tuple[Callable[[], None], int]
 def wrapping(run: BenchRun) -> Rows:
     found = recorded(
         run,
-        "test_wrapping.py",
-        "test_atlas.py::test_every_recorded_clip_gives_numbers_and_the_elbow_works",
+        "muscles/test_wrapping.py",
+        "muscles/test_atlas.py::test_every_recorded_clip_gives_numbers_and_the_elbow_works",
     )
     clips, sunk = found.one("clips and share sunk")
     return listing(
@@ -47,7 +47,7 @@ def wrapping(run: BenchRun) -> Rows:
 
 
 def anatomy(run: BenchRun) -> Rows:
-    rigs = dict(recorded(run, "surveys.py::test_muscles_on_a_sample_rig").cases("muscles"))
+    rigs = dict(recorded(run, "project/surveys.py::test_muscles_on_a_sample_rig").cases("muscles"))
     boxer, knight = rigs.pop("demo"), rigs.pop("rigs/Knight.glb")
     measures = (
         Measure("Moment arms matched: legs", " %", ".0f", least=80),

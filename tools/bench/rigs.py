@@ -7,7 +7,9 @@ from .tables import BenchRun, BenchTable, Measure, Rows, by_case, listing
 
 
 def any_rig(run: BenchRun) -> Rows:
-    found = recorded(run, "test_any_rig.py", "test_control_rigs.py", "test_mapping.py")
+    found = recorded(
+        run, "fatigue/test_any_rig.py", "fatigue/test_control_rigs.py", "skeleton/test_mapping.py"
+    )
     mapped = found.all("maps without names")
     thinned = [
         Measure(f"CMU boxing thinned to {120 // int(every)} fps", " mm", ".1f", most=10).row(
@@ -35,7 +37,7 @@ def any_rig(run: BenchRun) -> Rows:
 def markers(run: BenchRun) -> Rows:
     joints = ("Left knee", "Left elbow", "Right knee", "Right elbow")
     trials: dict[str, list[float]] = {}
-    for trial, degrees in recorded(run, "test_c3d_import.py").cases("bend degrees"):
+    for trial, degrees in recorded(run, "formats/test_c3d_import.py").cases("bend degrees"):
         trials.setdefault(trial, []).append(degrees)
     return by_case("CMU trial", [Measure(joint, "°", ".1f", most=10) for joint in joints], trials)
 

@@ -85,7 +85,7 @@ def _pooled(folds: Sequence[Scores]) -> list[float]:
 
 
 def driving(run: BenchRun) -> Rows:
-    found = recorded(run, "test_sensor_driving.py")
+    found = recorded(run, "sensors/test_sensor_driving.py")
     right, commonest = found.one("frames right")
     return listing(
         Measure("Frames in the right state", " %", ".0f").row(

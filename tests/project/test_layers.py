@@ -1,0 +1,103 @@
+"""Imports run one way: between the layers, and between the packages of `core`."""
+
+import ast
+import sys
+
+import pytest
+from conftest import ROOT
+
+MAY_IMPORT = {
+    "core": set(),
+    "scene": {"core"},
+    "jobs": {"core", "scene"},
+    "operators": {"core", "scene", "jobs"},
+    "panels": {"core", "scene", "operators"},
+    "api": {"core", "scene", "jobs"},
+    "cli": {"core", "scene", "jobs", "api"},
+    "addon": {"core", "scene", "jobs", "operators", "panels", "cli"},
+    "__init__": {"addon"},
+    "__main__": {"cli"},
+    "batch": set(),
+}
+# Each may import those before it. The first stands for the modules that lie in `core` itself.
+CORE = (
+    *("", "plot", "body", "skeleton", "contact", "motion", "dynamics", "markers", "formats"),
+    *("fatigue", "muscles", "batch", "graph", "director", "sensors", "live", "coach", "demo"),
+)
+CORE_LIBRARIES = {"numpy", "scipy", "onnxruntime", "ezc3d", *sys.stdlib_module_names}
+# An installed extension is `bl_ext.<repository>.winded`, and none of these can be found from it.
+OWN_NAMES = {"winded", "tests", "tools", "models", *MAY_IMPORT}
+
+
+def imports(module, source):
+    """The line of each, whether it is relative, and the whole path of what it names."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from ((node.lineno, False, alias.name.split(".")) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            start = module[: -node.level] if node.level else []
+            base = start + (node.module.split(".") if node.module else [])
+            yield from ((node.lineno, node.level > 0, [*base, alias.name]) for alias in node.names)
+
+
+def rank(path):
+    return CORE.index(path[1] if (ROOT / "core" / path[1]).is_dir() else "")
+
+
+def is_allowed(module, is_relative, target):
+    layer, other = module[0], target[0]
+    if not is_relative:
+        return other in CORE_LIBRARIES if layer == "core" else other not in OWN_NAMES
+    if layer == other == "core":
+        return rank(target) <= rank(module)
+    return other == layer or other in MAY_IMPORT[layer]
+
+
+def faults(path, source):
+    module = path.removesuffix(".py").split("/")
+    return [
+        f"{path}:{line} imports {'.'.join(target)}"
+        for line, is_relative, target in imports(module, source)
+        if not is_allowed(module, is_relative, target)
+    ]
+
+
+def test_everything_has_its_place_in_the_order():
+    assert {file.stem for file in ROOT.glob("*.py")} <= set(MAY_IMPORT)
+    assert {file.parent.name for file in ROOT.glob("core/*/*.py")} == set(CORE[1:])
+
+
+@pytest.mark.parametrize("layer", MAY_IMPORT)
+def test_imports_run_one_way(layer):
+    files = [*ROOT.glob(f"{layer}.py"), *ROOT.glob(f"{layer}/**/*.py")]
+    sources = {file.relative_to(ROOT).as_posix(): file.read_text("utf-8") for file in files}
+    assert sources
+    assert not [fault for path, source in sources.items() for fault in faults(path, source)]
+
+
+def test_no_test_imports_another():
+    assert not [
+        f"{file.name}:{line}"
+        for file in ROOT.glob("tests/**/*.py")
+        for line, _, target in imports([], file.read_text("utf-8"))
+        if any(part.startswith("test_") for part in target)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [
+        ("core/skeleton/take.py", "from ..graph.model import Graph"),
+        ("core/skeleton/take.py", "from .. import rotation, formats"),
+        ("core/signals.py", "from .body import motion"),
+        ("core/director/units/walk.py", "from ....scene import rigs"),
+        ("core/skeleton/take.py", "def f():\n    import mathutils"),
+        ("scene/rigs.py", "from .. import jobs"),
+        ("scene/rigs.py", "from winded.core import rotation"),
+        ("cli.py", "import winded.api"),
+        ("api.py", "from . import cli"),
+        ("addon.py", "from .tools import build"),
+    ],
+)
+def test_a_wrong_import_is_found(path, source):
+    assert len(faults(path, source)) == 1
