@@ -45,7 +45,7 @@ def test_tables_that_fail_crash_or_lack_data_are_kept_and_the_others_written(tmp
 import os
 from pathlib import Path
 from winded.tools.bench.running import measure_all
-from winded.tools.bench.tables import Run, Table
+from winded.tools.bench.tables import BenchRun, Table
 
 def fails(run): return 1 / 0
 def crashes(run): os._exit(3)
@@ -54,7 +54,7 @@ def works(run): return {ROWS}
 
 if __name__ == "__main__":
     tables = [Table("A", fails, True), Table("B", crashes), Table("C", lacks), Table("D", works)]
-    print(measure_all(tables, Run(Path(), False), Path("page.md")))
+    print(measure_all(tables, BenchRun(Path(), False), Path("page.md")))
 """
     )
     said = subprocess.check_output([sys.executable, "bench.py"], cwd=tmp_path, text=True)
