@@ -1,3 +1,5 @@
+"""Fixtures and settings that every folder of tests shares."""
+
 import os
 import sys
 from dataclasses import replace
@@ -34,7 +36,7 @@ def blender(tmp_path_factory):
 
 @pytest.fixture
 def unhurried(monkeypatch):
-    """A poll takes all that has come, however busy the machine is."""
+    """Lift a poll's time budget, so that it reads every packet however busy the machine is."""
     for budget in ("_READING_SECONDS", "_HANDLING_SECONDS"):
         monkeypatch.setattr(f"winded.core.live.udp.{budget}", 60.0)
 
@@ -75,7 +77,7 @@ def rigify_file(tmp_path_factory):
 
 @pytest.fixture
 def addon(scene, tmp_path, monkeypatch):
-    """The operators and panels, with presets kept out of the user's own folder."""
+    """Register the operators and panels, with presets kept out of the user's own folder."""
     import winded
 
     monkeypatch.setenv("BLENDER_USER_RESOURCES", str(tmp_path))
@@ -98,7 +100,7 @@ def boxing():
 
 @pytest.fixture
 def library(tmp_path, monkeypatch):
-    """`clips/` with three short clips, one in a subfolder. It is all in the working folder."""
+    """A working folder that holds `clips/`, with three short clips, one in a subfolder."""
     from winded.core import rotation
     from winded.core.formats.bvh import write_bvh
     from winded.core.motion.boxer import boxing_clip
@@ -124,7 +126,7 @@ def library(tmp_path, monkeypatch):
 
 @pytest.fixture
 def run(capfd):
-    """Runs a command in this process, and returns its output."""
+    """A function that runs a command in this process, and returns its output."""
     from winded import cli
 
     def run(line, code=0):
@@ -141,7 +143,7 @@ class _Session:
     status = 0
 
     def pytest_collect_directory(self, path, parent):
-        """The root is a package, but its folder may have a name that cannot be imported."""
+        """Collect the root as a plain folder, since its name may not be importable."""
         return pytest.Dir.from_parent(parent, path=path) if path == ROOT else None
 
     def pytest_sessionfinish(self, exitstatus):
@@ -149,7 +151,7 @@ class _Session:
 
     @pytest.hookimpl(trylast=True)
     def pytest_unconfigure(self):
-        """The bpy module of Blender 4 can crash or hang while it shuts down."""
+        """Exit at once, since the bpy module of Blender 4 can crash or hang at shutdown."""
         if "bpy" in sys.modules:
             sys.stdout.flush()
             sys.stderr.flush()

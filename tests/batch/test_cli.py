@@ -17,7 +17,7 @@ from winded.core.batch import workers
 from winded.core.batch.plan import BakeTask
 
 
-def test_demo(tmp_path, run):
+def test_demo_writes_a_scene_a_picture_and_tasks(tmp_path, run):
     blend, picture, *tasks = run(f"demo -o {tmp_path}").out.split()
     run(f"direct {tasks[2]} {tasks[3]} -o {tmp_path}/drilled.blend")
     bpy.ops.wm.open_mainfile(filepath=blend)
@@ -27,7 +27,7 @@ def test_demo(tmp_path, run):
     assert sum(r > b + 0.3 for r, b in zip(red, blue, strict=True)) > 0.03 * len(red)
 
 
-def test_inspect(library, run):
+def test_inspect_describes_a_file(library, run):
     facts = json.loads(run("inspect clips/jab.bvh --json").out)
     (armature,) = facts["armatures"]
     assert (facts["rate"], armature["bones"], armature["bone_map"]["hand.L"]) == (30, 21, "hand.L")
@@ -75,7 +75,7 @@ def test_a_lone_take_is_named_after_its_file(boxer, tmp_path, monkeypatch, run):
     assert b"Jog_tired\0\1AnimStack" in (tmp_path / "out" / "Jog_30.fbx").read_bytes()
 
 
-def test_convert(library, run):
+def test_convert_writes_another_format(library, run):
     run("convert clips/jab.bvh -o jab.glb")
     assert (
         json.loads(run("inspect jab.glb --json").out)["armatures"][0]["actions"][0]["seconds"]
@@ -91,7 +91,7 @@ def test_a_c3d_file_bakes_and_keeps_its_force_plates(data, tmp_path, run):
     assert "Qualisys_tired" in bpy.data.actions
 
 
-def test_a_library_with_levels_overrides_and_a_bad_file(library, run):
+def test_a_batch_applies_levels_and_overrides_and_skips_a_bad_file(library, run):
     (library / "clips" / "broken.bvh").write_text("HIERARCHY\nROOT")
     (library / "own.json").write_text('{"HOOK": {"fatigue": 0.9, "quality": "exact"}, "gone*": {}}')
     output = run(
@@ -125,7 +125,7 @@ def test_a_rerun_skips_only_what_is_unchanged(library, run, monkeypatch):
     assert output.read_text().startswith("HIERARCHY")
 
 
-def test_shards_share_the_work_out(library, run):
+def test_shards_divide_the_files_between_runs(library, run):
     shares = [
         run(f"bake clips/**/*.bvh -o out --quality draft --shard {k}/4").out.split()
         for k in (1, 2, 3, 4)
@@ -154,7 +154,7 @@ def test_shards_share_the_work_out(library, run):
         ("bake clips -o out --fatigue 0.2,0.4 --name {stem}", 2, "written twice"),
     ],
 )
-def test_exit_codes(library, run, line, code, words):
+def test_each_kind_of_failure_has_its_exit_code(library, run, line, code, words):
     before = visible(library)
     output = run(line, code)
     assert words in output.err

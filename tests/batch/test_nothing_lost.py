@@ -110,7 +110,7 @@ def test_a_full_disk_leaves_the_earlier_preview(library, run):
 
 
 @posix_only
-def test_an_output_gets_its_folders_group(tmp_path):
+def test_an_output_inherits_the_group_of_its_folder(tmp_path):
     group = next((g for g in os.getgroups() if g != os.getgid()), 12 if os.getuid() == 0 else None)
     if group is None:
         pytest.skip("this user is in one group only")
@@ -155,7 +155,7 @@ def test_not_even_overwrite_replaces_an_input_or_another_output(hero, line, capf
     assert contents() == before
 
 
-def test_a_report_does_not_replace_what_the_bake_turned_out_to_need(hero, run):
+def test_a_report_does_not_overwrite_a_dependency_of_the_bake(hero, run):
     save("shot.blend")
     skin = Path("skin.png").read_bytes()
     run(f"bake shot.blend -o out.bvh --report skin.png --overwrite {QUICK}", code=1)
@@ -180,7 +180,7 @@ def test_an_export_does_not_replace_a_linked_library(hero):
         ("--analysis mot", "out_analysis_ground.xml"),
     ],
 )
-def test_a_side_file_replaces_only_its_earlier_self(library, run, flags, name):
+def test_a_sidecar_file_overwrites_only_its_earlier_version(library, run, flags, name):
     line, mine = f"bake clips/jab.bvh -o out.bvh {QUICK} {flags}", Path(name)
     mine.write_text("mine")
     assert "already exists" in run(line, code=1 + ("report" in flags)).err
@@ -203,7 +203,7 @@ def test_the_demo_keeps_what_was_edited(tmp_path, run):
     assert "has been changed" in run(f"demo -o {tmp_path}", code=1).err
 
 
-def test_a_gltf_keeps_to_files_of_its_own(hero):
+def test_a_gltf_export_overwrites_no_other_files(hero):
     mine = [Path("out", name) for name in ("skin.png", "a.bin", "a_skin.png")]
     Path("out").mkdir()
     for file in mine:
@@ -219,7 +219,7 @@ def test_a_gltf_keeps_to_files_of_its_own(hero):
     assert api.import_motion("out/a.gltf")
 
 
-def test_a_rerun_notices_every_file_that_went_in_or_came_out(hero, run):
+def test_a_rerun_notices_a_change_to_any_input_or_output(hero, run):
     def write_inner(name):
         material = bpy.data.materials.new(name)
         bpy.data.libraries.write(str(Path("inner.blend").absolute()), {material})
@@ -252,7 +252,7 @@ def test_a_rerun_notices_every_file_that_went_in_or_came_out(hero, run):
     assert "has been changed" in run(f"bake shot.blend -o out/a.gltf {QUICK}", code=1).err
 
 
-def test_a_rerun_notices_a_gltfs_texture_and_bears_being_moved(hero, run):
+def test_a_rerun_tracks_gltf_textures_and_survives_a_move(hero, run):
     api.export_motion(hero, "a/in.gltf")
     run(f"bake a/in.gltf -o a/out.glb {QUICK}")
     shutil.move("a", "b")

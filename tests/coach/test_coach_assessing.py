@@ -1,3 +1,5 @@
+"""Scoring a performance against an exercise script, without Blender."""
+
 import json
 from dataclasses import replace
 from functools import cache
@@ -47,7 +49,7 @@ def exercise(peak, size=1.0):
 
 
 def played(script):
-    """With the very angles of the script: the avatar would keep its feet planted."""
+    """Play the script's exact angles, without the foot lock that the avatar would add."""
     return acted(script.angles_at(np.arange(round(script.seconds * 30) + 1) / 30))
 
 
@@ -67,7 +69,7 @@ def at_speed(take, speed):
     return take.at(np.arange(0, take.seconds, speed / take.rate), take.rate)
 
 
-def test_the_five_trapezoids_overlap_and_sum_to_one():
+def test_the_five_fuzzy_memberships_overlap_and_sum_to_one():
     excess = np.linspace(-4, 4, 801)
     shares = rules.memberships(excess)
     assert np.allclose(shares.sum(axis=1), 1) and (shares.max(axis=0) == 1).all()
@@ -76,7 +78,7 @@ def test_the_five_trapezoids_overlap_and_sum_to_one():
 
 
 @pytest.mark.parametrize("speed", [0.4, 0.7, 1.0, 2.0])
-def test_another_speed_is_told_as_tempo_and_not_marked_wrong(speed):
+def test_a_change_of_speed_is_reported_as_tempo_and_not_as_error(speed):
     script = exercise(SQUAT)
     found = assess(script, at_speed(played(script), speed))
     assert found.score > 0.98 and found.count == 1

@@ -1,3 +1,5 @@
+"""The `coach` commands."""
+
 import json
 
 from winded import api, cli

@@ -68,7 +68,7 @@ def test_a_skinned_character_of_another_build_matches(trainer, data):
     assert api.assess_exercise(script, other).score >= 0.9
 
 
-def test_rigify_matches_and_coaches(trainer, rigify_file, tmp_path):
+def test_a_rigify_rig_can_be_assessed_and_can_coach(trainer, rigify_file, tmp_path):
     script = api.script_exercise(trainer)
     api.export_motion(trainer, tmp_path / "raise.bvh")
     rig = open_rigify(rigify_file, fk=0.0)

@@ -73,7 +73,7 @@ def way(take, start, end):
         ({"trunk turn": 90}, "upper_arm.R", "upper_arm.L", [0, 1, 0]),
     ],
 )
-def test_angles_mean_what_they_say(figure, degrees, start, end, direction):
+def test_joint_angles_match_their_anatomical_names(figure, degrees, start, end, direction):
     assert angle_between(way(acted(figure, pose(degrees)[None]), start, end), direction) < 0.01
 
 
@@ -93,7 +93,7 @@ def test_errors_are_true_with_an_arm_overhead():
     assert np.degrees(joints.errors(ahead, aside).max()) == pytest.approx(5 * 2**0.5, abs=0.1)
 
 
-def test_the_coach_takes_the_shortest_way():
+def test_the_coach_interpolates_along_the_shortest_arc():
     ends = [
         ScriptPosture("", t, pose({"shoulder.L sideways": d})) for t, d in ((0, 160), (1, -160))
     ]
@@ -137,7 +137,7 @@ def test_stillness_and_two_frames_give_scripts(figure):
         assert (len(script.postures), script.important) == (2, ("shoulder.L",))
 
 
-def test_a_posture_is_taken_at_a_time(figure):
+def test_a_posture_is_sampled_at_a_given_time(figure):
     take = perform(there_and_back({"hip.L forward": 80}, planted=(False, True)), figure, 30)
     posture = posture_at(take, 1.0)
     assert (posture.planted, list(posture.important)) == ((False, True), ["hip.L"])
@@ -180,7 +180,7 @@ def test_an_arm_exercise_plays_seated_and_mirrored(figure):
 
 
 @pytest.mark.parametrize("exercise", [RAISE, SQUAT])
-def test_a_base_gives_the_place_and_the_facing(figure, exercise):
+def test_a_base_gives_the_position_and_the_heading(figure, exercise):
     script = there_and_back(exercise)
     start = perform(script, figure, 30, "standing")[:1]
     start.rotations[:, 0] = rotation.from_rotvec(np.pi / 2 * Z)

@@ -1,4 +1,4 @@
-"""What the feet stand on, and whether the body is on them."""
+"""Foot contacts, and whether the legs support the body's weight."""
 
 from dataclasses import replace
 
@@ -31,7 +31,7 @@ OFF_LEGS = {
 
 
 @pytest.mark.parametrize("name", ON_LEGS | OFF_LEGS)
-def test_only_legs_that_could_hold_the_body_bear_it(boxing, name):
+def test_only_legs_that_could_hold_the_body_support_its_weight(boxing, name):
     study = posed(boxing.body, **(ON_LEGS | OFF_LEGS)[name])
     assert study.support.bearing == pytest.approx(float(name in ON_LEGS))
     assert study.support.forces.any() == (name in ON_LEGS)
@@ -39,7 +39,7 @@ def test_only_legs_that_could_hold_the_body_bear_it(boxing, name):
 
 @pytest.mark.parametrize("frames", [1, 2, 5])
 @pytest.mark.parametrize(("name", "bears"), [("deep squat", 1), ("on a chair", 0)])
-def test_a_held_pose_is_enough(boxing, frames, name, bears):
+def test_weight_support_is_detected_in_a_held_pose(boxing, frames, name, bears):
     support = posed(boxing.body, frames, floor=-3.0, **(ON_LEGS | OFF_LEGS)[name]).support
     assert support.contacts.all() and support.bearing == pytest.approx(bears)
     assert support.floor == pytest.approx(-3.0, abs=0.005) and not support.belt.any()
@@ -69,14 +69,14 @@ def test_a_gait_is_the_same_in_place_and_on_any_floor(data, name):
     assert in_place.bearing.min() == travelling.bearing.min() == 1
 
 
-def test_a_jump_bears_through_a_flight_without_force(data):
+def test_a_jump_counts_as_supported_but_has_no_force_in_flight(data):
     study = recorded(data, "16_03")
     support, top = study.support, study.smooth.root[:, 2].argmax()
     assert support.bearing.min() == 1 and not support.forces[top - 5 : top + 6].any()
     assert support.forces[..., 2].sum(axis=1).mean() == pytest.approx(75 * 9.81, rel=0.05)
 
 
-def test_steps_are_stood_on(data):
+def test_raised_steps_count_as_ground(data):
     study = recorded(data, "14_21")
     support = study.support
     heights = (study.smooth_soles[..., 2] - support.floor[:, None, None])[support.contacts]
@@ -94,6 +94,6 @@ def test_steps_are_stood_on(data):
         ("49_21", {0: 1, 5: 0, 8: 0, 15: 0}),  # on ropes
     ],
 )
-def test_recorded_bodies_leave_their_legs(data, name, bears):
+def test_recorded_clips_off_their_feet_have_no_leg_support(data, name, bears):
     bearing = recorded(data, name).support.bearing
     assert {second: bearing[round(second * RATE)] for second in bears} == bears

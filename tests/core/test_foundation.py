@@ -49,7 +49,7 @@ def test_a_worker_that_takes_no_task_is_not_started_again(code):
         list(run_in_workers([BakeTask("a", []), BakeTask("b", [])], command, 1))
 
 
-def test_easing_runs_either_way():
+def test_easing_works_on_rising_and_falling_spans():
     values = np.array([0, 1, 2, 3, 4.0])
     assert_allclose(signals.eased(values, (1, 3)), [0, 0, 0.5, 1, 1])
     assert_allclose(signals.eased(values, (3, 1)), [1, 1, 0.5, 0, 0])

@@ -62,13 +62,13 @@ def without_scipy(boxer, tmp_path):
     return python
 
 
-def test_operators_and_the_api_say_it(without_scipy, tmp_path):
+def test_operators_and_the_api_report_a_missing_library(without_scipy, tmp_path):
     done = without_scipy("script.py")
     assert "Traceback" not in done.stdout + done.stderr, done.stderr
     assert json.loads((tmp_path / "said.json").read_text()) == [SENTENCE] * 6
 
 
-def test_a_command_says_it_once(without_scipy):
+def test_a_command_reports_a_missing_library_once(without_scipy):
     done = without_scipy("-m", "winded", "bake", "tired.blend", "-o", "out", "--jobs", "2")
     assert (done.returncode, done.stderr) == (1, f"winded: error: {SENTENCE}\n")
 

@@ -1,3 +1,5 @@
+"""Quaternions and signal filters, against SciPy and closed forms."""
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -26,7 +28,7 @@ def assert_same(a, b):
 
 
 @given(seeds)
-def test_agrees_with_scipy(seed):
+def test_quaternion_maths_agrees_with_scipy(seed):
     a, b, vectors = turns(seed), turns(seed + 1), turns(seed + 2)[:, 1:]
     assert_allclose(
         rotation.to_matrix(rotation.multiply(a, b)), (scipys(a) * scipys(b)).as_matrix(), atol=1e-12
@@ -44,7 +46,7 @@ def test_conversions_round_trip(seed):
 
 
 @given(seeds)
-def test_between_reaches_even_the_opposite_direction(seed):
+def test_the_shortest_arc_handles_opposite_directions(seed):
     a = unit(turns(seed)[:, 1:])
     for b in (np.roll(a, 1, axis=0), -a):
         assert_allclose(rotation.rotate(rotation.between(a, b), a), b, atol=1e-6)
@@ -52,14 +54,14 @@ def test_between_reaches_even_the_opposite_direction(seed):
 
 @pytest.mark.parametrize("order", ORDERS)
 @pytest.mark.parametrize("axis", range(3))
-def test_eulers_run_on_through_full_turns(order, axis):
+def test_euler_angles_stay_continuous_through_full_turns(order, axis):
     angles = np.full((200, 3), 0.3)
     angles[:, axis] = np.linspace(0, 14, 200)
     assert_allclose(rotation.to_euler(rotation.from_euler(angles, order), order), angles, atol=1e-6)
 
 
 @given(seeds, st.sampled_from([*ORDERS, "QUATERNION", "AXIS_ANGLE"]))
-def test_channels_turn_alike_in_every_mode(seed, mode):
+def test_channels_rotate_alike_in_every_rotation_mode(seed, mode):
     values = turns(seed)[:, : 3 if mode in ORDERS else 4] * 2
     turned = channels.turned(values, mode, turns(seed + 1))
     expected = rotation.multiply(channels.to_quaternions(values, mode), turns(seed + 1))
@@ -81,7 +83,7 @@ def test_spring_response_matches_the_closed_form():
 
 
 @given(seeds)
-def test_thinning_stays_within_its_tolerance(seed):
+def test_keyframe_reduction_stays_within_its_tolerance(seed):
     signal = np.random.default_rng(seed).normal(size=(300, 1)).cumsum(axis=0).cumsum(axis=0)
     kept = signals.thinned(signal, 5.0)
     assert len(kept) < 100
@@ -89,7 +91,7 @@ def test_thinning_stays_within_its_tolerance(seed):
 
 
 @pytest.mark.parametrize("count", [3, 1000])
-def test_one_a_few_and_many_give_the_same(count):
+def test_fast_paths_for_small_arrays_match_the_general_one(count):
     random = np.random.default_rng(count)
     a, b = random.normal(size=(2, count, 3))
     a[0] = 0

@@ -43,7 +43,7 @@ clips = cache(demo_clips)
 
 
 def soles(name):
-    """`(frames, 2, 2, 3)`: each foot's heel and ball, at height 0 when it stands."""
+    """Each foot's heel and ball `(frames, 2, 2, 3)`, at height 0 when it stands."""
     clip = clips()[name]
     poses = clip.poses()
 
@@ -74,7 +74,7 @@ def heading(clip, frame):
 
 
 @every_clip
-def test_what_touches_the_floor_stays_put(name):
+def test_feet_do_not_slide_during_contact(name):
     points, down = soles(name), is_down(name)
     assert down.any(axis=(1, 2)).mean() > 0.5
     assert norm(np.diff(points, axis=0))[down[1:] & down[:-1]].max() < 1e-4
@@ -109,7 +109,7 @@ def test_clips_fit_end_to_end(name):
     ("name", "speeds", "cadences", "stance"),
     [("Walk", (1.2, 1.4), (105, 120), (0.57, 0.64)), ("Run", (2.8, 3.2), (160, 175), (0.3, 0.4))],
 )
-def test_gaits_have_human_figures(name, speeds, cadences, stance):
+def test_gait_parameters_are_in_the_human_range(name, speeds, cadences, stance):
     path, down = clips()[name].positions["pelvis"], is_down(name).any(axis=2)
     seconds = (len(path) - 1) / RATE
     assert speeds[0] < (path[0, 1] - path[-1, 1]) / seconds < speeds[1]
@@ -127,7 +127,7 @@ def test_a_walk_rolls_from_heel_to_ball_with_the_arms_against_the_legs():
 
 
 @pytest.mark.parametrize(("name", "degrees"), [("Walk Turn Left", 90), ("Walk Turn Right", -90)])
-def test_turns(name, degrees):
+def test_turn_clips_change_the_heading(name, degrees):
     clip = clips()[name]
     assert np.degrees(heading(clip, -1) - heading(clip, 0)) == pytest.approx(degrees, abs=1)
 
@@ -159,7 +159,7 @@ def test_the_centre_of_mass_topples_as_an_inverted_pendulum():
 
 
 @given(st.integers(0, 1000))
-def test_the_height_keeps_under_any_ceiling(seed):
+def test_the_pelvis_height_stays_under_any_upper_bound(seed):
     ceiling = np.random.default_rng(seed).uniform(0.9, 1.05, 60)
     path = balance.height(np.ones(60), ceiling, np.zeros(60, bool))
     assert (path - ceiling).max() == pytest.approx(0, abs=1e-4)

@@ -60,7 +60,7 @@ def palm(rehearsal, role, step):
     ],
     ids=["to an empty", "to an empty on the surface", "a bottle", "floor to shelf", "two hands"],
 )
-def test_a_thing_is_moved(things, rest, hands):
+def test_a_prop_is_picked_up_and_put_down(things, rest, hands):
     scene = scene_of(*things)
     done = run(scene, MOVE)
     taken, thing = step_of(done, "take", "stroke"), scene["Prop"]
@@ -101,7 +101,7 @@ def test_a_tool_is_held_by_its_grip_and_its_tip_stays_at_the_point():
     assert deepest(done, without=["Drill"]) < 0.005
 
 
-def test_a_reach_goes_over_what_is_in_the_way_and_stays_until_its_end():
+def test_a_reach_clears_obstacles_and_holds_until_its_end():
     fence = Thing("Fence", at(0, -0.36, 0), tasks.box((2, 0.02, 1.05), (0, 0, 0.525)))
     done = run(
         scene_of(fence, Thing("Point", at(-0.2, -0.6, 1.1))),

@@ -30,7 +30,7 @@ MM, DEGREE = 1e-3, np.radians(1)
 
 
 def crate_task():
-    """From standing, with both hands."""
+    """A two-handed task with a crate, from standing."""
     table = Thing("Table", at(0, -0.68, 0.78), tasks.box((1.2, 0.66, 0.04)))
     crate = Thing("Box", at(-0.1, -0.52, 0.925), tasks.box((0.34, 0.25, 0.25)), mass=8.0)
     things = table, crate, Thing("Spot", at(0.12, -0.52, 0.925))
@@ -108,13 +108,13 @@ def test_a_held_mass_loads_the_elbow_by_its_lever():
 
 
 @pytest.mark.parametrize("task", [tasks.cube_task, tasks.drill_task])
-def test_it_is_smoother(task):
+def test_the_offline_solver_lowers_jerk(task):
     before, after = map(jerks, solved(task))
     for name in before:
         assert after[name] < (0.95 if name == "wrists' angle jerk" else 0.82) * before[name], name
 
 
-def test_it_is_more_comfortable(both):
+def test_the_offline_solver_lowers_discomfort(both):
     before, after = (discomfort(rehearsal, Physique()) for rehearsal in both)
     for name in before:
         assert after[name] < 0.98 * before[name], name

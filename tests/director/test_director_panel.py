@@ -4,7 +4,7 @@ import json
 
 import bpy
 import pytest
-from director_sets import MOVE, add_desk, all_of_it
+from director_sets import MOVE, add_desk, directed_state
 
 from winded import api
 from winded.core.director.scripts import read_script, write_script
@@ -35,11 +35,11 @@ def test_a_list_that_is_filled_in_directs_as_a_script_does(panel, boxer, scene):
     assert not ops.reset_direction.poll()
     bpy.context.view_layer.objects.active = scene.objects["Cube"]
     ops.direct()
-    clicked = all_of_it()
+    clicked = directed_state()
     ops.reset_direction()
     assert "Cube_directed" not in bpy.data.actions
     assert scene.frame_end == api.direct(boxer, MOVE).frame_range[1]
-    assert all_of_it() == clicked
+    assert directed_state() == clicked
 
 
 def test_a_script_passes_through_the_panel_whole(panel, tmp_path):
@@ -61,7 +61,7 @@ def test_a_script_passes_through_the_panel_whole(panel, tmp_path):
     assert json.loads((tmp_path / "b.json").read_text("utf-8")) == HEADER | {"instructions": rows}
 
 
-def test_fields_follow_the_type_and_a_mistake_stays_to_be_mended(panel):
+def test_fields_follow_the_type_and_a_mistake_stays_editable(panel):
     assert shown_for("pick_up") == ["id", "target", "hand", "mass", "start", "end", "duration"]
     ops.add_instruction(type="pick_up")
     row = panel.instructions[0]

@@ -52,7 +52,7 @@ def direct(tmp_path):
     return directed
 
 
-def test_the_cube_task_with_a_program_that_looks():
+def test_the_cube_task_runs_with_an_external_gaze_program():
     scene, told = cube_task()
     for row in told:
         if row["type"] == "gaze":
@@ -90,7 +90,7 @@ def test_a_posture_that_is_handed_back_changes_nothing(direct, start):
     assert np.allclose(echoed.heads, run(SCENE, [IDLE]).postures.heads, atol=1e-4)
 
 
-def test_what_the_program_sees(direct, tmp_path):
+def test_a_program_receives_the_state_of_the_scene(direct, tmp_path):
     log = tmp_path / "log"
     start = "answer['postures'] = ['initial']"
     rehearsal = direct("pass", f"{start}; open({str(log)!r}, 'w').write(line)", colour="red")
@@ -112,7 +112,7 @@ def test_what_the_program_sees(direct, tmp_path):
     assert norm(places["FussL"] / state["metre"] - last.position("foot.L")) < 0.05
 
 
-def test_its_turns_and_moves_come_back(direct):
+def test_a_programs_rotations_and_translations_are_applied(direct):
     step = """
 x, y, z = request["current"]["root"]
 turns = {"ArmL": [1, 0, 0, 0], "ElleL": [1, 0, 0, 0]}
@@ -123,7 +123,7 @@ answer["posture"] = {"root": [x + 0.5 * request["metre"], y, z], "rotations": tu
     assert angle_between(moved.position("hand.L") - moved.position("upper_arm.L"), left) < 0.02
 
 
-def test_its_pins_changes_and_events_take_effect(direct):
+def test_a_programs_pins_changes_and_events_take_effect(direct):
     step = """
 pin = {"role": "hand.R", "position": cube, "weight": request["weight"], "rotation": [1, 0, 0, 0]}
 answer["constraints"] = {"grab": pin if request["time"] < 1.01 else None}

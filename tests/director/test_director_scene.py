@@ -5,7 +5,17 @@ import json
 import bpy
 import numpy as np
 import pytest
-from director_sets import MOVE, add_box, add_desk, add_empty, all_of_it, at, frame_of, played, slip
+from director_sets import (
+    MOVE,
+    add_box,
+    add_desk,
+    add_empty,
+    at,
+    directed_state,
+    frame_of,
+    played,
+    slip,
+)
 from graph_scenes import polyline, track_of, write_clips
 from scenes import contents, joints, scene_state
 
@@ -35,7 +45,7 @@ def check_moved(armature, prop, spot, result):
 
 @pytest.mark.parametrize("task", [tasks.cube_task, tasks.drill_task])
 @pytest.mark.parametrize("kind", ["demo", "gltf", "rigify"])
-def test_both_tasks_on_any_rig(scene, request, kind, task):
+def test_both_tasks_succeed_on_any_rig(scene, request, kind, task):
     if kind == "rigify":
         bpy.ops.wm.open_mainfile(filepath=str(request.getfixturevalue("rigify_file")))
         rig = bpy.data.objects["rig"]
@@ -84,7 +94,7 @@ def test_a_prop_may_be_parented_mirrored_and_offset_by_deltas(boxer, desk, mode)
     assert props[0] == pytest.approx(first, abs=1e-5)
 
 
-def test_scene_units(boxer, desk, scene):
+def test_directing_respects_the_scene_units(boxer, desk, scene):
     scene.unit_settings.scale_length = 0.01
     for item in (item for item in scene.objects if not item.parent):
         item.location, item.scale = item.location * 100, item.scale * 100
@@ -103,7 +113,7 @@ def test_a_rigid_body_follows_its_keys(boxer, desk):
 def test_a_rerun_is_the_same_at_any_frame_and_after_reopening(boxer, desk, scene, tmp_path):
     scene.timeline_markers.new("take:stroke", frame=5)
     result = api.direct(boxer, MOVE)
-    first = all_of_it()
+    first = directed_state()
     assert first[2] == [("take:stroke", 5), *((f"{i}:{t}", f) for i, t, f in result.events)]
     scene.frame_set(70)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
@@ -111,12 +121,12 @@ def test_a_rerun_is_the_same_at_any_frame_and_after_reopening(boxer, desk, scene
     api.direct(bpy.data.objects["Boxer"], MOVE)
     assert bpy.context.scene.frame_current == 70
     bpy.context.scene.frame_set(1)
-    assert all_of_it() == first
+    assert directed_state() == first
 
 
-def test_reset_and_a_script_without_the_prop_put_it_back(boxer, desk, scene):
+def test_reset_and_a_script_without_the_prop_restore_the_prop(boxer, desk, scene):
     cube, home = desk[0], at(desk[0], 1)
-    before = all_of_it()
+    before = directed_state()
     api.direct(boxer, MOVE)
     scene.frame_set(90)
     boxer.name, cube.name = "Hero", "Block"
@@ -126,7 +136,7 @@ def test_reset_and_a_script_without_the_prop_put_it_back(boxer, desk, scene):
     boxer.name, cube.name = "Boxer", "Cube"
     director.reset(boxer)
     scene.frame_set(1)
-    assert all_of_it()[2:] == before[2:]
+    assert directed_state()[2:] == before[2:]
 
 
 def test_a_props_own_keys_play_until_it_is_taken_and_are_never_lost(boxer, desk, scene):
@@ -162,7 +172,7 @@ def test_edited_keys_of_a_prop_are_kept(boxer, desk):
     assert edited.use_fake_user
 
 
-def test_two_characters_keep_their_own(boxer, desk, scene):
+def test_two_characters_keep_separate_results(boxer, desk, scene):
     other, theirs = add_demo_character(with_clips=False), add_desk(3, " 2")
     other.location.x = 3
     second = api.direct(other, [row | {"target": row["target"] + " 2"} for row in MOVE])
@@ -206,25 +216,25 @@ def test_an_error_leaves_the_last_take(boxer, desk, scene):
     add_box("Held", (0.25, -0.47, 0.99)).constraints.new("COPY_ROTATION").target = desk[1]
     api.direct(boxer, MOVE)
     scene.frame_set(60)
-    before = all_of_it(), scene_state()
+    before = directed_state(), scene_state()
     for rows, options, message in MISTAKES:
         with pytest.raises(api.WindedError, match=message):
             api.direct(boxer, rows, **options)
-        assert (all_of_it(), scene_state()) == before
+        assert (directed_state(), scene_state()) == before
 
 
 def test_cancelling_leaves_the_last_take(boxer, desk, scene):
     api.direct(boxer, MOVE)
     scene.frame_set(60)
-    before = all_of_it(), scene_state()
+    before = directed_state(), scene_state()
     for share in (0.2, 0.65, 0.9):
         job = director.direct(boxer, MOVE[:1])
         next(done for done in job if done > share)
         job.close()
-        assert (all_of_it(), scene_state()) == before
+        assert (directed_state(), scene_state()) == before
 
 
-def test_what_counts_as_a_thing(boxer, scene, monkeypatch):
+def test_which_objects_count_as_props_and_obstacles(boxer, scene, monkeypatch):
     tool = add_empty("Tool", (1, 0, 1))
     tool.scale, tool["Mass"] = (2, 2, 2), 2.5
     head = add_box("Head", (0, 0, 0.1))
@@ -272,7 +282,7 @@ def test_a_target_with_its_own_animation_is_followed(boxer):
     assert result.prop_actions == {}
 
 
-def test_curves_and_clips_by_object_name_and_file(boxer, tmp_path):
+def test_curves_and_clips_are_found_by_object_name_and_file(boxer, tmp_path):
     line, boxing = polyline([(0, 0, 0), (0, -1, 0), (1, -2.5, 0)]), bpy.data.actions["Boxing"]
     for key in ("path", "target"):
         api.direct(boxer, [{"type": "walk", key: line}])

@@ -200,7 +200,7 @@ def test_a_faulty_unit_is_named_and_closed():
         (lambda: {"warnings": None}, "a list of sentences"),
     ],
 )
-def test_a_faulty_step_is_laid_at_its_units_door(parts, message):
+def test_a_faulty_step_is_blamed_on_its_unit(parts, message):
     class Faulty(Unit):
         type = "faulty"
 
@@ -267,7 +267,7 @@ def test_feet_stay_when_the_pelvis_moves():
         assert np.allclose(moved.position(role), standing().position(role), atol=1e-6)
 
 
-def test_gaps_match_the_distance_to_a_box():
+def test_clearances_match_the_distance_to_a_box():
     place = Place(np.array([0.3, 0.1, 1.0]), rotation.from_rotvec(np.array([0.2, 0.4, 0.9])))
     sides, box = np.array([30, 0.5, 0.04]), np.array([[-1.0, -1, 0.1], [2, 2, 2]])
     near = obstacles.Obstacles.within(Scene({"Beam": Thing("Beam", place, tasks.box(sides))}), box)

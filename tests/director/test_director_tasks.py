@@ -101,7 +101,7 @@ def measured(task, character):
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("task", [tasks.cube_task, tasks.drill_task])
 def test_a_task_is_done_in_any_layout(request, task, seed, record_property):
-    """Half of the layouts on each graph, unless the run is thorough."""
+    """Each graph gets half of the layouts, unless the run is thorough."""
     is_recorded = (seed is None or seed % 2 == 0) == (task is tasks.cube_task)
     for recorded in (False, True) if IS_THOROUGH else (is_recorded,):
         folder = request.getfixturevalue("data") / "mocap" / "accad" if recorded else None

@@ -41,14 +41,14 @@ def table_with(sides, mass):
 
 
 def miss(posture, point):
-    """Degrees between where the face points and `point`."""
+    """The angle in degrees between the face's direction and `point`."""
     head = Place.of(posture, "head")
     sight = np.asarray(point) - head.point(0.08 * Z)
     return np.degrees(angle_between(rotation.rotate(head.rotation, -Y), sight))
 
 
 def spin(postures, role):
-    """Degrees a second."""
+    """The angular speed, in degrees a second."""
     turns = postures.rotation(role)
     return np.degrees(rotation.to_rotvec(rotation.relative(turns[:-1], turns[1:]))) * 30
 
@@ -217,7 +217,7 @@ def test_a_pinned_hand_is_spared_most_of_the_slump():
     assert np.allclose(*(r.postures.position("hand.R")[ready] for r in (fresh, tired)), atol=1e-3)
 
 
-def test_keys_override_a_preset():
+def test_instruction_keys_override_a_preset():
     heads = [
         run(points(), [idle(1), {"type": "fatigue", **keys}]).postures.position("head")[-1, 2]
         for keys in ({"preset": "exhausted"}, {}, {"preset": "exhausted", "lambdas": {"trunk": 0}})

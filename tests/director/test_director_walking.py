@@ -34,7 +34,7 @@ def scene_of(*things, floor=0.0):
 
 
 def room(door):
-    """Round the origin, with a door at (1.5, -3), and a floor and a ceiling of 100 m."""
+    """A room round the origin, with a door at (1.5, -3), and a floor and a ceiling of 100 m."""
     return thing(
         "Room",
         0,
@@ -73,7 +73,7 @@ def sliding(rehearsal):
 
 
 def jolts(rehearsal):
-    """By step: the greatest change in any joint's velocity, in m/s."""
+    """The greatest change in any joint's velocity at each step, in m/s."""
     changes = norm(np.diff(rehearsal.postures.heads, 2, axis=0)).max(axis=1) * rehearsal.rate
     return np.pad(changes, 1)
 
@@ -103,18 +103,18 @@ def check_task(task, character=None):
 
 @pytest.mark.parametrize("seed", [0, 11])
 @pytest.mark.parametrize("task", [tasks.cube_task, tasks.drill_task])
-def test_the_tasks_are_walked_clear_of_things(task, seed):
+def test_the_tasks_are_walked_clear_of_obstacles(task, seed):
     check_task(task(seed))
 
 
-def test_a_boot_is_worked_at_from_behind():
+def test_a_car_boot_is_approached_from_behind():
     task = tasks.drill_task(4)
     x, y, _ = task.scene["Car"].place.inverse().point(check_task(task).postures.root[-1])
     assert abs(x) < 0.5
     assert -0.5 < y < -0.25
 
 
-def test_recorded_clips_do_the_tasks_too(data):
+def test_recorded_clips_complete_the_tasks_too(data):
     files = sorted((data / "mocap/accad").glob("Male1_[AB]*.bvh"))
     entries = [LibraryClip(f.stem, take) for f, take in zip(files, read_takes(files), strict=True)]
     graph = finish(build(entries[0].take.figure, entries))
@@ -122,7 +122,7 @@ def test_recorded_clips_do_the_tasks_too(data):
         check_task(task, Character(graph.take.figure, 30.0, graph))
 
 
-def test_outlines_are_of_what_is_between_two_heights():
+def test_obstacle_outlines_cover_only_a_range_of_heights():
     ramp = np.array([[[0, 0, 0], [4, 0, 4], [0, 4, 0]]], float)
     bounds = np.array([[-9, -9, 1], [9, 9, 2]], float)
     outlines = Outlines.within(scene_of(thing("Ramp", 0, 0, ramp)), bounds, 1.0)
@@ -144,7 +144,7 @@ def test_walks_join_at_rest_on_a_raised_floor(rate):
 
 
 @pytest.mark.parametrize("goal", [(-2, -5), (0, 5)])
-def test_it_leaves_a_room_by_the_door(goal):
+def test_a_route_leaves_a_room_by_the_door(goal):
     done = run(scene_of(room(0.8), thing("Goal", *goal)), [walk()])
     np.testing.assert_allclose(done.postures.root[-1, :2], goal, atol=0.06)
     assert not done.warnings
@@ -152,7 +152,7 @@ def test_it_leaves_a_room_by_the_door(goal):
     assert sliding(done) < 0.2
 
 
-def test_it_goes_round_a_long_wall_and_a_low_beam_but_under_a_high_one():
+def test_a_route_avoids_walls_and_low_beams_but_not_high_beams():
     def widest(sides, height):
         scene = scene_of(thing("Bar", 0, -2, box(sides), z=height), GOAL["Goal"])
         return abs(run(scene, [walk()]).postures.root[:, 0]).max()
@@ -162,13 +162,13 @@ def test_it_goes_round_a_long_wall_and_a_low_beam_but_under_a_high_one():
     assert widest((3, 0.1, 0.1), 2.1) < 0.15
 
 
-def test_no_way_names_what_blocks():
+def test_a_blocked_route_names_the_obstacle():
     with pytest.raises(WindedError, match=r"'walk': There is no way to 'Goal', as 'Room' blocks"):
         run(scene_of(room(0.4), thing("Goal", 0, -6)), [walk()])
 
 
 @pytest.mark.parametrize("target", ["Bench", "Mark"])
-def test_it_stops_facing_the_near_side_once(target):
+def test_a_walk_stops_once_facing_the_near_side(target):
     bench = thing("Bench", 3, 0, box((1, 3, 0.05), (0, 0, 0.8)))
     done = run(scene_of(bench, thing("Mark", 2.8, 0, z=0.83)), [walk(target), walk(target)])
     assert 2 < done.postures.root[-1, 0] < 2.22
@@ -176,7 +176,7 @@ def test_it_stops_facing_the_near_side_once(target):
     assert step_of(done, "walk2", "end") == step_of(done, "walk2", "start")
 
 
-def test_a_path_is_followed_round_what_stands_on_it_and_on_to_the_target():
+def test_a_path_detours_round_obstacles_and_reaches_the_target():
     path = np.array([[0, 0], [0, -6], [4, -6]], float)
     scene = scene_of(thing("Post", 0, -3, box((0.4, 0.4, 2))), thing("Goal", 6, -3))
     done = run(scene, [walk(path="Curve")], replace(demo_character(), paths={"Curve": path}))
@@ -185,20 +185,20 @@ def test_a_path_is_followed_round_what_stands_on_it_and_on_to_the_target():
     assert least_gap(done) > 0
 
 
-def test_a_path_that_ends_in_something_stops_before_it():
+def test_a_path_that_ends_in_an_obstacle_stops_before_it():
     scene = scene_of(thing("Shed", 0, -5, box((2, 2, 2))))
     done = run(scene, [walk(None, path=[[0, 0], [0, -5]])])
     assert done.postures.root[-1, 1] == pytest.approx(-3.4, abs=0.1)
     assert "'Shed' blocks the path" in done.warnings[0]
 
 
-def test_it_stops_within_reach_of_what_lies_on_the_floor():
+def test_a_walk_stops_within_reach_of_a_prop_on_the_floor():
     scene = scene_of(thing("Ball", 2, -2, box((0.1, 0.1, 0.1)), z=0.05))
     done = run(scene, [walk("Ball"), {"type": "pick_up", "target": "Ball"}])
     assert done.scenes[-1]["Ball"].holder
 
 
-def test_pace_is_kept():
+def test_a_walk_keeps_the_requested_speed():
     far = scene_of(thing("Goal", 0, -12))
     assert step_of(run(GOAL, [walk(duration=6)]), "walk", "end") == pytest.approx(180, abs=2)
     for values, speed in (({"speed": 0.9}, 0.9), ({"state": "run", "speed": 3}, 3)):
@@ -208,7 +208,7 @@ def test_pace_is_kept():
 
 @pytest.mark.parametrize("state", ["walk", "run"])
 @pytest.mark.parametrize("end", [0.2, 2.3])
-def test_an_end_stops_it_within_two_steps(state, end):
+def test_an_ended_walk_stops_within_two_steps(state, end):
     done = run(scene_of(thing("Goal", 0, -14)), [walk(state=state, end=end)])
     assert step_of(done, "walk", "end") < 30 * (end + 1.8)
     assert jolts(done)[step_of(done, "walk", "end") - 1 :].max() < 0.15
@@ -275,7 +275,7 @@ def test_a_clip_loops_at_its_speed():
     check_stands(fast)
 
 
-def test_a_clip_that_goes_through_something_says_so():
+def test_a_clip_that_passes_through_an_obstacle_warns():
     done = run(scene_of(room(0.8)), [{"type": "clip", "clip": "Walk", "loop": True, "end": 3}])
     assert "goes through 'Room'" in done.warnings[0]
     check_stands(done)

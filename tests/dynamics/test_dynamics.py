@@ -53,7 +53,7 @@ def at_rate(motion, rate):
 
 
 def mujoco_torques(body, motion):
-    """In the parents' frames, at all frames but the first and the last."""
+    """MuJoCo's joint torques in the parents' frames, without the first and last frame."""
     local = motion.local_rotations()
     states = mujoco_body.states(motion.root, local, motion.rate)
     own = mujoco_body.inverse(mujoco_body.model_of(body), *states)
@@ -110,7 +110,7 @@ def test_a_weak_wrist_sags_to_where_its_spring_takes_the_weight(boxing):
     assert_allclose(solution.deviation[-1, wrist], sag * X, atol=2e-3)
 
 
-def test_the_laws_derivatives_match_finite_differences(boxing):
+def test_the_laws_jacobians_match_finite_differences(boxing):
     body, motion = boxing.body, prepared(boxing.motion)
     drive = 0.5 * inverse_dynamics(body, motion)
     law = Law.following(MassModel.of(body), Impedance.of(body), motion.extended(), drive).window(
@@ -132,7 +132,7 @@ def test_full_capacity_gives_no_deviation(boxing):
 
 
 def stepped_in_mujoco(body, motion, fatigue, start, rate=960):
-    """The law, with MuJoCo's own springs, dampers and integrator. Huge rotors carry the source."""
+    """Step the law with MuJoCo's own springs and integrator. Huge rotors carry the source."""
     fine, impedance, rotor = at_rate(motion, rate), Impedance.of(body), 1e7
     outer = {
         segment: f'<joint name="d{segment}" stiffness="{k}" damping="{d}" '
@@ -220,7 +220,7 @@ def test_a_cut_does_not_make_the_body_flail(boxing):
     assert np.degrees(norm(cut.deviation - whole.deviation).max()) < 2
 
 
-def test_ranges_hold_for_any_deviation_and_widen_to_the_source():
+def test_joint_limits_hold_and_widen_to_include_the_source():
     random = np.random.default_rng(2)
     local = rotation.from_rotvec(random.normal(size=(500, len(TIRING), 3)) * 0.5)
     deviation = ranges.keep_in_range(local, random.normal(size=(500, len(TIRING), 3)) * 0.4)

@@ -20,7 +20,7 @@ SQUAT = {"pelvis": 40, "thigh": -120, "shin": 115, "foot": -35}
 LOADED = 30.0  # N on a plate
 
 
-def test_a_still_body_presses_with_its_weight_under_its_centre(boxing):
+def test_a_still_body_presses_its_weight_under_its_centre_of_mass(boxing):
     body, study = boxing.body, posed(boxing.body, **SQUAT)
     support, motion = study.support, study.smooth
     total = support.forces.sum(axis=1)

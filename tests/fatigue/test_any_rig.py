@@ -76,7 +76,7 @@ def test_a_mirrored_rig_tires_as_its_mirror_image(plain):
     assert gap(mirrored * [-1, 1, 1], expected) < 1e-4
 
 
-def test_a_rig_that_stands_along_another_axis_is_found_out(plain):
+def test_another_up_axis_is_detected(plain):
     other = rebuilt(plain)
     other.rotation_euler.x = -np.pi / 2
     assert "stands along Y" in api.bake_fatigue(other, fatigue=0.5).warnings[0]
@@ -95,7 +95,7 @@ def test_the_frame_rate_makes_little_difference(plain, scene, fps, base, record_
 
 
 @pytest.mark.parametrize("every", [2, 4, 5])
-def test_mocap_recorded_at_other_rates(data, scene, tmp_path, every, record_property):
+def test_mocap_at_other_frame_rates_bakes_alike(data, scene, tmp_path, every, record_property):
     header, _, rest = (data / "mocap" / "clips" / "boxing.bvh").read_text().partition("MOTION")
     rows, paths = rest.strip().splitlines()[3:2404], []
     for step in (1, every):
@@ -112,7 +112,7 @@ def test_mocap_recorded_at_other_rates(data, scene, tmp_path, every, record_prop
     assert np.sqrt(np.mean(errors**2)) < 0.01
 
 
-def test_travel_on_the_object_counts_like_travel_on_the_hips_and_stays_there(plain):
+def test_root_motion_on_the_object_acts_as_on_the_hips_and_stays_there(plain):
     other, path = rebuilt(plain), joints(plain, ["pelvis"], range(1, 122))[:, 0]
     track = playing(other)
     track.key('pose.bones["pelvis"].location', np.ones(1), np.zeros((1, 3)))

@@ -123,7 +123,7 @@ def test_a_bone_with_no_keys_does_not_compound_either(boxer):
     assert contents(api.bake_fatigue(boxer, fatigue=0.6).action) == first
 
 
-def test_a_polished_result_is_kept(boxer):
+def test_an_edited_result_is_kept(boxer):
     polished = api.bake_fatigue(boxer).action
     playing(boxer).curves[0].keyframe_points[5].co.y += 0.01
     before = contents(polished)
@@ -134,7 +134,7 @@ def test_a_polished_result_is_kept(boxer):
     assert contents(polished) == before
 
 
-def test_a_name_never_takes_the_place_of_another_action(boxer):
+def test_a_results_name_never_replaces_another_action(boxer):
     source = boxer.animation_data.action
     assert api.bake_fatigue(boxer, name="Boxing").action.name == "Boxing.001"
     assert source.name == "Boxing"
@@ -165,7 +165,7 @@ def test_a_result_of_a_newer_winded_is_refused(boxer):
         api.bake_fatigue(boxer)
 
 
-def test_defaults_then_preset_then_arguments_and_the_panel_only_when_asked(boxer):
+def test_arguments_override_a_preset_and_the_panel_is_opt_in(boxer):
     def used(**arguments):
         settings = records.record_of(
             api.bake_fatigue(boxer, quality="draft", **arguments).action
@@ -286,7 +286,7 @@ def test_a_bad_argument_is_named(boxer, arguments, words):
     assert scene_state() == before
 
 
-def test_what_is_no_armature_is_refused(boxer):
+def test_an_object_that_is_no_armature_is_refused(boxer):
     for thing in (None, "Boxer", boxer.children[0]):
         with pytest.raises(api.WindedError, match="armature"):
             api.bake_fatigue(thing)

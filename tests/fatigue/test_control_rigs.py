@@ -102,7 +102,7 @@ def test_a_limb_that_cannot_follow_is_named(boxer):
 
 
 @pytest.mark.skipif(bpy.app.version < (4, 3), reason="this Blender cannot read the rig's file")
-def test_another_kind_of_control_rig(data, scene):
+def test_a_control_rig_other_than_rigify_bakes(data, scene):
     rig = api.import_motion(data / "rigs" / "animation-human-jumping-jacks.blend")
     frames, before = np.arange(30), contents(rig.animation_data.action)
     fresh, bends = hands(rig, frames), elbow_bends(rig, frames)

@@ -44,7 +44,7 @@ def tire(performance, **settings):
 
 
 @pytest.mark.parametrize("stepper", ["equations", "network"])
-def test_endurance_times(stepper, record_property):
+def test_endurance_times_match_the_published_rates(stepper, record_property):
     step = compartments.advance if stepper == "equations" else shipped_networks().advance
     fatigue, recovery, _ = np.repeat(
         [compartments.RATES[region] for region in ENDURANCE], len(LOADS), axis=0
@@ -79,7 +79,7 @@ def test_matches_the_papers_three_case_controller():
 
 
 @given(*[st.floats(0, 1)] * 3, st.floats(0, 2), st.floats(0, 3), st.floats(1e-3, 1e5))
-def test_any_step_is_stable(active, fatigued, load, fatigue, recovery, seconds):
+def test_any_time_step_is_stable(active, fatigued, load, fatigue, recovery, seconds):
     state = compartments.advance(
         *np.array([active * (1 - fatigued), fatigued, load, fatigue, recovery]), seconds
     )
@@ -103,7 +103,7 @@ def test_prior_effort_is_time_spent_repeating_the_clip():
     ("more", "less"),
     [({"mass": 120}, {}), ({"sex": "female"}, {}), ({}, {"strength": 2}), ({"build_up": 5}, {})],
 )
-def test_settings_that_make_a_body_tire_sooner(boxer, more, less):
+def test_harder_settings_make_a_body_tire_sooner(boxer, more, less):
     from scenes import hand_drop
 
     base = {"fatigue": 0, "prior_seconds": 10}
@@ -173,7 +173,7 @@ def test_models_are_small():
 
 
 @pytest.mark.corpus
-def test_scores_on_subjects_left_out_of_training(data, record_property):
+def test_the_networks_score_well_on_held_out_subjects(data, record_property):
     networks, takes = shipped_networks(), list(corpus.takes(data / "mocap", "test"))
     r2 = scores.inverse_r2(networks, takes)
     record_property("R2", r2)

@@ -26,7 +26,7 @@ def test_a_steady_load_has_the_textbook_endurance(load, floor):
     assert found == pytest.approx([expected], rel=0.003)
 
 
-def test_never_and_at_once():
+def test_endurance_is_infinite_in_light_work_and_zero_in_overload():
     effort = np.tile([0.0, 0.04, 0.08, 0.8], (30, 1))
     found = endurance.time_to_exhaustion(effort, RATE, ["elbow"] * 4, 0.0, np.full(4, 0.3))
     assert found.tolist() == [np.inf, np.inf, np.inf, 0]
@@ -47,7 +47,7 @@ def test_work_and_rest_agree_with_the_simulation():
     assert found == pytest.approx(simulated, abs=len(lap) / RATE)
 
 
-def test_a_result_tells_how_each_joint_fared(boxer):
+def test_a_result_reports_the_fatigue_of_each_joint(boxer):
     result = api.bake_fatigue(boxer, fatigue=0.2, lambdas={"neck": 0}, quality="draft")
     assert result.capacity.shape == result.load.shape == (len(result.times), len(result.joints))
     assert result.times[-1] == pytest.approx(np.ptp(playing(boxer).span()) / 30, abs=0.04)
@@ -94,7 +94,7 @@ def driven_sweat(rig):
 
 
 @pytest.mark.parametrize("output", ["action", "layer"])
-def test_readouts_drive_a_shape_key_with_no_winded(addon, boxer, output):
+def test_readouts_drive_a_shape_key_without_winded(addon, boxer, output):
     source = playing(boxer).action
     before = contents(source)
     result = api.bake_fatigue(boxer, build_up=10, readouts="joints", output=output, quality="draft")

@@ -34,7 +34,7 @@ def fresh_and_tired(armature, action=None, roles=(*FEET, *HIPS), **settings):
 
 
 def check_stands(fresh, tired, fastest=0.35):
-    """Returns how far planted feet move, the lowest sinks, and the hips ride lower."""
+    """Check the feet, and return their slide, the lowest one's sinking and the hips' drop."""
     feet = fresh[:, :4]
     is_slow = np.linalg.norm(np.gradient(feet, axis=0), axis=-1) * 30 < fastest
     is_low = feet[..., 2] < feet[..., 2].min(axis=0) + (0.04 if fastest < np.inf else 0.01)
@@ -55,7 +55,9 @@ def test_the_pelvis_sinks_over_planted_feet(data, scene, name, record_property):
 
 
 @pytest.mark.parametrize("name", ["Walk", "Run", "Jump", "Punch"])
-def test_so_it_does_on_rigify(scene, rigify_file, name, record_property, tmp_path):
+def test_the_pelvis_sinks_over_planted_feet_on_rigify(
+    scene, rigify_file, name, record_property, tmp_path
+):
     clip = write_clips(tmp_path, [name]) / f"{name}.bvh"
     bpy.ops.wm.open_mainfile(filepath=str(rigify_file), use_scripts=False)
     rig = bpy.data.objects["rig"]
@@ -63,7 +65,7 @@ def test_so_it_does_on_rigify(scene, rigify_file, name, record_property, tmp_pat
     record_property("Rigify's legs m", check_stands(*fresh_and_tired(rig)))
 
 
-def test_so_it_does_in_place(data, scene, record_property):
+def test_the_pelvis_sinks_over_planted_feet_in_an_in_place_clip(data, scene, record_property):
     armature = api.import_motion(data / "rigs" / "AnimationLibrary_Godot_Standard.gltf")
     for action in ("Walk_Loop", "Jog_Fwd_Loop"):
         figures = check_stands(*fresh_and_tired(armature, action), fastest=np.inf)
@@ -76,7 +78,7 @@ def test_a_seat_holds_the_pelvis(data, scene):
         assert gap(*fresh_and_tired(armature, action)) < 0.005
 
 
-def test_who_lies_down_stays_on_the_floor(data, scene):
+def test_a_lying_body_stays_on_the_floor(data, scene):
     armature = api.import_motion(data / "mocap" / "accad" / "Male1_A9_LieDown.bvh")
     fresh, tired = fresh_and_tired(armature, roles=[*FEET, *HIPS, "head", "hand.L", "hand.R"])
     assert gap(fresh[:, :6], tired[:, :6]) < 0.005

@@ -73,7 +73,7 @@ def stride(rig, last=33):
     return action
 
 
-def test_cycles_are_told_from_other_clips(performances):
+def test_cycles_are_detected(performances):
     cycles = {name: Cycle.of(each.motion) for name, each in performances.items()}
     assert {name for name, cycle in cycles.items() if not cycle.closes} == {
         name for name in performances if " to " in name
@@ -106,7 +106,7 @@ def test_ten_minutes_of_standing_tire_no_arm(performances):
 
 
 @pytest.mark.parametrize("name", ["Walk", "Run", "Punch"])
-def test_the_seam_is_no_worse(demo, name):
+def test_baking_does_not_worsen_a_loops_seam(demo, name):
     assert check_seam(demo, name).warnings == []
     unlooped = api.bake_fatigue(demo, name, fatigue=0.5, loop=False)
     assert seam(demo, unlooped.action)[0].max() > 1
@@ -162,7 +162,7 @@ def test_staggered_keys_with_cycles_modifiers_go_on_cycling(demo, mode):
     assert degrees(first, later).max() < 0.1 < 5 < degrees(first, fresh).max()
 
 
-def test_a_held_pose_of_a_few_frames_does_not_buzz_with_breath(demo):
+def test_breathing_does_not_jitter_a_short_held_pose(demo):
     show(demo, "Idle")
     action = playing(demo).action
     action.use_frame_range, action.frame_range = True, (1, 5)
@@ -183,7 +183,7 @@ def test_a_set_keeps_the_poses_that_its_clips_share(demo):
 
 
 @pytest.mark.parametrize("name", ["Walk", "Walk Turn Left"])
-def test_repeats_go_on_from_where_the_last_ended(demo, name):
+def test_repeats_accumulate_root_motion(demo, name):
     frames = show(demo, name)
     lap, length = world_matrices(demo, frames=frames[[0, 20, -1]]), len(frames) - 1
     api.bake_fatigue(demo, fatigue=0, build_up=0, repeat=3)
@@ -193,7 +193,7 @@ def test_repeats_go_on_from_where_the_last_ended(demo, name):
     assert np.abs(third - move @ move @ lap[1]).max() < 0.01
 
 
-def test_an_object_that_travels_is_repeated_too(demo):
+def test_root_motion_on_the_object_is_repeated_too(demo):
     show(demo, "Punch")
     playing(demo).key("location", np.array([1.0, 97]), np.array([[0, 0, 0], [1.0, 0, 0]]))
     api.bake_fatigue(demo, repeat=2, quality="draft")
@@ -301,7 +301,7 @@ def test_no_fatigue_changes_nothing_in_a_slowed_set(demo):
         ([], {}, "is empty"),
     ],
 )
-def test_what_cannot_be_done_is_refused(demo, action, settings, message):
+def test_impossible_repeats_and_sets_are_refused(demo, action, settings, message):
     before = scene_state()
     with pytest.raises(api.WindedError, match=message):
         api.bake_fatigue_set(demo, action, **settings)

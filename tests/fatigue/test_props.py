@@ -116,7 +116,7 @@ def test_props_survive_json_and_ease_outside_their_frames():
 
 @pytest.mark.parametrize("fatigue", [0.3, 0.5])
 @pytest.mark.parametrize("code", ["B20", "C22", "A6"])
-def test_a_box_stays_held_and_its_weight_tells(data, code, fatigue, record_property):
+def test_a_box_stays_held_and_its_weight_lowers_the_hands(data, code, fatigue, record_property):
     carry = accad(data, code)
     (light, rested), (heavy, worked) = (
         tired(carry, fatigue=fatigue, loads={"hands": mass}) for mass in (0, 15)
@@ -158,7 +158,7 @@ def test_pinned_punches_land_without_a_pop(boxing, record_property):
 
 
 @pytest.mark.parametrize("code", ["A11", "A9"], ids=["crawling", "lying"])
-def test_the_floor_holds_hands_and_trunk(data, code):
+def test_the_floor_supports_hands_and_trunk(data, code):
     low = accad(data, code)
     fresh, (held, _), (loose, _) = CollisionProxy.of(low), tired(low), tired(low, contacts=0)
     assert norm(held.wrists - fresh.wrists).max() * low.scale < 0.005
@@ -169,7 +169,7 @@ def test_the_floor_holds_hands_and_trunk(data, code):
     ).all()
 
 
-def test_hands_that_hang_from_a_bar_stay(data):
+def test_hands_that_hang_from_a_bar_stay_in_place(data):
     """The overhead hold of a lift, raised off the floor and with the toes pointed."""
     lift = accad(data, "A6")
     rows, rise = slice(52, 76), lift.in_rig(Z)

@@ -72,7 +72,7 @@ def test_a_preset_keeps_props(addon, boxer):
     assert read_panel(boxer).loads == ({"at": "back", "mass": 10, "frames": None},)
 
 
-def test_a_limb_shows_its_share(boxer):
+def test_a_limbs_influence_scales_its_result(boxer):
     fresh = hands(boxer, FRAMES)
     api.bake_fatigue(boxer, fatigue=0.5, influence={"arm.R": 0, "trunk": 0, "legs": 0})
     tired = hands(boxer, FRAMES)

@@ -1,3 +1,5 @@
+"""Reading C3D files: labels, frames, force plates and damage."""
+
 import struct
 
 import ezc3d

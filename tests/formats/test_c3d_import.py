@@ -1,3 +1,5 @@
+"""Importing C3D files into a scene."""
+
 import tarfile
 
 import bpy
@@ -82,7 +84,7 @@ def test_recordings_without_arms_give_a_partial_skeleton(scene, data, name):
 @pytest.mark.parametrize(
     ("name", "cause"), [("Eb015si", "MIPS"), ("Eb015pi", "LASI"), ("sprintbasket", "LASI")]
 )
-def test_the_rest_are_refused_with_the_cause(scene, data, name, cause):
+def test_unusable_recordings_are_refused_with_the_cause(scene, data, name, cause):
     with pytest.raises(WindedError, match=cause):
         import_c3d(data / "c3d" / f"{name}.c3d", True)
     assert not bpy.data.objects

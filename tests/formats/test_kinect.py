@@ -30,7 +30,7 @@ def assert_is_the_person(path, within=1.0):
     assert take.figure.arm_length == pytest.approx(0.55, abs=0.01)
 
 
-def test_a_tilted_camera_dropped_frames_and_wild_guesses_are_mended(tmp_path):
+def test_camera_tilt_dropped_frames_and_outliers_are_corrected(tmp_path):
     points = person(pitch=15)
     points[40:44, JOINTS.index("ElbowLeft")] += 0.4
     points[12, JOINTS.index("WristRight")] -= 0.5
@@ -98,7 +98,7 @@ def test_a_folder_gives_its_recordings_and_no_other_text(tmp_path):
     assert [each.path.name for each in found] == ["a.txt", "b.csv", "c_positions.txt"]
 
 
-def test_it_imports_converts_and_is_inspected(scene, tmp_path, capsys):
+def test_a_recording_can_be_imported_converted_and_inspected(scene, tmp_path, capsys):
     path = write_groups(tmp_path / "raise.txt", person(pitch=-10))
     armature = api.import_motion(path)
     scene.frame_set(31)
@@ -110,7 +110,7 @@ def test_it_imports_converts_and_is_inspected(scene, tmp_path, capsys):
     assert "upper_arm.L" in capsys.readouterr().out
 
 
-def test_either_file_of_a_ui_prmd_pair_names_it(data, tmp_path):
+def test_either_file_of_a_ui_prmd_pair_opens_the_recording(data, tmp_path):
     for file in unpacked(data / "exercise/uiprmd/s01.tar.xz"):
         if file.name in ("m07_s01_e03_angles.txt", "m07_s01_e03_positions.txt"):
             (tmp_path / file.name).write_bytes(file.read_bytes())

@@ -76,7 +76,7 @@ def test_bad_clips_are_explained(boxer, given, cause):
         api.build_graph(boxer, given)
 
 
-def test_it_knows_which_clips_have_changed(boxer, folder):
+def test_a_graph_knows_which_clips_have_changed(boxer, folder):
     action = playing(boxer).action
     built = api.build_graph(boxer, [folder, action])
     os.utime(folder / "Idle.bvh", (0, 0))
@@ -115,7 +115,7 @@ def test_a_saved_graph_gives_the_same_motion(graph, boxer, tmp_path):
     assert bpy.data.actions.keys() == ["Boxer_motion", "Boxing"]
 
 
-def test_it_works_on_another_character_in_other_units(graph, boxer, scene):
+def test_a_graph_works_on_another_character_in_other_units(graph, boxer, scene):
     small = rebuilt(boxer, size=60, modes=("XYZ",), last_frame=2)
     scene.unit_settings.scale_length, scene.render.fps = 0.01, 24
     result = api.follow_path(small, graph, polyline([(0, 0, 50), (0, 300, 50)]), duration=4)
@@ -124,7 +124,7 @@ def test_it_works_on_another_character_in_other_units(graph, boxer, scene):
     assert track_of(small, ["foot.L"])[:, 2].min() == pytest.approx(55, abs=4)
 
 
-def test_it_starts_where_the_armature_stands_and_stops_at_the_target(graph, boxer):
+def test_motion_starts_at_the_armature_and_stops_at_the_target(graph, boxer):
     boxer.location, boxer.rotation_euler.z = (2, 1, 3), np.pi / 2
     target = bpy.data.objects.new("Door", None)
     bpy.context.scene.collection.objects.link(target)
@@ -196,7 +196,7 @@ def test_cancelling_at_any_step_changes_nothing(graph, boxer, folder):
             assert scene_state() == before
 
 
-def test_retargeting_a_file(boxer, folder):
+def test_a_file_is_retargeted_onto_an_armature(boxer, folder):
     assert api.retarget(folder / "Walk.bvh", boxer, name="Stroll").action.name == "Stroll"
     assert track_of(boxer)[-1, 1] < -3
 

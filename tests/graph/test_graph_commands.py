@@ -13,7 +13,7 @@ from winded import api, cli
 
 @pytest.fixture
 def run(capfd, tmp_path, monkeypatch):
-    """In a folder with `clips/`, `path.csv` and `a.wgraph`."""
+    """A command runner, in a folder with `clips/`, `path.csv` and `a.wgraph`."""
 
     def run(line, code=0):
         status = cli.main(["graph", *shlex.split(line)])
@@ -48,7 +48,7 @@ def test_a_character_keeps_its_skin_and_its_file(run, boxer):
     assert Path("a.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_seed_decides(run):
+def test_the_seed_determines_the_motion(run):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         run(f"generate a.wgraph -o {name}.bvh --seconds 12 --seed {seed}")
     assert Path("a.bvh").read_text() == Path("b.bvh").read_text() != Path("c.bvh").read_text()

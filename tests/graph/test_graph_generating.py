@@ -83,7 +83,7 @@ def test_a_long_take_is_cut_where_it_changes(graph):
     assert found == [*told[:5], "outing 1", "idle"]
 
 
-def test_clips_are_levelled_and_set_travelling(takes):
+def test_clips_are_levelled_and_given_root_motion(takes):
     walk = takes["Walk"]
     in_place = replace(
         walk, root=walk.root - np.linspace(*walk.root[[0, -1]] * [1, 1, 0], len(walk))
@@ -156,7 +156,7 @@ def test_impossible_speeds_and_turns_get_the_nearest_result_and_a_warning(graph)
 
 
 def check_arrival(result, target, heading):
-    """Standing there, with no spin on the way and no foot left twisted."""
+    """Check that the body stands at the target, with no spin on the way and no twisted foot."""
     take = result.take
     np.testing.assert_allclose(take.root[[0, -1], :2], [START.position, target], atol=0.01)
     assert speed(take[-5:]) < 0.1
@@ -170,12 +170,12 @@ def check_arrival(result, target, heading):
 
 @settings(max_examples=10)
 @given(st.floats(0, 1) | st.floats(1, 8), st.floats(-3.1, 3.1), st.floats(-3.1, 3.1))
-def test_it_goes_to_any_target_and_stops_there(graph, distance, bearing, heading):
+def test_go_to_target_reaches_any_target_and_stops(graph, distance, bearing, heading):
     target = START.position + distance * np.array([np.cos(bearing), np.sin(bearing)])
     check_arrival(finish(go_to(graph, START, target, rate=30, heading=heading)), target, heading)
 
 
-def test_it_turns_on_the_spot_by_stepping(graph):
+def test_a_turn_in_place_is_made_by_stepping(graph):
     result = finish(go_to(graph, START, START.position, rate=30, heading=3.0))
     check_arrival(result, START.position, 3.0)
     balls = result.take.soles()[:, :, 1]
@@ -184,14 +184,14 @@ def test_it_turns_on_the_spot_by_stepping(graph):
     assert (balls[..., 2].max(axis=0) > 0.03).all()
 
 
-def test_it_goes_round_by_the_given_points(graph):
+def test_go_to_target_passes_through_the_waypoints(graph):
     via, target = np.array([[1.0, 5.0], [4.0, 5.0]]), np.array([4.0, 2.0])
     result = finish(go_to(graph, START, target, rate=30, heading=2.0, via=via))
     check_arrival(result, target, 2.0)
     assert np.linalg.norm(result.take.root[:, None, :2] - via, axis=-1).min(axis=0).max() < 0.3
 
 
-def test_an_act_at_the_target_is_played_facing_as_asked(graph):
+def test_an_act_at_the_target_has_the_requested_heading(graph):
     for target in START.position + np.array([[0.3, 0], [3, 0]]):
         states = [(0, "walk"), (1, "throw")]
         result = finish(go_to(graph, START, target, rate=30, heading=-2.0, states=states))
@@ -272,7 +272,7 @@ def test_recorded_clips_stop_at_a_target_too(accad, way):
     assert set(story(accad, result)) <= {"idle", "walk"}
 
 
-def test_recorded_sidesteps_travel(accad):
+def test_recorded_sidesteps_keep_their_root_motion(accad):
     take = finish(follow(accad, LINE / 4, rate=30, states="sidestep left")).take
     np.testing.assert_allclose(take.root[-1, :2], [3, 0], atol=0.15)
     assert abs(np.median(rotation.wrap(yaw(take.rotations[:, 0])))) < 0.4

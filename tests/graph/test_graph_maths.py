@@ -75,7 +75,7 @@ def test_a_trend_keeps_a_line_to_its_very_ends(start, slope, count, spread):
 
 
 @given(st.floats(-1, 1), st.floats(-0.1, 0.1), st.integers(4, 15))
-def test_a_cut_is_spread_as_thinly_as_a_cubic_can(jump, kink, radius):
+def test_inertialization_spreads_a_cut_along_a_cubic(jump, kink, radius):
     time = np.arange(60.0) - 29.5
     signal = 0.002 * time**2 + (time > 0) * (jump + kink * time)
     blended = inertialize_cuts(signal, np.array([30]), np.array([radius]))
@@ -85,14 +85,14 @@ def test_a_cut_is_spread_as_thinly_as_a_cubic_can(jump, kink, radius):
 
 
 @given(angles, st.sampled_from([-1, 1]))
-def test_an_even_mix_of_two_rotations_is_half_way(angle, sign):
+def test_an_even_blend_of_two_rotations_is_half_way(angle, sign):
     turn = rotation.from_rotvec(np.array([0, angle, 0]))
     mixed = mixed_rotations(np.array([rotation.IDENTITY, sign * turn]), np.array([0.5, 0.5]))
     np.testing.assert_allclose(rotation.to_rotvec(mixed), [0, angle / 2, 0], atol=1e-9)
 
 
 @given(st.floats(0.6, 1.7), st.integers(0, 40))
-def test_time_warping_recovers_tempo_and_offset(tempo, offset):
+def test_dtw_recovers_tempo_and_offset(tempo, offset):
     def spiral(frames):
         return np.column_stack([np.sin(frames / 4), np.cos(frames / 4), frames / 20])
 
@@ -115,7 +115,7 @@ def test_blockwise_matching_finds_each_gates_nearest_frame(seed):
 
 
 @given(seeds, st.booleans())
-def test_trees_hold_the_cheapest_ways(seed, is_inward):
+def test_shortest_path_trees_hold_the_cheapest_routes(seed, is_inward):
     random = np.random.default_rng(seed)
     variants = [Variant("a", 0, 40), Variant("b", 40, 95)]
     pairs = np.column_stack([random.choice(f(variants), 25) for f in (gates_of, landings_of)])
@@ -157,7 +157,7 @@ def test_a_walker_is_always_supported_and_a_runner_flies(takes):
 
 
 @pytest.mark.parametrize("name", ["Walk", "Run"])
-def test_the_belt_under_a_clip_in_place_is_found(takes, name):
+def test_the_ground_speed_of_an_in_place_clip_is_found(takes, name):
     take = takes[name]
     velocity = (take.root[-1] - take.root[0]) / take.seconds
     travelled = np.outer(np.arange(len(take)) / take.rate, velocity)[:, None, None]
@@ -174,7 +174,7 @@ def test_a_sloping_floor_is_found(takes):
 
 
 @given(angles, st.complex_numbers(max_magnitude=100))
-def test_features_ignore_place_and_heading(takes, turn, shift):
+def test_features_ignore_position_and_heading(takes, turn, shift):
     take, held = takes["Walk Turn Left"], contacts_of(takes["Walk Turn Left"])
     here = RootMotion.of(take, held)
     there = moved(
@@ -185,7 +185,7 @@ def test_features_ignore_place_and_heading(takes, turn, shift):
 
 
 @given(st.floats(0.75, 1.15), st.floats(-0.5, 0.5))
-def test_feet_stay_planted_under_a_stretched_and_bent_walk(takes, stride, turn_rate):
+def test_foot_lock_holds_under_a_stretched_and_bent_walk(takes, stride, turn_rate):
     take, held = takes["Walk"], contacts_of(takes["Walk"])
     old = RootMotion.of(take, held)
     new = RootMotion.stepped(stride * old.steps, old.turns + turn_rate / take.rate)
@@ -194,7 +194,7 @@ def test_feet_stay_planted_under_a_stretched_and_bent_walk(takes, stride, turn_r
     assert clearance_of(result).min() > -1e-4
 
 
-def test_a_figure_that_is_carried_off_while_it_stands_takes_steps(takes):
+def test_moving_a_standing_figure_synthesises_steps(takes):
     take = takes["Idle"]
     carried = replace(take, root=take.root + np.linspace([0, 0, 0], [0.5, 0, 0], len(take)))
     held, clearance = with_steps(carried, contacts_of(take), clearance_of(take))

@@ -212,7 +212,7 @@ def test_the_picture_is_an_image_and_a_file(rig, tmp_path):
     assert ">walk<" in (tmp_path / "a.svg").read_text("utf-8")
 
 
-def test_retargeting_from_the_panel(addon, boxer, tmp_path):
+def test_the_panel_retargets_a_clip(addon, boxer, tmp_path):
     with pytest.raises(RuntimeError, match="nothing to retarget"):
         ops.retarget()
     boxer.winded_graph.source = api.import_motion(write_clips(tmp_path) / "Walk.bvh")

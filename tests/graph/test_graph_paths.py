@@ -70,7 +70,7 @@ def accelerations(points):
 
 
 def clips_of(graph):
-    """By name: the joints of each clip, as this character plays it."""
+    """The joints of each clip by name, as this character plays it."""
     graph = inner(graph).graph
     heads = graph.take.heads[:, [graph.take.figure.roles[role] for role in ROLES]]
     return {variant.name: heads[variant.start : variant.stop] for variant in graph.variants}

@@ -33,7 +33,7 @@ def built():
 
 
 def altered(stored, change):
-    """`change` is given the header, and the other members by name."""
+    """Alter a graph file: `change` is given the header, and the other members by name."""
     with zipfile.ZipFile(io.BytesIO(storage.pack(stored))) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     header = json.loads(members["graph.json"])
@@ -45,7 +45,7 @@ def altered(stored, change):
     return stream.getvalue()
 
 
-def test_it_reads_back_and_then_never_changes(built, tmp_path):
+def test_a_saved_graph_round_trips_and_is_then_stable(built, tmp_path):
     storage.save(built, tmp_path / "a.wgraph")
     loaded = storage.load(tmp_path / "a.wgraph")
     assert loaded.recipe == built.recipe
@@ -79,7 +79,7 @@ def test_it_reads_back_and_then_never_changes(built, tmp_path):
         (lambda _, parts: parts.update(transitions=bytes(len(parts["transitions"]))), "nowhere"),
     ],
 )
-def test_what_is_unsound_is_refused(built, change, cause):
+def test_an_invalid_graph_file_is_refused(built, change, cause):
     with pytest.raises(WindedError, match=cause):
         storage.unpack(altered(built, change), "'a.wgraph'")
 
@@ -135,7 +135,7 @@ def test_a_stout_figure_plays_on_a_slim_one_as_it_did_before_saving(built):
     assert after == pytest.approx(before, abs=1e-4)
 
 
-def test_typed_states():
+def test_states_that_users_type_are_parsed():
     assert read_states(" idle, walk back ;run,") == ["idle", "walk back", "run"]
     assert read_states("walk, run @ 60%,walk@.9") == [(0, "walk"), (0.6, "run"), (0.9, "walk")]
     with pytest.raises(WindedError, match="every state after the first"):

@@ -91,7 +91,7 @@ def test_batch_py_bakes_with_the_networks(blender, clip, tmp_path):
     assert api.import_motion(output["path"]).animation_data.action.name.startswith("boxing_tired")
 
 
-def test_workers_and_exit_codes_under_factory_settings(blender, clip, tmp_path):
+def test_workers_and_exit_codes_work_under_factory_settings(blender, clip, tmp_path):
     shutil.copy(clip, tmp_path / "second.bvh")
     start = "-b", "--factory-startup", "-P", "batch.py", "--", "bake"
     done = blender(
@@ -110,7 +110,7 @@ def test_workers_and_exit_codes_under_factory_settings(blender, clip, tmp_path):
     blender(*start, clip, "-o", "x.glb", "--fatigue", "2", code=2)
 
 
-def test_blenders_own_command_line(blender, tmp_path):
+def test_commands_run_from_blenders_own_command_line(blender, tmp_path):
     blender("-c", "winded", "demo", "-o", tmp_path)
     done = blender("-c", "winded", "inspect", tmp_path / "winded_demo.blend", "--json")
     assert json.loads(done.stdout)["armatures"][0]["actions"][0]["baked_from"] == "Boxing"
@@ -122,7 +122,7 @@ def test_blender_quits_cleanly_after_a_script_has_registered_winded(blender, tmp
     blender("-b", "--factory-startup", "--python-exit-code", 1, "--python-expr", script)
 
 
-def test_the_bake_button_clicked(blender, tmp_path):
+def test_the_sidebar_works_when_clicked_in_a_window(blender, tmp_path):
     seen = blender.in_window("in_blender_gui", tmp_path)
     fresh, both = ["Boxing", ["Boxing"], ["Scene"]], ["Boxing", "Boxing_tired"]
     assert seen.pop("record")["settings"]["quality"] == "standard"

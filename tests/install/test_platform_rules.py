@@ -29,7 +29,7 @@ def names(node):
 
 
 def faults(source):
-    """What is forbidden, and the libraries that are imported outside `loading`."""
+    """Find forbidden names, and libraries that are imported outside `loading`."""
     nodes = list(ast.walk(ast.parse(source)))
     guarded = {
         inner
@@ -64,7 +64,7 @@ def test_the_shipped_code_keeps_the_rules():
         "def f():\n    from scipy import fft",
     ],
 )
-def test_a_breach_is_found(source):
+def test_a_breach_of_the_rules_is_detected(source):
     assert faults(source)
 
 

@@ -18,7 +18,7 @@ FATIGUE = 0.6
 
 
 def open_new_file():
-    """At Blender's own 24 frames a second, which is not the rate of the clips."""
+    """Open a new file at Blender's default 24 fps, which is not the rate of the clips."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
 
 
@@ -63,13 +63,13 @@ def check_same(one, other):
 
 
 def check_shows_muscles(picture):
-    """From the feet to the neck, and no more than a body's width."""
+    """Check that the muscles span feet to neck, and no more than a body's width."""
     assert 0.04 < picture["cover"] < 0.2
     assert picture["heights"] == pytest.approx([0.05, 1.55], abs=0.15)
 
 
 def check_export(file, walk, bones=measures.DEMO_BONES):
-    """Blender's own importers find that walk in it, on the skin, and nothing else."""
+    """Check that Blender's importers find the walk on the skin, and nothing else."""
     open_new_file()
     if file.suffix == ".fbx":
         bpy.ops.import_scene.fbx(filepath=str(file))
@@ -87,7 +87,7 @@ def render():
 
 
 def check_renders_and_reopens(folder, tired, bones=measures.DEMO_BONES):
-    """It leaves the saved file open."""
+    """Check that the file renders and reopens, and leave it open."""
     measures.prepare_render(tired, folder)
     picture, saved, file = render(), measures.contents(), str(folder / "walk.blend")
     check_shows_muscles(picture)
@@ -124,16 +124,16 @@ def by_functions(folder, character, clips):
     check_export(folder / "walk.glb", tired, bones)
 
 
-def test_by_functions(folder):
+def test_the_walkthrough_works_through_the_api(folder):
     by_functions(folder, "hero.fbx", "clips")
 
 
-def test_by_functions_on_a_real_character_with_recorded_clips(folder, data):
+def test_the_walkthrough_works_on_a_real_character_with_mocap(folder, data):
     clips = [data / f"mocap/accad/Male1_{name}_*.bvh" for name in ("A1", "B[1239]", "B1[03]")]
     by_functions(folder, data / "rigs/human-female.glb", clips)
 
 
-def test_by_operators(folder):
+def test_the_walkthrough_works_through_operators(folder):
     def step(operator, **keywords):
         assert operator("EXEC_DEFAULT", True, **keywords) == {"FINISHED"}
         history.append(measures.contents())
@@ -165,7 +165,7 @@ def test_by_operators(folder):
     check_export(folder / "walk.fbx", tired)
 
 
-def test_by_commands(folder):
+def test_the_walkthrough_works_through_commands(folder):
     def run(command):
         assert cli.main(command.split()) == 0
 
@@ -190,7 +190,7 @@ def test_by_commands(folder):
 @pytest.mark.parametrize("suffix", [".fbx", ".glb"])
 def test_a_directed_take_is_tired_and_exported_with_its_prop(folder, suffix):
     def reach():
-        """From each hand to the cube, while that is being carried."""
+        """The reach from each hand to the cube, while the cube is carried."""
         bpy.context.scene.frame_set(carrying + int(measures.span()[0]))
         rig, cube = measures.the_rig(), bpy.data.objects["Cube"].matrix_world.translation
         return [(rig.matrix_world @ rig.pose.bones[f"hand.{s}"].head - cube).length for s in "LR"]
@@ -212,7 +212,7 @@ def test_a_directed_take_is_tired_and_exported_with_its_prop(folder, suffix):
 
 
 @pytest.mark.packaging
-def test_in_a_window_from_the_zip(blender, folder):
+def test_the_walkthrough_works_in_a_window_from_the_zip(blender, folder):
     seen = blender.in_window("in_blender_walkthrough", folder)
     fresh, tired, history = seen["fresh"], seen["tired"], seen["history"]
     check_follows(fresh, seen["stroke"])

@@ -24,7 +24,7 @@ def install(folder, *wheels):
 
 
 def python(folder, *arguments):
-    """What is in `folder` comes first on the path. The output is redirected, so not in UTF-8."""
+    """Run Python with `folder` first on its path. The output is redirected, so not UTF-8."""
     done = subprocess.run([PROGRAM, *arguments], cwd=folder, capture_output=True, timeout=600)
     said = (done.stdout + done.stderr).decode(errors="replace")
     assert done.returncode == 0 and "Traceback" not in said, said
@@ -67,14 +67,14 @@ os._exit(0)
     assert python(installed, "-uc", script).stdout.startswith(b"(14, 29) True")
 
 
-def test_it_bakes_with_the_networks(installed, clip):
+def test_the_windows_zip_bakes_with_the_networks(installed, clip):
     shutil.copy(clip, installed)
     python(installed, "-m", "winded", "bake", clip.name, "-o", "out.glb", "--report", "one.json")
     assert [each["quality"] for each in outputs(installed / "one.json")] == ["standard"]
     assert api.import_motion(installed / "out.glb").animation_data.action
 
 
-def test_two_jobs_in_a_folder_with_a_foreign_name(installed, clip):
+def test_two_jobs_run_in_a_folder_with_a_non_ascii_name(installed, clip):
     (installed / NAME).mkdir()
     for stem in (NAME, "plain"):
         shutil.copy(clip, installed / NAME / f"{stem}.bvh")

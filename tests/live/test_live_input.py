@@ -90,7 +90,7 @@ def test_a_silent_sensor_is_lost_until_it_returns(connect, style):
     assert lost[50:95, 2].all() and not lost[:25, 2].any() and not lost[105:, 2].any()
 
 
-def test_devices_go_by_choice_then_name_then_appearance(connect):
+def test_devices_are_assigned_by_choice_then_name_then_arrival(connect):
     sender, receiver = connect("zigsim")
     receiver.assign("d", 3)
     for now, device in enumerate(["a", "b", "LeftWrist", "d", "e"]):
@@ -148,7 +148,7 @@ def test_late_bundles_are_dropped_until_the_clock_has_clearly_been_set(connect):
     assert receiver.counts.late in (7, 8)
 
 
-def test_dsu_drops_what_is_damaged_late_or_a_strangers(connect):
+def test_dsu_drops_damaged_late_and_foreign_packets(connect):
     server, receiver = connect("dsu")
     sound = dsu_report(0, 2**32 - 1, 5.0, UP)
     packets = [sound, sound, dsu_report(0, 9, 5.01, UP) + b"extra", dsu_report(0, 8, 5.02, UP)]
@@ -174,7 +174,7 @@ def test_dsu_requests_are_as_described_and_renewed(connect):
     assert server.clients() and server.requests == 4
 
 
-def test_a_dsu_server_may_be_away(connect):
+def test_an_absent_dsu_server_is_tolerated(connect):
     server, receiver = connect("dsu")
     server.socket.close()
     assert not any(len(receiver.poll(now)) for now in range(4))

@@ -32,7 +32,7 @@ def receiver(unhurried):
 
 
 def received(receiver, names, poses, style="bundle", rate=30, start=0):
-    """By a clock of the test's own."""
+    """Receive a replay on the test's own clock."""
     found = []
     with VmcSender(receiver.port, names, style) as sender:
         receiver.poll(start - 1 / rate)
@@ -43,13 +43,13 @@ def received(receiver, names, poses, style="bundle", rate=30, start=0):
 
 
 def worst_errors(got, take):
-    """In degrees, by joint."""
+    """The largest error of each joint, in degrees."""
     errors = joints.errors(joints.angles_of(got), joints.angles_of(take))
     return dict(zip(joints.PARTS, np.degrees(errors.max(axis=0)), strict=True))
 
 
 def held(take):
-    """The first pose is known to be whole only once the second begins."""
+    """Hold a take's ends, since a pose is known to be whole only once the next begins."""
     return take[np.r_[[0] * 5, range(len(take)), [-1] * 5]]
 
 
@@ -67,7 +67,7 @@ def test_unitys_left_is_the_characters_left(receiver):
 
 @pytest.mark.parametrize("style", ["bundle", "messages"])
 @pytest.mark.parametrize("rate", [30, 60])
-def test_a_take_arrives_in_its_own_time(receiver, take, style, rate):
+def test_a_take_arrives_with_its_own_timing(receiver, take, style, rate):
     poses = received(receiver, *unity_poses(held(take).resampled(rate)), style, rate)
     got = Performer.of(poses[0]).take(poses)
     assert abs(len(got) - len(held(take))) <= 1

@@ -1,3 +1,5 @@
+"""Fitting a skeleton to optical markers: labels, units, axes and gaps."""
+
 import json
 
 import numpy as np
@@ -70,7 +72,7 @@ def test_prefixes_case_and_spaces_do_not_matter(fit, form):
     assert joint_error(fit(markers), JOINTS) < CLOSE
 
 
-def test_helen_hayes_labels(fit):
+def test_helen_hayes_labels_are_recognised(fit):
     words = {"ASI": "ASIS", "SHO": "Shoulder", "ELB": "Elbow", "KNE": "Knee", "ANK": "Ankle"}
     markers = {f"{s}.{word}": MARKERS[s + short] for s in "LR" for short, word in words.items()}
     markers |= {f"{s}.Wrist": JOINTS[f"hand.{s}"] for s in "LR"}
@@ -148,7 +150,7 @@ def test_any_up_axis_is_found_whatever_the_file_says(fit, axis):
     assert joint_error(fit(markers, point={"Y_SCREEN": "+Z"}), JOINTS) < CLOSE
 
 
-def test_one_who_lies_down_or_is_upstairs_stays_there(fit):
+def test_a_lying_or_elevated_subject_stays_in_place(fit):
     lying = {k: v[:, [0, 2, 1]] * [1, -1, 1] + [0, 3, 0] for k, v in walker(30)[0].items()}
     lying = {k: v - [0, 0, 0.3] for k, v in lying.items()}
     assert fit(lying).up_axis == "Z"
@@ -186,7 +188,7 @@ def test_a_long_gap_with_no_neighbours_is_crossed_smoothly(fit, labels):
     assert "long gaps" in said(trial)
 
 
-def test_frames_with_nobody_in_view_are_left_off(fit):
+def test_frames_with_nobody_in_view_are_trimmed(fit):
     trial = fit(with_gap(MARKERS, slice(0, 50)), plate=(2, [0, 0, 0], [0] * 6))
     assert trial.frames == slice(50, 200)
     assert len(trial.plates[0].force) == 300

@@ -48,7 +48,7 @@ def knee_bends(take):
 
 
 @given(seeds)
-def test_a_limb_reaches_any_goal_within_its_length(seed):
+def test_two_bone_ik_reaches_any_goal_within_range(seed):
     random = np.random.default_rng(seed)
     frame = unit(random.normal(size=(20, 4)))
     bend = rotation.from_rotvec(random.uniform(0, 2.4, (20, 1)) * X)
@@ -62,7 +62,7 @@ def test_a_limb_reaches_any_goal_within_its_length(seed):
 
 
 @given(seeds)
-def test_feet_go_where_they_are_put(seed):
+def test_leg_ik_puts_the_feet_on_their_targets(seed):
     random, take = np.random.default_rng(seed), boxing()[:5]
     feet = take.figure.pair("foot")
     ankles = take.heads[:, feet] + random.uniform([-0.05, -0.05, 0.04], 0.1, (5, 2, 3))

@@ -66,7 +66,7 @@ def test_moment_arms_match_the_published_models(data, rig):
     assert shares_matched(data, muscles).min() >= 0.8
 
 
-def test_roll_size_and_the_way_up_make_no_difference(tracer):
+def test_bone_roll_scale_and_up_axis_make_no_difference(tracer):
     rng, skeleton, poses = np.random.default_rng(0), BOXER.skeleton, CLIP.poses()
     poses = poses.only(skeleton.names)
     rolls, turn = unit(rng.normal(size=(len(skeleton.names), 4))), unit(rng.normal(size=4))

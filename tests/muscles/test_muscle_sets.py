@@ -137,7 +137,7 @@ def test_lines_follow_a_cylinder_that_is_placed(levers):
     assert tracer.paths(pose, replace(wider, radii=3 * wider.radii)).sunk.any()
 
 
-def test_moment_arms_are_the_slopes_of_length_and_none_is_left_out(levers):
+def test_moment_arms_are_the_jacobian_of_length_and_complete(levers):
     binding, names = levers.tracer.muscles.binding, levers.tracer.names
     arms = np.zeros((len(levers.coordinates), len(names)))
     arms[levers.turns, levers.lines] = levers.moment_arms(postures.posed(binding, {}))[0]
@@ -187,7 +187,7 @@ def test_elongation_is_zero_in_its_posture_and_fills_the_range(levers):
         Elongation.of(tracer, "flying")
 
 
-def test_sharing_out_finds_the_least_squares_that_do_not_push():
+def test_load_sharing_solves_non_negative_least_squares():
     from scipy.optimize import nnls
 
     rng = np.random.default_rng(0)

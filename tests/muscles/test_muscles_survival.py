@@ -122,7 +122,7 @@ def test_lost_bones_and_damaged_or_newer_records_are_explained(rig):
 
 
 def overridden(armature, folder, with_muscles):
-    """In a new file, as a library override."""
+    """Link the rig into a new file, as a library override."""
     home = bpy.data.collections.new("Character")
     bpy.context.scene.collection.children.link(home)
     for item in (armature, *armature.children):

@@ -62,7 +62,7 @@ def test_a_line_keeps_its_side_far_past_half_a_turn(record_property):
     assert norm(np.diff(line, axis=0)).sum(axis=0) == pytest.approx(passage.length(), abs=1e-5)
 
 
-def test_touching_down_makes_no_jump_in_the_line_or_kink_in_its_length():
+def test_first_contact_keeps_the_line_and_its_length_smooth():
     angles = np.linspace(1.0, 3.5, 2001)
     passage = Passage(polar(0.1, 0 * angles), polar(0.08, angles, 0.05), upright())
     assert passage.arc[0] < 0 < passage.arc[-1]

@@ -41,7 +41,7 @@ NEED_NO_CHARACTER = MAKE_A_CHARACTER | {"start_marker_map", "remove_preset"}
 
 
 def arguments(folder):
-    """For those that cannot work without any."""
+    """Arguments for the operators that cannot work without any."""
     files = {
         "bone_map": "bones.json",
         "muscles": "muscles.json",
@@ -80,7 +80,7 @@ def arguments(folder):
 
 @pytest.fixture(scope="module")
 def port():
-    """Free a moment ago, on this computer. No operator may listen at any other."""
+    """A local port that was free a moment ago. No operator may listen at any other."""
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
@@ -88,7 +88,7 @@ def port():
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory, port):
-    """With `bare.blend`, and `full.blend`, whose Boxer has all that the operators work on."""
+    """A folder with `bare.blend`, and `full.blend`, whose Boxer has all that operators need."""
     folder = tmp_path_factory.mktemp("operators")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BLENDER_USER_RESOURCES", str(folder))
@@ -180,7 +180,7 @@ def values(group):
 
 
 def snapshot():
-    """By name, so that it can be compared across an undo."""
+    """The scene's state by name, so that it can be compared across an undo."""
     scene, active = bpy.context.scene, bpy.context.view_layer.objects.active
     kinds = "objects", "scenes", "armatures", "meshes", "curves", "texts", "images", "collections"
     state = {kind: sorted(getattr(bpy.data, kind).keys()) for kind in kinds}
@@ -196,7 +196,7 @@ def snapshot():
 
 
 def refusal(name, given, port):
-    """What it says, if it does not finish."""
+    """The operator's error message, if it does not finish."""
     if name.startswith("start_s"):
         rigs = (item for item in bpy.data.objects if item.type == "ARMATURE")
         places = {(p.host, p.port) for r in rigs for p in (r.winded_sensors, r.winded_coach)}
@@ -212,7 +212,10 @@ def refusal(name, given, port):
 
 
 def play_for(name):
-    """Only a directed take can be reset. Returns whether the action changed."""
+    """Play the action that an operator needs, and return whether it changed.
+
+    Only a directed take can be reset.
+    """
     action = bpy.data.actions.get("Boxer_directed" if name == "reset_direction" else "Raise")
     data = bpy.data.objects["Boxer"].animation_data
     was, data.action = data.action, action
@@ -220,7 +223,7 @@ def play_for(name):
 
 
 def sweep(folder, port, file, active, mode="OBJECT", given=None, must_work=()):
-    """Returns what each operator that refused said. `given` names the only ones to call."""
+    """Call the operators, or only those in `given`, and return each refusal's message."""
 
     def enter(name):
         item = bpy.data.objects.get(active or "")
@@ -260,29 +263,29 @@ def worked(refused):
 
 
 @pytest.mark.parametrize("active", [None, "Cube", "Empty"])
-def test_with_no_character(folder, port, active):
+def test_every_operator_copes_with_no_character(folder, port, active):
     refused = sweep(folder, port, "bare.blend", active)
     assert worked(refused) == NEED_NO_CHARACTER
     assert set(refused.values()) == {"Select the character's armature", "Live input is off"}
 
 
 @pytest.mark.parametrize("mode", ["EDIT", "WEIGHT_PAINT"])
-def test_in_the_modes_of_a_mesh_that_is_no_skin(folder, port, mode):
+def test_every_operator_copes_with_the_modes_of_an_unskinned_mesh(folder, port, mode):
     refused = sweep(folder, port, "bare.blend", "Cube", mode)
     assert worked(refused) == NEED_NO_CHARACTER - MAKE_A_CHARACTER
 
 
-def test_on_an_armature_that_is_no_human(folder, port):
+def test_every_operator_copes_with_a_non_humanoid_armature(folder, port):
     refused = sweep(folder, port, "bare.blend", "Crane")
     assert {"bake_fatigue", "add_muscles", "retarget", "script_exercise"} <= set(refused)
 
 
-def test_on_a_character_with_no_action(folder, port):
+def test_every_operator_copes_with_a_character_without_an_action(folder, port):
     refused = sweep(folder, port, "bare.blend", "Still")
     assert "has no action" in refused["bake_fatigue"]
 
 
-def test_with_no_arguments(folder, port):
+def test_every_operator_copes_with_no_arguments(folder, port):
     """A refusal also goes back to the mode that it had to leave."""
     given = {name: {} for name in arguments(folder)}
     refused = sweep(folder, port, "full.blend", "Skin", "EDIT", given)
@@ -297,7 +300,7 @@ def test_all_of_a_characters_operators_work_in_other_modes(folder, port, active,
     assert worked(sweep(folder, port, "full.blend", active, mode, must_work=wanted)) == wanted
 
 
-def test_in_the_armatures_edit_mode(folder, port):
+def test_every_operator_copes_with_armature_edit_mode(folder, port):
     refused = sweep(folder, port, "full.blend", "Boxer", "EDIT")
     assert worked(refused) == NEED_NO_CHARACTER - MAKE_A_CHARACTER
     assert set(refused.values()) == {
@@ -311,7 +314,7 @@ def test_in_the_armatures_edit_mode(folder, port):
     bpy.app.version < (5, 0),
     reason="with or without Winded, bpy 4.5 crashes now and then in a long run of undos",
 )
-def test_each_works_after_an_undo_and_an_undo_takes_it_back(folder, port):
+def test_every_operator_works_after_an_undo_and_can_be_undone(folder, port):
     bpy.ops.wm.open_mainfile(filepath=str(folder / "full.blend"))
     given, before = arguments(folder), None
     for name in ["map_rig", *sorted(set(dir(ops)) - FOR_LIVE_INPUT - {"remove_preset"})]:
@@ -327,7 +330,7 @@ def test_each_works_after_an_undo_and_an_undo_takes_it_back(folder, port):
 
 
 @pytest.mark.parametrize("start", ["start_sensors", "start_skeleton"])
-def test_while_live_input_is_on_and_nothing_arrives(folder, port, start):
+def test_every_operator_copes_with_silent_live_input(folder, port, start):
     bpy.ops.wm.open_mainfile(filepath=str(folder / "full.blend"))
     said = {}
     for name in sorted(FOR_LIVE_INPUT | {"start_sensors", "start_skeleton", "assess_exercise"}):

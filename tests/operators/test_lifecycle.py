@@ -36,7 +36,7 @@ def test_enabling_imports_nothing_heavy(seen):
     assert not [name for name in seen["modules"] if name.partition(".")[0] in HEAVY]
 
 
-def test_the_search_finds_what_is_in_use(seen):
+def test_the_leak_check_finds_what_is_in_use(seen):
     for kind in ("handlers", "timers", "draws", "sockets", "menus", "properties", "classes"):
         assert seen["in use"][kind], kind
     assert len(seen["in use"]["timers"]) == 2
@@ -120,7 +120,7 @@ def has_children():
 
 
 def use(port):
-    """The preview, muscles and live input, all left running."""
+    """Start the preview, muscles and live input, and leave them running."""
     import bpy
 
     from winded import api

@@ -1,3 +1,5 @@
+"""The Fatigue panel's operators, called as a script calls them."""
+
 import bpy
 import pytest
 from scenes import contents, gap, hands, playing, scene_state
@@ -53,7 +55,7 @@ def test_scripts_get_errors_as_runtime_errors(character):
 @pytest.mark.parametrize(
     ("scope", "made"), [("all", ["Boxing_tired", "Second_tired"]), ("chosen", ["Second_tired"])]
 )
-def test_several_actions(character, scope, made):
+def test_several_actions_are_baked_at_once(character, scope, made):
     second = playing(character).copy().action
     second.name, second.winded_chosen = "Second", True
     character.winded.scope = scope
@@ -64,7 +66,7 @@ def test_several_actions(character, scope, made):
 
 
 @pytest.mark.parametrize("output", ["action", "layer"])
-def test_switching_between_source_and_result(character, output):
+def test_playback_switches_between_source_and_result(character, output):
     fresh = hands(character)
     bpy.ops.winded.bake_fatigue(output=output)
     tired = hands(character)
@@ -99,14 +101,14 @@ def test_the_bone_map_is_edited_saved_and_loaded(character, tmp_path):
     assert "hand.L" not in api.map_rig(character)
 
 
-def test_import_and_export(character, tmp_path):
+def test_the_import_and_export_operators_work(character, tmp_path):
     bpy.ops.winded.export_motion(path=str(tmp_path / "out.bvh"))
     bpy.ops.winded.import_motion(path=str(tmp_path / "out.bvh"))
     assert bpy.context.object.name == "out"
     assert gap(hands(bpy.context.object), hands(character)) < 1e-3
 
 
-def test_it_can_be_disabled_and_enabled(addon):
+def test_the_extension_can_be_disabled_and_enabled(addon):
     winded.unregister()
     assert not hasattr(bpy.types.Object, "winded")
     assert not hasattr(bpy.types, "WINDED_PT_fatigue")

@@ -159,7 +159,7 @@ def test_the_choices_are_those_that_the_solvers_know(boxer):
 
 
 @pytest.mark.parametrize("tie", ["parent", "path", "pin", "instruction"])
-def test_what_belongs_to_a_character_stands_for_it(boxer, scene, tie):
+def test_selecting_a_characters_object_selects_the_character(boxer, scene, tie):
     item = bpy.data.objects.new("Thing", bpy.data.curves.new("Thing", "CURVE"))
     scene.collection.objects.link(item)
     bpy.context.view_layer.objects.active = item

@@ -105,7 +105,7 @@ def test_a_long_curve_keeps_its_peak_and_its_gap():
 
 
 @pytest.mark.parametrize("values", [[], [3.0], [0.0, 0.0], [np.nan, np.inf], [-1e12, 1e-12]])
-def test_charts_of_awkward_values(values):
+def test_charts_cope_with_awkward_values(values):
     panel = Panel("Load", [Series("elbow", np.array(values))])
     chart = line_chart("Title", np.arange(len(values)), "Time", [panel])
     assert "nan" not in to_svg(chart)
@@ -125,7 +125,7 @@ def test_no_words_of_a_graph_collide_or_leave_the_page(count):
         assert a[2] < b[0] or b[2] < a[0] or a[3] < b[1] or b[3] < a[1]
 
 
-def test_a_graph_shows_its_troubles():
+def test_a_graphs_picture_shows_its_problems():
     graph = overview(7)
     drawing = draw(graph)
     words = [text.words for text in texts(drawing)]
@@ -138,7 +138,7 @@ def test_a_graph_shows_its_troubles():
 
 
 @pytest.mark.parametrize("words", ["Walk", "Ходьба", "歩く", "مشي", "😀", "a\udc80\0"])
-def test_any_script_is_lettered_and_leaves_no_data(scene, tmp_path, words):
+def test_any_writing_system_is_rendered_and_leaves_no_data(scene, tmp_path, words):
     drawing = Drawing(100, 40, BLACK)
     drawing.text(words, 10, 30, 20, WHITE)
     drawing.text(" ", 10, 30)

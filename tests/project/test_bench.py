@@ -26,7 +26,7 @@ def test_a_table_is_replaced_or_added_and_the_rest_stays():
         with_table(text, "B", ROWS)
 
 
-def test_a_figure_that_misses_its_goal_says_so():
+def test_a_measurement_that_misses_its_goal_is_marked():
     gap, cases = (
         Measure("Gap", " mm", ".1f", most=5),
         {"a": [5.0], "b": [5.01], "c": [float("nan")]},

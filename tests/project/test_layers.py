@@ -24,13 +24,15 @@ CORE = (
     *("", "plot", "body", "skeleton", "contact", "motion", "dynamics", "markers", "formats"),
     *("fatigue", "muscles", "batch", "graph", "director", "sensors", "live", "coach", "demo"),
 )
-CORE_LIBRARIES = {"numpy", "scipy", "onnxruntime", "ezc3d", *sys.stdlib_module_names}
+# Blender brings NumPy and charset_normalizer, and the zip brings the others.
+CORE_LIBRARIES = {"numpy", "charset_normalizer", "scipy", "onnxruntime", "ezc3d"}
+CORE_LIBRARIES |= sys.stdlib_module_names
 # An installed extension is `bl_ext.<repository>.winded`, and none of these can be found from it.
 OWN_NAMES = {"winded", "tests", "tools", "models", *MAY_IMPORT}
 
 
 def imports(module, source):
-    """The line of each, whether it is relative, and the whole path of what it names."""
+    """Yield each import's line, whether it is relative, and the whole path that it names."""
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import):
             yield from ((node.lineno, False, alias.name.split(".")) for alias in node.names)

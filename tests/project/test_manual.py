@@ -36,7 +36,7 @@ def commands(page):
 
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
-    """Those that the examples name."""
+    """The files that the manual's examples name."""
     folder = tmp_path_factory.mktemp("manual")
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     hero = demo.add_demo_character()

@@ -60,7 +60,7 @@ def test_a_baked_file_keeps_all_but_its_motion(data, scene, tmp_path, name):
 
 @pytest.mark.parametrize("suffix", [".fbx", ".glb", ".gltf"])
 @pytest.mark.parametrize("animation_only", [False, True], ids=["skinned", "skinless"])
-def test_a_second_trip_changes_nothing(boxer, tmp_path, suffix, animation_only):
+def test_a_second_round_trip_changes_nothing(boxer, tmp_path, suffix, animation_only):
     first, second = (tmp_path / f"{name}{suffix}" for name in "ab")
     api.export_motion(boxer, first, animation_only=animation_only)
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
@@ -128,7 +128,7 @@ def test_an_fbx_keeps_its_axes_and_its_unit(boxer, tmp_path, space):
 
 
 @pytest.mark.parametrize("suffix", [".bvh", ".fbx", ".glb"])
-def test_a_scene_in_centimetres(boxer, scene, tmp_path, suffix):
+def test_a_scene_in_centimetres_keeps_its_scale(boxer, scene, tmp_path, suffix):
     expected = hands(boxer, [10])
     api.export_motion(boxer, tmp_path / f"metres{suffix}")
     scene.unit_settings.scale_length = 0.01
@@ -140,7 +140,7 @@ def test_a_scene_in_centimetres(boxer, scene, tmp_path, suffix):
     assert gap(hands(api.import_motion(tmp_path / "back.bvh"), [10]), expected) < 0.001
 
 
-def test_engine_targets(boxer, tmp_path):
+def test_exports_suit_each_game_engine(boxer, tmp_path):
     for target in ("unity", "unreal"):
         api.export_motion(boxer, tmp_path / f"{target}.fbx", target=target, animation_only=True)
     assert boxer.name == "Boxer"
@@ -191,7 +191,7 @@ def test_a_failed_export_keeps_the_old_file(boxer, tmp_path, monkeypatch):
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out.bvh", "old")]
 
 
-def test_names_that_blender_cuts_short(boxer, tmp_path):
+def test_names_that_blender_truncates_are_handled(boxer, tmp_path):
     file = tmp_path / "long.bvh"
     api.export_motion(boxer, file)
     file.write_text(file.read_text().replace("JOINT ", "JOINT " + "骨" * 100), "utf-8")

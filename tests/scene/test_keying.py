@@ -89,7 +89,7 @@ def test_feet_that_hang_from_the_root_follow_their_legs(boxer):
     assert misses(rig, take, ENDS)[0] < 2e-4
 
 
-def test_a_rig_without_hands_or_feet(boxer):
+def test_a_rig_without_hands_or_feet_is_keyed(boxer):
     kept = [b.name for b in boxer.data.bones if not b.name.startswith(("hand", "foot", "toe"))]
     rig = rebuilt(boxer, only=kept, last_frame=3)
     played(rig, take := spinning(rig))
@@ -140,7 +140,7 @@ def test_a_change_to_the_pelvis_carries_the_legs(rigify_file, fk):
     assert gap(joints(rig, ENDS, frames), before + shift) < 0.001
 
 
-def test_new_motion_replaces_its_like_unless_that_is_edited_or_in_use(boxer):
+def test_new_motion_replaces_the_last_unless_edited_or_in_use(boxer):
     take = spinning(boxer)
     played(boxer, take)
     again = played(boxer, take)

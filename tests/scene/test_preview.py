@@ -42,7 +42,7 @@ def ghostly(rig, frames=FRAMES):
 
 
 @pytest.mark.parametrize("slowing", [0, 1])
-def test_the_ghost_is_what_a_draft_bake_makes(rig, slowing):
+def test_the_ghost_matches_a_draft_bake(rig, slowing):
     rig.winded.slowing, rig.rotation_euler.z, rig.scale = slowing, 1.0, (2, 2, 2)
     ghost, fresh = ghostly(rig), joints(rig, ROLES, FRAMES)
     bpy.ops.winded.bake_fatigue(quality="draft")
@@ -51,7 +51,7 @@ def test_the_ghost_is_what_a_draft_bake_makes(rig, slowing):
     assert gap(ghost, ghostly(rig)) < 1e-4  # it starts from the result's source
 
 
-def test_the_ghost_of_a_control_rig(addon, rigify_file, monkeypatch):
+def test_a_control_rig_gets_a_ghost(addon, rigify_file, monkeypatch):
     monkeypatch.setattr(live_preview, "_SETTLE_SECONDS", 0.0)
     monkeypatch.setattr(slicing, "_SECONDS", 0.0)
     rig = rigify(rigify_file, fk=[0] * 6)
@@ -61,7 +61,7 @@ def test_the_ghost_of_a_control_rig(addon, rigify_file, monkeypatch):
     assert gap(ghost, joints(rig, ROLES, FRAMES)) < 0.005
 
 
-def test_the_mannequin_is_round_the_bones(rig):
+def test_the_mannequin_encloses_the_bones(rig):
     ghost = settled(rig).ghost
     pose = ghost.pose_at(20.5)
     vertices, normals, _ = ghost.surface(pose)
@@ -141,7 +141,7 @@ def test_a_cycle_goes_on_and_a_range_ends(rig):
     assert settled(rig).at(60) is None
 
 
-def test_a_curve_that_goes_during_sampling(rig, monkeypatch):
+def test_a_curve_may_be_deleted_during_sampling(rig, monkeypatch):
     monkeypatch.setattr(slicing, "_SECONDS", 0.0)
     monkeypatch.setattr(live_preview, "_SLICE_SECONDS", 0.0)
     live_preview.tick()

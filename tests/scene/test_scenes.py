@@ -45,7 +45,7 @@ def test_a_moved_and_scaled_strip_is_baked_as_it_plays(boxer):
 
 
 @pytest.mark.parametrize("output", ["action", "layer"])
-def test_an_action_combined_over_a_stack(boxer, output):
+def test_an_action_combined_over_an_nla_stack_is_baked(boxer, output):
     push_down(boxer)
     play(boxer, leaning(boxer))
     data = boxer.animation_data

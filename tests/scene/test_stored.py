@@ -116,7 +116,7 @@ OPENERS = {
 
 
 @pytest.mark.parametrize("file", OPENERS)
-def test_a_file_opens(boxer, file):
+def test_every_stored_file_opens(boxer, file):
     OPENERS[file](boxer)
 
 

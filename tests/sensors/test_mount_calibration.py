@@ -31,7 +31,7 @@ def strapped(truth, seed, noise=0.2):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_two_poses_undo_any_strapping(seed):
+def test_two_poses_undo_any_mounting_rotation(seed):
     strapping = calibrate(strapped(POSES, seed), RATE)
     axes = np.repeat(np.eye(3)[:, None], 4, axis=1)
     assert strapping.apply(strapped(axes, seed, noise=0)) == pytest.approx(axes, abs=0.03)

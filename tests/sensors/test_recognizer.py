@@ -64,7 +64,7 @@ def test_one_take_of_each_move_is_enough_at_any_rate(recognizer, rate):
 
 
 @pytest.mark.parametrize("lost", [0, 1, 2, 3, [0, 1], [0, 2, 3]])
-def test_lost_sensors_are_done_without(recognizer, lost):
+def test_recognition_tolerates_lost_sensors(recognizer, lost):
     for move, blank, time in product(("walk", "run"), (np.nan, 0), (slice(None), slice(60, 150))):
         take = perform(move, seed=2)
         take[time, lost] = blank
@@ -78,7 +78,7 @@ def test_spikes_and_gains_change_nothing(recognizer):
         assert recognizer.classify(take) == move
 
 
-def test_training_does_without_a_sensor_too():
+def test_training_tolerates_a_missing_sensor():
     takes = [perform("walk"), perform("run")]
     takes[0][:, :2] = takes[1][:, 0] = np.nan
     partial = train(takes, ["walk", "run"])
@@ -109,7 +109,7 @@ def test_a_constant_signal_is_unknown_unless_one_was_shown(recognizer):
     assert train([constant, perform("walk")], ["rest", "walk"]).classify(constant) == "rest"
 
 
-def test_what_no_body_does_is_unknown(data):
+def test_physically_impossible_signals_are_unknown(data):
     takes = imu_data.mhad(data / "imu")
     recognizer = bench_sensors.trained(takes[::5])
     for signal in senseless(takes[0].samples[:5].mean(axis=0)).values():
@@ -125,7 +125,7 @@ def test_the_confusion_matrix_is_of_held_out_takes_where_it_can_be(recognizer):
     assert mixed.confusion[1].sum() == 2 and mixed.confusion[1, 1] == 0
 
 
-def test_moves_are_cut_at_pauses_and_decided_early(recognizer):
+def test_moves_are_segmented_at_pauses_and_decided_early(recognizer):
     parts = ("stand", 0.7), ("walk", 3), ("stand", 0.7), ("walk", 3), ("stand", 3), ("wave", 3)
     moves = moves_in(recognizer, routine(*parts), RATE)
     assert [move.label for move in moves] == ["walk", "walk", "stand", "wave"]
@@ -134,7 +134,7 @@ def test_moves_are_cut_at_pauses_and_decided_early(recognizer):
     assert all(move.decided - move.start < 1.6 for move in moves)
 
 
-def test_moves_are_cut_where_one_runs_into_the_next(recognizer):
+def test_moves_are_segmented_without_pauses_too(recognizer):
     moves = moves_in(recognizer, routine(("walk", 4), ("run", 5), ("wave", 4)), RATE)
     assert [move.label for move in moves] == ["walk", "run", "wave"]
     np.testing.assert_allclose([move.start for move in moves], [0, 4, 9], atol=0.4)
@@ -261,13 +261,13 @@ def test_newer_and_damaged_files_are_refused(recognizer):
         (["walk.csv"], ["a"], RATE, "not numbers"),
     ],
 )
-def test_bad_lessons_are_refused(takes, labels, rate, message):
+def test_bad_training_data_is_refused(takes, labels, rate, message):
     with pytest.raises(WindedError, match=message):
         api.train_recognizer(takes, labels, rate=rate)
 
 
 @pytest.mark.parametrize(("read", "goal"), [(imu_data.mhad, 0.87), (imu_data.dsads, 0.81)])
-def test_a_recorded_stranger_is_recognised(data, read, goal):
+def test_an_unseen_recorded_subject_is_recognised(data, read, goal):
     takes = read(data / "imu")
     held = [take for take in takes if take.subject == 2][::2]
     recognizer = bench_sensors.trained([take for take in takes if take.subject != 2][::2])

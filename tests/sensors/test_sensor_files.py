@@ -54,7 +54,7 @@ def save(tmp_path):
     return saved
 
 
-def test_names_tell_limbs():
+def test_limbs_are_guessed_from_names():
     names = ["LeftWrist", "wrist_r", "take3-L-ankle", "RIGHTFOOT", "lw", "RL acc", "forearm.L"]
     assert list(map(limb_named, names)) == [0, 1, 2, 3, 0, 3, 0]
     assert {limb_named(name) for name in ("left", "alarm", "left_arm_right", "label")} == {None}
@@ -104,7 +104,7 @@ PLAIN = {
 
 
 @pytest.mark.parametrize("kind", PLAIN)
-def test_plain_tables(save, kind):
+def test_plain_tables_are_read(save, kind):
     is_timed = "time" in PLAIN[kind][:30] or "time" in kind or kind in ("reversed", "dates")
     recording, rate, warnings = accelerations.read(save(PLAIN[kind]), 7 if is_timed else RATE)
     assert (rate, warnings) == (RATE, [])
@@ -150,7 +150,7 @@ def test_sensors_may_take_turns_in_the_rows(save):
     assert rate == RATE and read[1:100] == pytest.approx(waves()[1:], abs=0.01)
 
 
-def test_uneven_times_are_evened_and_only_short_gaps_bridged(save):
+def test_uneven_times_are_resampled_and_only_short_gaps_filled(save):
     times = np.arange(300) / RATE + np.r_[0, np.random.default_rng(0).uniform(-0.008, 0.008, 299)]
     times = np.delete(times, [*range(50, 53), *range(150, 200)])
     recording, rate, _ = accelerations.read(save(text([], times, waves(times).reshape(-1, 12))))
@@ -161,7 +161,7 @@ def test_uneven_times_are_evened_and_only_short_gaps_bridged(save):
 
 
 @pytest.mark.parametrize(("mark", "decimal"), [",.", "\t.", ";.", "\t,", ";,"])
-def test_phyphox_in_its_dialects(save, tmp_path, mark, decimal):
+def test_phyphox_exports_are_read_in_every_dialect(save, tmp_path, mark, decimal):
     for limb, name in enumerate(["LeftWrist", "right wrist", "ankle_L"]):
         save(phyphox(limb, mark=mark, decimal=decimal), f"take/{name}.csv")
     members = {"Raw Data.csv": phyphox(3, mark=mark, decimal=decimal), "meta/device.csv": "a,b"}
@@ -192,7 +192,7 @@ def test_files_on_different_clocks_start_together(save):
 @pytest.mark.parametrize(
     ("platform", "standard", "sign"), [("ios", "false", -1), ("ios", "true", 1), ("android", "", 1)]
 )
-def test_sensor_logger(tmp_path, platform, standard, sign):
+def test_sensor_logger_exports_are_read(tmp_path, platform, standard, sign):
     gravity = np.tile([1.0, 2.0, 9.5], (100, 1))
     clocks = np.full(100, 1.76639e18), TIMES - 0.1  # a spreadsheet has rounded the first
     members = {
@@ -211,7 +211,7 @@ def test_sensor_logger(tmp_path, platform, standard, sign):
     assert "Gravity is missing" in accelerations.read(zipped(tmp_path / "lw.zip", members))[2][0]
 
 
-def test_missing_gravity_is_told_and_not_taken_for_g(save):
+def test_missing_gravity_is_reported_and_not_taken_for_g(save):
     walking = np.sin(12 * TIMES[:, None] + np.arange(12))
     recording, _, (warning,) = accelerations.read(save(text([], TIMES, walking)))
     assert "Gravity is missing" in warning and recording.reshape(-1, 12) == pytest.approx(walking)
@@ -251,7 +251,7 @@ def test_bad_zips_are_refused(save, tmp_path, monkeypatch):
         accelerations.read(zipped(tmp_path / "c.zip", {"Raw Data.csv": "0" * 2**20}))
 
 
-def test_real_exports(data):
+def test_real_app_exports_are_read(data):
     logs = data / "phone/sensorlogger"
     android = accelerations.read(logs / "android")[0][:, 0]
     total = np.loadtxt(logs / "android/TotalAcceleration.csv", delimiter=",", skiprows=1)
@@ -286,7 +286,7 @@ def test_an_arm_whose_swing_cancels_gravity_is_still_in_g(data, tmp_path):
         'path label\n"takes/a 1.csv" "left jab"\n',
     ],
 )
-def test_indexes_as_people_write_them(save, tmp_path, index):
+def test_indexes_are_read_as_people_write_them(save, tmp_path, index):
     (entry,) = read_index(save(index, "index.csv"))
     assert (entry.paths, entry.label) == ((tmp_path / "takes/a 1.csv",), "left jab")
 
@@ -311,7 +311,7 @@ def test_accents_are_the_same_composed_or_not(save):
     assert all(entry.paths[0].samefile(takes[i // 2]) for i, entry in enumerate(entries))
 
 
-def test_an_index_with_a_file_for_each_limb_and_stretches(save):
+def test_an_index_may_give_a_file_for_each_limb_and_time_ranges(save):
     for limb in (0, 3):
         save(text([], waves()[:, limb]), f"{limb}.txt")
     header = "move;right ankle;left wrist;Subject ID;Rate (Hz);start_s;end_s\n"

@@ -100,7 +100,7 @@ def test_bad_input_is_explained(rig, change, words):
     assert bpy.data.actions.keys() == ["Boxing"]
 
 
-def test_training_from_an_index_and_its_picture(rig, tmp_path):
+def test_training_from_an_index_draws_its_confusion_matrix(rig, tmp_path):
     for number, (samples, _, _) in enumerate(pair := (examples()[0], examples()[-1])):
         accelerations.write(tmp_path / f"{number}.csv", samples, 30)
     (tmp_path / "index.csv").write_text(f"file,label\n0.csv,{pair[0].label}\n1.csv,stroll\n")
@@ -147,7 +147,7 @@ def test_calibrating_turns_a_sensor_upright_and_assigning_drops_that(rig, monkey
     assert ([source.limb for source in sources], live.performer.strapping) == ([3, 1, 2, 0], None)
 
 
-def test_live_poses_and_leaves_all_as_it_was(rig, scene, tmp_path):
+def test_live_input_poses_the_rig_and_restores_it_afterwards(rig, scene, tmp_path):
     rig.pose.bones["head"].scale = 2, 2, 2  # a channel with no keys
     before, keys = pose_of(rig), contents(bpy.data.actions["Boxing"])
     ops.start_sensors()
@@ -211,7 +211,7 @@ def test_no_socket_or_timer_is_left(rig, ending):
     assert len(bpy.app.handlers.frame_change_post) <= handlers
 
 
-def test_only_this_computer_is_heard_while_blender_is_offline(rig):
+def test_only_loopback_is_accepted_while_blender_is_offline(rig):
     assert not bpy.app.online_access
     assert rig.winded_sensors.host == "127.0.0.1"
     connected = []

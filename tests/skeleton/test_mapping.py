@@ -95,7 +95,7 @@ def test_a_quadruped_is_refused_with_the_reason(data, scene, names):
         'hips spine chest neck head clavical uperarm "forarm" hand🙂 thihg shinn foot toes L R',
     ],
 )
-def test_other_languages_and_typos(words):
+def test_names_in_other_languages_and_with_typos_are_mapped(words):
     skeleton = boxing_clip().skeleton()
     *parts, left, right = words.split()
     spelling = dict(zip([*roles.TRUNK, *roles.ARM, *roles.LEG], parts, strict=True)) | {
@@ -121,7 +121,7 @@ def test_other_languages_and_typos(words):
     ],
 )
 @pytest.mark.parametrize("heading", [0, 2.5])
-def test_bodies_with_parts_missing(without, heading):
+def test_bodies_with_parts_missing_are_mapped(without, heading):
     whole = boxing_clip().transformed(rotation.from_rotvec(np.array([0, 0, heading]))).skeleton()
     kept = {
         bone: next((above for above in whole.lineage(bone)[-2::-1] if above not in without), None)
@@ -133,7 +133,7 @@ def test_bodies_with_parts_missing(without, heading):
     assert maps_without_names(skeleton)
 
 
-def test_feet_and_hands_that_hang_from_the_root():
+def test_feet_and_hands_parented_to_the_root_are_mapped():
     whole = boxing_clip().skeleton()
     rooted = Skeleton(
         ("root", *whole.names),

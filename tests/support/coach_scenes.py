@@ -8,7 +8,7 @@ FRAMES = 61
 
 
 def key_exercise(armature, name, *, speed=1.0, repetitions=1, elbow=0.0):
-    """Both arms rise sideways to the shoulders, and sink. The left `elbow` is bent by degrees."""
+    """Key both arms rising sideways to the shoulders and back, the left bent by `elbow`°."""
     armature.animation_data.action = None
     bones, length = armature.pose.bones, (FRAMES - 1) / speed
     for bone in bones:
@@ -24,7 +24,7 @@ def key_exercise(armature, name, *, speed=1.0, repetitions=1, elbow=0.0):
 
 
 def turn(bone, axis, angle, frame=None):
-    """About an axis of the resting armature."""
+    """A rotation about an axis of the resting armature."""
     own = bone.bone.matrix_local.to_3x3().inverted() @ Vector(axis)
     bone.rotation_quaternion = Matrix.Rotation(angle, 3, own).to_quaternion()
     if frame is not None:

@@ -51,7 +51,7 @@ def scene_of(*things):
 
 
 def deepest(rehearsal, without=()):
-    """How far the limbs' flesh gets into any of the boxes that things are made of, exactly."""
+    """The exact depth to which the limbs penetrate any obstacle's boxes."""
     spheres, depth = obstacles.body(rehearsal.postures), 0.0
     for thing in (t for t in rehearsal.scenes[0].values() if t.name not in without):
         for box in thing.surface().reshape(-1, 12, 3, 3):

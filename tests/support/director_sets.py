@@ -27,7 +27,7 @@ def add_empty(name, location, parent=None):
 
 
 def add_desk(x=0.0, suffix=""):
-    """A cube and a spot, within the reach of one who stands at `(x, 0)`."""
+    """Add a cube and a spot, within the reach of a character at `(x, 0)`."""
     add_box(f"Desk{suffix}", (x, -0.6, 0.93), (1, 0.5, 0.04))
     cube = add_box(f"Cube{suffix}", (x - 0.25, -0.47, 0.99))
     return cube, add_empty(f"Spot{suffix}", (x + 0.05, -0.45, 0.99))
@@ -53,14 +53,14 @@ def played(armature, prop, result):
 
 
 def slip(props, hands, held):
-    """In metres, the most that a corner of the prop shifts in the hand that holds it."""
+    """The most that a corner of the prop shifts in the hand that holds it, in metres."""
     corner = (np.linalg.inv(hands[held]) @ props[held, None] @ [0.05, 0.05, 0.05, 1])[..., :3]
     scale = np.linalg.norm(hands[0, 0, :3, 0])
     return np.linalg.norm(corner - corner[0], axis=-1).max(axis=0).min() * scale
 
 
-def all_of_it():
-    """What a rerun must repeat, and what an error must leave."""
+def directed_state():
+    """The state that a rerun must repeat, and that an error must leave unchanged."""
     objects = bpy.context.scene.objects
     return (
         scene_state()[0],

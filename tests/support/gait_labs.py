@@ -72,7 +72,7 @@ def opensim_clip(model, coordinates):
 
 
 def completed(clip):
-    """With a rigid trunk, head and arms wherever the recording has none."""
+    """Add a rigid trunk, head and arms wherever the recording has none."""
     missing = {
         "spine": ("pelvis", [0, 0, 0.1]),
         "chest": ("spine", [0, 0, 0.2]),

@@ -46,6 +46,6 @@ def polyline(points):
 
 
 def track_of(armature, roles=("thigh.L", "thigh.R")):
-    """`(frames, 3)`: midway between those joints, through the action that plays."""
+    """The path `(frames, 3)` midway between those joints, through the playing action."""
     first, last = map(int, armature.animation_data.action.frame_range)
     return joints(armature, roles, np.r_[first:last:3, last]).mean(axis=1)

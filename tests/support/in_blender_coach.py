@@ -32,7 +32,7 @@ def rig():
 
 
 def colours(name):
-    """Of the pixel that is drawn at each joint."""
+    """The colour of the pixel that is drawn at each joint."""
     found = {}
 
     def read():
@@ -57,7 +57,7 @@ def colours(name):
 
 
 def show_sidebar():
-    """With the coach's panels in a tab of their own, and all open."""
+    """Show the coach's panels in a tab of their own, all open."""
     panels = [p for p in family(bpy.types.Panel) if p.__name__.startswith("WINDED_PT_coach")]
     order = "coach", "postures", "live", "assess", "bake"
     panels.sort(key=lambda panel: order.index(panel.__name__.rpartition("_")[2]))

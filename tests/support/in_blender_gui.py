@@ -26,7 +26,7 @@ def press(key, x=0, y=0, **modifiers):
 
 
 def click(down, across=0.45):
-    """At `down` pixels from the sidebar's top."""
+    """Click `down` pixels below the sidebar's top."""
     x, y = sidebar.x + int(sidebar.width * across), sidebar.y + sidebar.height - down
     for _ in range(2):
         window.event_simulate("MOUSEMOVE", "NOTHING", x=x, y=y)
@@ -107,7 +107,7 @@ def preview():
     shown = sys.modules[f"{package}.scene.display.previews"]
 
     def capacity(old=None):
-        """Of the best joint, once there is a new ghost."""
+        """The best joint's capacity, once there is a new ghost."""
         for _ in range(150):
             yield 0.2
             if (new := shown.of(rig)) and new.history not in (None, old):
@@ -154,7 +154,7 @@ def preview():
 
 
 def count_pixels(name, is_wanted):
-    """In the middle of the viewport, rounded down to a power of ten."""
+    """Count pixels in the middle of the viewport, rounded down to a power of ten."""
     image = bpy.data.images.load(str(FOLDER / f"{name}.png"))
     pixels = np.empty((image.size[1], image.size[0], 4), "f4")
     image.pixels.foreach_get(pixels.ravel())
@@ -227,7 +227,10 @@ def director():
 
 
 def disabled_during_a_bake():
-    """Blender crashes at the next modal operator, if one lost its class while it ran."""
+    """Disable the extension during a bake.
+
+    Blender crashes at the next modal operator, if one lost its class while it ran.
+    """
     addon = sys.modules[bpy.types.WINDED_OT_bake_fatigue.__module__.rsplit(".", 2)[0]]
     bpy.data.batch_remove([*bpy.data.objects, *bpy.data.actions])
     with bpy.context.temp_override(window=window, area=area):

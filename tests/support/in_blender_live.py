@@ -35,7 +35,7 @@ def pose():
 
 
 def start(protocol, port):
-    """Returns a list that takes the processor time of each tick."""
+    """Start live input, and return a list that collects each tick's processor time."""
     panel, ticks = rig().winded_sensors, []
     panel.protocol, panel.port = protocol, port
     ops.start_sensors()
@@ -52,7 +52,7 @@ def start(protocol, port):
 
 
 def note_drawing():
-    """How far the viewport shows it to have walked."""
+    """Record how far the viewport shows the character to have walked."""
     if "Boxer" in bpy.data.objects:
         shown = rig().evaluated_get(bpy.context.view_layer.depsgraph)
         drawn.append(-shown.pose.bones["pelvis"].head.y)
@@ -151,7 +151,7 @@ def steps():
 
 
 def open_panel():
-    """By clicks: Fatigue's header to close it, and then that of Sensors."""
+    """Click Fatigue's header to close it, and then that of Sensors."""
     yield 1.0
     window.event_simulate("ESC", "PRESS")  # the splash
     sidebar = next(region for region in area.regions if region.type == "UI")

@@ -18,7 +18,7 @@ seen = {}
 
 
 def viewport():
-    """Found anew each time, since opening a file replaces it."""
+    """Find the viewport anew each time, since opening a file replaces it."""
     window = bpy.context.window_manager.windows[0]
     area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
     region = next(region for region in area.regions if region.type == "WINDOW")
@@ -36,7 +36,7 @@ def until_idle():
 
 
 def press(operator, **keywords):
-    """With a path, as if the file browser had been answered."""
+    """Call an operator. A path stands for the answer to its file browser."""
     has_path = {"filepath", "directory"} & keywords.keys()
     with bpy.context.temp_override(**vars(viewport())):
         operator("EXEC_DEFAULT" if has_path else "INVOKE_DEFAULT", True, **keywords)
@@ -44,7 +44,7 @@ def press(operator, **keywords):
 
 
 def send(kind, value, place=(0, 0, 0), **modifiers):
-    """An event, with the pointer over a place in the world."""
+    """Send an event, with the pointer over a position in the world."""
     view = viewport()
     x, y = location_3d_to_region_2d(view.region, view.region.data, place, default=(99, 99))
     at = {"x": view.region.x + round(x), "y": view.region.y + round(y)}

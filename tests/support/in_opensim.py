@@ -1,9 +1,4 @@
-"""Run as a script, since OpenSim brings an ezc3d of its own that must not meet Winded's.
-
-in_opensim.py poses MODEL COORDINATES OUT.npz
-in_opensim.py tables FILE... OUT.npz
-in_opensim.py loads MODEL COORDINATES LOADS.xml OUT.npz
-"""
+"""Queries to OpenSim, run as a script so that its own ezc3d does not meet Winded's."""
 
 import sys
 

@@ -9,7 +9,7 @@ FRAMES = 61
 
 
 def person(pitch=0.0):
-    """`(frames, 25, 3)`: the left arm rises sideways by 90°, with its elbow bent by 60°."""
+    """Joints `(frames, 25, 3)` whose left arm rises sideways by 90°, its elbow bent by 60°."""
     raised = np.radians(90) * np.sin(np.linspace(0, np.pi, FRAMES)) ** 2
     heights = {"SpineBase": 0.92, "SpineMid": 1.2, "SpineShoulder": 1.42, "Neck": 1.5, "Head": 1.64}
     at = {name: np.array([0, height, 0]) for name, height in heights.items()}
@@ -30,7 +30,7 @@ def person(pitch=0.0):
 
 
 def write_groups(path, points, frames=range(FRAMES), inferred=()):
-    """As IntelliRehabDS has it. `inferred` holds pairs of a frame and a joint's name."""
+    """Write IntelliRehabDS's format. `inferred` holds pairs of a frame and a joint's name."""
     lines = ["Version0.1"]
     for frame in frames:
         groups = (

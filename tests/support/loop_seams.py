@@ -11,7 +11,7 @@ from winded.scene.rigs import orientations
 
 
 def show(rig, action):
-    """Returns its frames."""
+    """Play an action, and return its frames."""
     results.show(rig, bpy.data.actions[action] if isinstance(action, str) else action)
     return Source.as_it_plays(rig).timeline().frames
 
@@ -25,7 +25,7 @@ def degrees(a, b):
 
 
 def seam(rig, action, bones=None):
-    """For each bone, in degrees: the jump in pose, and the jump in its turn a frame."""
+    """Each bone's jump in pose and in angular velocity at the seam, in degrees (a frame)."""
     first, second, before, last = turns(rig, show(rig, action)[[0, 1, -2, -1]], bones)
     steps = (rotation.to_rotvec(rotation.relative(*p)) for p in ((first, second), (before, last)))
     return degrees(first, last), np.degrees(np.linalg.norm(np.subtract(*steps), axis=-1))

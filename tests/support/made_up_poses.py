@@ -11,9 +11,9 @@ from winded.core.skeleton.bulk import usual_soles
 
 
 def posed(body, frames=60, floor=0.0, held_by=None, **bends):
-    """Each kind of segment is bent about X, by degrees: one number, or one for each frame.
+    """Bend each kind of segment about X, by degrees: one number, or one for each frame.
 
-    Its lowest sole or joint stays on the `floor`, unless it hangs from the joints `held_by`.
+    The lowest sole or joint stays on the `floor`, unless the body hangs from the joints `held_by`.
     """
     angles = np.column_stack([np.broadcast_to(bends.get(kind, 0), frames) for kind in KINDS])
     turns = kinematics.world_rotations(

@@ -9,7 +9,7 @@ DEGREE = np.radians(1)
 
 
 def sweeps(binding, random_ones):
-    """Each joint angle by itself, then all at once, none by more than a degree a step."""
+    """Sweep each joint angle alone, then all at once, by at most a degree a step."""
     lower, upper = postures.sweeps(binding, 2).T
     for low, high, alone in zip(lower, upper, np.eye(len(lower)), strict=True):
         yield np.arange(low, high + DEGREE / 2, DEGREE)[:, None] * alone
@@ -26,7 +26,7 @@ def swept(tracer, angles):
 
 
 def shares_matched(data, muscles):
-    """Of each published model's moment arms: the legs', the elbow's and the shoulder's."""
+    """The share of each published model's moment arms that match: legs, elbow and shoulder."""
     curves = moment_arms.read_curves(data / "muscles" / "moment-arms.csv")
     models = np.array([curve.model for curve in curves])
     matches = np.array(moment_arms.misses(muscles, curves)) <= 1

@@ -10,7 +10,7 @@ _KINDS = ("objects", "collections", "hair_curves", "materials", "node_groups", "
 
 
 def curves(armature, attribute="position", field="vector", width=3):
-    """One array for each curve."""
+    """Read an attribute of the muscles' curves, as one array for each curve."""
     depsgraph = bpy.context.evaluated_depsgraph_get()
     data = armature.winded_muscles.tubes.evaluated_get(depsgraph).data
     if not len(data.curves):
@@ -46,7 +46,7 @@ def cylinder_of(armature, name):
 
 
 def still(armature):
-    """In the rest pose, with no action."""
+    """Put the armature in its rest pose, with no action."""
     if armature.animation_data:
         compat.assign(armature.animation_data, None, None)
         armature.animation_data.use_nla = False

@@ -29,7 +29,7 @@ def run(*command, code=0, **options):
 
 
 class RealBlender:
-    """Call it with Blender's arguments. It runs in `home`, where the zip's batch.py is."""
+    """A callable that takes Blender's arguments, and runs it in `home` beside batch.py."""
 
     def __init__(self, program, home, python=None):
         self.program, self.home = Path(shutil.which(program)).absolute(), home
@@ -51,7 +51,7 @@ class RealBlender:
         return run(self.program, *arguments, code=code, cwd=self.home, env=os.environ | profile)
 
     def in_window(self, scenario, folder):
-        """What a scenario of `in_window.py` saw. It can simulate clicks and keys."""
+        """Play a scenario of `in_window.py`, which can click and type, and return what it saw."""
         if self.program.name != "real-blender":
             pytest.skip("this Blender has no virtual screen")
         scripts = self.home / "scripts"

@@ -53,6 +53,7 @@ def rigify(file, fk, pole=False, reach=1.0):
 
 
 def open_rigify(file, fk, pole=False):
+    """Open the rig, with every limb's IK/FK switch and pole vector set."""
     bpy.ops.wm.open_mainfile(filepath=str(file), use_scripts=False)
     rig = bpy.data.objects["rig"]
     for bone in (bone for bone in rig.pose.bones if "IK_FK" in bone):

@@ -14,7 +14,7 @@ FRAMES = range(1, 122, 2)
 
 
 def world_matrices(armature, bones=None, frames=FRAMES):
-    """`(frames, bones, 4, 4)`"""
+    """The bones' world matrices, `(frames, bones, 4, 4)`."""
     found = []
     for frame in frames:
         bpy.context.scene.frame_set(int(frame), subframe=float(frame % 1))
@@ -33,7 +33,7 @@ def hands(armature, frames=FRAMES):
 
 
 def elbow_bends(armature, frames=FRAMES):
-    """Degrees `(frames, 2)`."""
+    """The elbows' flexion `(frames, 2)`, in degrees."""
     arms = joints(
         armature, [f"{p}.{s}" for s in "LR" for p in ("upper_arm", "forearm", "hand")], frames
     )
@@ -43,7 +43,7 @@ def elbow_bends(armature, frames=FRAMES):
 
 
 def hand_drop(armature, frames=FRAMES, **settings):
-    """How much lower the hands are on average. The source is left playing."""
+    """Bake, and return the hands' mean drop. The source is left playing."""
     source, fresh = playing(armature), hands(armature, frames)
     api.bake_fatigue(armature, **settings)
     tired = hands(armature, frames)
@@ -64,7 +64,7 @@ def play(armature, track):
 
 
 def contents(action):
-    """All that its curves hold."""
+    """Everything that an action's curves hold, for comparison."""
     return {
         (curve.data_path, curve.array_index): {
             name: values.tobytes() for name, values in keys.read(curve).items()
@@ -74,7 +74,7 @@ def contents(action):
 
 
 def scene_state():
-    """What an error, or Esc, must leave as it was."""
+    """The state that an error, or Esc, must leave unchanged."""
     scene, layer = bpy.context.scene, bpy.context.view_layer
     data = [
         sorted(getattr(bpy.data, kind).keys())
@@ -103,7 +103,7 @@ def scene_state():
 
 
 def new_armature(bones, name="Rig"):
-    """From `{name: (parent, rest matrix, length)}`."""
+    """Build an armature from `{name: (parent, rest matrix, length)}`."""
     armature = bpy.data.objects.new(name, bpy.data.armatures.new(name))
     bpy.context.scene.collection.objects.link(armature)
     with selecting([armature]):

@@ -37,7 +37,7 @@ def bundle(*contents, at=IMMEDIATELY):
 
 
 def zig_sim(device, acceleration, at=IMMEDIATELY):
-    """As an iPhone tells it: in g, negated, and with gravity apart."""
+    """Encode an acceleration as an iPhone sends it: in g, negated, and with gravity apart."""
     total = -np.asarray(acceleration, float) / G
     gravity = total / max(np.linalg.norm(total), 1e-9)
     return bundle(
@@ -103,7 +103,10 @@ class _Sender:
 
 
 class OscSender(_Sender):
-    """`style` is "zigsim" (four phones), "limbs" (a message for each) or "all" (one message)."""
+    """A sender of accelerations over OSC.
+
+    `style` is "zigsim" (four phones), "limbs" (a message for each) or "all" (one message).
+    """
 
     def __init__(self, port, style="zigsim"):
         super().__init__()
@@ -123,7 +126,7 @@ class OscSender(_Sender):
 
 
 class DsuServer(_Sender):
-    """Serves only clients that have asked in the last five seconds. A replay waits for one."""
+    """A DSU server for clients that have asked in the last 5 s. A replay waits for one."""
 
     def __init__(self):
         super().__init__()

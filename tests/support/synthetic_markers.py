@@ -61,7 +61,10 @@ def walker(frames=200, twist=0.0):
 
 
 def write_c3d(path, markers, scale=1000.0, units="mm", point=None, plate=None):
-    """`point` adds POINT parameters. `plate` is a type, its origin and one row of its channels."""
+    """Write markers as a C3D file.
+
+    `point` adds POINT parameters. `plate` is a type, its origin and one row of its channels.
+    """
     file = ezc3d.c3d()
     points = np.array(list(markers.values())).transpose(2, 0, 1) * scale
     file["parameters"]["POINT"]["RATE"]["value"] = [RATE]
@@ -77,7 +80,7 @@ def write_c3d(path, markers, scale=1000.0, units="mm", point=None, plate=None):
 
 
 def _add_plate(file, frames, kind, origin, row):
-    """Centred on (1, 2, 0) m. Its X is the file's X, and its Z is the file's -Z."""
+    """Add a force plate centred on (1, 2, 0) m, whose X is the file's X and whose Z is its -Z."""
     file["parameters"]["ANALOG"]["RATE"]["value"] = [2 * RATE]
     file["parameters"]["ANALOG"]["LABELS"]["value"] = [f"A{n}" for n in range(len(row))]
     file["data"]["analogs"] = np.tile(np.array(row, float)[None, :, None], (1, 1, 2 * frames))
@@ -103,6 +106,6 @@ def joint_error(trial, joints):
 
 
 def bend(poses, *bones):
-    """In degrees, between the directions of two bones."""
+    """The angle between the directions of two bones, in degrees."""
     first, second, third = map(poses.head, bones)
     return np.degrees(angle_between(second - first, third - second))

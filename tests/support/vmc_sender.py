@@ -44,7 +44,10 @@ def unity_poses(take, *, own_axes=False, without=()):
 
 
 class VmcSender(OscSender):
-    """`style` is "bundle" (one for each pose, with the time) or "messages" (and no time)."""
+    """A sender of poses over VMC.
+
+    `style` is "bundle" (one for each pose, with the time) or "messages" (and no time).
+    """
 
     def __init__(self, port, names, style="bundle"):
         super().__init__(port, style)

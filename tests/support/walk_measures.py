@@ -23,7 +23,7 @@ def span():
 
 
 def motion(bones=DEMO_BONES):
-    """Of the scene's character, at even steps through the action that it plays."""
+    """Sample the scene's character at even steps through the action that it plays."""
     scene, rig = bpy.context.scene, the_rig()
     action, hips, hands, boxes = rig.animation_data.action, [], [], []
     (first, last), rate = span(), scene.render.fps / scene.render.fps_base
@@ -53,7 +53,7 @@ def line_of(curve):
 
 
 def prepare_render(walk, folder):
-    """Of the walk's last frame, far from the current one, with the skin hidden."""
+    """Set up a render of the walk's last frame, far from the current one, with no skin."""
     scene = bpy.context.scene
     for skin in skins():
         skin.hide_render = True

@@ -92,7 +92,9 @@ def loops(run: BenchRun) -> Rows:
 
 def exact_chain(run: BenchRun) -> Rows:
     found = recorded(
-        run, "dynamics/test_dynamics.py", "fatigue/test_fatigue.py::test_endurance_times"
+        run,
+        "dynamics/test_dynamics.py",
+        "fatigue/test_fatigue.py::test_endurance_times_match_the_published_rates",
     )
     forward, (solved, clips) = found.all("forward degrees"), found.one("converged")
     return listing(
@@ -115,7 +117,7 @@ def exact_chain(run: BenchRun) -> Rows:
 def networks(run: BenchRun) -> Rows:
     found = recorded(
         run,
-        "fatigue/test_fatigue.py::test_scores_on_subjects_left_out_of_training",
+        "fatigue/test_fatigue.py::test_the_networks_score_well_on_held_out_subjects",
         "fatigue/test_fatigue.py::test_the_networks_come_close_on_a_clip_that_is_not_mocap",
     )
     r2, same = np.array(found.one("R2")), "The same"
