@@ -18,7 +18,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import WindedError
 from ..libraries import loading
-from .c3d_layout import BLOCK, DEC, KEY, Layout
+from .c3d_layout import BLOCK, DEC, KEY, C3dLayout
 
 _PIECE_FRAMES = 30_000
 _PIECE_WORDS = 2**20
@@ -26,7 +26,7 @@ _PIECE_POINTS = 255
 _LARGEST_VALUE = 1e9
 
 
-def read_points(layout: Layout, columns: Sequence[int]) -> Array:
+def read_points(layout: C3dLayout, columns: Sequence[int]) -> Array:
     """`(frames, columns, 3)`, with NaN wherever a marker was not seen."""
     parts = [np.zeros((layout.frames, 0, 3))]
     for at in range(0, len(columns), _PIECE_POINTS):
@@ -38,7 +38,7 @@ def read_points(layout: Layout, columns: Sequence[int]) -> Array:
     return np.where(is_sound[..., None], points, np.nan)
 
 
-def read_channels(layout: Layout, channels: Sequence[int]) -> Array:
+def read_channels(layout: C3dLayout, channels: Sequence[int]) -> Array:
     """`(samples, channels)`, in the units of `ANALOG:UNITS`. What is no number is zero."""
     chosen, parameters = list(channels), layout.parameters
     words = 4 * layout.points + layout.channels * np.arange(layout.samples)[:, None] + chosen
@@ -58,7 +58,7 @@ def read_channels(layout: Layout, channels: Sequence[int]) -> Array:
     return np.where(np.abs(values) < _LARGEST_VALUE, values, 0.0)
 
 
-def _pieces(layout: Layout) -> Iterator[Array]:
+def _pieces(layout: C3dLayout) -> Iterator[Array]:
     """The stored words, as `(frames, words)`."""
     kind = np.dtype("<u4" if layout.scale < 0 else "<u2")
     width = 4 * layout.points + layout.channels * layout.samples
@@ -72,7 +72,7 @@ def _pieces(layout: Layout) -> Iterator[Array]:
             yield np.frombuffer(data, kind).reshape(-1, width)
 
 
-def _decoded(layout: Layout, pieces: Iterator[Array]) -> Array:
+def _decoded(layout: C3dLayout, pieces: Iterator[Array]) -> Array:
     with loading("ezc3d, which reads C3D files,"):
         import ezc3d
     parts = []
@@ -96,7 +96,7 @@ def _plain_folder() -> str | None:
     return next((f for f in folders if f and f.isascii() and os.access(f, os.W_OK)), None)
 
 
-def _head(layout: Layout, frames: int, points: int) -> bytes:
+def _head(layout: C3dLayout, frames: int, points: int) -> bytes:
     """The header and the one parameter block of a file that holds nothing but points."""
 
     def real(value: float) -> bytes:

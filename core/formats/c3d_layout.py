@@ -63,7 +63,7 @@ class Parameters:
 
 
 @dataclass(frozen=True)
-class Layout:
+class C3dLayout:
     file: Path
     parameters: Parameters
     processor: int
@@ -95,7 +95,7 @@ class Layout:
         return {column: label for column, label in labels if label and label not in outputs}
 
 
-def read_layout(path: files.StrPath) -> Layout:
+def read_layout(path: files.StrPath) -> C3dLayout:
     file = files.readable(path)
     with file.open("rb") as stream:
         head = stream.read(_LARGEST_PARAMETER_BYTES)
@@ -105,7 +105,7 @@ def read_layout(path: files.StrPath) -> Layout:
         raise error.of(file.name) from None
 
 
-def _layout(file: Path, head: bytes, size: int) -> Layout:
+def _layout(file: Path, head: bytes, size: int) -> C3dLayout:
     what = f"'{file.name}'"
     processor = _processor(head, what)
     points, analogs, first, last, _, _, block, samples = struct.unpack_from("<5HI2H", head, 2)
@@ -135,7 +135,7 @@ def _layout(file: Path, head: bytes, size: int) -> Layout:
     # The last block is padded, and segment rotations follow the frames.
     has_more = (held - frames) * frame_bytes > 2 * BLOCK and not parameters.whole("ROTATION:USED")
     warning = f"{what} has room for {held:,} frames, but only the {frames:,} it declares were read."
-    return Layout(
+    return C3dLayout(
         file,
         parameters,
         processor,

@@ -12,7 +12,7 @@ from ..arrays import Array, cross, norm
 from ..errors import listing
 from ..markers.space import UNITS
 from .c3d import read_channels
-from .c3d_layout import Layout
+from .c3d_layout import C3dLayout
 
 _CHANNELS = {1: 6, 2: 6, 3: 8, 4: 6}
 _LEAST_LOAD_N = 10.0
@@ -49,7 +49,7 @@ class _Unusable(Exception):
     """Says why a plate is left out."""
 
 
-def read_plates(layout: Layout, unit: float) -> tuple[list[ForcePlate], list[str]]:
+def read_plates(layout: C3dLayout, unit: float) -> tuple[list[ForcePlate], list[str]]:
     """The plates in the file's axes, and a warning for each fault. `unit` is in metres."""
     plates: list[ForcePlate] = []
     faults: dict[str, list[str]] = {}
@@ -64,7 +64,7 @@ def read_plates(layout: Layout, unit: float) -> tuple[list[ForcePlate], list[str
     ]
 
 
-def _plate(layout: Layout, index: int, unit: float) -> ForcePlate:
+def _plate(layout: C3dLayout, index: int, unit: float) -> ForcePlate:
     kind = int(_own(layout, "TYPE", index, 1)[0])
     if kind not in _CHANNELS:
         raise _Unusable(f"type {kind}, where Winded reads types 1 to 4")
@@ -93,7 +93,7 @@ def _plate(layout: Layout, index: int, unit: float) -> ForcePlate:
     return ForcePlate(layout.rate * layout.samples, corners, *loads)
 
 
-def _own(layout: Layout, name: str, index: int, size: int) -> Array:
+def _own(layout: C3dLayout, name: str, index: int, size: int) -> Array:
     """One plate's share of a parameter."""
     name = f"FORCE_PLATFORM:{name}"
     values = layout.parameters.entry(name, index, size)
@@ -102,7 +102,7 @@ def _own(layout: Layout, name: str, index: int, size: int) -> Array:
     return values
 
 
-def _lever(layout: Layout, channel: int, unit: float) -> float:
+def _lever(layout: C3dLayout, channel: int, unit: float) -> float:
     """The metres in a moment's unit of length, which need not be the markers' unit."""
     named = "".join(layout.parameters.texts("ANALOG:UNITS")[channel : channel + 1])
     length = re.sub(r"^(nt?|newtons?)?\W*", "", named.lower())

@@ -18,7 +18,7 @@ from ..markers.landmarks import describe, is_helper
 from ..markers.trunk import place_pelvis
 from ..skeleton import roles, stance
 from ..skeleton.clip import Clip
-from .c3d_layout import Layout, read_layout
+from .c3d_layout import C3dLayout, read_layout
 from .c3d_plates import ForcePlate, excerpt, read_plates
 from .marker_maps import GivenMap, select_markers
 
@@ -91,7 +91,7 @@ def _missing(cloud: Cloud, needs: _Needs) -> list[str]:
     return [describe(need[0]) for need in needs if not any(map(cloud.has, need))]
 
 
-def _unfit(layout: Layout, cloud: Cloud) -> WindedError:
+def _unfit(layout: C3dLayout, cloud: Cloud) -> WindedError:
     start = f"No body can be fitted to '{layout.file.name}', as"
     if not _missing(cloud, _PELVIS) and not place_pelvis(cloud).seen.any():
         return WindedError(
@@ -127,7 +127,7 @@ def _part_warnings(clip: Clip, cloud: Cloud) -> list[str]:
     ]
 
 
-def _gap_warnings(layout: Layout, selection: Selection, frames: slice) -> list[str]:
+def _gap_warnings(layout: C3dLayout, selection: Selection, frames: slice) -> list[str]:
     warnings = []
     if frames.stop - frames.start < layout.frames:
         warnings.append(

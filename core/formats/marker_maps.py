@@ -14,7 +14,7 @@ from ..files import StrPath
 from ..markers.cloud import Selection
 from ..markers.landmarks import KNOWN_LABELS, LANDMARKS, is_helper, plain
 from .c3d import read_points
-from .c3d_layout import Layout, read_layout
+from .c3d_layout import C3dLayout, read_layout
 from .documents import Document
 
 MARKER_MAP = Document("marker map", "markers")
@@ -25,7 +25,7 @@ _LEAST_OF_A_PERSON = 6  # landmarks; a prefix with fewer is a prop or a stray
 
 
 @dataclass(frozen=True)
-class _Point:
+class _Marker:
     column: int
     subject: str
     label: str
@@ -33,7 +33,7 @@ class _Point:
     """In what share of the frames."""
 
 
-def select_markers(layout: Layout, given: GivenMap = None) -> Selection:
+def select_markers(layout: C3dLayout, given: GivenMap = None) -> Selection:
     subject, entries = _entries(given)
     labels = layout.marker_labels()
     named = {plain(label) for wanted in entries.values() for label in wanted}
@@ -42,7 +42,7 @@ def select_markers(layout: Layout, given: GivenMap = None) -> Selection:
     wanted = [column for column, (_, label) in parts.items() if plain(label) in known]
     values = read_points(layout, wanted)
     shares = np.isfinite(values[..., 0]).mean(axis=0)
-    points = [_Point(at, *parts[column], shares[at]) for at, column in enumerate(wanted)]
+    points = [_Marker(at, *parts[column], shares[at]) for at, column in enumerate(wanted)]
     for label in (label for own in entries.values() for label in own):
         if not any(plain(point.label) == plain(label) for point in points):
             raise unknown(f"marker in '{layout.file.name}' called", label, labels.values())
@@ -96,10 +96,10 @@ def _split(label: str, known: frozenset[str]) -> tuple[str, str]:
 
 
 def _one_person(
-    points: list[_Point], entries: dict[str, list[str]], wanted: str
-) -> tuple[str, list[str], dict[str, list[_Point]]]:
+    points: list[_Marker], entries: dict[str, list[str]], wanted: str
+) -> tuple[str, list[str], dict[str, list[_Marker]]]:
     """The subject who is wanted or seen best, the other subjects, and the points by landmark."""
-    groups: dict[str, list[_Point]] = {}
+    groups: dict[str, list[_Marker]] = {}
     for point in points:
         groups.setdefault(point.subject, []).append(point)
     found = {subject: _matched(own, entries) for subject, own in groups.items()}
@@ -119,8 +119,8 @@ def _one_person(
     return subject, others, chosen
 
 
-def _matched(points: list[_Point], entries: dict[str, list[str]]) -> dict[str, list[_Point]]:
-    by_label: dict[str, _Point] = {}
+def _matched(points: list[_Marker], entries: dict[str, list[str]]) -> dict[str, list[_Marker]]:
+    by_label: dict[str, _Marker] = {}
     for point in points:
         # Of two points with one label the first is the marker, unless it is hardly ever seen.
         earlier = by_label.get(plain(point.label))
