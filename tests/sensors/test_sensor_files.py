@@ -291,6 +291,11 @@ def test_indexes_are_read_as_people_write_them(save, tmp_path, index):
     assert (entry.paths, entry.label) == ((tmp_path / "takes/a 1.csv",), "left jab")
 
 
+def test_a_label_is_one_move_however_it_is_typed(save):
+    entries = read_index(save("file,label\na.csv,Jab\nb.csv,jab.\nc.csv,ｊａｂ\nd.csv,jab 2\n"))
+    assert [entry.label for entry in entries] == ["Jab", "Jab", "Jab", "jab 2"]
+
+
 def test_a_move_may_be_called_total(save):
     entries = read_index(save("file,label\na.csv,jab\nb.csv,Total\n"))
     assert [entry.label for entry in entries] == ["jab", "Total"]

@@ -51,10 +51,14 @@ def read_index(path: files.StrPath) -> list[IndexEntry]:
     entries = [entry for row in rows if (entry := _entry(row, columns, units, file))]
     if not entries:
         raise WindedError(f"'{file.name}' lists no recordings; add lines such as jab1.csv,jab.")
-    # Jab and jab are one move, spelled as it first is.
-    labels = {entry.label.casefold(): entry.label for entry in reversed(entries)}
+    labels = {_label_key(entry.label): entry.label for entry in reversed(entries)}
     limits.check_training(len(entries), len(labels))
-    return [replace(entry, label=labels[entry.label.casefold()]) for entry in entries]
+    return [replace(entry, label=labels[_label_key(entry.label)]) for entry in entries]
+
+
+def _label_key(label: str) -> str:
+    """Fold `Jab`, `jab.` and full-width `ｊａｂ` into one move, which keeps its first spelling."""
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
 
 
 def recordings_of(
