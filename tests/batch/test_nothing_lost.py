@@ -9,6 +9,7 @@ import stat
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import MagicMock
 
 import bpy
 import numpy as np
@@ -19,7 +20,8 @@ from scenes import playing
 from winded import api, cli
 from winded.core import files
 from winded.core.formats import gltf
-from winded.scene.storage import records
+from winded.panels import fatigue as panel
+from winded.panels import widgets
 
 QUICK = "--quality draft"
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits and groups")
@@ -319,9 +321,18 @@ def test_repeated_actions_are_all_taken_or_refused(hero, run):
     assert "-o is repeated" in run("convert clips/jab.bvh -o a.bvh -o b.bvh").err
 
 
-def test_a_result_keeps_its_warnings(boxer):
+def test_the_panel_shows_the_warnings_of_the_result_that_plays(boxer, addon, monkeypatch):
+    def shown():
+        layout = MagicMock()
+        panel.WINDED_PT_fatigue.draw_for(None, layout, boxer)
+        return " ".join(call.kwargs["text"] for call in layout.box().column().label.call_args_list)
+
+    monkeypatch.setattr(widgets, "sidebar_width", lambda: 300)  # there is no window to ask
     first = api.bake_fatigue(boxer, quality="draft")
-    assert records.warnings_of(first.action) == []
+    assert shown() == ""
     first.action.pose_markers.new("polished")
-    second = api.bake_fatigue(boxer, quality="draft")
-    assert "has been edited" in records.warnings_of(second.action)[0]
+    api.bake_fatigue(boxer, quality="draft")
+    assert "has been edited" in shown()
+    bpy.context.view_layer.objects.active = boxer
+    bpy.ops.winded.switch_result(tired=False)
+    assert shown() == ""

@@ -21,9 +21,9 @@ work(pathlib.Path(sys.argv[1]), sys.argv[2], run)
 """
 _PARENT = """
 import sys
-from winded.core.batch.plan import Task
+from winded.core.batch.plan import BakeTask
 from winded.core.batch.workers import run_in_workers
-list(run_in_workers([Task(sys.argv[1], [])] * 2, [sys.executable, "-c", sys.argv[2]], 2))
+list(run_in_workers([BakeTask(sys.argv[1], [])] * 2, [sys.executable, "-c", sys.argv[2]], 2))
 """
 
 

@@ -59,7 +59,7 @@ def clip(archive, boxer, tmp_path):
 def test_the_zips_own_wheels_load_on_blenders_runtime(installed):
     script = """
 import bpy, os, ezc3d, onnxruntime, scipy.linalg
-from winded.core.fatigue import runtime
+from winded.core.fatigue.model import runtime
 modules = ezc3d, onnxruntime, scipy, runtime
 print(runtime._runtime(), all(each.__file__.startswith(os.getcwd()) for each in modules))
 os._exit(0)
