@@ -45,7 +45,7 @@ def test_tables_that_fail_crash_or_lack_data_are_kept_and_the_others_written(tmp
 import os
 from pathlib import Path
 from winded.tools.bench.running import measure_all
-from winded.tools.bench.tables import BenchRun, Table
+from winded.tools.bench.tables import BenchRun, BenchTable
 
 def fails(run): return 1 / 0
 def crashes(run): os._exit(3)
@@ -53,7 +53,8 @@ def lacks(run): return run.needs("nothing")
 def works(run): return {ROWS}
 
 if __name__ == "__main__":
-    tables = [Table("A", fails, True), Table("B", crashes), Table("C", lacks), Table("D", works)]
+    tables = [BenchTable("A", fails, True), BenchTable("B", crashes)]
+    tables += [BenchTable("C", lacks), BenchTable("D", works)]
     print(measure_all(tables, BenchRun(Path(), False), Path("page.md")))
 """
     )
