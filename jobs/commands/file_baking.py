@@ -137,9 +137,9 @@ class _FileBake:
                 yield self._write(replace(output, path=path), only, preview if is_last else None)
 
     def _actions(self) -> list[Action | None]:
+        own = bakeable_actions(self.armature)  # first, since this opens the file
         if self.options.get("action"):
             return list(dict.fromkeys(map(find_action, self.options["action"])))
-        own = bakeable_actions(self.armature)
         # An exporter may leave a file's only action unassigned.
         if self.options.get("all_actions") or (
             len(own) == 1 and not Source.as_it_plays(self.armature)
