@@ -9,7 +9,7 @@ import bpy
 from . import operators, panels
 from .jobs import live_preview
 from .operators import files
-from .operators.base import Stepping
+from .operators.base import ModalJob
 from .scene.coach import feedback
 from .scene.coach import overlay as coach_overlay
 from .scene.coach import properties as coach_properties
@@ -25,6 +25,11 @@ from .scene.sensors import properties as sensor_properties
 from .scene.storage import panel_version
 
 _CLASSES = (*operators.CLASSES, *panels.CLASSES)
+# These register in this order, and unregister in the reverse.
+_PARTS = (
+    *(fatigue_panel, graph_properties, director_properties, sensor_properties, coach_properties),
+    *(live_muscles, live_preview, panel_version),
+)
 _HOOKS = (coach_overlay.HOOKS, muscle_overlay.HOOKS, fatigue_overlay.HOOKS, feedback.HOOKS)
 _commands: list[Any] = []
 
@@ -38,14 +43,8 @@ def _run_command(arguments: list[str]) -> int:
 def register() -> None:
     if _commands:
         return
-    fatigue_panel.register()
-    graph_properties.register()
-    director_properties.register()
-    sensor_properties.register()
-    coach_properties.register()
-    live_muscles.register()
-    live_preview.register()
-    panel_version.register()
+    for part in _PARTS:
+        part.register()
     for hooks in _HOOKS:
         hooks.attach()
     for cls in _CLASSES:
@@ -60,7 +59,7 @@ def register() -> None:
 def unregister() -> None:
     if not _commands:
         return
-    for operator in Stepping.running:
+    for operator in ModalJob.running:
         operator.abandon()
     session.stop()
     bpy.utils.unregister_cli_command(_commands.pop())
@@ -71,21 +70,15 @@ def unregister() -> None:
     for hooks in _HOOKS:
         hooks.detach()
     feedback.forget()
-    panel_version.unregister()
-    live_preview.unregister()
-    live_muscles.unregister()
-    coach_properties.unregister()
-    sensor_properties.unregister()
-    director_properties.unregister()
-    graph_properties.unregister()
-    fatigue_panel.unregister()
+    for part in reversed(_PARTS):
+        part.unregister()
 
 
 def _unregister_classes() -> float | None:
     """Blender crashes once a running operator has lost its class, so that one waits for its end."""
     if _commands:  # enabled again meanwhile
         return None
-    busy = {type(operator) for operator in Stepping.running}
+    busy = {type(operator) for operator in ModalJob.running}
     for cls in reversed(_CLASSES):
         if cls.is_registered and cls not in busy:
             bpy.utils.unregister_class(cls)

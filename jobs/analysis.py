@@ -20,7 +20,7 @@ from ..scene.display import histories, previews, readouts
 from ..scene.drawing import images
 from ..scene.properties.fatigue_panel import read_panel
 from ..scene.storage import records
-from ..scene.temporary import NewData
+from ..scene.temporary import rollback_on_error
 from . import analysis_export, tiring
 from .reading import read
 from .tiring import Sampled, Solved
@@ -107,7 +107,7 @@ def analyse(armature: Object) -> Job[Findings]:
         settings, after = read_panel(armature), armature.winded.after
         start = records.fatigue_left_by(after) if after else None
     source = Source.of(armature)
-    with NewData():
+    with rollback_on_error():
         reading = yield from part(read(source, settings, None, True), 0.0, 0.5)
     reading.base.discard()
     solved = yield from part(tiring.solve(reading.sampled, settings, start), 0.5, 1.0)

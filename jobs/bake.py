@@ -16,7 +16,7 @@ from ..scene.arguments import check_name
 from ..scene.keying import results
 from ..scene.rigs import GivenBoneMap, check_armature
 from ..scene.storage import records
-from ..scene.temporary import NewData
+from ..scene.temporary import rollback_on_error
 from .analysis import Analysed
 from .drafting import TiredDraft, draft_level
 from .reading import read
@@ -59,7 +59,7 @@ def bake(
     for source in sources:
         results.check_can_show(source, as_layer=is_layer)
     start = None if after is None else records.fatigue_left_by(find_action(after))
-    with NewData():
+    with rollback_on_error():
         readings = yield from part(
             in_turn(
                 [read(s, settings, bone_map, use_keyed_fatigue and not levels) for s in sources]

@@ -16,13 +16,13 @@ from ..core.skeleton.humanoid import Humanoid
 from ..core.skeleton.mannequin import mannequin
 from ..core.skeleton.skeleton import Poses
 from ..scene.actions.sources import Source
-from ..scene.drawing.meshes import belongings, triangles
-from ..scene.drawing.statues import Statue, render_row
+from ..scene.drawing.lineup import PosedMesh, render_row
+from ..scene.drawing.meshes import attached_objects, triangles
 from ..scene.rigs import GivenBoneMap, read_humanoid
 from ..scene.sampling.stage import Stage, staged
 
 _MOMENTS = 3
-_GLANCES = 90
+_SAMPLES = 90
 _COLOURS = (0.52, 0.58, 0.66), (0.95, 0.38, 0.13)
 _VIEW = np.radians(60)  # round from the front
 
@@ -34,7 +34,7 @@ def render_before_after(
     humanoid = read_humanoid(armature, bone_map)
     fresh = Source.of(armature, result)
     sides = [(fresh, False), (Source.as_it_plays(armature, result) or fresh, True)]
-    frames = np.linspace(*fresh.span(), _GLANCES)[1:]
+    frames = np.linspace(*fresh.span(), _SAMPLES)[1:]
     poses = []
     for index, (source, with_layers) in enumerate(sides):
         with staged(source, with_layers=with_layers) as stage:
@@ -45,7 +45,7 @@ def render_before_after(
         span[gaps[span].argmax()] for span in np.array_split(np.arange(len(frames)), _MOMENTS)
     ]
 
-    rows: list[list[Statue]] = []
+    rows: list[list[PosedMesh]] = []
     for (source, with_layers), own, colour, word in zip(
         sides, poses, _COLOURS, ("Fresh", "Tired"), strict=True
     ):
@@ -53,8 +53,8 @@ def render_before_after(
             shapes = list(_shapes(stage, humanoid, frames[moments], own[np.array(moments)]))
         rows.append(
             [
-                Statue(
-                    _facing_camera(humanoid, poses[0], at, vertices),
+                PosedMesh(
+                    _face_camera(humanoid, poses[0], at, vertices),
                     faces,
                     colour,
                     f"{word}, {frames[at]:.0f}",
@@ -64,7 +64,7 @@ def render_before_after(
             ]
         )
     yield 0.6
-    render_row([statue for pair in zip(*rows, strict=True) for statue in pair], path)
+    render_row([figure for pair in zip(*rows, strict=True) for figure in pair], path)
 
 
 def _shapes(
@@ -72,7 +72,9 @@ def _shapes(
 ) -> Iterator[tuple[Array, Array]]:
     """The character's own meshes at each frame, or a mannequin if it has none."""
     meshes = [
-        item for item in belongings(stage.armature) if item.type == "MESH" and item.visible_get()
+        item
+        for item in attached_objects(stage.armature)
+        if item.type == "MESH" and item.visible_get()
     ]
     for mesh in meshes:
         stage.scene.collection.objects.link(mesh)
@@ -88,12 +90,11 @@ def _shapes(
             yield figure.vertices, figure.faces
 
 
-def _facing_camera(humanoid: Humanoid, poses: Poses, at: int, vertices: Array) -> Array:
+def _face_camera(humanoid: Humanoid, poses: Poses, at: int, vertices: Array) -> Array:
     """Upright, one unit tall, and seen from the same side whichever way the character faces."""
     upright = stance.to_upright(stance.up_axis(humanoid, poses))
     left = rotation.rotate(upright, humanoid.across(poses, "thigh")[at])
     heading = rotation.from_rotvec((_VIEW - np.arctan2(left[1], left[0])) * Z)
     feet = humanoid.between(poses, "foot")[at]
-    return rotation.rotate(rotation.multiply(heading, upright), vertices - feet) / stance.stature(
-        humanoid, poses
-    )
+    turned = rotation.rotate(rotation.multiply(heading, upright), vertices - feet)
+    return turned / stance.stature(humanoid, poses)

@@ -27,7 +27,7 @@ from ..scene.io.importing import fit_scene_to, open_empty_file
 from ..scene.properties.fatigue_panel import write_panel
 from ..scene.rigs import read_humanoid
 from ..scene.storage.records import is_result
-from ..scene.temporary import NewData, select
+from ..scene.temporary import rollback_on_error, select
 from .bake import bake
 from .before_after import render_before_after
 
@@ -38,7 +38,7 @@ _MAKERS = {"cube": tasks.cube_task, "drill": tasks.drill_task}
 
 def add_demo_character(with_clips: bool = True) -> Object:
     """A skinned mannequin that boxes, at the 3D cursor, selected and ready to bake."""
-    with NewData():
+    with rollback_on_error():
         armature = build_armature(boxing_clip(), "Boxer")
         armature.animation_data.action.name = "Boxing"
         humanoid = read_humanoid(armature)
@@ -61,7 +61,7 @@ def add_demo_clips(armature: Object) -> list[Action]:
     own = (each for each in bpy.data.actions if not (each.library or is_result(each)))
     present = {action.get(_MARK): action for action in own}
     actions = []
-    with NewData():
+    with rollback_on_error():
         for name, clip in demo_clips().items():
             mark = f"{name} at {scene_rate():g} fps"
             action = present.get(mark) or key_clip(armature, clip, name).action
@@ -74,7 +74,7 @@ def add_demo_task(key: str) -> Object:
     """A demo character with a set and instructions, at the 3D cursor or beside what is there."""
     task, scale = _MAKERS[key](), metres_per_unit()
     place = free_place(task, np.array(bpy.context.scene.cursor.location) * scale)
-    with NewData():
+    with rollback_on_error():
         armature = add_demo_character(with_clips=False)
         armature.location = place / scale
         listing.write(panel_of(armature), build_set(task, DEMO_TASKS[key][0], place))

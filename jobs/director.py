@@ -31,7 +31,7 @@ from ..scene.keying.takes import KeyedMotion, check_new_motion, key_take, publis
 from ..scene.sampling import figures
 from ..scene.storage import records
 from ..scene.storage.presets import presets_folder
-from ..scene.temporary import NewData, keeping_frame, keeping_pose
+from ..scene.temporary import keeping_frame, keeping_pose, rollback_on_error
 from . import director_cast as cast
 from .graph import graph_for
 
@@ -75,7 +75,7 @@ def direct(
     first = FIRST_FRAME if frame_start is None else round(frame_start)
     warnings: list[str] = []
 
-    with NewData(), _as_it_began(armature, earlier, first):
+    with rollback_on_error(), _as_it_began(armature, earlier, first):
         figure = figures.read_figure(armature)
         character = Character(
             figure,

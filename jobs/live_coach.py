@@ -55,7 +55,7 @@ def key_recording(armature: Object) -> Job[KeyedMotion]:
     if not (recorder.tape and recorder.tape.seconds > 1 / RATE):
         raise WindedError("Nothing has been recorded; start the sender, and press Record.")
     session.stop()
-    take = figures.fitted(armature, recorder.tape.take())
+    take = figures.fit_take(armature, recorder.tape.take())
     take = replace(take, root=take.root + figures.place_of(armature))
     draft = yield from key_take(armature, take, bpy.context.scene.frame_start)
     recorder.tape = None

@@ -41,7 +41,7 @@ def retarget(
         reading = _read_file(Path(source), action)
     else:
         reading = yield from part(_read_rig(check_armature(source), action), 0.0, 0.4)
-    take = figures.fitted(armature, reading.take, bone_map)
+    take = figures.fit_take(armature, reading.take, bone_map)
     take = replace(take, root=take.root + figures.place_of(armature))
     draft = yield from part(key_take(armature, take, frame_start, bone_map), 0.4, 1.0)
     return publish_take(
@@ -57,7 +57,7 @@ def _read_rig(source: Object, action: Action | str | None) -> Job[NamedTake]:
     """A skin tells where its floor is; bare bones are levelled."""
     reading = yield from figures.read_take(source, action, scene_rate())
     is_bare = skin_points(source) is None
-    return replace(reading, take=_levelled(reading.take)) if is_bare else reading
+    return replace(reading, take=_put_on_floor(reading.take)) if is_bare else reading
 
 
 def _read_file(file: Path, action: Action | str | None) -> NamedTake:
@@ -66,8 +66,10 @@ def _read_file(file: Path, action: Action | str | None) -> NamedTake:
         recording = read_recording(file, scene_rate())
         if wanted not in (None, file.stem):
             raise unknown("action", wanted, [file.stem])
-        return NamedTake(file.stem, 0, _levelled(pooled_takes([recording])[0]), recording.warnings)
-    with figures.imported(file) as (source, actions):
+        return NamedTake(
+            file.stem, 0, _put_on_floor(pooled_takes([recording])[0]), recording.warnings
+        )
+    with figures.temporary_import(file) as (source, actions):
         names = {held: title for title, held in actions.items()}
         if wanted is None:
             chosen = active if (active := active_action(source)) in names else next(iter(names))
@@ -77,6 +79,6 @@ def _read_file(file: Path, action: Action | str | None) -> NamedTake:
         return replace(reading, name=names[chosen] if len(names) > 1 else file.stem)
 
 
-def _levelled(take: Take) -> Take:
+def _put_on_floor(take: Take) -> Take:
     floor = detection.floor_under(take.soles(), take.rate, take.figure.size)
     return replace(take, root=take.root - floor[:, None] * Z)

@@ -8,7 +8,7 @@ from ..jobs import analysis, analysis_export
 from ..scene.drawing.images import show_image
 from ..scene.properties.selection import active_character
 from .base import OnCharacter
-from .browsing import Saving
+from .file_browser import FileSaver
 from .keywords import file_properties
 
 
@@ -23,7 +23,7 @@ class WINDED_OT_show_curves(OnCharacter):
         show_image(finish(analysis.curves(active_character(context))))
 
 
-class WINDED_OT_export_analysis(Saving, OnCharacter):
+class WINDED_OT_export_analysis(FileSaver, OnCharacter):
     """Write angles, torques and fatigue as .csv, or for OpenSim as .mot or .sto; \
 or the curves as .png or .svg"""
 
@@ -36,6 +36,3 @@ or the curves as .png or .svg"""
         file = analysis_export.checked(self.file())
         written = finish(analysis.analyse(active_character(context))).export(file)
         self.report({"INFO"}, f"Wrote {listing(each.name for each in written)}")
-
-
-CLASSES = (WINDED_OT_show_curves, WINDED_OT_export_analysis)

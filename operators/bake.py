@@ -14,29 +14,24 @@ from ..scene.actions.sources import bakeable_actions
 from ..scene.keying import results
 from ..scene.properties.dials import SIMPLE_SETTINGS, dial
 from ..scene.properties.selection import active_character
-from .base import OnCharacter, Stepping
-from .keywords import (
-    ONCE,
-    action_property,
-    listed,
-    text_property,
-)
+from .base import ModalJob, OnCharacter
+from .keywords import SKIP_SAVE, action_property, split_list, text_property
 
 
 def _keywords() -> dict[str, Any]:
-    return {name: dial(name, **ONCE) for name in SIMPLE_SETTINGS} | {
+    return {name: dial(name, **SKIP_SAVE) for name in SIMPLE_SETTINGS} | {
         "name": text_property("Name", "The result's name. Empty: automatic"),
         "preset": text_property("Preset", "A preset's name or file"),
         "levels": text_property("Levels", "Levels of fatigue, each baked to an action"),
         "after": text_property("After", "The result whose fatigue it starts with"),
         "bone_map": text_property("Bone Map", "A bone map's file"),
         "frame_range": FloatVectorProperty(
-            name="Frame Range", description="The frames to tire", size=2, **ONCE
+            name="Frame Range", description="The frames to tire", size=2, **SKIP_SAVE
         ),
     }
 
 
-class _Baking(Stepping):
+class _Bake(ModalJob):
     def named_actions(self) -> list[str]:
         raise NotImplementedError
 
@@ -52,7 +47,7 @@ class _Baking(Stepping):
         settings = resolve(armature, given, preset, use_panel=True)
         made = yield from bake.bake(
             armature,
-            self.named_actions() or _scope(armature),
+            self.named_actions() or _actions_in_scope(armature),
             settings,
             name=name,
             bone_map=bone_map,
@@ -66,7 +61,7 @@ class _Baking(Stepping):
         )
 
 
-class WINDED_OT_bake_fatigue(_Baking):
+class WINDED_OT_bake_fatigue(_Bake):
     """Make a tired version of the action. The source stays as it is"""
 
     bl_idname = "winded.bake_fatigue"
@@ -78,7 +73,7 @@ class WINDED_OT_bake_fatigue(_Baking):
         return [self.action] if self.action else []
 
 
-class WINDED_OT_bake_fatigue_set(_Baking):
+class WINDED_OT_bake_fatigue_set(_Bake):
     """Bake several actions together, so that those which start or end in one pose still do"""
 
     bl_idname = "winded.bake_fatigue_set"
@@ -89,7 +84,7 @@ class WINDED_OT_bake_fatigue_set(_Baking):
     }
 
     def named_actions(self) -> list[str]:
-        return listed(self.actions)
+        return split_list(self.actions)
 
 
 def _levels_and_after(
@@ -100,7 +95,7 @@ def _levels_and_after(
     return checked_levels(levels), given.pop("after", armature.winded.after) or None
 
 
-def _scope(armature: Object) -> list[Action | None]:
+def _actions_in_scope(armature: Object) -> list[Action | None]:
     scope = armature.winded.scope
     if scope == "active":
         return [None]
@@ -121,19 +116,14 @@ class WINDED_OT_switch_result(OnCharacter):
     bl_label = "Switch Source and Result"
 
     tired: BoolProperty(
-        name="Tired", description="Play the result, not the source", default=True, **ONCE
+        name="Tired", description="Play the result, not the source", default=True, **SKIP_SAVE
     )
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
-        return (
-            "Play the baked result"
-            if properties.tired
-            else "Play the source that it was baked from"
-        )
+        if properties.tired:
+            return "Play the baked result"
+        return "Play the source that it was baked from"
 
     def run(self, context: Context) -> None:
         results.switch(active_character(context), to_result=self.tired)
-
-
-CLASSES = (WINDED_OT_bake_fatigue, WINDED_OT_bake_fatigue_set, WINDED_OT_switch_result)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable
 from math import ceil, inf
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import bpy
@@ -28,7 +29,7 @@ _SHORTEST_SLICE, _LONGEST_SLICE = 0.05, 1.0  # seconds
 _VIEW_EVENTS = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM"}
 
 
-class Reporting(Operator):
+class BaseOperator(Operator):
     """Turns a `WindedError` from `run` into a report, which scripts get as a `RuntimeError`."""
 
     bl_options = {"UNDO"}
@@ -66,17 +67,17 @@ class Reporting(Operator):
             self.report({"WARNING"}, warning)
 
 
-class InObjectMode(Reporting):
+class InObjectMode(BaseOperator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         return cls.allowed_unless("" if context.mode == "OBJECT" else "Switch to Object Mode")
 
 
-class OnCharacter(Reporting):
+class OnCharacter(BaseOperator):
     find_character = staticmethod(active_character)
 
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
+    def disabled_reason(cls, armature: Object) -> str:
         """Why the button is disabled, if it is."""
         return ""
 
@@ -87,7 +88,7 @@ class OnCharacter(Reporting):
         if reason := panel_version.obstacle(armature):
             return cls.allowed_unless(reason)
         is_edited = armature.mode == "EDIT"
-        return cls.allowed_unless("Leave Edit Mode" if is_edited else cls.obstacle(armature))
+        return cls.allowed_unless("Leave Edit Mode" if is_edited else cls.disabled_reason(armature))
 
     def execute(self, context: Context) -> set[str]:
         self.leave_mode(context)
@@ -117,12 +118,12 @@ class OnCharacter(Reporting):
             context.scene.frame_end = max(context.scene.frame_end, ceil(last))
 
 
-class Stepping(OnCharacter):
+class ModalJob(OnCharacter):
     """Runs `job` at once for scripts, and in slices when clicked, so that Esc can cancel it."""
 
     progress: float | None = None
     """Of the job that is running, if one is."""
-    running: list[Stepping] = []
+    running: list[ModalJob] = []
     _is_abandoned = False
 
     def abandon(self) -> None:
@@ -144,8 +145,8 @@ class Stepping(OnCharacter):
         self.leave_mode(context)
         self._job: Any = self.job(context)
         self._timer = context.window_manager.event_timer_add(0.001, window=context.window)
-        Stepping.progress, self._paused = 0.0, inf  # the first slice is a short one
-        Stepping.running.append(self)
+        ModalJob.progress, self._paused = 0.0, inf  # the first slice is a short one
+        ModalJob.running.append(self)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -163,7 +164,7 @@ class Stepping(OnCharacter):
             now = time.monotonic()
             until = now + min(max(3 * (now - self._paused), _SHORTEST_SLICE), _LONGEST_SLICE)
             while time.monotonic() < until:
-                Stepping.progress = next(self._job)
+                ModalJob.progress = next(self._job)
         except BaseException as end:
             self.cancel(context)
             if isinstance(end, StopIteration):
@@ -173,15 +174,15 @@ class Stepping(OnCharacter):
             raise
         self._paused = time.monotonic()
         context.workspace.status_text_set(
-            f"{self.bl_label}: {Stepping.progress:.0%}    Esc to cancel"
+            f"{self.bl_label}: {ModalJob.progress:.0%}    Esc to cancel"
         )
         redraw(context)
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
         self._job.close()
-        Stepping.progress = None
-        Stepping.running = [other for other in Stepping.running if other is not self]
+        ModalJob.progress = None
+        ModalJob.running = [other for other in ModalJob.running if other is not self]
         context.window_manager.event_timer_remove(self._timer)
         if context.workspace:
             context.workspace.status_text_set(None)
@@ -191,3 +192,9 @@ class Stepping(OnCharacter):
 def redraw(context: Context) -> None:
     for area in context.screen.areas if context.screen else ():
         area.tag_redraw()
+
+
+def classes_in(*modules: ModuleType) -> list[Any]:
+    """List the classes to register: those named `WINDED_…`, in the order of their definition."""
+    members = (member for module in modules for member in vars(module).items())
+    return [cls for name, cls in members if name.startswith("WINDED_")]

@@ -10,7 +10,7 @@ from ..scene.properties.fatigue_panel import store_bone_map, stored_bone_map
 from ..scene.properties.selection import active_character
 from ..scene.rigs import check_armature, read_humanoid, read_skeleton
 from .base import OnCharacter
-from .browsing import Loading, Saving
+from .file_browser import FileLoader, FileSaver
 from .keywords import file_properties
 
 
@@ -35,14 +35,14 @@ class WINDED_OT_clear_bone_map(OnCharacter):
     bl_label = "Clear Bone Map"
 
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
+    def disabled_reason(cls, armature: Object) -> str:
         return "" if stored_bone_map(armature) else "The list is empty already"
 
     def run(self, context: Context) -> None:
         store_bone_map(active_character(context), {})
 
 
-class WINDED_OT_save_bone_map(Saving, OnCharacter):
+class WINDED_OT_save_bone_map(FileSaver, OnCharacter):
     """Write the bone map to a file, for other rigs of this kind and for --bone-map"""
 
     bl_idname = "winded.save_bone_map"
@@ -54,7 +54,7 @@ class WINDED_OT_save_bone_map(Saving, OnCharacter):
         BONE_MAP.write(self.file(), read_humanoid(active_character(context)).roles)
 
 
-class WINDED_OT_load_bone_map(Loading, OnCharacter):
+class WINDED_OT_load_bone_map(FileLoader, OnCharacter):
     """Fill the list from a file"""
 
     bl_idname = "winded.load_bone_map"
@@ -65,11 +65,3 @@ class WINDED_OT_load_bone_map(Loading, OnCharacter):
     def run(self, context: Context) -> None:
         armature = active_character(context)
         store_bone_map(armature, read_humanoid(armature, self.file()).roles)
-
-
-CLASSES = (
-    WINDED_OT_map_rig,
-    WINDED_OT_clear_bone_map,
-    WINDED_OT_save_bone_map,
-    WINDED_OT_load_bone_map,
-)

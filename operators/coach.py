@@ -14,29 +14,24 @@ from ..scene.coach import editor, feedback
 from ..scene.coach.properties import panel_of, shared_property
 from ..scene.properties.rows import Rows
 from ..scene.properties.selection import active_character
-from .base import PRIVATE, OnCharacter, Stepping
-from .browsing import Loading, Saving
-from .keywords import (
-    ONCE,
-    action_property,
-    file_properties,
-    text_property,
-)
-from .lists import RemovingRow
-from .live import WhileOff
+from .base import PRIVATE, ModalJob, OnCharacter
+from .file_browser import FileLoader, FileSaver
+from .keywords import SKIP_SAVE, action_property, file_properties, text_property
+from .lists import RemoveRow
+from .live import UnlessLive
 
 
 def _postures(armature: Object) -> Rows:
     return Rows(panel_of(armature), "postures")
 
 
-def _scripted(armature: Object) -> dict[str, Object]:
+def _others_with_script(armature: Object) -> dict[str, Object]:
     """The other armatures that keep a script."""
     rigs = (item for item in bpy.data.objects if item.type == "ARMATURE" and item != armature)
     return {rig.name: rig for rig in rigs if panel_of(rig).postures}
 
 
-class _WithScript(WhileOff):
+class _WithScript(UnlessLive):
     """Scripts may name a file, so only a click needs the armature to keep one."""
 
     script: text_property("Script", "A script's file, in place of the character's own")
@@ -45,7 +40,7 @@ class _WithScript(WhileOff):
         return bpy.path.abspath(self.script) if self.script else armature
 
 
-class WINDED_OT_script_exercise(WhileOff, Stepping):
+class WINDED_OT_script_exercise(UnlessLive, ModalJob):
     """Find the key postures and important joints of the action that plays, for a new script"""
 
     bl_idname = "winded.script_exercise"
@@ -58,7 +53,7 @@ class WINDED_OT_script_exercise(WhileOff, Stepping):
         self.report({"INFO"}, f"'{found.name}' has {len(found.postures)} key postures")
 
 
-class WINDED_OT_mark_posture(WhileOff, Stepping):
+class WINDED_OT_mark_posture(UnlessLive, ModalJob):
     """Make the pose that is shown a key posture, or update the one that is at this frame"""
 
     bl_idname = "winded.mark_posture"
@@ -69,7 +64,7 @@ class WINDED_OT_mark_posture(WhileOff, Stepping):
         return coach.mark(active_character(context))
 
 
-class WINDED_OT_remove_posture(RemovingRow):
+class WINDED_OT_remove_posture(RemoveRow):
     """Remove the highlighted key posture"""
 
     bl_idname = "winded.remove_posture"
@@ -85,7 +80,7 @@ class WINDED_OT_spread_joint(OnCharacter):
     bl_options = PRIVATE
 
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
+    def disabled_reason(cls, armature: Object) -> str:
         row = _postures(armature).highlighted
         return "" if row and Rows(row, "joints").highlighted else "Click a joint in the list first"
 
@@ -93,7 +88,7 @@ class WINDED_OT_spread_joint(OnCharacter):
         editor.spread(active_character(context))
 
 
-class WINDED_OT_load_exercise(Loading, OnCharacter):
+class WINDED_OT_load_exercise(FileLoader, OnCharacter):
     """Give this character the script in a file"""
 
     bl_idname = "winded.load_exercise"
@@ -115,13 +110,13 @@ class WINDED_OT_copy_exercise(OnCharacter):
     source: text_property("Armature", "The one that keeps the script")
 
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
-        return "" if _scripted(armature) else "No other armature has a script"
+    def disabled_reason(cls, armature: Object) -> str:
+        return "" if _others_with_script(armature) else "No other armature has a script"
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         if self.source:
             return self.execute(context)
-        names = list(_scripted(active_character(context)))
+        names = list(_others_with_script(active_character(context)))
 
         def draw(menu: Any, context: Context) -> None:
             for name in names:
@@ -133,13 +128,13 @@ class WINDED_OT_copy_exercise(OnCharacter):
         return {"INTERFACE"}
 
     def run(self, context: Context) -> None:
-        others = _scripted(armature := active_character(context))
+        others = _others_with_script(armature := active_character(context))
         if self.source not in others:
             raise unknown("armature with a script", self.source, others)
         editor.keep(armature, editor.kept(others[self.source]), context.scene.frame_start)
 
 
-class WINDED_OT_save_exercise(Saving, OnCharacter):
+class WINDED_OT_save_exercise(FileSaver, OnCharacter):
     """Write the script to a file, which works on any character"""
 
     bl_idname = "winded.save_exercise"
@@ -148,21 +143,21 @@ class WINDED_OT_save_exercise(Saving, OnCharacter):
     __annotations__ = file_properties(".json")
 
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
+    def disabled_reason(cls, armature: Object) -> str:
         return "" if panel_of(armature).postures else "Suggest or load a script first"
 
     def run(self, context: Context) -> None:
         storage.save(editor.kept(active_character(context)), self.file())
 
 
-class WINDED_OT_bake_exercise(_WithScript, Stepping):
+class WINDED_OT_bake_exercise(_WithScript, ModalJob):
     """Key the script as a new action, in which this character is the coach"""
 
     bl_idname = "winded.bake_exercise"
     bl_label = "Bake Coach"
 
-    repetitions: shared_property("repetitions", **ONCE)
-    mirror: shared_property("mirror", **ONCE)
+    repetitions: shared_property("repetitions", **SKIP_SAVE)
+    mirror: shared_property("mirror", **SKIP_SAVE)
     base: text_property("Base", "'standing', 'seated', or an action whose first pose is kept")
     name: text_property("Name", "The new action's name. Empty: automatic")
 
@@ -182,16 +177,18 @@ class WINDED_OT_bake_exercise(_WithScript, Stepping):
         self.announce(context, motion)
 
 
-class WINDED_OT_assess_exercise(_WithScript, Stepping):
+class WINDED_OT_assess_exercise(_WithScript, ModalJob):
     """Compare the action that plays with the script, and colour the joints on playback"""
 
     bl_idname = "winded.assess_exercise"
     bl_label = "Assess"
 
     action: action_property()
-    difficulty: shared_property("difficulty", **ONCE)
+    difficulty: shared_property("difficulty", **SKIP_SAVE)
     mirror: BoolProperty(
-        name="Mirror", description="Left and right are swapped. Left out: either will do", **ONCE
+        name="Mirror",
+        description="Left and right are swapped. Left out: either will do",
+        **SKIP_SAVE,
     )
 
     def job(self, context: Context) -> Job[None]:
@@ -202,7 +199,7 @@ class WINDED_OT_assess_exercise(_WithScript, Stepping):
         self.report({"INFO"}, f"Score: {found.score:.0%}. Repetitions: {found.count}")
 
 
-class WINDED_OT_export_assessment(Saving, OnCharacter):
+class WINDED_OT_export_assessment(FileSaver, OnCharacter):
     """Write the assessment as a page with plots, or as JSON if the name ends in .json"""
 
     bl_idname = "winded.export_assessment"
@@ -211,23 +208,9 @@ class WINDED_OT_export_assessment(Saving, OnCharacter):
     __annotations__ = file_properties(".html", ".json")
 
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
+    def disabled_reason(cls, armature: Object) -> str:
         return "" if feedback.verdict_of(armature) else "Assess a performance first"
 
     def run(self, context: Context) -> None:
         verdict = feedback.VERDICTS[active_character(context).session_uid]
         report.save(verdict.assessment, self.file())
-
-
-CLASSES = (
-    WINDED_OT_script_exercise,
-    WINDED_OT_mark_posture,
-    WINDED_OT_remove_posture,
-    WINDED_OT_spread_joint,
-    WINDED_OT_load_exercise,
-    WINDED_OT_copy_exercise,
-    WINDED_OT_save_exercise,
-    WINDED_OT_bake_exercise,
-    WINDED_OT_assess_exercise,
-    WINDED_OT_export_assessment,
-)

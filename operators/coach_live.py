@@ -8,24 +8,22 @@ from ..jobs import live_coach
 from ..scene.coach import live
 from ..scene.coach.properties import panel_of
 from ..scene.properties.selection import active_character
-from .base import OnCharacter, Stepping
-from .keywords import (
-    UNSEEN,
-)
-from .live import Starting
+from .base import ModalJob, OnCharacter
+from .keywords import HIDDEN
+from .live import StartLive
 
 
-class _WhileHeard(OnCharacter):
+class _WhileSkeletonArrives(OnCharacter):
     bl_options = set()  # nothing in the .blend changes
 
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
+    def disabled_reason(cls, armature: Object) -> str:
         if (feed := live.running_on(armature)) is None:
             return "Start live input first"
         return "" if feed.performer else "No skeleton has arrived yet"
 
 
-class WINDED_OT_start_skeleton(Starting):
+class WINDED_OT_start_skeleton(StartLive):
     """Listen for a skeleton over VMC, show it on the character, and coach it. No action changes"""
 
     bl_idname = "winded.start_skeleton"
@@ -39,21 +37,21 @@ class WINDED_OT_start_skeleton(Starting):
         return live_coach.start(active_character(context))
 
 
-class WINDED_OT_calibrate_skeleton(_WhileHeard, Stepping):
+class WINDED_OT_calibrate_skeleton(_WhileSkeletonArrives, ModalJob):
     """Learn how the sender's bones are turned: stand straight with the arms out, palms down"""
 
     bl_idname = "winded.calibrate_skeleton"
     bl_label = "Calibrate"
 
     countdown: FloatProperty(
-        name="Countdown", description="Seconds to get ready", default=4, min=0, max=60, **UNSEEN
+        name="Countdown", description="Seconds to get ready", default=4, min=0, max=60, **HIDDEN
     )
 
     def job(self, context: Context) -> Job[None]:
         return live_coach.calibrate(self.countdown)
 
 
-class WINDED_OT_record_skeleton(_WhileHeard):
+class WINDED_OT_record_skeleton(_WhileSkeletonArrives):
     """Record the skeleton from now on, to key it as a new action"""
 
     bl_idname = "winded.record_skeleton"
@@ -63,24 +61,16 @@ class WINDED_OT_record_skeleton(_WhileHeard):
         live.required().record()
 
 
-class WINDED_OT_key_skeleton(Stepping):
+class WINDED_OT_key_skeleton(ModalJob):
     """Stop live input, and key what was recorded as a new action"""
 
     bl_idname = "winded.key_skeleton"
     bl_label = "Key Recording"
 
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
+    def disabled_reason(cls, armature: Object) -> str:
         return "" if live.recorder.tape else "Record first"
 
     def job(self, context: Context) -> Job[None]:
         motion = yield from live_coach.key_recording(active_character(context))
         self.announce(context, motion)
-
-
-CLASSES = (
-    WINDED_OT_start_skeleton,
-    WINDED_OT_calibrate_skeleton,
-    WINDED_OT_record_skeleton,
-    WINDED_OT_key_skeleton,
-)

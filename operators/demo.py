@@ -14,6 +14,3 @@ class WINDED_OT_add_demo_character(InObjectMode):
 
     def run(self, context: Context) -> None:
         demo.add_demo_character()
-
-
-CLASSES = (WINDED_OT_add_demo_character,)

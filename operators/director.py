@@ -18,23 +18,17 @@ from ..scene.graph.properties import shared_property
 from ..scene.properties.fatigue_panel import read_panel
 from ..scene.properties.rows import Rows
 from ..scene.properties.selection import directed_character
-from .base import InObjectMode, OnCharacter, Stepping
-from .browsing import Loading, Saving
-from .keywords import (
-    ONCE,
-    UNSEEN,
-    file_properties,
-    graph_property,
-    text_property,
-)
-from .lists import MovingRow, OnList, RemovingRow
+from .base import InObjectMode, ModalJob, OnCharacter
+from .file_browser import FileLoader, FileSaver
+from .keywords import HIDDEN, SKIP_SAVE, file_properties, graph_property, text_property
+from .lists import MoveRow, OnList, RemoveRow
 
 
-class _Directing(OnCharacter):
+class _OnDirected(OnCharacter):
     find_character = staticmethod(directed_character)
 
 
-class WINDED_OT_direct(_Directing, Stepping):
+class WINDED_OT_direct(_OnDirected, ModalJob):
     """Carry out the instructions, and key the character and its props in place of the last take"""
 
     bl_idname = "winded.direct"
@@ -42,12 +36,12 @@ class WINDED_OT_direct(_Directing, Stepping):
 
     instructions: text_property("Instructions", "A script's file, in place of the list")
     graph: graph_property()
-    name: shared_property("result_name", **UNSEEN)
-    solver: properties.solver_property(**ONCE)
-    seed: shared_property("seed", **ONCE)
-    frame_start: shared_property("frame_start", **ONCE)
+    name: shared_property("result_name", **HIDDEN)
+    solver: properties.solver_property(**SKIP_SAVE)
+    seed: shared_property("seed", **SKIP_SAVE)
+    frame_start: shared_property("frame_start", **SKIP_SAVE)
     allow_programs: BoolProperty(
-        name="Allow Programs", description="Let instructions start their commands", **UNSEEN
+        name="Allow Programs", description="Let instructions start their commands", **HIDDEN
     )
 
     def job(self, context: Context) -> Job[None]:
@@ -69,21 +63,21 @@ class WINDED_OT_direct(_Directing, Stepping):
         scene.frame_end = max(scene.frame_end, ceil(last))
 
 
-class WINDED_OT_reset_direction(_Directing):
+class WINDED_OT_reset_direction(_OnDirected):
     """Remove the take and its markers, and put the props back, so that they can be moved"""
 
     bl_idname = "winded.reset_direction"
     bl_label = "Reset Direction"
 
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
+    def disabled_reason(cls, armature: Object) -> str:
         return "" if director.has_result(armature) else "Direct first"
 
     def run(self, context: Context) -> None:
         self.warn(director.reset(directed_character(context)))
 
 
-class _OnInstructions(OnList, _Directing):
+class _OnInstructions(OnList, _OnDirected):
     @staticmethod
     def rows_of(armature: Object) -> Rows:
         return Rows(panel_of(armature), "instructions")
@@ -105,21 +99,21 @@ class WINDED_OT_add_instruction(_OnInstructions):
                 rows.move(place)
 
 
-class WINDED_OT_remove_instruction(RemovingRow, _OnInstructions):
+class WINDED_OT_remove_instruction(RemoveRow, _OnInstructions):
     """Take the highlighted instruction off the list"""
 
     bl_idname = "winded.remove_instruction"
     bl_label = "Remove Instruction"
 
 
-class WINDED_OT_move_instruction(MovingRow, _OnInstructions):
+class WINDED_OT_move_instruction(MoveRow, _OnInstructions):
     """Carry out the highlighted instruction earlier or later"""
 
     bl_idname = "winded.move_instruction"
     bl_label = "Move Instruction"
 
 
-class WINDED_OT_load_instructions(Loading, _Directing):
+class WINDED_OT_load_instructions(FileLoader, _OnDirected):
     """Read the instructions in a file, in place of the list"""
 
     bl_idname = "winded.load_instructions"
@@ -133,7 +127,7 @@ class WINDED_OT_load_instructions(Loading, _Directing):
         listing.write(panel, [scripts.with_files_from(folder, row) for row in rows])
 
 
-class WINDED_OT_save_instructions(Saving, _Directing):
+class WINDED_OT_save_instructions(FileSaver, _OnDirected):
     """Write the instructions to a file, for scripts and the command line"""
 
     bl_idname = "winded.save_instructions"
@@ -142,7 +136,7 @@ class WINDED_OT_save_instructions(Saving, _Directing):
     __annotations__ = file_properties(".json")
 
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
+    def disabled_reason(cls, armature: Object) -> str:
         return "" if panel_of(armature).instructions else "Add an instruction first"
 
     def run(self, context: Context) -> None:
@@ -159,20 +153,8 @@ class WINDED_OT_add_demo_task(InObjectMode):
         name="Task",
         description="What the mannequin is to do",
         items=[(key, *words) for key, words in DEMO_TASKS.items()],
-        **ONCE,
+        **SKIP_SAVE,
     )
 
     def run(self, context: Context) -> None:
         demo.add_demo_task(self.task)
-
-
-CLASSES = (
-    WINDED_OT_direct,
-    WINDED_OT_reset_direction,
-    WINDED_OT_add_instruction,
-    WINDED_OT_remove_instruction,
-    WINDED_OT_move_instruction,
-    WINDED_OT_load_instructions,
-    WINDED_OT_save_instructions,
-    WINDED_OT_add_demo_task,
-)

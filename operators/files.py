@@ -12,13 +12,8 @@ from ..scene.io.origins import origin_of
 from ..scene.properties.dials import dial
 from ..scene.properties.selection import active_character
 from .base import InObjectMode, OnCharacter
-from .browsing import Loading, OnFile, Saving
-from .keywords import (
-    ONCE,
-    action_property,
-    file_properties,
-    text_property,
-)
+from .file_browser import FileLoader, FileSaver, OnFile
+from .keywords import SKIP_SAVE, action_property, file_properties, text_property
 
 _TARGETS = [
     ("any", "Any", "For no engine in particular"),
@@ -27,7 +22,7 @@ _TARGETS = [
 ]
 
 
-class WINDED_OT_import_motion(Loading, InObjectMode):
+class WINDED_OT_import_motion(FileLoader, InObjectMode):
     """Import a clip or a character: upright, human-sized and at its true duration"""
 
     bl_idname = "winded.import_motion"
@@ -37,16 +32,16 @@ class WINDED_OT_import_motion(Loading, InObjectMode):
         "marker_map": StringProperty(
             name="Marker Map",
             description="A JSON file that names the markers of another set. Empty: recognise them",
-            **ONCE,
+            **SKIP_SAVE,
         ),
         "unit": FloatProperty(
             name="Unit (m)",
             description="The metres in one of the file's units. 0: as the file says",
             min=0,
             precision=4,
-            **ONCE,
+            **SKIP_SAVE,
         ),
-        "up_axis": dial("up_axis", **ONCE),
+        "up_axis": dial("up_axis", **SKIP_SAVE),
     }
 
     def draw(self, context: Context) -> None:
@@ -87,7 +82,7 @@ class WINDED_OT_start_marker_map(OnFile):
         self.report({"INFO"}, f"Edit {file}, then import")
 
 
-class WINDED_OT_export_motion(Saving, OnCharacter):
+class WINDED_OT_export_motion(FileSaver, OnCharacter):
     """Export the character and what it is playing, as .fbx, .glb, .gltf or .bvh"""
 
     bl_idname = "winded.export_motion"
@@ -96,10 +91,13 @@ class WINDED_OT_export_motion(Saving, OnCharacter):
     __annotations__ = file_properties(*dict.fromkeys((".fbx", *exporting.SUFFIXES))) | {
         "action": action_property(),
         "target": EnumProperty(
-            name="For", description="The engine that will read the file", items=_TARGETS, **ONCE
+            name="For",
+            description="The engine that will read the file",
+            items=_TARGETS,
+            **SKIP_SAVE,
         ),
         "animation_only": BoolProperty(
-            name="Animation Only", description="Leave the meshes out", **ONCE
+            name="Animation Only", description="Leave the meshes out", **SKIP_SAVE
         ),
     }
 
@@ -114,15 +112,9 @@ class WINDED_OT_export_motion(Saving, OnCharacter):
 
 
 def draw_import_menu(menu: Menu, context: Context) -> None:
-    menu.layout.operator(
-        WINDED_OT_import_motion.bl_idname, text="Motion for Winded (.c3d, .bvh, .fbx, .glb, Kinect)"
-    )
+    text = "Motion for Winded (.c3d, .bvh, .fbx, .glb, Kinect)"
+    menu.layout.operator("winded.import_motion", text=text)
 
 
 def draw_export_menu(menu: Menu, context: Context) -> None:
-    menu.layout.operator(
-        WINDED_OT_export_motion.bl_idname, text="Motion from Winded (.fbx, .glb, .bvh)"
-    )
-
-
-CLASSES = (WINDED_OT_import_motion, WINDED_OT_start_marker_map, WINDED_OT_export_motion)
+    menu.layout.operator("winded.export_motion", text="Motion from Winded (.fbx, .glb, .bvh)")

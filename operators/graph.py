@@ -10,29 +10,29 @@ from ..scene.drawing import images
 from ..scene.graph import clips, library, record
 from ..scene.graph.properties import panel_of, shared_property
 from ..scene.properties.selection import active_character
-from .base import OnCharacter, Stepping
-from .browsing import Loading, Saving
-from .keywords import ONCE, file_properties, listed, text_property
+from .base import ModalJob, OnCharacter
+from .file_browser import FileLoader, FileSaver
+from .keywords import SKIP_SAVE, file_properties, split_list, text_property
 
 
 class OnGraph(OnCharacter):
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
+    def disabled_reason(cls, armature: Object) -> str:
         return "" if record.overview_of(panel_of(armature).graph) else "Build or load a graph first"
 
 
-class WINDED_OT_build_graph(Stepping):
+class WINDED_OT_build_graph(ModalJob):
     """Fit the ticked clips to this character, and find the transitions between them"""
 
     bl_idname = "winded.build_graph"
     bl_label = "Build Graph"
 
     clips: text_property("Clips", "Files, folders or actions, with ; between, in place of the list")
-    threshold: shared_property("threshold", **ONCE)
+    threshold: shared_property("threshold", **SKIP_SAVE)
 
     def job(self, context: Context) -> Job[None]:
         armature = active_character(context)
-        given = listed(self.clips)
+        given = split_list(self.clips)
         wanted = clips.ingredients(given) if given else library.read(armature)
         if not wanted:
             raise WindedError("No clip is ticked; add clips to the list, or tick some.")
@@ -54,7 +54,7 @@ class WINDED_OT_show_graph(OnGraph):
         images.show_image(graph.as_image(active_character(context)))
 
 
-class WINDED_OT_export_graph_picture(Saving, OnGraph):
+class WINDED_OT_export_graph_picture(FileSaver, OnGraph):
     """Write the picture of the graph, as .png or .svg"""
 
     bl_idname = "winded.export_graph_picture"
@@ -66,7 +66,7 @@ class WINDED_OT_export_graph_picture(Saving, OnGraph):
         graph.load(active_character(context)).save_picture(self.file())
 
 
-class WINDED_OT_save_graph(Saving, OnGraph):
+class WINDED_OT_save_graph(FileSaver, OnGraph):
     """Write the graph to a file, which works on any character and needs no clips"""
 
     bl_idname = "winded.save_graph"
@@ -78,7 +78,7 @@ class WINDED_OT_save_graph(Saving, OnGraph):
         graph.load(active_character(context)).save(self.file())
 
 
-class WINDED_OT_load_graph(Loading, OnCharacter):
+class WINDED_OT_load_graph(FileLoader, OnCharacter):
     """Give this character the graph in a file. Its clips take the place of the list"""
 
     bl_idname = "winded.load_graph"
@@ -87,8 +87,7 @@ class WINDED_OT_load_graph(Loading, OnCharacter):
     __annotations__ = file_properties(SUFFIX)
 
     def run(self, context: Context) -> None:
-        armature, loaded = active_character(context), graph.load(self.file())
-        loaded.store(armature)
+        graph.load(self.file()).store(active_character(context))
 
 
 class WINDED_OT_remove_graph(OnCharacter):
@@ -98,18 +97,8 @@ class WINDED_OT_remove_graph(OnCharacter):
     bl_label = "Remove Graph"
 
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
+    def disabled_reason(cls, armature: Object) -> str:
         return "" if panel_of(armature).graph else "Build or load a graph first"
 
     def run(self, context: Context) -> None:
         library.remove_graph(active_character(context))
-
-
-CLASSES = (
-    WINDED_OT_build_graph,
-    WINDED_OT_show_graph,
-    WINDED_OT_export_graph_picture,
-    WINDED_OT_save_graph,
-    WINDED_OT_load_graph,
-    WINDED_OT_remove_graph,
-)

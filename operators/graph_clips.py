@@ -15,9 +15,9 @@ from ..scene.properties.rows import Rows
 from ..scene.properties.selection import active_character
 from ..scene.rigs import check_editable
 from .base import PRIVATE, OnCharacter
-from .browsing import Loading
-from .keywords import ONCE, file_properties, selection_properties, text_property
-from .lists import OnList, RemovingRow
+from .file_browser import FileLoader
+from .keywords import SKIP_SAVE, file_properties, selection_properties, text_property
+from .lists import OnList, RemoveRow
 
 _SWITCHES = [
     ("use", "Use", "Whether the graph is built with it"),
@@ -30,7 +30,7 @@ def _clips(armature: Object) -> Rows:
     return Rows(panel_of(armature), "clips")
 
 
-class _AddingClips(OnCharacter):
+class _AddClips(OnCharacter):
     bl_options = PRIVATE
 
     def given(self, armature: Object) -> list[Any]:
@@ -44,7 +44,7 @@ class _AddingClips(OnCharacter):
         self.report({"INFO"}, added if count else "They are all in the list already")
 
 
-class WINDED_OT_add_clips(Loading, _AddingClips):
+class WINDED_OT_add_clips(FileLoader, _AddClips):
     """Add files of motion, from any skeleton. With none selected, the whole folder is added"""
 
     bl_idname = "winded.add_clips"
@@ -56,7 +56,7 @@ class WINDED_OT_add_clips(Loading, _AddingClips):
         return self.selected_files() or [self.directory or self.file()]
 
 
-class WINDED_OT_add_clip_actions(_AddingClips):
+class WINDED_OT_add_clip_actions(_AddClips):
     """Add actions of this file to the list"""
 
     bl_idname = "winded.add_clip_actions"
@@ -84,11 +84,11 @@ class _OnClips(OnList):
     rows_of = staticmethod(_clips)
 
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
+    def disabled_reason(cls, armature: Object) -> str:
         return "" if panel_of(armature).clips else "Add clips first"
 
 
-class WINDED_OT_remove_clip(RemovingRow):
+class WINDED_OT_remove_clip(RemoveRow):
     """Take the highlighted clip off the list. No action or file is deleted"""
 
     bl_idname = "winded.remove_clip"
@@ -115,7 +115,7 @@ class WINDED_OT_list_clip_takes(OnCharacter):
     bl_options = PRIVATE
 
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
+    def disabled_reason(cls, armature: Object) -> str:
         row = _clips(armature).highlighted
         return "" if row and row.file and not row.take else "Click a file in the list first"
 
@@ -130,19 +130,9 @@ class WINDED_OT_set_clips(_OnClips):
     bl_idname = "winded.set_clips"
     bl_label = "Set All Clips"
 
-    setting: EnumProperty(name="Setting", description="What to set", items=_SWITCHES, **ONCE)
-    is_on: BoolProperty(name="On", description="Turn it on, not off", default=True, **ONCE)
+    setting: EnumProperty(name="Setting", description="What to set", items=_SWITCHES, **SKIP_SAVE)
+    is_on: BoolProperty(name="On", description="Turn it on, not off", default=True, **SKIP_SAVE)
 
     def edit(self, rows: Rows, context: Context) -> None:
         for row in rows.items:
             setattr(row, self.setting, self.is_on)
-
-
-CLASSES = (
-    WINDED_OT_add_clips,
-    WINDED_OT_add_clip_actions,
-    WINDED_OT_remove_clip,
-    WINDED_OT_clear_clips,
-    WINDED_OT_list_clip_takes,
-    WINDED_OT_set_clips,
-)

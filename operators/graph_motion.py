@@ -9,33 +9,27 @@ from bpy.types import Context, Object
 from ..core.errors import WindedError
 from ..core.progress import Job
 from ..jobs import graph, graph_motion, retarget
+from ..jobs.graph import MotionGraph
 from ..scene.actions.sources import metres_per_unit
 from ..scene.graph.properties import in_scene, panel_of, shared_property
-from ..scene.keying import takes
+from ..scene.keying.takes import KeyedMotion
 from ..scene.properties.selection import active_character
-from .base import Stepping
-from .keywords import (
-    ONCE,
-    UNSEEN,
-    graph_property,
-    text_property,
-)
+from .base import ModalJob
+from .keywords import HIDDEN, SKIP_SAVE, graph_property, text_property
 
 _COMMON = ("seed", "loop", "frame_start")
 
 
 def _keywords(*shared: str) -> dict[str, Any]:
-    return {key: shared_property(key, **ONCE) for key in (*_COMMON, *shared)} | {
+    return {key: shared_property(key, **SKIP_SAVE) for key in (*_COMMON, *shared)} | {
         "graph": graph_property(),
         "states": text_property("States", "Their names, with commas between"),
-        "name": shared_property("result_name", **UNSEEN),
+        "name": shared_property("result_name", **HIDDEN),
     }
 
 
-class _Generating(Stepping):
-    def generate(
-        self, armature: Object, source: "graph.MotionGraph", **common: Any
-    ) -> "Job[takes.KeyedMotion]":
+class _Generate(ModalJob):
+    def generate(self, armature: Object, source: MotionGraph, **common: Any) -> Job[KeyedMotion]:
         raise NotImplementedError
 
     def job(self, context: Context) -> Job[None]:
@@ -65,7 +59,7 @@ def _state(step: Any) -> str | dict[str, float]:
     return {row.name: row.weight for row in step.weights} or step.state
 
 
-class WINDED_OT_follow_path(_Generating):
+class WINDED_OT_follow_path(_Generate):
     """Make a new action that moves along the curve"""
 
     bl_idname = "winded.follow_path"
@@ -75,9 +69,7 @@ class WINDED_OT_follow_path(_Generating):
         "path": text_property("Path", "A curve's name, or a CSV file of x,y in metres")
     }
 
-    def generate(
-        self, armature: Object, source: "graph.MotionGraph", **common: Any
-    ) -> "Job[takes.KeyedMotion]":
+    def generate(self, armature: Object, source: MotionGraph, **common: Any) -> Job[KeyedMotion]:
         panel = panel_of(armature)
         if not (path := self.path or in_scene(panel.path)):
             raise WindedError("There is no curve to follow; choose one, add one or draw one.")
@@ -87,7 +79,7 @@ class WINDED_OT_follow_path(_Generating):
         )
 
 
-class WINDED_OT_generate_motion(_Generating):
+class WINDED_OT_generate_motion(_Generate):
     """Make a new action from the graph, starting where the armature stands"""
 
     bl_idname = "winded.generate_motion"
@@ -96,13 +88,11 @@ class WINDED_OT_generate_motion(_Generating):
     __annotations__ = _keywords("speed", "duration", "seconds") | {
         "target": text_property("Target", "The name of the object to go to"),
         "heading": FloatProperty(
-            name="Heading", description="To end in: 0 faces -Y", subtype="ANGLE", **ONCE
+            name="Heading", description="To end in: 0 faces -Y", subtype="ANGLE", **SKIP_SAVE
         ),
     }
 
-    def generate(
-        self, armature: Object, source: "graph.MotionGraph", **common: Any
-    ) -> "Job[takes.KeyedMotion]":
+    def generate(self, armature: Object, source: MotionGraph, **common: Any) -> Job[KeyedMotion]:
         panel = panel_of(armature)
         mode = self._mode(panel)
         states = self.steps(panel, are_listed=mode == panel.mode and mode != "wander")
@@ -131,7 +121,7 @@ class WINDED_OT_generate_motion(_Generating):
         return "wander" if panel.mode == "path" else panel.mode
 
 
-class WINDED_OT_retarget(Stepping):
+class WINDED_OT_retarget(ModalJob):
     """Copy another character's action onto this one, as a new action"""
 
     bl_idname = "winded.retarget"
@@ -139,7 +129,7 @@ class WINDED_OT_retarget(Stepping):
 
     source: text_property("Source", "An armature's name, or a file of motion")
     action: text_property("Action", "Of the source. Empty: the one that it plays")
-    name: shared_property("result_name", **UNSEEN)
+    name: shared_property("result_name", **HIDDEN)
 
     def job(self, context: Context) -> Job[None]:
         armature = active_character(context)
@@ -153,6 +143,3 @@ class WINDED_OT_retarget(Stepping):
             source, armature, action, name=self.value("name") or None
         )
         self.announce(context, result)
-
-
-CLASSES = (WINDED_OT_follow_path, WINDED_OT_generate_motion, WINDED_OT_retarget)

@@ -14,11 +14,8 @@ from ..scene.sampling import figures
 from ..scene.temporary import select
 from .base import PRIVATE, OnCharacter
 from .graph import OnGraph
-from .keywords import (
-    UNSEEN,
-    text_property,
-)
-from .lists import MovingRow, OnList, OnRow, RemovingRow
+from .keywords import HIDDEN, text_property
+from .lists import MoveRow, OnList, OnRow, RemoveRow
 
 
 def _steps(armature: Object) -> Rows:
@@ -40,7 +37,7 @@ class WINDED_OT_add_graph_step(OnList, OnGraph):
         step.state, step.begins = self.state, begins
 
 
-class WINDED_OT_remove_graph_step(RemovingRow):
+class WINDED_OT_remove_graph_step(RemoveRow):
     """Take the highlighted state off the list"""
 
     bl_idname = "winded.remove_graph_step"
@@ -48,7 +45,7 @@ class WINDED_OT_remove_graph_step(RemovingRow):
     rows_of = staticmethod(_steps)
 
 
-class WINDED_OT_move_graph_step(MovingRow):
+class WINDED_OT_move_graph_step(MoveRow):
     """Play the highlighted state earlier or later"""
 
     bl_idname = "winded.move_graph_step"
@@ -70,7 +67,7 @@ class WINDED_OT_blend_graph_variant(OnRow):
     rows_of = staticmethod(_steps)
 
     variant: text_property("Variant", "One of the state's clips")
-    remove: BoolProperty(name="Remove", description="Take it out of the blend", **UNSEEN)
+    remove: BoolProperty(name="Remove", description="Take it out of the blend", **HIDDEN)
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
@@ -94,7 +91,7 @@ class WINDED_OT_add_graph_path(OnCharacter):
     bl_label = "Add Curve"
     bl_options = PRIVATE
 
-    by_hand: BoolProperty(name="By Hand", description="Draw it, seen from above", **UNSEEN)
+    by_hand: BoolProperty(name="By Hand", description="Draw it, seen from above", **HIDDEN)
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
@@ -117,12 +114,3 @@ class WINDED_OT_add_graph_path(OnCharacter):
             with context.temp_override(region=view):
                 bpy.ops.view3d.view_axis(type="TOP")
                 bpy.ops.wm.tool_set_by_id(name="builtin.draw")
-
-
-CLASSES = (
-    WINDED_OT_add_graph_step,
-    WINDED_OT_remove_graph_step,
-    WINDED_OT_move_graph_step,
-    WINDED_OT_blend_graph_variant,
-    WINDED_OT_add_graph_path,
-)

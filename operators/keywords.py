@@ -8,15 +8,15 @@ from typing import Any
 from bpy.props import CollectionProperty, StringProperty
 from bpy.types import OperatorFileListElement
 
-ONCE: dict[str, Any] = {"options": {"SKIP_SAVE"}}
-UNSEEN: dict[str, Any] = {"options": {"HIDDEN", "SKIP_SAVE"}}
+SKIP_SAVE: dict[str, Any] = {"options": {"SKIP_SAVE"}}
+HIDDEN: dict[str, Any] = {"options": {"HIDDEN", "SKIP_SAVE"}}
 
 
 def text_property(name: str, description: str) -> Any:
-    return StringProperty(name=name, description=description, **UNSEEN)
+    return StringProperty(name=name, description=description, **HIDDEN)
 
 
-def listed(text: str) -> list[str]:
+def split_list(text: str) -> list[str]:
     """The names or paths in a keyword that takes several."""
     return [item.strip() for item in re.split(r"[;\n]", text) if item.strip()]
 
@@ -34,15 +34,15 @@ def file_properties(*suffixes: str, keyword: str = "path") -> dict[str, Any]:
     patterns = ";".join(f"*{suffix}" for suffix in suffixes)
     return {
         keyword: text_property("File", "The file's path, in place of the one that is chosen"),
-        "filter_glob": StringProperty(description="The files to show", default=patterns, **UNSEEN),
+        "filter_glob": StringProperty(description="The files to show", default=patterns, **HIDDEN),
     }
 
 
 def selection_properties() -> dict[str, Any]:
     """With these, the file browser lets several files be chosen."""
     return {
-        "directory": StringProperty(description="Their folder", subtype="DIR_PATH", **UNSEEN),
+        "directory": StringProperty(description="Their folder", subtype="DIR_PATH", **HIDDEN),
         "files": CollectionProperty(
-            description="The files that are chosen", type=OperatorFileListElement, **UNSEEN
+            description="The files that are chosen", type=OperatorFileListElement, **HIDDEN
         ),
     }

@@ -6,7 +6,7 @@ from bpy.types import Context, Object
 from ..scene.properties.rows import Rows
 from ..scene.rigs import check_editable
 from .base import PRIVATE, OnCharacter
-from .keywords import UNSEEN
+from .keywords import HIDDEN
 
 
 class OnList(OnCharacter):
@@ -26,20 +26,20 @@ class OnList(OnCharacter):
 
 class OnRow(OnList):
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
+    def disabled_reason(cls, armature: Object) -> str:
         rows = cls.rows_of(armature)
         if not rows.items:
             return "Add something to the list first"
         return "" if rows.highlighted else "Click a row of the list first"
 
 
-class RemovingRow(OnRow):
+class RemoveRow(OnRow):
     def edit(self, rows: Rows, context: Context) -> None:
         rows.remove(rows.index)
 
 
-class MovingRow(OnRow):
-    by: IntProperty(name="By", description="Places down the list", default=1, **UNSEEN)
+class MoveRow(OnRow):
+    by: IntProperty(name="By", description="Places down the list", default=1, **HIDDEN)
 
     def edit(self, rows: Rows, context: Context) -> None:
         rows.move(rows.index + self.by)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from bpy.types import Context, Object
 
 from ..scene.live import session
-from .base import OnCharacter, Reporting, Stepping
+from .base import BaseOperator, ModalJob, OnCharacter
 
 
-class Starting(Stepping):
+class StartLive(ModalJob):
     bl_options = set()  # nothing in the .blend changes
 
     @staticmethod
@@ -16,22 +16,22 @@ class Starting(Stepping):
         raise NotImplementedError
 
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
+    def disabled_reason(cls, armature: Object) -> str:
         if session.feed():
             return "Stop the live input that is running first"
         return session.obstacle(cls.host_of(armature))
 
 
-class WhileOff(OnCharacter):
+class UnlessLive(OnCharacter):
     """Live input goes on with the recognizer that it was started with, and hides any action."""
 
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
+    def disabled_reason(cls, armature: Object) -> str:
         is_posed = session.is_on(armature) and (feed := session.feed()) and feed.pose
         return "Stop live input first" if is_posed else ""
 
 
-class WINDED_OT_stop_live(Reporting):
+class WINDED_OT_stop_live(BaseOperator):
     """Close the port, and give the character its own pose back"""
 
     bl_idname = "winded.stop_live"
@@ -44,6 +44,3 @@ class WINDED_OT_stop_live(Reporting):
 
     def run(self, context: Context) -> None:
         session.stop()
-
-
-CLASSES = (WINDED_OT_stop_live,)

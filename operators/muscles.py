@@ -11,18 +11,18 @@ from ..scene.muscles import rigged
 from ..scene.muscles.properties import has_muscles
 from ..scene.properties.fatigue_panel import read_panel
 from ..scene.properties.selection import active_character
-from .base import OnCharacter, Stepping
-from .browsing import Loading, Saving
-from .keywords import ONCE, action_property, file_properties
+from .base import ModalJob, OnCharacter
+from .file_browser import FileLoader, FileSaver
+from .keywords import SKIP_SAVE, action_property, file_properties
 
 
 class OnMuscles(OnCharacter):
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
+    def disabled_reason(cls, armature: Object) -> str:
         return "" if has_muscles(armature) else "Add muscles first"
 
 
-class WINDED_OT_add_muscles(Stepping):
+class WINDED_OT_add_muscles(ModalJob):
     """Fit a full body of muscle lines to the rig"""
 
     bl_idname = "winded.add_muscles"
@@ -45,7 +45,7 @@ class WINDED_OT_remove_muscles(OnMuscles):
         muscles.remove(active_character(context))
 
 
-class WINDED_OT_analyse_muscles(OnMuscles, Stepping):
+class WINDED_OT_analyse_muscles(OnMuscles, ModalJob):
     """Work out each line's effort and fatigue through the clip, with the Fatigue panel's values"""
 
     bl_idname = "winded.analyse_muscles"
@@ -56,7 +56,7 @@ class WINDED_OT_analyse_muscles(OnMuscles, Stepping):
         yield from muscles.analyse(armature, read_panel(armature))
 
 
-class WINDED_OT_measure_muscles(Saving, OnCharacter):
+class WINDED_OT_measure_muscles(FileSaver, OnCharacter):
     """Write each line's length, or its moment arms, at every frame to a CSV file"""
 
     bl_idname = "winded.measure_muscles"
@@ -65,7 +65,7 @@ class WINDED_OT_measure_muscles(Saving, OnCharacter):
     __annotations__ = file_properties(".csv") | {
         "action": action_property(),
         "moment_arms": BoolProperty(
-            name="Moment Arms", description="Write moment arms, not lengths", **ONCE
+            name="Moment Arms", description="Write moment arms, not lengths", **SKIP_SAVE
         ),
     }
 
@@ -77,7 +77,7 @@ class WINDED_OT_measure_muscles(Saving, OnCharacter):
         self.warn(found.warnings)
 
 
-class WINDED_OT_save_muscles(Saving, OnMuscles):
+class WINDED_OT_save_muscles(FileSaver, OnMuscles):
     """Write the muscles to a file, from which they can be fitted to any rig"""
 
     bl_idname = "winded.save_muscles"
@@ -89,7 +89,7 @@ class WINDED_OT_save_muscles(Saving, OnMuscles):
         storage.save(rigged.current(active_character(context)).muscles, self.file())
 
 
-class WINDED_OT_load_muscles(Loading, OnCharacter):
+class WINDED_OT_load_muscles(FileLoader, OnCharacter):
     """Fit the muscles in a file to the rig, in place of any that it has"""
 
     bl_idname = "winded.load_muscles"
@@ -100,13 +100,3 @@ class WINDED_OT_load_muscles(Loading, OnCharacter):
     def run(self, context: Context) -> None:
         armature = active_character(context)
         finish(muscles.add(armature, read_panel(armature).physique, self.file()))
-
-
-CLASSES = (
-    WINDED_OT_add_muscles,
-    WINDED_OT_remove_muscles,
-    WINDED_OT_analyse_muscles,
-    WINDED_OT_measure_muscles,
-    WINDED_OT_save_muscles,
-    WINDED_OT_load_muscles,
-)

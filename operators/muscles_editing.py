@@ -15,11 +15,7 @@ from ..scene.properties.dials import label
 from ..scene.properties.selection import active_character
 from ..scene.temporary import select
 from .base import PRIVATE
-from .keywords import (
-    ONCE,
-    UNSEEN,
-    text_property,
-)
+from .keywords import HIDDEN, SKIP_SAVE, text_property
 from .muscles import OnMuscles
 
 _CHANGES = {
@@ -36,29 +32,30 @@ def _bones(operator: Any, context: Context, text: str) -> list[str]:
 
 
 def _bone(name: str, description: str) -> Any:
-    return StringProperty(name=name, description=description, search=_bones, **ONCE)
+    return StringProperty(name=name, description=description, search=_bones, **SKIP_SAVE)
 
 
 def _text(name: str, description: str, default: str = "") -> Any:
-    return StringProperty(name=name, description=description, default=default, **ONCE)
+    return StringProperty(name=name, description=description, default=default, **SKIP_SAVE)
 
 
-_MUSCLE = {"muscle": text_property("Muscle", "Its name, in place of the highlighted one")}
-_STOP = {"stop": IntProperty(name="Stop", description="Along the path, from 0", **UNSEEN)}
+_STOP = {"stop": IntProperty(name="Stop", description="Along the path, from 0", **HIDDEN)}
 
 
-class _Editing(OnMuscles):
+class _MuscleEditor(OnMuscles):
     bl_options = PRIVATE
 
 
-class _OnMuscle(_Editing):
+class _OnMuscle(_MuscleEditor):
+    muscle: text_property("Muscle", "Its name, in place of the highlighted one")
+
     def chosen(self, context: Context) -> str:
         if name := self.muscle or chosen_name(active_character(context)):
             return name
         raise WindedError("No muscle is highlighted; click one in the list.")
 
 
-class WINDED_OT_new_muscle(_Editing):
+class WINDED_OT_new_muscle(_MuscleEditor):
     """Add a line between two bones, and start editing it"""
 
     bl_idname = "winded.new_muscle"
@@ -87,13 +84,11 @@ class WINDED_OT_edit_muscle(_OnMuscle):
     bl_idname = "winded.edit_muscle"
     bl_label = "Edit Muscle"
 
-    __annotations__ = dict(_MUSCLE)
-
     def run(self, context: Context) -> None:
         editing.edit(active_character(context), self.chosen(context))
 
 
-class WINDED_OT_finish_muscle(_Editing):
+class WINDED_OT_finish_muscle(_MuscleEditor):
     """Keep the changes, and put the handles away"""
 
     bl_idname = "winded.finish_muscle"
@@ -111,17 +106,21 @@ class WINDED_OT_describe_muscle(_OnMuscle):
     bl_idname = "winded.describe_muscle"
     bl_label = "Muscle Settings"
 
-    __annotations__ = _MUSCLE | {
+    __annotations__ = {
         "name": _text("Name", "In the list, and in tables"),
         "group": _text("Group", "The group that it is shown and hidden with"),
         "force": FloatProperty(
-            name="Force (N)", description="The most that it can pull", min=1, default=500, **ONCE
+            name="Force (N)",
+            description="The most that it can pull",
+            min=1,
+            default=500,
+            **SKIP_SAVE,
         ),
         "region": EnumProperty(
             name="Tires Like",
             description="Whose rates of fatigue and recovery it has",
             items=[(name, name.title(), f"As the muscles of the {name} do") for name in RATES],
-            **ONCE,
+            **SKIP_SAVE,
         ),
     }
     _FIELDS = ("name", "group", "force", "region")
@@ -147,8 +146,6 @@ class WINDED_OT_mirror_muscle(_OnMuscle):
     bl_idname = "winded.mirror_muscle"
     bl_label = "Mirror Muscle"
 
-    __annotations__ = dict(_MUSCLE)
-
     def run(self, context: Context) -> None:
         twin = editing.mirror(active_character(context), self.chosen(context))
         self.report({"INFO"}, f"Mirrored to '{twin}'")
@@ -160,13 +157,11 @@ class WINDED_OT_delete_muscle(_OnMuscle):
     bl_idname = "winded.delete_muscle"
     bl_label = "Remove Muscle"
 
-    __annotations__ = dict(_MUSCLE)
-
     def run(self, context: Context) -> None:
         editing.delete(active_character(context), self.chosen(context))
 
 
-class WINDED_OT_change_muscle_stop(_Editing):
+class WINDED_OT_change_muscle_stop(_MuscleEditor):
     """Change a point or a cylinder of the muscle that is being edited"""
 
     bl_idname = "winded.change_muscle_stop"
@@ -177,7 +172,7 @@ class WINDED_OT_change_muscle_stop(_Editing):
             name="Change",
             description="What to do with the stop",
             items=[(key, label(key), tip) for key, tip in _CHANGES.items()],
-            **ONCE,
+            **SKIP_SAVE,
         )
     }
 
@@ -195,7 +190,7 @@ class WINDED_OT_change_muscle_stop(_Editing):
             select([item])
 
 
-class WINDED_OT_attach_muscle_stop(_Editing):
+class WINDED_OT_attach_muscle_stop(_MuscleEditor):
     """Hang this point or cylinder on another bone, without moving it"""
 
     bl_idname = "winded.attach_muscle_stop"
@@ -208,15 +203,3 @@ class WINDED_OT_attach_muscle_stop(_Editing):
 
     def run(self, context: Context) -> None:
         editing.PathEditor(active_character(context), self.stop).attach(self.bone)
-
-
-CLASSES = (
-    WINDED_OT_new_muscle,
-    WINDED_OT_edit_muscle,
-    WINDED_OT_finish_muscle,
-    WINDED_OT_describe_muscle,
-    WINDED_OT_mirror_muscle,
-    WINDED_OT_delete_muscle,
-    WINDED_OT_change_muscle_stop,
-    WINDED_OT_attach_muscle_stop,
-)

@@ -9,11 +9,8 @@ from ..core.fatigue.settings.presets import BUILT_IN, read_preset, save_preset, 
 from ..scene.properties.fatigue_panel import read_panel, write_panel
 from ..scene.properties.selection import active_character
 from ..scene.storage.presets import presets_folder
-from .base import OnCharacter, Reporting
-from .keywords import (
-    ONCE,
-    text_property,
-)
+from .base import BaseOperator, OnCharacter
+from .keywords import SKIP_SAVE, text_property
 
 # A built-in preset says how tired a character is, and leaves its body and its output alone.
 _OF_FATIGUE = {name for changes in BUILT_IN.values() for name in changes}
@@ -41,7 +38,10 @@ class WINDED_OT_save_preset(OnCharacter):
     bl_options = {"REGISTER"}
 
     name: StringProperty(
-        name="Name", description="A preset of this name is replaced", default="My Preset", **ONCE
+        name="Name",
+        description="A preset of this name is replaced",
+        default="My Preset",
+        **SKIP_SAVE,
     )
 
     def invoke(self, context: Context, event: Event) -> set[str]:
@@ -54,7 +54,7 @@ class WINDED_OT_save_preset(OnCharacter):
         self.report({"INFO"}, f"Saved {file}")
 
 
-class WINDED_OT_remove_preset(Reporting):
+class WINDED_OT_remove_preset(BaseOperator):
     """Delete this preset's file"""
 
     bl_idname = "winded.remove_preset"
@@ -71,6 +71,3 @@ class WINDED_OT_remove_preset(Reporting):
         if self.preset not in saved:
             raise unknown("saved preset", self.preset, saved)
         saved[self.preset].unlink()
-
-
-CLASSES = (WINDED_OT_apply_preset, WINDED_OT_save_preset, WINDED_OT_remove_preset)

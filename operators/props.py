@@ -15,18 +15,18 @@ def _pins(armature: Object) -> Rows:
     return Rows(armature.winded.props, "pins")
 
 
-class _AddingProp(OnList):
+class _AddProp(OnList):
     def edit(self, rows: Rows, context: Context) -> None:
         row = rows.add()
         row.frame_start, row.frame_end = context.scene.frame_current, context.scene.frame_end
 
 
-class _Removing(OnRow):
+class _RemoveProp(OnRow):
     def edit(self, rows: Rows, context: Context) -> None:
         prop_lists.remove(rows.owner, rows.name, rows.index)
 
 
-class WINDED_OT_add_load(_AddingProp):
+class WINDED_OT_add_load(_AddProp):
     """Add a mass that the character carries"""
 
     bl_idname = "winded.add_load"
@@ -34,7 +34,7 @@ class WINDED_OT_add_load(_AddingProp):
     rows_of = staticmethod(_loads)
 
 
-class WINDED_OT_remove_load(_Removing):
+class WINDED_OT_remove_load(_RemoveProp):
     """Take the highlighted load off the list, with its keyframes"""
 
     bl_idname = "winded.remove_load"
@@ -42,7 +42,7 @@ class WINDED_OT_remove_load(_Removing):
     rows_of = staticmethod(_loads)
 
 
-class WINDED_OT_add_pin(_AddingProp):
+class WINDED_OT_add_pin(_AddProp):
     """Keep a hand on its path, or on an object"""
 
     bl_idname = "winded.add_pin"
@@ -50,12 +50,9 @@ class WINDED_OT_add_pin(_AddingProp):
     rows_of = staticmethod(_pins)
 
 
-class WINDED_OT_remove_pin(_Removing):
+class WINDED_OT_remove_pin(_RemoveProp):
     """Take the highlighted pin off the list, with its keyframes"""
 
     bl_idname = "winded.remove_pin"
     bl_label = "Remove Pin"
     rows_of = staticmethod(_pins)
-
-
-CLASSES = (WINDED_OT_add_load, WINDED_OT_remove_load, WINDED_OT_add_pin, WINDED_OT_remove_pin)

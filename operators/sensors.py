@@ -17,23 +17,23 @@ from ..scene.properties.selection import active_character
 from ..scene.sampling import figures
 from ..scene.sensors import live, record
 from ..scene.sensors.properties import panel_of
-from .base import OnCharacter, Stepping
-from .browsing import Loading, Saving
+from .base import ModalJob, OnCharacter
+from .file_browser import FileLoader, FileSaver
 from .keywords import (
-    ONCE,
+    SKIP_SAVE,
     action_property,
     file_properties,
     graph_property,
-    listed,
     selection_properties,
+    split_list,
     text_property,
 )
-from .live import WhileOff
+from .live import UnlessLive
 
 
 def _rate_property() -> object:
     description = "Samples a second, for files that have no times. 0: their times are used"
-    return FloatProperty(name="Rate (Hz)", description=description, min=0, max=2000, **ONCE)
+    return FloatProperty(name="Rate (Hz)", description=description, min=0, max=2000, **SKIP_SAVE)
 
 
 def announce_moves(operator: OnCharacter, context: Context, driven: "driving.Driven") -> None:
@@ -43,17 +43,17 @@ def announce_moves(operator: OnCharacter, context: Context, driven: "driving.Dri
 
 class OnRecognizer(OnCharacter):
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
+    def disabled_reason(cls, armature: Object) -> str:
         return "" if panel_of(armature).recognizer else "Train or load a recognizer first"
 
 
-class _Training(WhileOff):
+class _SetRecognizer(UnlessLive):
     def keep(self, armature: Object, recognizer: MoveClassifier) -> None:
         record.keep(armature, recognizer)
         self.report({"INFO"}, f"It recognises {listing(recognizer.labels, 6)}")
 
 
-class WINDED_OT_train_from_graph(_Training, Stepping):
+class WINDED_OT_train_from_graph(_SetRecognizer, ModalJob):
     """Learn the states of this character's motion graph, or else Winded's, by virtual sensors"""
 
     bl_idname = "winded.train_from_graph"
@@ -65,15 +65,19 @@ class WINDED_OT_train_from_graph(_Training, Stepping):
         self.keep(armature, (yield from lessons.train(fitted)))
 
 
-class WINDED_OT_train_from_takes(_Training, Stepping):
+class WINDED_OT_train_from_takes(_SetRecognizer, ModalJob):
     """Learn the moves from the takes in the list"""
 
     bl_idname = "winded.train_from_takes"
     bl_label = "Train from Takes"
 
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
-        return super().obstacle(armature) if panel_of(armature).takes else "Record some takes first"
+    def disabled_reason(cls, armature: Object) -> str:
+        return (
+            super().disabled_reason(armature)
+            if panel_of(armature).takes
+            else "Record some takes first"
+        )
 
     def job(self, context: Context) -> Job[None]:
         record.check_can_keep(armature := active_character(context))
@@ -81,7 +85,7 @@ class WINDED_OT_train_from_takes(_Training, Stepping):
         self.keep(armature, (yield from training.train(takes, labels, rate=live.RATE)))
 
 
-class WINDED_OT_train_recognizer(Loading, _Training, Stepping):
+class WINDED_OT_train_recognizer(FileLoader, _SetRecognizer, ModalJob):
     """Learn the moves from recordings, which a CSV file lists with their labels"""
 
     bl_idname = "winded.train_recognizer"
@@ -111,7 +115,7 @@ class WINDED_OT_show_confusion(OnRecognizer):
         show_image(as_image(picture.draw(record.kept(armature)), f"{armature.name} Confusion"))
 
 
-class WINDED_OT_save_recognizer(Saving, OnRecognizer):
+class WINDED_OT_save_recognizer(FileSaver, OnRecognizer):
     """Write the recognizer to a file, which works on any character"""
 
     bl_idname = "winded.save_recognizer"
@@ -123,7 +127,7 @@ class WINDED_OT_save_recognizer(Saving, OnRecognizer):
         save(record.kept(active_character(context)), self.file())
 
 
-class WINDED_OT_load_recognizer(Loading, _Training):
+class WINDED_OT_load_recognizer(FileLoader, _SetRecognizer):
     """Give this character the recognizer in a file"""
 
     bl_idname = "winded.load_recognizer"
@@ -145,7 +149,7 @@ class WINDED_OT_remove_recognizer(OnRecognizer):
         record.keep(active_character(context), None)
 
 
-class WINDED_OT_drive(Loading, WhileOff, Stepping):
+class WINDED_OT_drive(FileLoader, UnlessLive, ModalJob):
     """Key the moves in a recording as an action. Choose one file, or one for each limb"""
 
     bl_idname = "winded.drive"
@@ -158,14 +162,14 @@ class WINDED_OT_drive(Loading, WhileOff, Stepping):
             "recognizer": text_property("Recognizer", "Its file, in place of the character's own"),
             "rate": _rate_property(),
             "graph": graph_property(),
-            "frame_start": shared_property("frame_start", **ONCE),
-            "name": shared_property("result_name", **ONCE),
+            "frame_start": shared_property("frame_start", **SKIP_SAVE),
+            "name": shared_property("result_name", **SKIP_SAVE),
         }
     )
 
     def job(self, context: Context) -> Job[None]:
         armature = active_character(context)
-        several = listed(self.recording) if ";" in self.recording else self.selected_files()
+        several = split_list(self.recording) if ";" in self.recording else self.selected_files()
         driven = yield from driving.drive(
             armature,
             self.recognizer or armature,
@@ -178,7 +182,7 @@ class WINDED_OT_drive(Loading, WhileOff, Stepping):
         announce_moves(self, context, driven)
 
 
-class WINDED_OT_virtual_sensors(Saving, WhileOff):
+class WINDED_OT_virtual_sensors(FileSaver, UnlessLive):
     """Write what sensors on the wrists and ankles would read in the action that plays, as CSV"""
 
     bl_idname = "winded.virtual_sensors"
@@ -187,7 +191,7 @@ class WINDED_OT_virtual_sensors(Saving, WhileOff):
     __annotations__ = file_properties(".csv") | {
         "action": action_property(),
         "rate": FloatProperty(
-            name="Rate (Hz)", description="Samples a second", default=live.RATE, min=0, **ONCE
+            name="Rate (Hz)", description="Samples a second", default=live.RATE, min=0, **SKIP_SAVE
         ),
     }
 
@@ -195,16 +199,3 @@ class WINDED_OT_virtual_sensors(Saving, WhileOff):
         armature, file = active_character(context), self.file()
         recording = finish(driving.virtual_sensors(armature, self.action or None, self.rate))
         accelerations.write(file, recording, self.rate)
-
-
-CLASSES = (
-    WINDED_OT_train_from_graph,
-    WINDED_OT_train_from_takes,
-    WINDED_OT_train_recognizer,
-    WINDED_OT_show_confusion,
-    WINDED_OT_save_recognizer,
-    WINDED_OT_load_recognizer,
-    WINDED_OT_remove_recognizer,
-    WINDED_OT_drive,
-    WINDED_OT_virtual_sensors,
-)

@@ -11,13 +11,10 @@ from ..scene.properties.rows import Rows
 from ..scene.properties.selection import active_character
 from ..scene.sensors import live, record
 from ..scene.sensors.properties import panel_of
-from .base import PRIVATE, OnCharacter, Stepping
-from .keywords import (
-    ONCE,
-    text_property,
-)
+from .base import PRIVATE, ModalJob, OnCharacter
+from .keywords import SKIP_SAVE, text_property
 from .lists import OnRow
-from .live import Starting
+from .live import StartLive
 from .sensors import OnRecognizer, announce_moves
 
 _NO_LIMB = "none"
@@ -31,11 +28,11 @@ class _WhileLive(OnCharacter):
     bl_options = set()  # nothing in the .blend changes
 
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
+    def disabled_reason(cls, armature: Object) -> str:
         return "" if live.running() and session.is_on(armature) else "Start live input first"
 
 
-class WINDED_OT_start_sensors(Starting):
+class WINDED_OT_start_sensors(StartLive):
     """Listen to the sensors, and move the character with them. No action is changed"""
 
     bl_idname = "winded.start_sensors"
@@ -57,14 +54,14 @@ class WINDED_OT_assign_sensor(_WhileLive):
     bl_options = {"INTERNAL"}
 
     device: text_property("Device", "Its name, as the panel shows it")
-    limb: EnumProperty(name="Limb", description="Where it is worn", items=_LIMBS, **ONCE)
+    limb: EnumProperty(name="Limb", description="Where it is worn", items=_LIMBS, **SKIP_SAVE)
 
     def run(self, context: Context) -> None:
         limb = None if self.limb == _NO_LIMB else LIMBS.index(self.limb)
         live.required().assign(self.device, limb)
 
 
-class WINDED_OT_calibrate_sensors(_WhileLive, Stepping):
+class WINDED_OT_calibrate_sensors(_WhileLive, ModalJob):
     """Take out how each sensor was strapped on: stand, then raise the arms and each leg as told"""
 
     bl_idname = "winded.calibrate_sensors"
@@ -74,7 +71,7 @@ class WINDED_OT_calibrate_sensors(_WhileLive, Stepping):
         self.warn((yield from live_sensors.calibrate()))
 
 
-class WINDED_OT_record_sensor_take(_WhileLive, Stepping):
+class WINDED_OT_record_sensor_take(_WhileLive, ModalJob):
     """After a countdown, record the move once, as an example to train from"""
 
     bl_idname = "winded.record_sensor_take"
@@ -107,34 +104,23 @@ class WINDED_OT_record_sensors(_WhileLive):
     bl_label = "Record"
 
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
-        return super().obstacle(armature) or OnRecognizer.obstacle(armature)
+    def disabled_reason(cls, armature: Object) -> str:
+        return super().disabled_reason(armature) or OnRecognizer.disabled_reason(armature)
 
     def run(self, context: Context) -> None:
         live_sensors.start_recording()
 
 
-class WINDED_OT_key_sensors(OnRecognizer, Stepping):
+class WINDED_OT_key_sensors(OnRecognizer, ModalJob):
     """Stop live input, and key what was recorded as a new action"""
 
     bl_idname = "winded.key_sensors"
     bl_label = "Key Recording"
 
     @classmethod
-    def obstacle(cls, armature: Object) -> str:
-        return super().obstacle(armature) if live.performer.performance else "Record first"
+    def disabled_reason(cls, armature: Object) -> str:
+        return super().disabled_reason(armature) if live.performer.performance else "Record first"
 
     def job(self, context: Context) -> Job[None]:
         driven = yield from live_sensors.key_recording(active_character(context))
         announce_moves(self, context, driven)
-
-
-CLASSES = (
-    WINDED_OT_start_sensors,
-    WINDED_OT_assign_sensor,
-    WINDED_OT_calibrate_sensors,
-    WINDED_OT_record_sensor_take,
-    WINDED_OT_remove_sensor_take,
-    WINDED_OT_record_sensors,
-    WINDED_OT_key_sensors,
-)

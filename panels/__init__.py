@@ -1,5 +1,14 @@
-"""The sidebar. It only draws, from the panels in `base` and the parts in `widgets` and `live`."""
+"""The sidebar, which only draws.
 
+base      the base classes of panels and lists
+widgets   the parts that every panel is built from
+live      the parts that the two Live subpanels share
+
+Every other module holds one feature's panels. A class named `WINDED_…` is registered, and panels
+appear in the order of the modules below, and within a module in that of their definition.
+"""
+
+from ..operators.base import classes_in
 from . import (
     analysis,
     bones,
@@ -7,31 +16,16 @@ from . import (
     coach_feedback,
     director,
     fatigue,
+    files,
     graph,
     graph_motion,
     muscles,
     options,
     props,
     sensors,
-    timing,
 )
 
-CLASSES = (
-    *fatigue.CLASSES,
-    options.WINDED_PT_effects,
-    options.WINDED_PT_joints,
-    *props.CLASSES,
-    *timing.CLASSES,
-    options.WINDED_PT_body,
-    options.WINDED_PT_result,
-    *analysis.CLASSES,
-    *bones.CLASSES,
-    options.WINDED_PT_files,
-    *muscles.CLASSES,
-    *graph.CLASSES,
-    *graph_motion.CLASSES,
-    *director.CLASSES,
-    *sensors.CLASSES,
-    *coach.CLASSES,
-    *coach_feedback.CLASSES,
-)
+CLASSES = [
+    *classes_in(fatigue, props, options, analysis, bones, files),
+    *classes_in(muscles, graph, graph_motion, director, sensors, coach, coach_feedback),
+]

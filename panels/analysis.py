@@ -12,9 +12,7 @@ from ..core.fatigue.settings import JOINT_NAMES
 from ..scene.display import histories, previews
 from ..scene.properties.dials import label
 from .base import FatigueSubpanel
-from .widgets import (
-    draw_note,
-)
+from .widgets import draw_note
 
 if TYPE_CHECKING:
     from ..core.fatigue.solve.history import History
@@ -55,6 +53,3 @@ def _draw_joints(layout: UILayout, history: History, frame: float) -> None:
         cell = row.row()
         cell.alignment, cell.alert = "RIGHT", bool(seconds == soonest < float("inf"))
         cell.label(text=in_words(seconds))
-
-
-CLASSES = (WINDED_PT_analysis,)

@@ -7,11 +7,7 @@ from bpy.types import Object, UILayout
 from ..core.skeleton import roles
 from ..scene.properties.dials import attribute
 from .base import FatigueSubpanel
-from .widgets import (
-    draw_button,
-    draw_files,
-    draw_note,
-)
+from .widgets import draw_button, draw_files, draw_note
 
 _GROUPS = (roles.TRUNK, roles.both_sides(*roles.ARM), roles.both_sides(*roles.LEG))
 
@@ -36,6 +32,3 @@ class WINDED_PT_bones(FatigueSubpanel):
                     else is_edited and role in roles.REQUIRED
                 )
                 line.prop_search(stored, attribute(role), armature.data, "bones")
-
-
-CLASSES = (WINDED_PT_bones,)

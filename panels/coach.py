@@ -13,14 +13,7 @@ from ..scene.coach.properties import panel_of
 from ..scene.properties.rows import Rows
 from .base import OpenSubpanel, RowList, Sidebar, Subpanel
 from .live import draw_header_stop
-from .widgets import (
-    draw_button,
-    draw_files,
-    draw_list,
-    draw_note,
-    draw_problem,
-    fields,
-)
+from .widgets import draw_button, draw_files, draw_list, draw_note, draw_problem, draw_props, fields
 
 NO_SCRIPT = "Suggest or load a script first."
 
@@ -44,9 +37,7 @@ class WINDED_PT_coach(Sidebar):
 
 
 def _draw_script(layout: UILayout, armature: Object) -> None:
-    column = fields(layout)
-    column.prop(panel_of(armature), "title")
-    column.prop(panel_of(armature), "show_feedback")
+    draw_props(fields(layout), panel_of(armature), "title", "show_feedback")
     try:
         editor.kept(armature)
     except WindedError as error:
@@ -119,17 +110,7 @@ class WINDED_PT_coach_bake(Subpanel):
             draw_note(layout, NO_SCRIPT)
             return
         column = fields(layout)
-        for name in ("repetitions", "mirror", "base"):
-            column.prop(panel, name)
+        draw_props(column, panel, "repetitions", "mirror", "base")
         if panel.base == "action":
             column.prop(panel, "base_action")
         draw_button(layout, "winded.bake_exercise", "Bake Coach")
-
-
-CLASSES = (
-    WINDED_UL_postures,
-    WINDED_UL_posture_joints,
-    WINDED_PT_coach,
-    WINDED_PT_coach_postures,
-    WINDED_PT_coach_bake,
-)

@@ -15,11 +15,7 @@ from ..scene.coach.properties import panel_of
 from .base import OpenSubpanel
 from .coach import NO_SCRIPT
 from .live import draw_counts, draw_key, draw_start, draw_stop
-from .widgets import (
-    draw_button,
-    draw_note,
-    draw_text,
-)
+from .widgets import draw_button, draw_note, draw_text
 
 if TYPE_CHECKING:
     from ..core.coach.assessment import Scorecard
@@ -94,6 +90,3 @@ def _draw_feed(layout: UILayout, feed: LiveSkeleton) -> None:
     else:
         draw_note(layout, "With no script, the performer is shown but not judged.")
     draw_counts(layout, feed.receiver.counts)
-
-
-CLASSES = (WINDED_PT_coach_assess, WINDED_PT_coach_live)

@@ -15,14 +15,7 @@ from ..scene.director.properties import panel_of
 from ..scene.properties.rows import Rows
 from ..scene.properties.selection import directed_character
 from .base import OrderedList, Sidebar
-from .widgets import (
-    draw_button,
-    draw_files,
-    draw_list,
-    draw_result_settings,
-    draw_text,
-    fields,
-)
+from .widgets import draw_button, draw_files, draw_list, draw_result_settings, draw_text, fields
 
 _ICONS = {
     "idle": "USER",
@@ -124,6 +117,3 @@ def _draw_take(layout: UILayout, panel: Any) -> None:
         box.prop(bpy.context.window_manager, "winded_allow_programs")
     draw_button(layout, "winded.direct", "Direct")
     layout.operator("winded.reset_direction", text="Reset", icon="LOOP_BACK")
-
-
-CLASSES = (WINDED_UL_instructions, WINDED_MT_instruction_types, WINDED_PT_director)

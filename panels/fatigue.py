@@ -7,21 +7,19 @@ from typing import Any
 import bpy
 from bpy.types import Action, Context, Menu, Object, UILayout
 
+from ..core.body.segments import ALL_REGIONS
+from ..core.fatigue.settings import JOINT_NAMES
 from ..core.fatigue.settings.presets import BUILT_IN, saved_presets
 from ..scene.actions import nla
 from ..scene.actions.sources import active_action, is_source_for
 from ..scene.display import histories, previews
 from ..scene.keying import results
+from ..scene.properties.dials import attribute
 from ..scene.properties.selection import active_character
 from ..scene.storage import records
 from ..scene.storage.presets import presets_folder
-from .base import RowList, Sidebar
-from .widgets import (
-    button_row,
-    draw_job,
-    draw_note,
-    draw_problem,
-)
+from .base import FatigueSubpanel, RowList, Sidebar
+from .widgets import button_row, draw_choices, draw_job, draw_note, draw_problem, draw_props
 
 _MOST_WARNINGS = 6
 
@@ -33,8 +31,7 @@ class WINDED_MT_presets(Menu):
     def draw(self, context: Context) -> None:
         layout, saved = self.layout, saved_presets(presets_folder())
         for names in (BUILT_IN, saved):
-            for name in names:
-                layout.operator("winded.apply_preset", text=name, translate=False).preset = name
+            draw_choices(layout, "winded.apply_preset", "preset", names)
             if names:
                 layout.separator()
         layout.operator_context = "INVOKE_DEFAULT"
@@ -75,8 +72,7 @@ class WINDED_PT_fatigue(Sidebar):
     def draw_for(self, layout: UILayout, armature: Object) -> None:
         dials = layout.column(align=True)
         dials.prop(armature.winded, "fatigue", slider=True)
-        dials.prop(armature.winded, "prior_seconds")
-        dials.prop(armature.winded, "build_up")
+        draw_props(dials, armature.winded, "prior_seconds", "build_up")
         _draw_scope(layout, armature)
         buttons = button_row(layout).split(factor=0.38, align=True)
         buttons.prop(armature.winded_display, "show_preview", icon="GHOST_ENABLED")
@@ -132,4 +128,23 @@ def _draw_warnings(layout: UILayout, armature: Object) -> None:
         draw_note(layout, f"And {rest} more: see the Info editor, or play the other results.")
 
 
-CLASSES = (WINDED_MT_presets, WINDED_UL_actions, WINDED_PT_fatigue)
+class WINDED_PT_effects(FatigueSubpanel):
+    bl_label = "Effects"
+
+    def draw_for(self, layout: UILayout, armature: Object) -> None:
+        column = layout.column(align=True)
+        draw_props(column, armature.winded, "legs", "balance", "slump", "breath", "tremor", "seed")
+
+
+class WINDED_PT_joints(FatigueSubpanel):
+    bl_label = "Joints (λ)"
+
+    def draw_for(self, layout: UILayout, armature: Object) -> None:
+        layout.use_property_split = False
+        column = layout.column(align=True)
+        for region in dict.fromkeys(ALL_REGIONS):
+            split = column.split(factor=0.3, align=True)
+            split.label(text=region.title())
+            row = split.row(align=True)
+            for joint in (joint for joint in JOINT_NAMES if joint.startswith(region)):
+                row.prop(armature.winded.lambdas, attribute(joint), text=joint.partition(".")[2])

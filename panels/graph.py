@@ -16,17 +16,20 @@ from ..scene.properties.rows import Rows
 from .base import OpenSubpanel, RowList, Sidebar
 from .widgets import (
     draw_button,
+    draw_choices,
     draw_files,
     draw_list,
     draw_note,
     draw_problem,
+    draw_props,
     draw_text,
     fields,
     sidebar_width,
 )
 
-_MOST_LEFT_OUT = 12
-_WIDE_PIXELS = 340
+_MOST_LEFT_OUT = 12  # clips listed with a reason; the list marks the others
+_WIDE_PIXELS = 340  # a wider sidebar has room for each clip's state too
+_SINGLE_TAKE_SUFFIXES = (".bvh", ".c3d", ".txt", ".csv")
 
 
 class WINDED_UL_graph_clips(RowList):
@@ -51,10 +54,7 @@ class WINDED_MT_graph_actions(Menu):
             "winded.add_clip_actions", text="All of This Rig's", icon="ARMATURE_DATA"
         )
         self.layout.separator()
-        for name in bpy.data.actions.keys():  # noqa: SIM118
-            self.layout.operator(
-                "winded.add_clip_actions", text=name, translate=False
-            ).action = name
+        draw_choices(self.layout, "winded.add_clip_actions", "action", bpy.data.actions.keys())
 
 
 class WINDED_MT_graph_clips(Menu):
@@ -98,18 +98,11 @@ class WINDED_PT_graph_clips(OpenSubpanel):
 def _draw_clip(layout: UILayout, clip: Any, overview: Overview | None) -> None:
     column, name = fields(layout), library.name_of(clip)
     column.prop(clip, "file" if clip.file else "action")
-    if (
-        clip.file
-        and not clip.take
-        and not clip.file.lower().endswith((".bvh", ".c3d", ".txt", ".csv"))
-    ):
+    if clip.file and not clip.take and not clip.file.lower().endswith(_SINGLE_TAKE_SUFFIXES):
         column.operator("winded.list_clip_takes", icon="LINENUMBERS_ON")
     column.prop(clip, "state", placeholder=guess_state(name) or "From its motion")
-    trim = column.column(align=True)
-    trim.prop(clip, "trim_start")
-    trim.prop(clip, "trim_end")
-    column.prop(clip, "mirror")
-    column.prop(clip, "cut")
+    draw_props(column.column(align=True), clip, "trim_start", "trim_end")
+    draw_props(column, clip, "mirror", "cut")
     if overview and name in overview.left_out:
         draw_problem(layout, overview.left_out[name])
 
@@ -146,13 +139,3 @@ def _draw_summary(layout: UILayout, panel: Any, overview: Overview) -> None:
             draw_text(body, f"{name}: {reason}", "DOT")
         if len(overview.left_out) > _MOST_LEFT_OUT:
             draw_note(body, "The others are marked in the list.")
-
-
-CLASSES = (
-    WINDED_UL_graph_clips,
-    WINDED_MT_graph_actions,
-    WINDED_MT_graph_clips,
-    WINDED_PT_graph,
-    WINDED_PT_graph_clips,
-    WINDED_PT_graph_build,
-)

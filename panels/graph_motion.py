@@ -11,13 +11,7 @@ from ..scene.graph.properties import panel_of
 from ..scene.properties.rows import Rows
 from ..scene.properties.selection import active_character
 from .base import OpenSubpanel, OrderedList, Subpanel
-from .widgets import (
-    draw_button,
-    draw_list,
-    draw_note,
-    draw_result_settings,
-    fields,
-)
+from .widgets import draw_button, draw_choices, draw_list, draw_note, draw_result_settings, fields
 
 
 class WINDED_UL_graph_steps(OrderedList):
@@ -34,8 +28,8 @@ class WINDED_MT_graph_states(Menu):
     bl_description = "Add one of the graph's states to the list"
 
     def draw(self, context: Context) -> None:
-        for name in record.variants_by_state(panel_of(active_character(context)).graph):
-            self.layout.operator("winded.add_graph_step", text=name, translate=False).state = name
+        states = record.variants_by_state(panel_of(active_character(context)).graph)
+        draw_choices(self.layout, "winded.add_graph_step", "state", states)
 
 
 class WINDED_MT_graph_variants(Menu):
@@ -45,12 +39,9 @@ class WINDED_MT_graph_variants(Menu):
     def draw(self, context: Context) -> None:
         panel = panel_of(active_character(context))
         step = panel.steps[panel.step_index]
-        for name in record.variants_by_state(panel.graph).get(step.state, ()):
-            if name not in step.weights:
-                button = self.layout.operator(
-                    "winded.blend_graph_variant", text=name, translate=False
-                )
-                button.variant = name
+        variants = record.variants_by_state(panel.graph).get(step.state, ())
+        unused = [name for name in variants if name not in step.weights]
+        draw_choices(self.layout, "winded.blend_graph_variant", "variant", unused)
 
 
 class WINDED_PT_graph_generate(OpenSubpanel):
@@ -129,12 +120,3 @@ class WINDED_PT_graph_retarget(Subpanel):
         column.prop(panel, "source")
         column.prop(panel, "source_action" if panel.source else "source_file")
         draw_button(layout, "winded.retarget", "Retarget")
-
-
-CLASSES = (
-    WINDED_UL_graph_steps,
-    WINDED_MT_graph_states,
-    WINDED_MT_graph_variants,
-    WINDED_PT_graph_generate,
-    WINDED_PT_graph_retarget,
-)

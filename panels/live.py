@@ -8,7 +8,7 @@ from bpy.types import UILayout
 
 from ..core.live.udp import Counts
 from ..scene.live import session
-from .widgets import button_row, draw_button, draw_problem, draw_text, fields
+from .widgets import button_row, draw_button, draw_problem, draw_props, draw_text, fields
 
 
 def draw_header_stop(layout: UILayout) -> None:
@@ -17,9 +17,7 @@ def draw_header_stop(layout: UILayout) -> None:
 
 
 def draw_start(layout: UILayout, panel: Any, operator: str) -> None:
-    column = fields(layout)
-    column.prop(panel, "host")
-    column.prop(panel, "port")
+    draw_props(fields(layout), panel, "host", "port")
     draw_button(layout, operator, "Start")
     if problem := session.obstacle(panel.host) or session.problem():
         draw_problem(layout, problem)

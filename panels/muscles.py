@@ -14,14 +14,7 @@ from ..scene.muscles.properties import chosen_name, has_muscles
 from ..scene.properties.rows import Rows
 from ..scene.properties.selection import active_character
 from .base import OpenSubpanel, RowList, Sidebar, Subpanel
-from .widgets import (
-    draw_button,
-    draw_files,
-    draw_list,
-    draw_note,
-    draw_problem,
-    fields,
-)
+from .widgets import draw_button, draw_files, draw_list, draw_note, draw_problem, draw_props, fields
 
 
 class WINDED_UL_muscles(RowList):
@@ -55,7 +48,7 @@ class WINDED_PT_muscles(Sidebar):
         draw_files(layout, "winded.load_muscles", "winded.save_muscles", "winded.remove_muscles")
 
 
-class _Subpanel(Subpanel):
+class _MuscleSubpanel(Subpanel):
     bl_parent_id = "WINDED_PT_muscles"
 
     @classmethod
@@ -64,7 +57,7 @@ class _Subpanel(Subpanel):
         return has_muscles(armature) and not _problem(armature)
 
 
-class WINDED_PT_muscle_groups(_Subpanel):
+class WINDED_PT_muscle_groups(_MuscleSubpanel):
     bl_label = "Groups"
 
     def draw_for(self, layout: UILayout, armature: Object) -> None:
@@ -73,7 +66,7 @@ class WINDED_PT_muscle_groups(_Subpanel):
             grid.prop(group, "is_shown", text=group.name, toggle=True, translate=False)
 
 
-class WINDED_PT_muscle_lines(_Subpanel, OpenSubpanel):
+class WINDED_PT_muscle_lines(_MuscleSubpanel, OpenSubpanel):
     bl_label = "Lines"
 
     def draw_for(self, layout: UILayout, armature: Object) -> None:
@@ -113,8 +106,7 @@ def _draw_look(layout: UILayout, armature: Object) -> None:
     if own.use_render:
         draw_note(layout, "Renders show the lines once the skin is hidden or see-through.")
     column = fields(layout)
-    column.prop(own, "thickness")
-    column.prop(own, "colour")
+    draw_props(column, own, "thickness", "colour")
     if own.colour == "elongation":
         column.prop(own, "reference")
     elif own.colour != "plain":
@@ -134,17 +126,11 @@ def _draw_path(layout: UILayout, muscle: Muscle) -> None:
             _button(row, index, "select", "MESH_CYLINDER", stop.cylinder)
             _button(row, index, "flip", "ARROW_LEFTRIGHT")
         row.operator("winded.attach_muscle_stop", text="", icon="BONE_DATA").stop = index
-        for change, icon in (
-            ("add_point", "ADD"),
-            ("add_cylinder", "MESH_CIRCLE"),
-            ("remove", "X"),
-        ):
-            _button(row, index, change, icon)
+        _button(row, index, "add_point", "ADD")
+        _button(row, index, "add_cylinder", "MESH_CIRCLE")
+        _button(row, index, "remove", "X")
 
 
 def _button(row: UILayout, stop: int, change: str, icon: str, text: str = "") -> None:
     button = row.operator("winded.change_muscle_stop", text=text, icon=icon, translate=False)
     button.stop, button.change = stop, change
-
-
-CLASSES = (WINDED_UL_muscles, WINDED_PT_muscles, WINDED_PT_muscle_groups, WINDED_PT_muscle_lines)

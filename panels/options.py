@@ -4,44 +4,35 @@ from __future__ import annotations
 
 from bpy.types import Object, UILayout
 
-from ..core.body.segments import ALL_REGIONS
-from ..core.fatigue.settings import JOINT_NAMES
 from ..scene.properties.dials import attribute
 from .base import FatigueSubpanel
-from .widgets import (
-    draw_frame_range,
-)
+from .widgets import draw_frame_range, draw_problem, draw_props
 
 
-class WINDED_PT_effects(FatigueSubpanel):
-    bl_label = "Effects"
+class WINDED_PT_timing(FatigueSubpanel):
+    bl_label = "Timing"
 
     def draw_for(self, layout: UILayout, armature: Object) -> None:
+        panel = armature.winded
+        layout.row().prop(panel, "loop", expand=True)
+        layout.prop(panel, "levels", placeholder="0, 0.3, 0.6")
+        layout.prop(panel, "after")
         column = layout.column(align=True)
-        for name in ("legs", "balance", "slump", "breath", "tremor", "seed"):
-            column.prop(armature.winded, name)
-
-
-class WINDED_PT_joints(FatigueSubpanel):
-    bl_label = "Joints (λ)"
-
-    def draw_for(self, layout: UILayout, armature: Object) -> None:
-        layout.use_property_split = False
-        column = layout.column(align=True)
-        for region in dict.fromkeys(ALL_REGIONS):
-            split = column.split(factor=0.3, align=True)
-            split.label(text=region.title())
-            row = split.row(align=True)
-            for joint in (joint for joint in JOINT_NAMES if joint.startswith(region)):
-                row.prop(armature.winded.lambdas, attribute(joint), text=joint.partition(".")[2])
+        column.prop(panel, "repeat")
+        if panel.repeat > 1:
+            column.prop(panel, "rest_every")
+            if panel.rest_every:
+                column.prop(panel, "rest_seconds")
+        layout.prop(panel, "slowing")
+        if panel.output == "layer" and (panel.repeat > 1 or panel.slowing):
+            draw_problem(layout, "A layer cannot repeat or slow; set Output to Action.")
 
 
 class WINDED_PT_body(FatigueSubpanel):
     bl_label = "Body"
 
     def draw_for(self, layout: UILayout, armature: Object) -> None:
-        for name in ("height", "mass", "sex", "strength", "up_axis"):
-            layout.prop(armature.winded, name)
+        draw_props(layout, armature.winded, "height", "mass", "sex", "strength", "up_axis")
 
 
 class WINDED_PT_result(FatigueSubpanel):
@@ -54,13 +45,3 @@ class WINDED_PT_result(FatigueSubpanel):
         if panel.key_mode == "reduced":
             layout.prop(panel, "tolerance")
         draw_frame_range(layout, panel, "blend_seconds")
-
-
-class WINDED_PT_files(FatigueSubpanel):
-    bl_label = "Files"
-
-    def draw_for(self, layout: UILayout, armature: Object) -> None:
-        row = layout.row(align=True)
-        row.operator("winded.import_motion", text="Import", icon="IMPORT")
-        row.operator("winded.export_motion", text="Export", icon="EXPORT")
-        layout.operator("winded.add_demo_character", icon="OUTLINER_OB_ARMATURE")

@@ -10,10 +10,7 @@ from ..core.fatigue.solve.conditions import LIMBS
 from ..scene.properties.dials import attribute
 from ..scene.properties.rows import Rows
 from .base import FatigueSubpanel, RowList
-from .widgets import (
-    draw_frame_range,
-    draw_list,
-)
+from .widgets import draw_frame_range, draw_list
 
 
 class WINDED_UL_props(RowList):
@@ -65,6 +62,3 @@ def _keyable(layout: UILayout) -> UILayout:
     column = layout.column(align=True)
     column.use_property_decorate = True
     return column
-
-
-CLASSES = (WINDED_UL_props, WINDED_PT_props)

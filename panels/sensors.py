@@ -24,6 +24,7 @@ from .widgets import (
     draw_list,
     draw_note,
     draw_problem,
+    draw_props,
     draw_text,
     fields,
 )
@@ -114,7 +115,9 @@ def _draw_feed(layout: UILayout, feed: LiveSensors) -> None:
         row, source = column.split(factor=0.36), worn.get(limb)
         row.active = source is not None and not source.is_silent(time.monotonic())
         row.label(text=spoken(limb).title())
-        row.label(text=_trace(feed.levels[:, limb]) if row.active else "No signal", translate=False)
+        row.label(
+            text=_sparkline(feed.levels[:, limb]) if row.active else "No signal", translate=False
+        )
         if source:
             _draw_device(column, source.name)
     for source in (source for source in receiver.sources if source.limb is None):
@@ -130,7 +133,7 @@ def _draw_device(layout: UILayout, name: str) -> None:
     menu.device = name
 
 
-def _trace(levels: Array) -> str:
+def _sparkline(levels: Array) -> str:
     """The last seconds as bars, each as high as the reading strayed from gravity."""
     strays = np.nan_to_num(abs(levels - ONE_G)).reshape(_BAR_COUNT, -1).max(axis=1)
     heights = np.sqrt(np.minimum(strays / _FULL_BAR, 1)) * (len(_BARS) - 1)
@@ -148,9 +151,7 @@ class WINDED_PT_sensors_takes(Subpanel):
 
     def draw_for(self, layout: UILayout, armature: Object) -> None:
         panel = panel_of(armature)
-        column = fields(layout)
-        column.prop(panel, "label")
-        column.prop(panel, "seconds")
+        draw_props(fields(layout), panel, "label", "seconds")
         draw_button(layout, "winded.record_sensor_take", "Record Take")
         if (feed := live.running()) and feed.prompt:
             draw_note(layout, feed.prompt)
@@ -160,13 +161,3 @@ class WINDED_PT_sensors_takes(Subpanel):
             Rows(panel, "takes"),
             remove="winded.remove_sensor_take",
         )
-
-
-CLASSES = (
-    WINDED_UL_sensor_takes,
-    WINDED_PT_sensors,
-    WINDED_PT_sensors_recognizer,
-    WINDED_PT_sensors_file,
-    WINDED_PT_sensors_live,
-    WINDED_PT_sensors_takes,
-)

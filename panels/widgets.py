@@ -7,12 +7,13 @@ that is set runs from 0 to 1, as in scripts, and one that is measured is shown i
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
 from bpy.types import UILayout
 
-from ..operators.base import Stepping
+from ..operators.base import ModalJob
 from ..scene.properties.rows import Rows
 
 _LETTER_PIXELS, _MARGIN_PIXELS = 6.0, 75
@@ -27,17 +28,19 @@ def fields(layout: UILayout) -> UILayout:
     return column
 
 
+def draw_props(layout: UILayout, group: Any, *names: str) -> None:
+    for name in names:
+        layout.prop(group, name)
+
+
 def draw_frame_range(layout: UILayout, group: Any, *others: str) -> None:
     layout.prop(group, "use_frame_range")
     if group.use_frame_range:
-        column = layout.column(align=True)
-        for name in ("frame_start", "frame_end", *others):
-            column.prop(group, name)
+        draw_props(layout.column(align=True), group, "frame_start", "frame_end", *others)
 
 
 def draw_result_settings(layout: UILayout, group: Any) -> None:
-    layout.prop(group, "seed")
-    layout.prop(group, "frame_start")
+    draw_props(layout, group, "seed", "frame_start")
     layout.prop(group, "result_name", placeholder="Automatic")
 
 
@@ -78,10 +81,16 @@ def draw_button(layout: UILayout, operator: str, text: str) -> None:
 def draw_job(layout: UILayout, operator: str, text: str) -> None:
     """A button that gives way to the progress of its job."""
     running = {each.bl_idname for each in bpy.context.window.modal_operators}
-    if Stepping.progress is not None and operator.replace("winded.", "WINDED_OT_") in running:
-        layout.progress(factor=Stepping.progress, text=f"{Stepping.progress:.0%}, Esc to cancel")
+    if ModalJob.progress is not None and operator.replace("winded.", "WINDED_OT_") in running:
+        layout.progress(factor=ModalJob.progress, text=f"{ModalJob.progress:.0%}, Esc to cancel")
     else:
         layout.operator(operator, text=text, icon="PLAY")
+
+
+def draw_choices(layout: UILayout, operator: str, keyword: str, names: Iterable[str]) -> None:
+    """Draw a menu entry for each name, which gives that name to the operator as `keyword`."""
+    for name in names:
+        setattr(layout.operator(operator, text=name, translate=False), keyword, name)
 
 
 def draw_files(layout: UILayout, *operators: str) -> None:

@@ -9,9 +9,8 @@ import bpy
 from bpy.types import Object
 
 from ..core.errors import WindedError, unknown
+from ..core.fatigue.settings.values import LAST_FRAME
 from ..core.files import StrPath
-
-_LAST_FRAME = 1_048_574  # Blender's
 
 
 def check_name(name: object) -> None:
@@ -20,7 +19,7 @@ def check_name(name: object) -> None:
 
 
 def check_first_frame(frame: object) -> None:
-    if frame is not None and not (isinstance(frame, Real) and abs(float(frame)) < _LAST_FRAME):
+    if frame is not None and not (isinstance(frame, Real) and abs(float(frame)) < LAST_FRAME):
         raise WindedError(f"The first frame cannot be {frame!r}; give one of Blender's frames.")
 
 

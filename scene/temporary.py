@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from functools import cache
 from pathlib import Path
@@ -13,10 +13,13 @@ from typing import Any, TextIO
 
 import bpy
 import numpy as np
-from bpy.types import ID, Object, Scene
+from bpy.types import Object, Scene
 
 from ..core.arrays import Array
 from ..core.skeleton.channels import REST_VALUES
+
+NewData = Callable[..., list[Any]]
+"""A function that lists new data-blocks: those of the kinds given, such as "actions", or all."""
 
 _KINDS_OF_DATA = (
     *("objects", "collections", "actions", "armatures", "meshes", "curves", "materials"),
@@ -116,28 +119,34 @@ def scratch_scene() -> Iterator[Scene]:
         bpy.data.scenes.remove(scene)
 
 
-class NewData:
-    """Tells the data made since it was created. As a context, it removes that data on an error."""
+def watch_new_data() -> NewData:
+    """Return a function that lists the data-blocks made from now on."""
+    known = {item.session_uid for kind in _KINDS_OF_DATA for item in getattr(bpy.data, kind)}
 
-    def __init__(self) -> None:
-        self._known = {item.session_uid for item in self._all()}
+    def new(*kinds: str) -> list[Any]:
+        items = (item for kind in kinds or _KINDS_OF_DATA for item in getattr(bpy.data, kind))
+        return [item for item in items if item.session_uid not in known]
 
-    def of(self, kind: str) -> list[Any]:
-        return [item for item in getattr(bpy.data, kind) if item.session_uid not in self._known]
+    return new
 
-    def remove(self) -> None:
-        bpy.data.batch_remove([item for item in self._all() if item.session_uid not in self._known])
 
-    def __enter__(self) -> NewData:
-        return self
+@contextmanager
+def rollback_on_error() -> Iterator[NewData]:
+    """Remove the data-blocks that the block made, if it fails or is cancelled."""
+    new = watch_new_data()
+    try:
+        yield new
+    except BaseException:
+        bpy.data.batch_remove(new())
+        raise
 
-    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        if failure:
-            self.remove()
 
-    @staticmethod
-    def _all() -> list[ID]:
-        return [item for kind in _KINDS_OF_DATA for item in getattr(bpy.data, kind)]
+@contextmanager
+def scratch_data() -> Iterator[NewData]:
+    """Remove the data-blocks that the block made, however it ends."""
+    with rollback_on_error() as new:
+        yield new
+    bpy.data.batch_remove(new())
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from argparse import Namespace
 from ...core.batch import stamps
 from ...core.files import expanded
 from ...core.progress import finish
-from ...scene.drawing.statues import is_rendered_row
+from ...scene.drawing.lineup import is_rendered_row
 from ..demo import demo_files, run_demo
 
 

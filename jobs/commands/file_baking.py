@@ -23,7 +23,7 @@ from ...core.progress import finish
 from ...core.version import version
 from ...scene.actions.sources import Source, actions_for, bakeable_actions
 from ...scene.actions.tracks import find_action
-from ...scene.drawing.statues import is_rendered_row
+from ...scene.drawing.lineup import is_rendered_row
 from ...scene.io.exporting import export_file
 from ...scene.io.importing import opening_warnings
 from ...scene.keying import results

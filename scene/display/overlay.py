@@ -20,7 +20,7 @@ CAPACITY = Scale(
 )
 _GHOST = np.array([0.2, 0.55, 1.0, 0.6])
 _PULL = 0.2  # of the stature: enough to show the ghost through its own character
-_DOT = 0.035  # of the longest limb
+_DOT_RADIUS = 0.035  # of the longest limb
 
 
 def _in_view(switch: str) -> list[Object]:
@@ -49,11 +49,11 @@ def _draw_result(armature: Object) -> None:
         _draw_joints(kept.joints(armature), kept.history.capacity_at(frame))
 
 
-def _draw_joints(places: Array, capacity: Array) -> None:
+def _draw_joints(positions: Array, capacity: Array) -> None:
     # After trunk and neck come the four limbs, whose lengths do not change with the pose.
-    limb = np.nanmax([0.0, *norm(np.diff(places[2:].reshape(4, 3, 3), axis=1)).sum(axis=1)])
-    is_there = np.isfinite(places).all(axis=1)
-    paint.dots(places[is_there], CAPACITY(capacity[is_there]), _DOT * limb)
+    limb = np.nanmax([0.0, *norm(np.diff(positions[2:].reshape(4, 3, 3), axis=1)).sum(axis=1)])
+    is_there = np.isfinite(positions).all(axis=1)
+    paint.dots(positions[is_there], CAPACITY(capacity[is_there]), _DOT_RADIUS * limb)
 
 
 def _draw_bodies() -> None:

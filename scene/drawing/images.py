@@ -15,7 +15,7 @@ from ...core.errors import WindedError
 from ...core.plot.drawing import Drawing
 from ...core.plot.raster import to_pixels, to_png
 from ...core.plot.svg import to_svg
-from ..temporary import NewData
+from ..temporary import scratch_data
 
 SUFFIXES = (".png", ".svg")
 _MARK = "winded_drawing"
@@ -70,8 +70,7 @@ def show_image(image: Image) -> None:
 
 
 def _png(drawing: Drawing) -> bytes:
-    made = NewData()
-    try:
+    with scratch_data():
         # Only the built-in font falls back on others, for the scripts that it lacks.
         any_script, interface = _Font(None), _Font(_interface_font())
 
@@ -79,8 +78,6 @@ def _png(drawing: Drawing) -> bytes:
             return (interface if _IN_INTERFACE_FONT.fullmatch(words) else any_script).set(words)
 
         return to_png(to_pixels(drawing, typeface))
-    finally:
-        made.remove()
 
 
 def _interface_font() -> Path | None:

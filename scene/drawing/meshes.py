@@ -35,13 +35,9 @@ def add_skin(armature: Object, figure: Mannequin) -> Object:
     return skin
 
 
-def belongings(armature: Object) -> list[Object]:
+def attached_objects(armature: Object) -> list[Object]:
     """The meshes and empties that the armature carries or deforms, but for its bones' shapes."""
-    skinned = (
-        item
-        for item in bpy.context.scene.objects
-        if item.type == "MESH" and item.find_armature() == armature
-    )
+    skinned = (item for item in bpy.context.scene.objects if _is_skin(item, armature))
     shapes = {bone.custom_shape for bone in armature.pose.bones}
     found = dict.fromkeys([*armature.children_recursive, *skinned])
     own = (item for item in found if not is_part(item))  # muscles are not for export
@@ -61,20 +57,24 @@ def rendered_skin(armature: Object) -> Array | None:
     return np.concatenate(parts) if parts else None
 
 
+def _is_skin(item: Object, armature: Object) -> bool:
+    return item.type == "MESH" and item.find_armature() == armature
+
+
 def _skins(armature: Object) -> Iterator[tuple[Object, Array]]:
-    for item in belongings(armature):
-        if item.type == "MESH" and item.find_armature() == armature and item.data.vertices:
+    for item in attached_objects(armature):
+        if _is_skin(item, armature) and item.data.vertices:
             world = item.matrix_world
             if item.hide_viewport and item.parent == armature and item.parent_type == "OBJECT":
                 # Blender does not keep a disabled object's matrix up to date.
                 world = armature.matrix_world @ item.matrix_parent_inverse @ item.matrix_basis
-            yield item, placed(vertices_of(item.data), world)
+            yield item, transform_points(vertices_of(item.data), world)
 
 
 def triangles(evaluated: Object) -> tuple[Array, Array]:
     """An evaluated mesh object's vertices in the world, and its triangles."""
     mesh = evaluated.data
-    return placed(vertices_of(mesh), evaluated.matrix_world), faces_of(mesh)
+    return transform_points(vertices_of(mesh), evaluated.matrix_world), faces_of(mesh)
 
 
 def vertices_of(mesh: Mesh) -> Array:
@@ -90,6 +90,6 @@ def faces_of(mesh: Mesh) -> Array:
     return faces
 
 
-def placed(points: Array, matrix: ArrayLike) -> Array:
+def transform_points(points: Array, matrix: ArrayLike) -> Array:
     rows = np.array(matrix)[:3]
     return points @ rows[:, :3].T + rows[:, 3]

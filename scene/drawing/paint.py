@@ -35,7 +35,7 @@ def polylines(points: Array, counts: Array, colours: Array, width: float, *, thr
     shader = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
     content = {
         "pos": points.astype("f4")[(firsts[:, None] + [0, 1]).ravel()],
-        "color": np.repeat(_for_display(colours), 2 * (counts - 1), axis=0),
+        "color": np.repeat(_to_srgb(colours), 2 * (counts - 1), axis=0),
     }
     batch = batch_for_shader(shader, "LINES", content)
     shader.bind()
@@ -74,7 +74,7 @@ def solid(vertices: Array, normals: Array, triangles: Array, colour: Array, pull
     light = 0.2 + 0.8 * dot(facing, _LIGHT).clip(0)[:, None] ** 1.5 + 0.5 * rim
     shades = np.hstack([colour[:3] * light, colour[3] + (1 - colour[3]) * rim]).clip(0, 1)
     shader = gpu.shader.from_builtin("SMOOTH_COLOR")
-    content = {"pos": seen.astype("f4"), "color": _for_display(shades)}
+    content = {"pos": seen.astype("f4"), "color": _to_srgb(shades)}
     batch = batch_for_shader(shader, "TRIS", content, indices=triangles.astype("i4"))
     with gpu.matrix.push_pop():
         gpu.matrix.load_identity()
@@ -99,7 +99,7 @@ def dots(centres: Array, colours: Array, radius: float) -> None:
     shader = gpu.shader.from_builtin("SMOOTH_COLOR")
     content = {
         "pos": points.reshape(-1, 3).astype("f4"),
-        "color": np.repeat(_for_display(shades.reshape(-1, 4)), len(fan), axis=0),
+        "color": np.repeat(_to_srgb(shades.reshape(-1, 4)), len(fan), axis=0),
     }
     batch_for_shader(shader, "TRIS", content).draw(shader)
 
@@ -109,7 +109,7 @@ def legend(scale: Scale, left: float, bottom: float, size: float) -> None:
     width, height = _BAR[0] * size, _BAR[1] * size
     shares = np.linspace(0, 1, 33)
     corners = [(left + s * width, bottom + y, 0) for s in shares for y in (0, height)]
-    colours = np.repeat(_for_display(scale.ramp(shares)), 2, axis=0)
+    colours = np.repeat(_to_srgb(scale.ramp(shares)), 2, axis=0)
     shader = gpu.shader.from_builtin("SMOOTH_COLOR")
     batch_for_shader(shader, "TRI_STRIP", {"pos": corners, "color": colours}).draw(shader)
     caption(scale.title, left, bottom + height + 6 * size, 11 * size)
@@ -128,6 +128,6 @@ def caption(text: str, x: float, y: float, points: float) -> None:
     blf.disable(0, blf.SHADOW)
 
 
-def _for_display(colours: Array) -> Array:
+def _to_srgb(colours: Array) -> Array:
     """Built-in shaders take sRGB."""
     return np.hstack([colours[:, :3] ** (1 / 2.2), colours[:, 3:]]).astype("f4")

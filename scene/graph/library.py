@@ -60,7 +60,7 @@ def list_takes(armature: Object) -> int:
     """Replace the highlighted file by one row for each of its actions. Returns their number."""
     panel = panel_of(armature)
     index, whole = panel.clip_index, ingredient(panel.clips[panel.clip_index])
-    with figures.imported(Path(whole.file)) as (_, actions):
+    with figures.temporary_import(Path(whole.file)) as (_, actions):
         names = list(actions)
     if names[1:]:
         Rows(panel, "clips").remove(index)

@@ -17,7 +17,7 @@ from ...core.errors import WindedError
 from ...core.formats.ground_points import read_ground_points
 from ..actions.sources import metres_per_unit
 from ..arguments import full_path
-from ..drawing.meshes import placed, vertices_of
+from ..drawing.meshes import transform_points, vertices_of
 
 _LEVEL = 0.02  # metres of rise that still count as level
 _TOUCHING = 0.01
@@ -106,7 +106,7 @@ def _evaluated(item: Object, *, with_modifiers: bool) -> list[Array]:
         mesh, world = shown.to_mesh(), np.array(shown.matrix_world)
         stack.callback(shown.to_mesh_clear)
         lines = [] if mesh is None or mesh.polygons else _chains(mesh)
-        return [placed(line, world) * metres_per_unit() for line in lines]
+        return [transform_points(line, world) * metres_per_unit() for line in lines]
 
 
 def _chains(mesh: Mesh) -> Iterator[Array]:

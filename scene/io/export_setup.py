@@ -14,7 +14,7 @@ from ...core.progress import finish
 from ..actions import nla
 from ..actions.sources import Source, frame_rate_settings, scene_rate
 from ..actions.tracks import Track, all_strips, retime_action
-from ..drawing.meshes import belongings
+from ..drawing.meshes import attached_objects
 from ..sampling.stage import presented, staged
 from ..temporary import keeping_frame, selecting, setting
 from .origins import is_import_holder, origin_of
@@ -30,7 +30,9 @@ def cast_of(armature: Object, props: Sequence[Object] = (), *, with_meshes: bool
         while objects[-1].parent:
             objects.append(objects[-1].parent)
     if with_meshes:
-        objects += belongings(armature) + [c for prop in props for c in prop.children_recursive]
+        objects += attached_objects(armature) + [
+            c for prop in props for c in prop.children_recursive
+        ]
     return list(dict.fromkeys(objects))
 
 

@@ -28,7 +28,15 @@ from ..actions.sources import Source, metres_per_unit, scene_rate, set_scene_rat
 from ..actions.tracks import all_strips, retime_action
 from ..rigs import check_armature, read_humanoid
 from ..sampling.stage import staged
-from ..temporary import NewData, select, selecting, setting, silence
+from ..temporary import (
+    NewData,
+    rollback_on_error,
+    select,
+    selecting,
+    setting,
+    silence,
+    watch_new_data,
+)
 from . import c3d, externals
 from .armatures import FIRST_FRAME, GLANCES, add_clip
 from .origins import Origin, origin_of, write_origin
@@ -46,10 +54,10 @@ def import_file(
         )
     options = c3d_options if file.suffix.lower() == ".c3d" else {}
     known = {item.session_uid for item in externals.all_data()}
-    with NewData() as new, selecting([]):
+    with rollback_on_error() as new, selecting([]):
         reader(file, adopt_rate, **options)
         ledger.note_read([*parts(file), *externals.external_files()])
-        armatures = by_likelihood(new.of("objects"))
+        armatures = by_likelihood(new("objects"))
         if not armatures:
             raise WindedError(f"'{file.name}' holds no armature; export it with its skeleton.")
         for armature in armatures:
@@ -130,20 +138,20 @@ def _read_kinect(file: Path, adopt_rate: bool) -> None:
 
 
 def _read_gltf(file: Path, adopt_rate: bool) -> None:
-    rate, new = check_gltf(file) or scene_rate(), NewData()
+    rate, new = check_gltf(file) or scene_rate(), watch_new_data()
     # The importer multiplies by the frame rate's base, where it should divide.
     with setting(bpy.context.scene.render, fps=max(round(rate), 1), fps_base=1.0):
         options = {"filepath": str(file), "disable_bone_shape": True, "import_scene_extras": False}
         _run(file, lambda: compat.call(bpy.ops.import_scene.gltf, **options))
-    for armature in by_likelihood(new.of("objects"))[:1]:
-        for action in new.of("actions"):
+    for armature in by_likelihood(new("objects"))[:1]:
+        for action in new("actions"):
             action.name = compat.gltf_take_name(action, armature)
     _settle(file, new, Origin(file.suffix.lower(), rate), max(round(rate), 1), 0, adopt_rate)
 
 
 def _read_fbx(file: Path, adopt_rate: bool) -> None:
     check_fbx(file)
-    scene, new = bpy.context.scene, NewData()
+    scene, new = bpy.context.scene, watch_new_data()
     importers = compat.fbx_importers()
     # The importers overwrite the scene's rate with the file's.
     with setting(scene.render, fps=scene.render.fps, fps_base=scene.render.fps_base):
@@ -152,7 +160,7 @@ def _read_fbx(file: Path, adopt_rate: bool) -> None:
                 _run(file, partial(importer, filepath=str(file)))
                 break
             except WindedError:
-                new.remove()
+                bpy.data.batch_remove(new())
                 if importer is importers[-1]:
                     raise
         rate = usual_rate(scene_rate())
@@ -161,7 +169,7 @@ def _read_fbx(file: Path, adopt_rate: bool) -> None:
 
 def _read_blend(file: Path, adopt_rate: bool) -> None:
     """Append its armatures and their meshes, as they are, but for their timing."""
-    new = NewData()
+    new = watch_new_data()
 
     def append() -> set[str]:
         with bpy.data.libraries.load(str(file)) as (inside, wanted):
@@ -169,7 +177,7 @@ def _read_blend(file: Path, adopt_rate: bool) -> None:
         return {"FINISHED"}
 
     _run(file, append)
-    scenes = new.of("scenes")
+    scenes = new("scenes")
     rate = usual_rate(scene_rate(scenes[0])) if scenes else scene_rate()
     for scene in scenes:
         for collection in scene.collection.children:
@@ -201,25 +209,25 @@ def _settle(
     if adopt_rate and origin.rate:
         set_scene_rate(origin.rate)
     if abs((stretch := scene_rate() / keyed_rate) - 1) > 1e-6:
-        for action in new.of("actions"):
+        for action in new("actions"):
             retime_action(action, stretch, first_frame, first_frame)
         for strip in (
-            strip for item in new.of("objects") for strip in all_strips(item) if strip.action
+            strip for item in new("objects") for strip in all_strips(item) if strip.action
         ):
             start = first_frame + (strip.frame_start - first_frame) * stretch
             strip.action_frame_start, strip.action_frame_end = strip.action.frame_range
             strip.frame_start_ui = start
-    for action in new.of("actions"):
+    for action in new("actions"):
         if "mixamo.com" in action.name:  # as every one of Mixamo's takes is called
             action.name = file.stem
     bpy.context.view_layer.update()
-    armatures = by_likelihood(new.of("objects"))
+    armatures = by_likelihood(new("objects"))
     for armature in armatures:
         write_origin(armature, origin)
     with suppress(WindedError):  # what is no humanoid stays as it came
         if armatures:
             _stand_up(
-                armatures[0], [item for item in new.of("objects") if item.parent is None], origin
+                armatures[0], [item for item in new("objects") if item.parent is None], origin
             )
 
 

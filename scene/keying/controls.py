@@ -38,8 +38,8 @@ def body_controls(armature: Object, humanoid: Humanoid, links: Links) -> list[Co
     link_of = riders(humanoid, links)
     if (pelvis := humanoid.roles["pelvis"]) in links:
         line = [armature.pose.bones[pelvis], *armature.pose.bones[pelvis].parent_recursive]
-        # A pelvis that is fixed to its parent travels with the nearest bone that is free to.
-        fixed = len(list(takewhile(lambda bone: not _can_travel(bone), line)))
+        # A pelvis that is fixed to its parent moves with the nearest bone that is free to.
+        fixed = len(list(takewhile(lambda bone: not _can_translate(bone), line)))
         link_of |= {bone.name: pelvis for bone in line[: fixed + 1]}
     inherited: dict[str, str | None] = {}
     controls = []
@@ -48,7 +48,7 @@ def body_controls(armature: Object, humanoid: Humanoid, links: Links) -> list[Co
         inherited[bone.name] = link_of.get(bone.name, from_parent)
         if inherited[bone.name] != from_parent:
             is_root = bone.parent is None and inherited[bone.name] == pelvis
-            travels = is_root or _can_travel(armature.pose.bones[bone.name])
+            travels = is_root or _can_translate(armature.pose.bones[bone.name])
             controls.append(Control(bone.name, inherited[bone.name], travels=travels))
     return controls
 
@@ -74,20 +74,15 @@ def find_controls(
             int(pick(v[:, 0])) for v in values if np.ptp(v) for pick in (np.argmin, np.argmax)
         ]
     found: dict[str, Control] = {}
+    preference = {b: (not b.startswith(MECHANISM_PREFIXES), b in keyed) for b in candidates}
     for frame in frames[list(dict.fromkeys(states))[:_MOST_STATES]]:
         nudges = _nudge(stage, humanoid, links, candidates, paths, frame)
-        preference = {
-            bone: (not bone.startswith(MECHANISM_PREFIXES), bone in keyed) for bone in candidates
-        }
-        found |= {
-            control.bone: control
-            for control in choose_controls(humanoid, links, nudges, preference)
-        }
+        found |= {c.bone: c for c in choose_controls(humanoid, links, nudges, preference)}
         yield 1.0
     return [
         replace(
             found[bone.name],
-            travels=found[bone.name].travels and _can_travel(armature.pose.bones[bone.name]),
+            travels=found[bone.name].travels and _can_translate(armature.pose.bones[bone.name]),
         )
         for bone in armature.data.bones
         if bone.name in found
@@ -108,9 +103,7 @@ def with_idle_goals(armature: Object, humanoid: Humanoid, controls: list[Control
             continue
         place = bones[end].head_local
         near = _NEAR_SHARE * (place - bones[humanoid.roles[limb.upper]].head_local).length
-        for target in (
-            target for target in targets if (target.head_local - place).length < near / 4
-        ):
+        for target in (t for t in targets if (t.head_local - place).length < near / 4):
             line = [bone for bone in (target, *target.parent_recursive) if bone.name not in busy]
             handles = [
                 bone.name
@@ -122,7 +115,7 @@ def with_idle_goals(armature: Object, humanoid: Humanoid, controls: list[Control
     return [found[bone.name] for bone in bones if bone.name in found]
 
 
-def _can_travel(bone: PoseBone) -> bool:
+def _can_translate(bone: PoseBone) -> bool:
     return not (bone.bone.use_connect or all(bone.lock_location))
 
 

@@ -25,7 +25,7 @@ _LONGEST_NAME = 59  # Blender's 63 bytes, less a suffix such as .001
 
 
 def default_name(source_name: str) -> str:
-    return _shortened(source_name, _LONGEST_NAME - len("_tired")) + "_tired"
+    return _truncate(source_name, _LONGEST_NAME - len("_tired")) + "_tired"
 
 
 def name_for(source_name: str, given: str | None, level: float | None) -> str:
@@ -33,7 +33,7 @@ def name_for(source_name: str, given: str | None, level: float | None) -> str:
     if level is None:
         return given or default_name(source_name)
     ending = f"{'' if given else '_tired'}_{round(100 * level, 1):g}"
-    return _shortened(given or source_name, _LONGEST_NAME - len(ending)) + ending
+    return _truncate(given or source_name, _LONGEST_NAME - len(ending)) + ending
 
 
 def free_name(stem: str) -> str:
@@ -49,12 +49,8 @@ def check_can_show(source: Source, *, as_layer: bool) -> None:
             f"'{armature.name}' is in NLA tweak mode, where a layer cannot be added;"
             " leave tweak mode."
         )
-    if (
-        data
-        and data.use_nla
-        and not source.strip
-        and any(track.is_solo for track in data.nla_tracks)
-    ):
+    has_solo = data and data.use_nla and any(track.is_solo for track in data.nla_tracks)
+    if has_solo and not source.strip:
         raise WindedError(
             f"'{armature.name}' has a solo NLA track, which would hide the result;"
             " turn its star off."
@@ -89,7 +85,7 @@ def _give_name(
     action: Action, name: str, spare: list[Action], is_untouched: Callable[[Action], bool]
 ) -> list[str]:
     """The first free name. One of the `spare` actions gives way, unless it has been edited."""
-    name = _shortened(name, _LONGEST_NAME)
+    name = _truncate(name, _LONGEST_NAME)
     warnings: list[str] = []
     for number in count():
         candidate = f"{name}.{number:03}" if number else name
@@ -196,13 +192,9 @@ def switch(armature: Object, *, to_result: bool) -> None:
 
 
 def _latest_result(armature: Object, source: Action | None) -> Action | None:
-    whole = [
-        a
-        for a in records.results_of(armature, source)
-        if (r := records.record_of(a)) and not r.is_layer
-    ]
-    return whole[-1] if whole else None
+    newest_first = reversed(records.results_of(armature, source))
+    return next((a for a in newest_first if (r := records.record_of(a)) and not r.is_layer), None)
 
 
-def _shortened(name: str, size: int) -> str:
+def _truncate(name: str, size: int) -> str:
     return name.encode()[:size].decode(errors="ignore")

@@ -30,10 +30,10 @@ from ..actions.sources import Source, metres_per_unit, scene_rate
 from ..actions.tracks import Track, bone_in, bone_path
 from ..arguments import check_first_frame, check_name
 from ..rigs import GivenBoneMap, check_armature, is_plain, read_humanoid
-from ..sampling.figures import fitted
+from ..sampling.figures import fit_take
 from ..sampling.samples import Sample
 from ..sampling.stage import Stage, animated_paths, staged
-from ..temporary import NewData
+from ..temporary import rollback_on_error
 from . import results
 from .controls import MECHANISM_PREFIXES, find_controls, with_idle_goals
 from .posing import Poser, sample_controls
@@ -73,12 +73,12 @@ def key_take(
     """In the world's coordinates, at the scene's rate. Another figure's take is retargeted."""
     results.check_can_show(Source(check_armature(armature), None, None), as_layer=False)
     limits.check_frames("The motion", take.seconds * scene_rate())
-    take = fitted(armature, take, bone_map).resampled(scene_rate())
+    take = fit_take(armature, take, bone_map).resampled(scene_rate())
     frames = frame_start + np.arange(len(take))
-    goal, humanoid = goal_of(armature, take), read_humanoid(armature, bone_map)
+    goal, humanoid = target_poses(armature, take), read_humanoid(armature, bone_map)
     links, posed = links_of(armature, humanoid, take), posed_bones(armature)
-    with NewData():
-        source = Source(armature, track := switches_as_now(armature, frames[0]), None)
+    with rollback_on_error():
+        source = Source(armature, track := key_current_switches(armature, frames[0]), None)
         with staged(source) as stage:
             finding = controls_at_rest(stage, source, humanoid, frames[0], links)
             controls, still = yield from part(finding, 0.0, 0.2)
@@ -118,13 +118,13 @@ def publish_take(
     return KeyedMotion(action, [*warnings, *draft.warnings, *kept], (first, last))
 
 
-def goal_of(armature: Object, take: Take) -> Poses:
+def target_poses(armature: Object, take: Take) -> Poses:
     """Where the take puts the rig's bones, in the scene's units."""
     poses = poses_of(take) if is_plain(armature) else hinged_poses_of(take)
     return poses.transformed(rotation.IDENTITY, 1 / metres_per_unit())
 
 
-def switches_as_now(armature: Object, frame: float) -> Track:
+def key_current_switches(armature: Object, frame: float) -> Track:
     """A new action, which holds the rig's switches and the object's place as they are."""
     track = Track.new(".winded", armature)
     for path, value in _held_values(armature).items():
@@ -166,11 +166,11 @@ def posed_bones(armature: Object) -> list[PoseBone]:
     return [
         bone
         for bone in armature.pose.bones
-        if is_all or not (bone.name.startswith(MECHANISM_PREFIXES) and _is_worked(bone))
+        if is_all or not (bone.name.startswith(MECHANISM_PREFIXES) and _is_mechanism_driven(bone))
     ]
 
 
-def _is_worked(bone: PoseBone) -> bool:
+def _is_mechanism_driven(bone: PoseBone) -> bool:
     return bool(bone.constraints) or not bone.name.startswith("DEF-")
 
 

@@ -52,7 +52,7 @@ class LivePose:
         """For takes on the armature's own figure, which move the bones that `example` moves."""
         humanoid = read_humanoid(armature)
         links = takes.links_of(armature, humanoid, example)
-        source = Source(armature, track := takes.switches_as_now(armature, 1), None)
+        source = Source(armature, track := takes.key_current_switches(armature, 1), None)
         try:
             with staged(source) as stage:
                 found = yield from takes.controls_at_rest(stage, source, humanoid, 1, links)
@@ -72,7 +72,7 @@ class LivePose:
         if self._own is None:
             self._own, self._moment = read_channels(armature), _moment(armature)
         still = self._still
-        wanted = Displacement.between(still.poses, takes.goal_of(armature, pose), self._links)
+        wanted = Displacement.between(still.poses, takes.target_poses(armature, pose), self._links)
         stage = Stage(armature, bpy.context.scene)
         poser = Poser(stage, self._humanoid, self._controls, np.ones(1), still)
         current = still if self._is_plain or not self._shown else self._as_it_is(armature)

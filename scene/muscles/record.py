@@ -17,7 +17,7 @@ from ...core.muscles.model import Binding, MuscleSet, Vector, vector
 from ...core.muscles.skin import fleshed, spread_over
 from ...core.skeleton.humanoid import Humanoid
 from .. import memo
-from ..drawing.meshes import placed, rendered_skin
+from ..drawing.meshes import rendered_skin, transform_points
 from ..rigs import read_humanoid
 from ..storage.notes import newer
 from . import bones
@@ -44,7 +44,7 @@ def skin_of(armature: Object) -> Array | None:
     """Points on the meshes that the rig deforms, at rest and in its own space."""
     if (skin := rendered_skin(armature)) is None:
         return None
-    return placed(spread_over(skin), armature.matrix_world.inverted_safe())
+    return transform_points(spread_over(skin), armature.matrix_world.inverted_safe())
 
 
 def write(armature: Object, record: MuscleRecord) -> None:

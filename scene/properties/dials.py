@@ -11,116 +11,85 @@ from .groups import Choice, setting
 
 _DEFAULTS = Settings()
 _AXES = {"X": 1, "-X": 2, "Y": 3, "-Y": 4, "Z": 5, "-Z": 6}
-_NUMBERS: dict[str, dict[str, Any]] = {
-    "fatigue": {
-        "name": "Fatigue",
-        "description": "How tired the character is, whatever it does. It can be keyframed",
-        "subtype": "FACTOR",
-    },
-    "prior_seconds": {
-        "name": "Prior Effort",
-        "description": (
-            "Time already spent repeating this clip, which tires the joints that it works hardest"
-        ),
-        "unit": "TIME_ABSOLUTE",
-        "soft_max": 600,
-        "step": 500,
-        "precision": 0,
-    },
-    "build_up": {
-        "name": "Build-Up",
-        "description": (
-            "How fast joints tire and recover during the clip: 1 is as in life, 0 holds the state"
-        ),
-        "soft_max": 20,
-        "step": 10,
-        "precision": 1,
-    },
-    "legs": {
-        "name": "Legs",
-        "description": "How much tired legs sink, land heavily and drag. At 0 they are not touched",
-        "subtype": "FACTOR",
-    },
-    "balance": {
-        "name": "Balance",
-        "description": "How far the hips shift to keep a standing body's weight over its feet",
-        "subtype": "FACTOR",
-    },
-    "slump": {
-        "name": "Slump",
-        "description": "How far the back rounds, and the shoulders and head drop",
-        "subtype": "FACTOR",
-    },
-    "breath": {
-        "name": "Breath",
-        "description": "How deeply the chest heaves. It quickens with work and settles at rest",
-        "subtype": "FACTOR",
-    },
-    "tremor": {
-        "name": "Tremor",
-        "description": "How much a tired joint shakes when it is held near its limit",
-        "subtype": "FACTOR",
-    },
-    "seed": {"name": "Seed", "description": "Another seed gives another tremor"},
-    "contacts": {
-        "name": "Contacts",
-        "description": (
-            "How firmly hands that bear the body stay put, and limbs are kept out of it and the"
-            " floor"
-        ),
-        "subtype": "FACTOR",
-    },
-    "repeat": {
-        "name": "Repeat",
-        "description": "Play a cycle this many times in one take, which tires as it goes",
-        "soft_max": 100,
-    },
-    "rest_every": {
-        "name": "Rest Every",
-        "description": "Stop to recover after this many repeats. At 0 there are no rests",
-        "soft_max": 50,
-    },
-    "rest_seconds": {
-        "name": "Rest For",
-        "description": "How long each rest lasts",
-        "unit": "TIME_ABSOLUTE",
-        "soft_max": 120,
-        "step": 100,
-        "precision": 0,
-    },
-    "slowing": {
-        "name": "Slowing",
-        "description": (
-            "How much fatigue slows the motion, and its hardest moments most. Above 0 the clip"
-            " gets longer, and loses its sync with other objects and with sound"
-        ),
-        "subtype": "FACTOR",
-    },
-    "height": {
-        "name": "Height (m)",
-        "description": "How tall the character is, whatever the size of its rig",
-    },
-    "mass": {
-        "name": "Mass (kg)",
-        "description": "A heavier body tires sooner",
-        "step": 100,
-        "precision": 0,
-    },
-    "strength": {
-        "name": "Strength",
-        "description": "Against an average adult of this size. A stronger body tires later",
-        "soft_max": 3,
-    },
-    "tolerance": {
-        "name": "Tolerance (°)",
-        "description": "How far a bone may stray between reduced keys",
-        "soft_max": 2,
-    },
-    "blend_seconds": {
-        "name": "Blend",
-        "description": "How long fatigue takes to come and go at the ends of the frame range",
-        "unit": "TIME_ABSOLUTE",
-    },
+_SLIDER = {"subtype": "FACTOR"}
+# By setting: its label, its tooltip, and its options or items.
+_NUMBERS: dict[str, tuple[str, str, dict[str, Any]]] = {
+    "fatigue": (
+        "Fatigue",
+        "How tired the character is, whatever it does. It can be keyframed",
+        _SLIDER,
+    ),
+    "prior_seconds": (
+        "Prior Effort",
+        "Time already spent repeating this clip, which tires the joints that it works hardest",
+        {"unit": "TIME_ABSOLUTE", "soft_max": 600, "step": 500, "precision": 0},
+    ),
+    "build_up": (
+        "Build-Up",
+        "How fast joints tire and recover during the clip: 1 is as in life, 0 holds the state",
+        {"soft_max": 20, "step": 10, "precision": 1},
+    ),
+    "legs": (
+        "Legs",
+        "How much tired legs sink, land heavily and drag. At 0 they are not touched",
+        _SLIDER,
+    ),
+    "balance": (
+        "Balance",
+        "How far the hips shift to keep a standing body's weight over its feet",
+        _SLIDER,
+    ),
+    "slump": ("Slump", "How far the back rounds, and the shoulders and head drop", _SLIDER),
+    "breath": (
+        "Breath",
+        "How deeply the chest heaves. It quickens with work and settles at rest",
+        _SLIDER,
+    ),
+    "tremor": ("Tremor", "How much a tired joint shakes when it is held near its limit", _SLIDER),
+    "seed": ("Seed", "Another seed gives another tremor", {}),
+    "contacts": (
+        "Contacts",
+        "How firmly hands that bear the body stay put, and limbs are kept out of it and the floor",
+        _SLIDER,
+    ),
+    "repeat": (
+        "Repeat",
+        "Play a cycle this many times in one take, which tires as it goes",
+        {"soft_max": 100},
+    ),
+    "rest_every": (
+        "Rest Every",
+        "Stop to recover after this many repeats. At 0 there are no rests",
+        {"soft_max": 50},
+    ),
+    "rest_seconds": (
+        "Rest For",
+        "How long each rest lasts",
+        {"unit": "TIME_ABSOLUTE", "soft_max": 120, "step": 100, "precision": 0},
+    ),
+    "slowing": (
+        "Slowing",
+        "How much fatigue slows the motion, and its hardest moments most. Above 0 the clip gets"
+        " longer, and loses its sync with other objects and with sound",
+        _SLIDER,
+    ),
+    "height": ("Height (m)", "How tall the character is, whatever the size of its rig", {}),
+    "mass": ("Mass (kg)", "A heavier body tires sooner", {"step": 100, "precision": 0}),
+    "strength": (
+        "Strength",
+        "Against an average adult of this size. A stronger body tires later",
+        {"soft_max": 3},
+    ),
+    "tolerance": (
+        "Tolerance (°)",
+        "How far a bone may stray between reduced keys",
+        {"soft_max": 2},
+    ),
+    "blend_seconds": (
+        "Blend",
+        "How long fatigue takes to come and go at the ends of the frame range",
+        {"unit": "TIME_ABSOLUTE"},
+    ),
 }
 _ENUMS: dict[str, tuple[str, str, list[Choice]]] = {
     "quality": (
@@ -213,7 +182,8 @@ def dial(name: str, **extra: Any) -> Any:
         label, description, items = _ENUMS[name]
         return setting(EnumProperty, label, description, items=items, **extra)
     make, ends = (IntProperty, COUNTS[name]) if name in COUNTS else (FloatProperty, RANGES[name])
-    return setting(make, min=ends[0], max=ends[1], **_NUMBERS[name], **extra)
+    label, description, options = _NUMBERS[name]
+    return setting(make, label, description, min=ends[0], max=ends[1], **options, **extra)
 
 
 def frame_range_properties(description: str) -> dict[str, Any]:

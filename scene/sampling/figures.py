@@ -33,7 +33,7 @@ from ..io.importing import import_file
 from ..io.origins import origin_of
 from ..rigs import GivenBoneMap, check_armature, read_humanoid
 from ..storage import records
-from ..temporary import NewData, selecting
+from ..temporary import selecting, watch_new_data
 from .stage import staged
 
 _CALIBRATING_CLIPS = 3
@@ -66,7 +66,7 @@ def read_figure(armature: Object, bone_map: GivenBoneMap = None) -> Figure:
     return figure_of(humanoid, clips, RATE, floor_of(armature), skin)
 
 
-def fitted(armature: Object, take: Take, bone_map: GivenBoneMap = None) -> Take:
+def fit_take(armature: Object, take: Take, bone_map: GivenBoneMap = None) -> Take:
     """Retargeted to the armature, unless it is on those very bones."""
     if is_figure_of(take.figure, _in_metres(read_humanoid(check_armature(armature), bone_map))):
         return take
@@ -76,9 +76,8 @@ def fitted(armature: Object, take: Take, bone_map: GivenBoneMap = None) -> Take:
 def floor_of(armature: Object) -> float:
     """In metres, the height that it stands on at rest: its skin's lowest point, or its origin."""
     skin = skin_points(armature)
-    return (
-        float(armature.matrix_world[2][3] if skin is None else skin[:, 2].min()) * metres_per_unit()
-    )
+    height = armature.matrix_world[2][3] if skin is None else skin[:, 2].min()
+    return float(height) * metres_per_unit()
 
 
 def place_of(armature: Object) -> Array:
@@ -146,7 +145,9 @@ def read_take(
 
 def frames_of(armature: Object, action: Action | str | None, take: Take) -> Array:
     """The action's frame for each of those of `read_take`, which may skip a reference pose."""
-    return _even(Source.required(armature, action).timeline(rate=take.rate).frames)[-len(take) :]
+    return _drop_short_step(Source.required(armature, action).timeline(rate=take.rate).frames)[
+        -len(take) :
+    ]
 
 
 def _file_recordings(path: StrPath, rate: float = RATE) -> dict[str, Recording]:
@@ -154,7 +155,7 @@ def _file_recordings(path: StrPath, rate: float = RATE) -> dict[str, Recording]:
     file = Path(path)
     if file.suffix.lower() == ".bvh":
         return {file.stem: read_recording(file, rate)}
-    with imported(file) as (armature, actions):
+    with temporary_import(file) as (armature, actions):
         sources = {name: Source.required(armature, action) for name, action in actions.items()}
         warnings = tuple(origin_of(armature).warnings)
         return {
@@ -166,19 +167,19 @@ def _file_recordings(path: StrPath, rate: float = RATE) -> dict[str, Recording]:
 
 
 @contextmanager
-def imported(file: Path) -> Iterator[tuple[Object, dict[str, Action]]]:
+def temporary_import(file: Path) -> Iterator[tuple[Object, dict[str, Action]]]:
     """For a while: the file's armature, and its actions by the names that the file gives them."""
-    taken, new = set(bpy.data.actions.keys()), NewData()
-    libraries = set(bpy.data.libraries)
+    taken, libraries = set(bpy.data.actions.keys()), set(bpy.data.libraries)
     with selecting([]):
+        new = watch_new_data()
         try:
             armature = import_file(file)[0]
-            actions = [a for a in bakeable_actions(armature) if a in new.of("actions")]
+            actions = [a for a in bakeable_actions(armature) if a in new("actions")]
             if not actions:
                 raise WindedError(f"'{file.name}' holds no motion; export it with its animation.")
             yield armature, {_own_name(action, armature, taken): action for action in actions}
         finally:
-            new.remove()
+            bpy.data.batch_remove(new())
             bpy.data.batch_remove(set(bpy.data.libraries) - libraries)
 
 
@@ -202,7 +203,7 @@ def _owner(armature: Object, action: Action) -> Object:
 
 
 def _record(source: Source, bone_map: GivenBoneMap, rate: float) -> Job[Recording]:
-    frames = _even(source.timeline(rate=rate).frames)
+    frames = _drop_short_step(source.timeline(rate=rate).frames)
     with staged(source, with_layers=source.stack is not None) as stage:
         humanoid = read_humanoid(source.armature, bone_map, stage.world_at(frames[0]))
         sample = yield from stage.sample(frames, Outline.of(humanoid).bones)
@@ -210,7 +211,7 @@ def _record(source: Source, bone_map: GivenBoneMap, rate: float) -> Job[Recordin
     return Recording.of(_in_metres(humanoid), poses, rate, rate)
 
 
-def _even(frames: Array) -> Array:
+def _drop_short_step(frames: Array) -> Array:
     """Without a last step that is cut short, where the motion would seem to stall."""
     steps = np.diff(frames)
     return frames[:-1] if steps[-1] < 0.9 * steps[0] else frames

@@ -23,7 +23,7 @@ from ..temporary import keeping_pose
 from . import figures, samples
 from .stage import staged
 
-_HELD = 5  # frames
+_HELD_FRAMES = 5  # frames
 
 
 def first_pose(armature: Object, action: Action, figure: Figure) -> Job[Take]:
@@ -41,7 +41,7 @@ def shown_pose(armature: Object) -> Job[Take]:
     """
     evaluated = armature.evaluated_get(bpy.context.evaluated_depsgraph_get())
     sampling = samples.by_evaluation(lambda _: evaluated, np.ones(1), _bones(armature), (), ())
-    poses = _from_place(armature, (yield from sampling).poses[np.zeros(_HELD, int)])
+    poses = _from_place(armature, (yield from sampling).poses[np.zeros(_HELD_FRAMES, int)])
     if _has_motion(armature):
         with keeping_pose(armature):
             return (yield from figures.read_take(armature, None, RATE, then=poses)).take

@@ -28,16 +28,16 @@ class Note:
 
     def read(self, owner: ID | None, make: Callable[..., T]) -> T | None:
         """`make`, given the fields as keywords. None if it is absent, damaged or newer."""
-        version, fields = self._parsed(owner)
+        version, fields = self._parse(owner)
         with suppress(LookupError, ValueError, TypeError, AttributeError):
             return make(**fields) if 0 < version <= self.version else None
         return None
 
     def check_not_newer(self, owner: ID | None) -> None:
-        if owner is not None and self._parsed(owner)[0] > self.version:
+        if owner is not None and self._parse(owner)[0] > self.version:
             raise newer(f"'{owner.name}'")
 
-    def _parsed(self, owner: ID | None) -> tuple[int, dict[str, Any]]:
+    def _parse(self, owner: ID | None) -> tuple[int, dict[str, Any]]:
         if owner is not None and self.key in owner:
             with suppress(KeyError, ValueError, TypeError, AttributeError, OverflowError):
                 fields = json.loads(owner[self.key])

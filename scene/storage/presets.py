@@ -6,7 +6,7 @@ from pathlib import Path
 
 import bpy
 
-_PACKAGE = str(__package__).rpartition(".")[0]
+_PACKAGE = str(__package__).removesuffix(".scene.storage")
 
 
 def presets_folder() -> Path:

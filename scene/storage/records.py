@@ -20,7 +20,8 @@ from ..actions.tracks import is_setting
 from .notes import Note
 
 _SHARE_NAMES = tuple(SEGMENTS[segment] for segment in ALL_SEGMENTS)
-_RECORD, _SOURCE = Note("winded_bake", version=1), "winded_source"
+_SOURCE = "winded_source"
+_RECORD = Note("winded_bake", version=1)
 _MAKING = Note("winded_motion", version=1)
 _WARNINGS = Note("winded_warnings", version=1)
 
@@ -157,11 +158,8 @@ def fingerprint_of(curves: Iterable[FCurve], markers: Iterable[TimelineMarker] =
     for curve in sorted(curves, key=lambda c: (c.data_path, c.array_index)):
         if not is_setting(curve):
             modifiers = [modifier.type for modifier in curve.modifiers]
-            digest.update(
-                repr(
-                    (curve.data_path, curve.array_index, curve.mute, curve.extrapolation, modifiers)
-                ).encode()
-            )
+            header = curve.data_path, curve.array_index, curve.mute, curve.extrapolation, modifiers
+            digest.update(repr(header).encode())
             stored = keys.read(curve, ["co", "interpolation"])
             if (stored["interpolation"] > keys.LINEAR).any():
                 stored |= keys.read(curve, ["handle_left", "handle_right", "easing"])

@@ -78,7 +78,7 @@ def cost(run: BenchRun) -> Rows:
     import bpy
 
     from winded import api
-    from winded.scene.temporary import NewData, silence
+    from winded.scene.temporary import silence, watch_new_data
 
     bpy.context.scene.render.fps = 30
     armature = api.import_motion(files[0])
@@ -86,11 +86,11 @@ def cost(run: BenchRun) -> Rows:
     last_frame = round(api.follow_path(armature, graph, _EIGHT).frame_range[1])
 
     def read() -> None:
-        imported = NewData()
+        imported = watch_new_data()
         with silence():
             for file in files:
                 bpy.ops.import_anim.bvh(filepath=str(file))
-        imported.remove()
+        bpy.data.batch_remove(imported())
 
     times = medians(
         run, {"build": lambda: api.build_graph(armature, files), "read": read}, rounds=2

@@ -12,7 +12,6 @@ develops and relaxes at the same rate L.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -27,23 +26,18 @@ REST_LOAD = 0.05
 """Lighter loads count as rest: merely standing loads a shoulder by about 3 %."""
 
 
-class Rates(NamedTuple):
-    fatigue: float
-    recovery: float
-    rest_multiplier: float
-
-
-# F and R in 1/s: Frey-Law, Looft and Heitsman 2012. Rest multipliers: Looft, Herkert and Frey-Law
-# 2018. Neck and hip, which they lack, take their general rates; the wrist takes the grip's.
+# By region: (F, R, rest multiplier of R). F and R in 1/s: Frey-Law, Looft and Heitsman 2012. Rest
+# multipliers: Looft, Herkert and Frey-Law 2018. Neck and hip, which they lack, take their general
+# rates; the wrist takes the grip's.
 RATES = {
-    "ankle": Rates(0.00589, 0.00058, 15),
-    "knee": Rates(0.01500, 0.00149, 15),
-    "hip": Rates(0.00970, 0.00091, 15),
-    "trunk": Rates(0.00755, 0.00075, 15),
-    "shoulder": Rates(0.01820, 0.00168, 15),
-    "elbow": Rates(0.00912, 0.00094, 15),
-    "wrist": Rates(0.00980, 0.00064, 30),
-    "neck": Rates(0.00970, 0.00091, 15),
+    "ankle": (0.00589, 0.00058, 15),
+    "knee": (0.01500, 0.00149, 15),
+    "hip": (0.00970, 0.00091, 15),
+    "trunk": (0.00755, 0.00075, 15),
+    "shoulder": (0.01820, 0.00168, 15),
+    "elbow": (0.00912, 0.00094, 15),
+    "wrist": (0.00980, 0.00064, 30),
+    "neck": (0.00970, 0.00091, 15),
 }
 
 Advance = Callable[[Array, Array, Array, Array, Array, float], tuple[Array, Array]]
@@ -59,8 +53,8 @@ def advance(
     memory = _mean_decay(settling * seconds)
     inflow, lingering = fatigue * (1 - memory) * reached, fatigue * memory * active
     # The joint works at the load, or with all that it has left if that is less.
-    at_load = _relaxed(fatigued, lingering + inflow * load, recovery, seconds)
-    flat_out = _relaxed(fatigued, lingering + inflow, recovery + inflow, seconds)
+    at_load = _relax(fatigued, lingering + inflow * load, recovery, seconds)
+    flat_out = _relax(fatigued, lingering + inflow, recovery + inflow, seconds)
     later = np.minimum(np.minimum(at_load, flat_out), 1.0)
     # M_A trails a capacity that is falling.
     target = reached * np.minimum(load, 1 - later + memory * (later - fatigued) / 2)
@@ -71,7 +65,7 @@ def _mean_decay(exponent: Array) -> Array:
     return -np.expm1(-exponent - TINY) / (exponent + TINY)
 
 
-def _relaxed(value: Array, inflow: Array, rate: Array, seconds: float) -> Array:
+def _relax(value: Array, inflow: Array, rate: Array, seconds: float) -> Array:
     """The solution of x' = inflow − rate·x."""
     return value + (inflow - rate * value) * seconds * _mean_decay(rate * seconds)
 

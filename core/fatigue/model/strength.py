@@ -40,7 +40,7 @@ def effort(torques: Array, physique: Physique, strength: float) -> Array:
     shares = [_WOMANS_SHARE[region] if physique.sex == "female" else 1.0 for region in REGIONS]
     as_left = torques * AS_LEFT[TIRING] * FREE_AXES
     used = norm(as_left / np.where(as_left < 0, _NEGATIVE, _POSITIVE))
-    return used / shares / (_size(physique) * strength)
+    return used / shares / (_size_factor(physique) * strength)
 
 
 def leg_effort(torques: Array, physique: Physique, strength: float) -> Array:
@@ -48,10 +48,12 @@ def leg_effort(torques: Array, physique: Physique, strength: float) -> Array:
     share = _WOMANS_LEG_SHARE if physique.sex == "female" else 1.0
     as_left = torques * AS_LEFT[LEG_SEGMENTS]
     used = norm(as_left / np.where(as_left < 0, _LEG_NEGATIVE, _LEG_POSITIVE))
-    return np.maximum(used / (share * _size(physique) * strength) - _POSTURAL, 0) / (1 - _POSTURAL)
+    return np.maximum(used / (share * _size_factor(physique) * strength) - _POSTURAL, 0) / (
+        1 - _POSTURAL
+    )
 
 
-def _size(physique: Physique) -> float:
+def _size_factor(physique: Physique) -> float:
     """A muscle's cross-section times its lever: heavy and tall bodies gain less than they need."""
     reference = _MEASURED_ON[physique.sex]
     return (physique.mass / reference.mass) ** (2 / 3) * (physique.height / reference.height) ** 0.5

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ...body.model import Physique
@@ -114,29 +114,29 @@ class Settings:
 
     def updated(self, changes: Mapping[str, Any]) -> Settings:
         """With `changes` checked and applied. A λ may also come as `lambdas.elbow.L`."""
-        settings = self
+        values = dict(vars(self))
         for name, value in changes.items():
             key, _, joint = str(name).strip().partition(".")
             key = key.lower().replace("-", "_").replace(" ", "_")
             if key in ("lambdas", "lambda"):
                 lambdas = _checked_lambdas({joint: value} if joint else value)
-                settings = replace(settings, lambdas=settings.lambdas | lambdas)
+                values["lambdas"] = values["lambdas"] | lambdas
             elif key == "influence":
                 limbs = props.checked_influence({joint: value} if joint else value)
-                settings = replace(settings, influence=settings.influence | limbs)
+                values[key] = values[key] | limbs
             elif key in props.CHECKS and not joint:
-                settings = _with(settings, key, props.CHECKS[key](value))
+                values[key] = props.CHECKS[key](value)
             elif key == "frame_range":
-                settings = replace(settings, frame_range=checked_range(value))
+                values[key] = checked_range(value)
             elif key in COUNTS and not joint:
-                settings = _with(settings, key, _checked_count(key, value))
+                values[key] = _checked_count(key, value)
             elif key in RANGES and not joint:
-                settings = _with(settings, key, checked_number(key, value, *RANGES[key]))
+                values[key] = checked_number(key, value, *RANGES[key])
             elif key in CHOICES and not joint:
-                settings = _with(settings, key, _checked_choice(key, value))
+                values[key] = _checked_choice(key, value)
             else:
-                raise unknown("setting", name, (known.name for known in fields(self)))
-        return settings
+                raise unknown("setting", name, values)
+        return Settings(**values)
 
 
 def checked_levels(given: object) -> list[float]:
@@ -161,10 +161,6 @@ class Default:
 def default(name: str) -> Any:
     value = getattr(Settings, name)
     return type("Default", (type(value), Default), {})(value)
-
-
-def _with(settings: Settings, key: str, value: Any) -> Settings:
-    return replace(settings, **{key: value})
 
 
 def _checked_count(name: str, value: object) -> int:

@@ -37,7 +37,7 @@ def checked_loads(given: object) -> tuple[Entry, ...]:
     for entry in _entries("load", given, "[{'mass': 15, 'at': 'hands'}]"):
         if "mass" not in entry:
             raise WindedError("A load needs a mass in kg, as in {'mass': 15, 'at': 'hands'}.")
-        at = _named("place for a load", entry.get("at", "hands"), SHARES)
+        at = _match_name("place for a load", entry.get("at", "hands"), SHARES)
         mass = checked_keyed("A load's mass in kg", entry["mass"], HEAVIEST)
         loads.append({"at": at, "mass": mass, "frames": _frames("load", entry)})
     return tuple(loads)
@@ -53,7 +53,7 @@ def checked_pins(given: object) -> tuple[Entry, ...]:
             raise WindedError(f"A pin's snap must be true or false, not {snap!r}.")
         pins.append(
             {
-                "hand": _named("hand to pin", entry["hand"], HANDS),
+                "hand": _match_name("hand to pin", entry["hand"], HANDS),
                 "target": target,
                 "frames": _frames("pin", entry),
                 "weight": checked_keyed("A pin's weight", entry.get("weight", 1.0), 1.0),
@@ -67,22 +67,22 @@ CHECKS = {"loads": checked_loads, "pins": checked_pins}
 
 
 def checked_influence(given: object) -> Entry:
-    given = _parsed(given)
+    given = _parse_json(given)
     if not isinstance(given, Mapping):
         raise WindedError(
             f"influence must map limbs to numbers, as in {{'arm.R': 0.2}}, not {given!r}."
         )
     influence: Entry = {}
     # One side wins over both sides, whichever comes first.
-    for name in sorted(given, key=lambda name: len(_LIMBS[_named("limb", name, _LIMBS)]) == 1):
-        value = checked_keyed(f"The influence of {name}", _parsed(given[name]), 1.0)
-        influence |= dict.fromkeys(_LIMBS[_named("limb", name, _LIMBS)], value)
+    for name in sorted(given, key=lambda name: len(_LIMBS[_match_name("limb", name, _LIMBS)]) == 1):
+        value = checked_keyed(f"The influence of {name}", _parse_json(given[name]), 1.0)
+        influence |= dict.fromkeys(_LIMBS[_match_name("limb", name, _LIMBS)], value)
     return influence
 
 
 def _entries(kind: str, given: object, example: str) -> list[Entry]:
     """From a list, from one entry alone, or from a mapping of places."""
-    given, fields = _parsed(given), _FIELDS[kind]
+    given, fields = _parse_json(given), _FIELDS[kind]
     if isinstance(given, Mapping):
         is_one = any(key in fields or key in _SYNONYMS[kind] for key in given)
         given = [given] if is_one else list(given.items())
@@ -129,7 +129,7 @@ def _is_pair(given: object) -> bool:
     )
 
 
-def _parsed(given: object) -> object:
+def _parse_json(given: object) -> object:
     """Text from a command line may hold JSON, perhaps with Python's quotes and brackets."""
     if not (isinstance(given, str) and given.lstrip().startswith(("[", "{", "("))):
         return given
@@ -139,7 +139,7 @@ def _parsed(given: object) -> object:
     raise WindedError(f"'{given[:60]}' is not valid JSON; check its quotes and brackets.")
 
 
-def _named(kind: str, name: object, choices: Mapping[str, Any]) -> str:
+def _match_name(kind: str, name: object, choices: Mapping[str, Any]) -> str:
     """`hand.R` may also be written `hand_r`, `right hand` or `RightHand`."""
 
     def plain(text: object) -> str:

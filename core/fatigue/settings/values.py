@@ -12,7 +12,7 @@ from ...arrays import Array
 from ...errors import WindedError
 from ...signals import smoothstep
 
-_LAST_FRAME = 1_048_574  # Blender's own limit
+LAST_FRAME = 1_048_574  # Blender's own limit
 
 Keyed = float | list[list[float]]
 """One value, or pairs of a frame and a value, in order."""
@@ -92,4 +92,4 @@ def at_frames(value: Keyed, frames: Array, curves: Mapping[str, Array]) -> Array
 
 
 def _checked_frame(frame: object) -> float:
-    return checked_number("A frame", frame, -_LAST_FRAME, _LAST_FRAME)
+    return checked_number("A frame", frame, -LAST_FRAME, LAST_FRAME)

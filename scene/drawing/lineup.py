@@ -19,7 +19,7 @@ from ...core import files
 from ...core.arrays import Array, unit
 from .. import compat
 from ..io.exporting import reporting
-from ..temporary import NewData
+from ..temporary import scratch_data
 from .meshes import build_mesh
 
 Colour = tuple[float, float, float]
@@ -31,7 +31,7 @@ _LIGHT = unit(np.array([-0.45, -0.6, 0.65]))
 
 
 @dataclass(frozen=True)
-class Statue:
+class PosedMesh:
     """Seen from -Y, and about 1 tall."""
 
     vertices: Array
@@ -42,35 +42,32 @@ class Statue:
     """The space to leave after it."""
 
 
-def render_row(statues: Sequence[Statue], path: files.StrPath) -> None:
-    made = NewData()
-    try:
+def render_row(figures: Sequence[PosedMesh], path: files.StrPath) -> None:
+    with scratch_data():
         scene = bpy.data.scenes.new(".winded")
-        floor = min(statue.vertices[:, 2].min() for statue in statues)
-        top = max(statue.vertices[:, 2].max() for statue in statues)
-        cursor, letters = 0.0, 0.012 * sum(np.ptp(s.vertices[:, 0]) + s.gap for s in statues)
-        for statue in statues:
-            left, right = statue.vertices[:, 0].min(), statue.vertices[:, 0].max()
+        floor = min(figure.vertices[:, 2].min() for figure in figures)
+        top = max(figure.vertices[:, 2].max() for figure in figures)
+        cursor, letters = 0.0, 0.012 * sum(np.ptp(s.vertices[:, 0]) + s.gap for s in figures)
+        for figure in figures:
+            left, right = figure.vertices[:, 0].min(), figure.vertices[:, 0].max()
             width = max(right - left, 7 * letters)
-            mesh = build_mesh(".winded", statue.vertices, statue.faces)
-            _place(
-                scene, mesh, statue.colour, (cursor + (width - left - right) / 2, 0, 0), shaded=True
-            )
+            mesh = build_mesh(".winded", figure.vertices, figure.faces)
+            location = cursor + (width - left - right) / 2, 0, 0
+            _add_object(scene, mesh, figure.colour, location, shaded=True)
             text = bpy.data.curves.new(".winded", "FONT")
-            text.body, text.size, text.align_x = statue.caption, letters, "CENTER"
-            _place(
-                scene, text, _INK, (cursor + width / 2, 0, floor - 2 * letters)
-            ).rotation_euler.x = pi / 2
-            cursor += width + statue.gap
-        _frame(scene, -0.12, cursor - statues[-1].gap + 0.12, floor - 4 * letters, top + 0.08)
+            text.body, text.size, text.align_x = figure.caption, letters, "CENTER"
+            location = cursor + width / 2, 0, floor - 2 * letters
+            _add_object(scene, text, _INK, location).rotation_euler.x = pi / 2
+            cursor += width + figure.gap
+        _set_up_render(
+            scene, -0.12, cursor - figures[-1].gap + 0.12, floor - 4 * letters, top + 0.08
+        )
         with files.replacing(path) as scratch, reporting(Path(path)):
             scene.render.filepath = str(scratch.with_name("picture.png"))  # a # would mean a frame
             bpy.ops.render.render(scene=scene.name, write_still=True)
             scratch.with_name("picture.png").replace(scratch)
             if not scratch.read_bytes().endswith(_PNG_END):  # a full disk can go unnoticed
                 raise OSError("it was cut off")
-    finally:
-        made.remove()
 
 
 def is_rendered_row(file: Path) -> bool:
@@ -78,12 +75,8 @@ def is_rendered_row(file: Path) -> bool:
     return file.is_file() and b"tEXtScene\0.winded" in file.read_bytes()
 
 
-def _place(
-    scene: Scene,
-    data: Any,
-    colour: Colour,
-    location: tuple[float, float, float],
-    shaded: bool = False,
+def _add_object(
+    scene: Scene, data: Any, colour: Colour, location: Sequence[float], shaded: bool = False
 ) -> Object:
     item = bpy.data.objects.new(".winded", data)
     item.location = location
@@ -112,7 +105,7 @@ def _material(colour: Colour, shaded: bool) -> Material:
     return material
 
 
-def _frame(scene: Scene, left: float, right: float, bottom: float, top: float) -> None:
+def _set_up_render(scene: Scene, left: float, right: float, bottom: float, top: float) -> None:
     camera = bpy.data.cameras.new(".winded")
     camera.type, camera.ortho_scale, camera.sensor_fit = "ORTHO", right - left, "HORIZONTAL"
     scene.camera = bpy.data.objects.new(".winded", camera)
@@ -125,10 +118,8 @@ def _frame(scene: Scene, left: float, right: float, bottom: float, top: float) -
     )
     background.inputs[0].default_value = (*_PAPER, 1.0)
     render = scene.render
-    render.resolution_x, render.resolution_y = (
-        _WIDTH_PIXELS,
-        round(_WIDTH_PIXELS * (top - bottom) / (right - left)),
-    )
+    render.resolution_x = _WIDTH_PIXELS
+    render.resolution_y = round(_WIDTH_PIXELS * (top - bottom) / (right - left))
     render.engine, render.dither_intensity, render.image_settings.color_mode = "CYCLES", 0.0, "RGB"
     scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.max_bounces = 8, False, 0
     scene.view_settings.view_transform = "Standard"

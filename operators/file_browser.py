@@ -9,10 +9,10 @@ from bpy.types import Context
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ..core.errors import WindedError
-from .base import Reporting
+from .base import BaseOperator
 
 
-class OnFile(Reporting):
+class OnFile(BaseOperator):
     """Its properties come from `file_properties`."""
 
     def file(self, keyword: str = "path") -> str:
@@ -26,11 +26,11 @@ class OnFile(Reporting):
         return [Path(self.directory, file.name) for file in self.files if file.name]
 
 
-class Loading(OnFile, ImportHelper):
+class FileLoader(OnFile, ImportHelper):
     pass
 
 
-class Saving(OnFile, ExportHelper):
+class FileSaver(OnFile, ExportHelper):
     bl_options = {"REGISTER"}  # nothing in the .blend changes
 
     @property
