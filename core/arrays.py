@@ -1,7 +1,7 @@
 """Array types, and vector helpers over any leading dimensions.
 
 The director and live input work a pose at a time, where NumPy's cost for each call is all that
-counts. So the busiest helpers, here and in `rotation`, have shorter ways for one vector or `FEW`.
+counts. So the busiest helpers, here and in `rotation`, have fast paths for one vector or `FEW`.
 """
 
 from __future__ import annotations
@@ -16,9 +16,9 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[Any]
 
 X, Y, Z = np.eye(3)
-TINY = 1e-12
-FEW = 512
-_BLOCK_NUMBERS = 32_768
+TINY = 1e-12  # keeps a divisor off zero
+FEW = 512  # numbers: up to this many, fewer NumPy calls beat less arithmetic
+_BLOCK_NUMBERS = 32_768  # so that a block's temporaries fit the processor's cache
 _NEXT, _LAST = np.array([[1, 2, 0], [2, 0, 1]])
 
 
@@ -38,9 +38,8 @@ def in_cache(function: Callable[[Array, Array], Array]) -> Callable[[Array, Arra
         rows = max(_BLOCK_NUMBERS * len(a) // a.size, 1)
         result = np.empty(b.shape, np.result_type(a, b, "f4"))
         for start in range(0, len(a), rows):
-            result[start : start + rows] = function(
-                a[start : start + rows], b[start : start + rows]
-            )
+            block = slice(start, start + rows)
+            result[block] = function(a[block], b[block])
         return result
 
     return by_blocks
@@ -64,7 +63,7 @@ def unit(vectors: Array) -> Array:
 
 
 def components(vectors: ArrayLike) -> Array:
-    """A view with the last axis first, for unpacking."""
+    """Move the last axis first, as a view, for unpacking."""
     array = np.asarray(vectors)
     return array.transpose(-1, *range(array.ndim - 1))
 
@@ -84,7 +83,7 @@ def _cross(a: Iterable[Any], b: Iterable[Any]) -> list[Any]:
 
 
 def skew(vectors: Array) -> Array:
-    """The matrices `m` for which `m @ b == cross(vectors, b)`."""
+    """Build the cross-product matrices `m`, for which `m @ b == cross(vectors, b)`."""
     matrices = np.zeros((*vectors.shape, 3), vectors.dtype)
     matrices[..., [2, 0, 1], [1, 2, 0]] = vectors
     matrices[..., [1, 2, 0], [2, 0, 1]] = -vectors

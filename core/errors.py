@@ -7,29 +7,29 @@ from collections.abc import Iterable
 
 
 class WindedError(Exception):
-    """Bad input. The message names the cause and the remedy, and nothing has been changed."""
+    """An error for bad input, raised with nothing changed. It names the cause and the remedy."""
 
 
 class UsageError(WindedError):
-    """A command was called wrongly, whatever its inputs hold."""
+    """An error for a command that was called wrongly, whatever its inputs hold."""
 
 
 class Malformed(Exception):
-    """Raised within a reader. Says what is wrong, to follow the file's name."""
+    """A reader's internal error, whose message completes a sentence after the file's name."""
 
     def of(self, name: str) -> WindedError:
         return WindedError(f"'{name}' {self}; export or copy it again.")
 
 
 def listing(names: Iterable[object], most: int = 12) -> str:
-    """`a, b, c`, cut short when there are many."""
+    """Join names as `a, b, c`, cut short when there are many."""
     words = [str(name) for name in names]
     rest = f" and {len(words) - most} more" if len(words) > most else ""
     return ", ".join(words[:most]) + rest
 
 
 def unknown(kind: str, name: object, choices: Iterable[str]) -> WindedError:
-    """The error for a name that is not among `choices`."""
+    """Build the error for a name that is not among `choices`."""
     choices = list(choices)
     if not choices:
         return WindedError(f"There is no {kind} '{name}', and no other to choose from.")

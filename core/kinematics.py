@@ -1,4 +1,4 @@
-"""Forward kinematics on any tree whose parents come before their children. Roots have -1."""
+"""Forward kinematics on a joint tree. Parents precede their children, and a root's is -1."""
 
 from __future__ import annotations
 
@@ -20,11 +20,12 @@ def world_rotations(parents: Sequence[int], local: Array) -> Array:
 
 
 def local_rotations(parents: Sequence[int], world: Array) -> Array:
-    """Undo `world_rotations`."""
+    """Express world rotations in their parents' frames, undoing `world_rotations`."""
     return rotation.relative(parent_rotations(parents, world), world)
 
 
 def parent_rotations(parents: Sequence[int], world: Array) -> Array:
+    """The world rotation of each joint's parent, which for a root is the identity."""
     above = world[:, list(parents)]
     above[:, np.asarray(parents) < 0] = rotation.IDENTITY
     return above
@@ -36,7 +37,7 @@ def world_positions(parents: Sequence[int], world: Array, offsets: Array) -> Arr
 
 
 def subtrees(parents: Sequence[int]) -> Array:
-    """A matrix whose row for each joint holds 1 at that joint and at all that it carries."""
+    """A matrix whose row for each joint holds 1 at that joint and at its descendants."""
     carried = np.eye(len(parents))
     for joint in reversed(range(len(parents))):
         if parents[joint] >= 0:

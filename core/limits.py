@@ -1,20 +1,20 @@
-"""How much Winded takes on. Anything larger is refused before any work is done on it."""
+"""Limits on the size of inputs. Anything larger is refused before any work is done on it."""
 
 from __future__ import annotations
 
 from .errors import WindedError
 
-MAX_FRAMES = 1_000_000
-MAX_BONES = 5_000
-MAX_CLIPS = 5_000
-MAX_MOVES = 200
-MAX_SENSOR_TAKES = 20_000
-MAX_FILE_BYTES = 2 * 1024**3
-MAX_TABLE_BYTES = 128 * 1024**2
-MAX_SECONDS = 12 * 3600
-MAX_LIBRARY_SECONDS = 3 * 3600
-MAX_GENERATED_SECONDS = 3600
-MAX_REPEATED_FRAMES = 100_000
+MAX_FRAMES = 1_000_000  # in one clip
+MAX_BONES = 5_000  # in one rig
+MAX_CLIPS = 5_000  # in one motion graph
+MAX_MOVES = 200  # in one recognizer
+MAX_SENSOR_TAKES = 20_000  # to train one recognizer
+MAX_FILE_BYTES = 2 * 1024**3  # of an input file
+MAX_TABLE_BYTES = 128 * 1024**2  # of a text table
+MAX_SECONDS = 12 * 3600  # of one clip
+MAX_LIBRARY_SECONDS = 3 * 3600  # of all clips in one motion graph
+MAX_GENERATED_SECONDS = 3600  # of generated or live-recorded motion
+MAX_REPEATED_FRAMES = 100_000  # of all repeats and rests in one bake
 
 
 def check_frames(what: str, frames: float) -> None:

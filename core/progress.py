@@ -9,7 +9,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 Job = Generator[float, None, T]
-"""Yields the share done, from 0 to 1, and returns its result."""
+"""A generator that yields the share done, from 0 to 1, and returns its result."""
 
 
 def finish(job: Job[T]) -> T:
@@ -19,24 +19,22 @@ def finish(job: Job[T]) -> T:
             try:
                 next(job)
             except StopIteration as end:
-                result: T = end.value
-                return result
+                return end.value
 
 
 def part(job: Job[T], start: float, end: float) -> Job[T]:
-    """Run `job` as the stretch of a larger one from `start` to `end`."""
+    """Run `job` as a step of a larger one, mapping its progress onto `start` to `end`."""
     with closing(job):
         while True:
             try:
                 done = next(job)
             except StopIteration as stop:
-                result: T = stop.value
-                return result
+                return stop.value
             yield start + (end - start) * done
 
 
 def in_turn(jobs: Sequence[Job[T]]) -> Job[list[T]]:
-    """One after another, with an equal share of the progress each."""
+    """Run jobs one after another, with an equal share of the progress each."""
     done = []
     for index, job in enumerate(jobs):
         done.append((yield from part(job, index / len(jobs), (index + 1) / len(jobs))))

@@ -11,20 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import (
-    FEW,
-    TINY,
-    Array,
-    X,
-    Y,
-    components,
-    cross,
-    dot,
-    in_cache,
-    norm,
-    skew,
-    unit,
-)
+from .arrays import FEW, TINY, Array, X, Y, components, cross, dot, in_cache, norm, skew, unit
 from .libraries import loading
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
@@ -40,7 +27,7 @@ def inverse(q: Array) -> Array:
 
 
 def multiply(*factors: Array) -> Array:
-    """The product, in the order of matrices: the last factor turns first."""
+    """Multiply rotations in the order of matrices: the last factor applies first."""
     return reduce(_product, factors)
 
 
@@ -67,7 +54,7 @@ _HAMILTON = np.array([_hamilton(a, b) for a in np.eye(4) for b in np.eye(4)], "f
 
 
 def relative(base: Array, q: Array) -> Array:
-    """`q` as seen from `base`."""
+    """Express the rotation `q` in the frame of `base`."""
     return multiply(inverse(base), q)
 
 
@@ -82,7 +69,7 @@ def unrotate(q: Array, vectors: ArrayLike) -> Array:
 
 
 def angle(q: Array) -> Array:
-    """How far `q` turns, from 0 to π."""
+    """The rotation angle of `q`, from 0 to π."""
     return 2 * np.arctan2(norm(q[..., 1:]), np.abs(q[..., 0]))
 
 
@@ -95,12 +82,12 @@ def from_rotvec(rotvecs: Array) -> Array:
 
 
 def to_rotvec(q: Array) -> Array:
-    """Axis times angle, the shorter way round."""
+    """Convert to rotation vectors (axis times angle), taking the shorter way round."""
     return unit(q[..., 1:]) * np.copysign(angle(q), q[..., 0])[..., None]
 
 
 def rotvec_jacobian(rotvecs: Array) -> Array:
-    """Matrices that turn a change of `rotvecs` into the small rotation it adds on the left."""
+    """The left Jacobian of SO(3): it maps a change of `rotvecs` to the rotation that it adds."""
     size = np.maximum(norm(rotvecs), 1e-4)[..., None, None]
     turn = skew(rotvecs)
     first, second = (1 - np.cos(size)) / size**2, (size - np.sin(size)) / size**3
@@ -120,7 +107,7 @@ def to_matrix(q: Array) -> Array:
 
 
 def from_matrix(matrices: Array) -> Array:
-    """From orthonormal matrices `(..., 3, 3)`."""
+    """Convert orthonormal matrices `(..., 3, 3)` to quaternions."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(matrices, (-2, -1), (0, 1))
     # Every row is a multiple of the answer; the one with the largest diagonal is the most exact.
     rows = np.array(
@@ -144,13 +131,13 @@ def from_axes(z: Array, x: Array) -> Array:
 
 
 def from_euler(angles: Array, order: str) -> Array:
-    """The product of turns about the axes in `order`, such as `ZYX`; angles in that order."""
+    """Convert intrinsic Euler angles, given in the `order` of their axes, such as `ZYX`."""
     turns = (angles[..., [i]] * np.eye(3)["XYZ".index(axis)] for i, axis in enumerate(order))
     return multiply(identity(*angles.shape[:-1]), *map(from_rotvec, turns))
 
 
 def to_euler(q: Array, order: str, near: Array | None = None) -> Array:
-    """Undo `from_euler` for `(frames, 4)`, with no jumps, starting as close to `near` as it can."""
+    """Convert `(frames, 4)` to continuous Euler angles that start as near `near` as they can."""
     with loading("SciPy"):
         from scipy.spatial.transform import Rotation
 
@@ -160,7 +147,7 @@ def to_euler(q: Array, order: str, near: Array | None = None) -> Array:
     start = np.zeros(3) if near is None else near
     plain = np.vstack([start, plain])
     flipped = plain * [1, -1, 1] + np.pi
-    # Each rotation has these two spellings: change over wherever that makes the shorter step.
+    # Each rotation has two sets of Euler angles: switch wherever that makes the shorter step.
     stay = np.abs(wrap(plain[1:] - plain[:-1])).sum(axis=1)
     change = np.abs(wrap(flipped[1:] - plain[:-1])).sum(axis=1)
     is_flipped = np.cumsum(change < stay) % 2 == 1
@@ -169,12 +156,12 @@ def to_euler(q: Array, order: str, near: Array | None = None) -> Array:
 
 
 def wrap(angles: Array) -> Array:
-    """Into the range from -π to π."""
+    """Wrap angles into the range from -π to π."""
     return (angles + np.pi) % (2 * np.pi) - np.pi
 
 
 def between(a: Array, b: Array) -> Array:
-    """The shortest turn from direction `a` to direction `b`. None, if either is zero."""
+    """The shortest-arc rotation from direction `a` to `b`, or the identity if either is zero."""
     a, b = np.broadcast_arrays(unit(a), unit(b))
     w = 1 + dot(a, b)[..., None]
     axis = cross(a, b)
@@ -184,7 +171,7 @@ def between(a: Array, b: Array) -> Array:
 
 
 def aimed(frames: Array, axis: Array, target: Array) -> Array:
-    """`frames`, swung the shortest way until their `axis` points along the world's `target`."""
+    """Swing `frames` by the shortest arc until their `axis` points along the world's `target`."""
     return multiply(between(rotate(frames, axis), target), frames)
 
 
@@ -198,18 +185,18 @@ def mean(q: Array, weights: Array) -> Array:
 
 
 def continuous(q: Array) -> Array:
-    """The same rotations, with signs chosen so that neighbouring frames never flip."""
+    """Choose quaternion signs so that neighbouring frames never flip."""
     flips = np.cumsum(dot(q[1:], q[:-1]) < 0, axis=0) % 2
     return np.concatenate([q[:1], q[1:] * (1 - 2 * flips)[..., None]])
 
 
 def yaw(q: Array) -> Array:
-    """How far `q` twists about Z, give or take a whole turn."""
+    """The twist of `q` about Z, give or take a whole turn."""
     return 2 * np.arctan2(q[..., 3], q[..., 0])
 
 
 def to_swing_twist(q: Array) -> Array:
-    """Split into `swing · twist`: the swing's X and Y rotation vector, and the twist about Z."""
+    """Decompose into `swing · twist`: the swing's X and Y rotation vector, and the Z twist."""
     twist = wrap(yaw(q))[..., None] * [0.0, 0.0, 1.0]
     return to_rotvec(multiply(q, from_rotvec(-twist))) + twist
 

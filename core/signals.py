@@ -34,7 +34,10 @@ def low_pass(signal: Array, rate: float, cutoff: float) -> Array:
 
 
 def spring_response(signal: Array, rate: float, frequency: Array) -> Array:
-    """Follow `(frames, springs, ...)` on critically damped springs that start settled."""
+    """Filter `(frames, springs, ...)` through critically damped springs that start settled.
+
+    `frequency` is each spring's, in rad/s.
+    """
     with loading("SciPy"):
         from scipy import fft
 
@@ -55,21 +58,18 @@ def moving_average(signal: Array, radius: int) -> Array:
 
 
 def rounded(signal: Array, radius: int) -> Array:
-    """`moving_average` twice over, which leaves no corner where the signal had a step."""
+    """Apply `moving_average` twice, which leaves no corner where the signal had a step."""
     return moving_average(moving_average(signal, radius), radius)
 
 
 def envelope(signal: Array, radius: int) -> Array:
     """A smooth curve nowhere below `signal`, which rises to it over `2 · radius` samples."""
-    with loading("SciPy"):
-        from scipy.ndimage import maximum_filter1d
-
-    peaks = maximum_filter1d(signal, 2 * radius + 1, axis=0, mode="nearest")
+    peaks = widened(signal, radius)
     return moving_average(moving_average(peaks, radius // 2), radius - radius // 2)
 
 
 def resample(signal: Array, rate: float, times: Array) -> Array:
-    """Catmull-Rom values at `times`, in seconds from the first sample."""
+    """Resample by Catmull-Rom splines at `times`, in seconds from the first sample."""
     position = times * rate
     beyond = max(0.0, -position.min(), position.max() - (len(signal) - 1))
     margin = 2 + int(beyond)
@@ -89,12 +89,12 @@ def resample(signal: Array, rate: float, times: Array) -> Array:
 
 
 def interpolated(wanted: Array, known: Array, rows: Array) -> Array:
-    """`(known, n)` rows at the `wanted` places, along straight lines and held at the ends."""
+    """Interpolate `(known, n)` rows linearly at the `wanted` positions, holding the ends."""
     return np.column_stack([np.interp(wanted, known, column) for column in rows.T])
 
 
 def velocity(signal: Array, rate: float) -> Array:
-    """From each sample to the next. The last keeps the speed that it came with."""
+    """Differentiate by forward differences. The last sample repeats the velocity before it."""
     return np.diff(extend(signal, 1)[1:], axis=0) * rate
 
 
@@ -110,18 +110,21 @@ def smoothstep(share: Array) -> Array:
 
 
 def eased(values: Array, span: tuple[float, float] | Array) -> Array:
-    """`smoothstep` from 0 at the first of `span` to 1 at the second, which may be the lower."""
+    """Ease by `smoothstep` from 0 at `span[0]` to 1 at `span[1]`, which may be the lower."""
     return smoothstep((values - span[0]) / (span[1] - span[0]))
 
 
 def smootherstep(share: Array | float) -> Array:
-    """Like `smoothstep`, with no step in acceleration either: the path of least jerk."""
+    """Ease from 0 to 1 along the minimum-jerk curve, with no step in acceleration."""
     share = np.minimum(np.maximum(share, 0.0), 1.0)
     return share**3 * (10 + share * (6 * share - 15))
 
 
 def thinned(signal: Array, tolerance: float) -> Array:
-    """The indices of few samples whose straight joins stay within `tolerance` of `(frames, n)`."""
+    """Reduce keyframes: pick few samples whose linear interpolation stays within `tolerance`.
+
+    `signal` is `(frames, n)`. Returns the samples' indices.
+    """
     frames = np.arange(len(signal))
     kept = frames[[0, -1]]
     while True:
@@ -161,33 +164,36 @@ def add_squares(bands: Array, weights: Array, stencil: tuple[int, ...]) -> None:
 
 
 def runs(values: Array) -> tuple[Array, Array]:
-    """Where each run of equal values starts, and where it stops."""
+    """Find where each run of equal values starts, and where it stops."""
     changes = np.flatnonzero(values[1:] != values[:-1]) + 1
     return np.r_[0, changes], np.r_[changes, len(values)]
 
 
-def widened(is_so: Array, radius: int) -> Array:
-    """With the frames within `radius` of those that are so."""
+def widened(mask: Array, radius: int) -> Array:
+    """Dilate a mask by `radius` frames each way. Numbers get their running maximum."""
     with loading("SciPy"):
         from scipy.ndimage import maximum_filter1d
 
-    return maximum_filter1d(is_so, 2 * radius + 1, axis=0, mode="nearest")
+    return maximum_filter1d(mask, 2 * radius + 1, axis=0, mode="nearest")
 
 
-def lasting(is_so: Array, frames: float) -> Array:
-    """`(frames,)` without its shorter runs. One that fills the clip may have lasted any time."""
-    lengths = np.subtract(*runs(is_so)[::-1])
-    return is_so & np.repeat(lengths >= min(frames, len(is_so)), lengths)
+def lasting(mask: Array, frames: float) -> Array:
+    """Clear the runs of a `(frames,)` mask that are shorter than `frames`.
+
+    A run that fills the clip is kept, since it may have lasted any time.
+    """
+    lengths = np.subtract(*runs(mask)[::-1])
+    return mask & np.repeat(lengths >= min(frames, len(mask)), lengths)
 
 
-def throughout(is_so: Array, is_marked: Array) -> Array:
-    """`(frames,)` with only those runs in which some frame is marked."""
-    starts, stops = runs(is_so)
-    return is_so & np.repeat(np.logical_or.reduceat(is_marked, starts), stops - starts)
+def throughout(mask: Array, is_marked: Array) -> Array:
+    """Keep only those runs of a `(frames,)` mask in which some frame is marked."""
+    starts, stops = runs(mask)
+    return mask & np.repeat(np.logical_or.reduceat(is_marked, starts), stops - starts)
 
 
 def around(is_known: Array) -> tuple[Array, Array, Array]:
-    """For each frame, the known frames before and after it, and how far it lies between them."""
+    """Find the known frames before and after each frame, and how far it lies between them."""
     frames, known = np.arange(len(is_known)), np.flatnonzero(is_known)
     before = known[np.maximum(np.searchsorted(known, frames, side="right") - 1, 0)]
     after = known[np.minimum(np.searchsorted(known, frames), len(known) - 1)]

@@ -1,6 +1,10 @@
-"""The one body that every feature shares, and its motion.
+"""The rigid-body model that every feature shares, and its motion.
 
-`segments` names its parts, `model` gives them lengths and masses, and `motion` moves them. `sag` is
-how a tired motion strays from its source, and `ranges` how far the joints let it. `angles` reads a
-motion as a gait lab does. `cuts` and `holds` find the jumps and the held poses of edited animation.
+segments    the segments, their hierarchy, and the joints that tire
+model       their lengths, masses and inertias
+motion      their rotations over time
+ranges      joint limits
+angles      anatomical angles and moments, as a gait lab reports them
+cuts        finding and removing the jumps of edited animation
+holds       finding held poses, and keeping them still
 """

@@ -12,7 +12,7 @@ from ..arrays import Array, dot
 from .motion import Motion
 from .segments import AS_LEFT, INDEX, SIDES
 
-# Segment, the segment that it is measured against, the order of its turns, and each turn's name. A
+# Segment, the segment that it is measured against, its Euler order, and each angle's name. A
 # leading minus marks an angle that runs against the axis.
 _TRUNK = (
     ("pelvis", "", "ZXY", ("pelvis_rotation", "-pelvis_tilt", "-pelvis_list")),
@@ -30,7 +30,7 @@ _LIMBS = (
 
 def anatomical_angles(motion: Motion) -> dict[str, Array]:
     """Each angle over time, in radians. The two sides share their signs."""
-    return {turn.label: turn.angles for turn in _turns(motion)}
+    return {each.label: each.angles for each in _joint_angles(motion)}
 
 
 def anatomical_moments(motion: Motion, torques: Array) -> dict[str, Array]:
@@ -38,21 +38,19 @@ def anatomical_moments(motion: Motion, torques: Array) -> dict[str, Array]:
 
     They are OpenSim's generalised forces. The pelvis has none: nothing turns it against the world.
     """
-    return {
-        turn.label: dot(torques[:, turn.joint], turn.axes) for turn in _turns(motion) if turn.joint
-    }
+    return {a.label: dot(torques[:, a.joint], a.axes) for a in _joint_angles(motion) if a.joint}
 
 
-class _Turn(NamedTuple):
+class _JointAngle(NamedTuple):
     label: str
     angles: Array
     axes: Array
-    """In the world."""
+    """The axis of the angle on each frame, in the world."""
     joint: int
     """The segment whose joint bears it."""
 
 
-def _turns(motion: Motion) -> Iterator[_Turn]:
+def _joint_angles(motion: Motion) -> Iterator[_JointAngle]:
     for side, rows in [("", _TRUNK), *((side, _LIMBS) for side in SIDES)]:
         for kind, base, order, names in rows:
             segment = _index(kind, side)
@@ -62,11 +60,9 @@ def _turns(motion: Motion) -> Iterator[_Turn]:
             joint = INDEX["spine"] if kind == "chest" else segment
             for name, letter, values in zip(names, order, turns.T, strict=False):
                 label = name.lstrip("-") + (f"_{side.lower()}" if side else "")
-                sign, axis = (
-                    -1 if name[0] == "-" else 1,
-                    np.diag(AS_LEFT[segment])["XYZ".index(letter)],
-                )
-                yield _Turn(label, sign * values, sign * rotation.rotate(frame, axis), joint)
+                sign = -1 if name[0] == "-" else 1
+                axis = np.diag(AS_LEFT[segment])["XYZ".index(letter)]
+                yield _JointAngle(label, sign * values, sign * rotation.rotate(frame, axis), joint)
                 frame = rotation.multiply(frame, rotation.from_rotvec(values[:, None] * axis))
 
 

@@ -13,16 +13,18 @@ from .motion import Motion
 
 _STILL_SPEED = 0.002  # in m/s and in rad/s: far below any recorded motion
 _STEP_SECONDS = 0.25  # the longest move that a step is taken to stand for
-_SETTLE_SECONDS = 0.75
-_RELEASE_SECONDS = 0.35
+_SETTLE_SECONDS = 0.75  # how long a deviation may settle into a long hold
+_RELEASE_SECONDS = 0.35  # how long it takes to ease between a hold and a move
 
 
 @dataclass(frozen=True)
 class Holds:
+    """The held poses of a motion, as a frame range for each frame."""
+
     rate: float
     first: Array
     last: Array
-    """For each frame, the first and the last frame of the pose that it shows."""
+    """The first and the last frame of the pose that each frame shows."""
 
     @classmethod
     def of(cls, motion: Motion) -> Holds:
@@ -38,7 +40,7 @@ class Holds:
         return bool((self.last > self.first).any())
 
     def splined(self, motion: Motion) -> Motion:
-        """`motion` with each step from one hold to the next replaced by the move it stands for."""
+        """Replace each step from one hold to the next by the move that it stands for."""
         frames = np.arange(len(motion))
         arrival = np.minimum(self.last + 1, frames[-1])
         is_held = self.last > self.first
@@ -52,7 +54,7 @@ class Holds:
         return Motion(motion.rate, root, rotations)
 
     def steadied(self, deviation: Array) -> Array:
-        """`deviation`, still through each hold. In a long one it sags on as fatigue grows."""
+        """Keep `deviation` still through each hold. In a long one it sags on as fatigue grows."""
         frames = np.arange(len(deviation))
         held = self.last > self.first
         middle = (self.first + self.last) // 2

@@ -11,13 +11,15 @@ from .. import rotation
 from ..arrays import Array, Z, norm
 from .segments import INDEX, KINDS, PARENTS, SEGMENTS, pair
 
-GRAVITY = 9.81
+GRAVITY = 9.81  # m/s²
 USUAL_LEG = 0.84
-"""Metres from hip to ankle, on a person of 1.75 m."""
+"""The length from hip to ankle of a person of 1.75 m, in metres."""
 
 
 @dataclass(frozen=True)
 class Physique:
+    """A person's height in metres, mass in kilograms, and sex."""
+
     height: float = 1.75
     mass: float = 75.0
     sex: str = "male"
@@ -25,7 +27,7 @@ class Physique:
 
 @dataclass(frozen=True)
 class Body:
-    """One row for each segment."""
+    """A rigid-body model of a person, with one row for each segment."""
 
     physique: Physique
     offsets: Array
@@ -38,11 +40,11 @@ class Body:
 
     @property
     def size(self) -> float:
-        """Its legs' length against a grown person's."""
+        """The legs' length, relative to `USUAL_LEG`."""
         return float(norm(self.offsets[pair("shin") + pair("foot")]).sum()) / (2 * USUAL_LEG)
 
     def centre_of_mass(self, rotations: Array, joints: Array) -> Array:
-        """`(frames, 3)`, from the segments' rotations and their joints' places in the world."""
+        """The centre of mass `(frames, 3)`, from world rotations and joint positions."""
         return self.masses @ (joints + rotation.rotate(rotations, self.centres)) / self.masses.sum()
 
 
@@ -90,7 +92,7 @@ _HEEL_FROM_ANKLE = np.array([0.0, 0.25, -0.15])  # in foot lengths, at the heigh
 
 
 def build_body(physique: Physique, offsets: Array, head_reach: float) -> Body:
-    """Hang de Leva's masses on a skeleton.
+    """Build a body by distributing de Leva's segment masses over a skeleton.
 
     `offsets` are in metres, and `head_reach` runs from the base of the neck to the middle of the
     skull.

@@ -14,11 +14,13 @@ from .segments import PARENTS, TIRING
 
 @dataclass(frozen=True)
 class Motion:
+    """The motion of a `Body`, at `rate` frames a second."""
+
     rate: float
     root: Array
-    """`(frames, 3)`: the point midway between the hips."""
+    """The point midway between the hips, `(frames, 3)`."""
     rotations: Array
-    """`(frames, segments, 4)`, in the world."""
+    """The segments' world rotations, `(frames, segments, 4)`."""
 
     def __len__(self) -> int:
         return len(self.root)
@@ -38,13 +40,13 @@ class Motion:
         return self.root[:, None] + from_root
 
     def turned(self, turn: Array) -> Motion:
-        """The same motion in a world that is turned."""
+        """Rotate the whole motion about the world's origin."""
         return Motion(
             self.rate, rotation.rotate(turn, self.root), rotation.multiply(turn, self.rotations)
         )
 
     def smoothed(self, cutoff: float, rate: float) -> Motion:
-        """Low-passed, at a new rate, and at least as long."""
+        """Low-pass the motion and resample it at `rate`, covering at least its duration."""
         times = np.arange(int(np.ceil(self.times[-1] * rate - 1e-6)) + 1) / rate
 
         def smooth(signal: Array) -> Array:
@@ -53,18 +55,18 @@ class Motion:
         return Motion(rate, smooth(self.root), unit(smooth(rotation.continuous(self.rotations))))
 
     def extended(self) -> Motion:
-        """With one more frame at each end, so that every frame has an acceleration."""
+        """Extrapolate one frame at each end, so that every frame has an acceleration."""
         rotations = unit(signals.extend(rotation.continuous(self.rotations), 1))
         return Motion(self.rate, signals.extend(self.root, 1), rotations)
 
     def deviated(self, deviation: Array) -> Motion:
-        """This motion with its tiring joints turned further."""
+        """Rotate the tiring joints further by `deviation`."""
         local = deviate(self.local_rotations(), deviation)
         return Motion(self.rate, self.root, kinematics.world_rotations(PARENTS, local))
 
 
 def deviate(local: Array, deviation: Array) -> Array:
-    """q ⊕ δ, for `(frames, joints, 3)` rotation vectors in the parents' frames."""
+    """Compute q ⊕ δ, for `(frames, joints, 3)` rotation vectors in the parents' frames."""
     turned = local.copy()
     turned[:, TIRING] = rotation.multiply(rotation.from_rotvec(deviation), local[:, TIRING])
     return turned

@@ -1,4 +1,4 @@
-"""How far the tiring joints can turn.
+"""Joint limits: the range of motion of each tiring joint.
 
 A joint's angles are a swing (about X and Y) and a twist (about Z), mirrored onto the left side.
 Wherever the source is already outside a range, the range is widened to take it in.
@@ -35,7 +35,7 @@ _SIGNS = np.hstack([np.ones((len(TIRING), 1)), AS_LEFT[TIRING] * _ORDER])
 
 
 def joint_angles(local: Array) -> Array:
-    """Angles `(frames, joints, 3)` from the tiring joints' local rotations."""
+    """Convert the tiring joints' local rotations to swing and twist, `(frames, joints, 3)`."""
     return rotation.to_swing_twist(rotation.relative(_ORIGINS, local * _SIGNS)) * _ORDER
 
 
@@ -45,9 +45,9 @@ def room(angles: Array, margin: float = 0.0) -> tuple[Array, Array]:
 
 
 def keep_in_range(local: Array, deviation: Array, ease_frames: int = 0) -> Array:
-    """Cut `deviation` back so that it takes none of the `local` rotations past a limit.
+    """Clamp `deviation` so that it takes none of the `local` rotations past a joint limit.
 
-    With `ease_frames`, each cut sets in that much earlier and lets go that much later.
+    With `ease_frames`, each clamp sets in that much earlier and lets go that much later.
     """
     fresh = joint_angles(local)
     tired = joint_angles(rotation.multiply(rotation.from_rotvec(deviation), local))

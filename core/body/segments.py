@@ -55,10 +55,10 @@ JOINTS = tuple(SEGMENTS[s].replace(KINDS[s], JOINT_OF[KINDS[s]]) for s in TIRING
 REGIONS = tuple(JOINT_OF[KINDS[s]] for s in TIRING)
 
 FREE_AXES = np.array([[True, region != "elbow", region != "elbow"] for region in REGIONS])
-"""`(joints, 3)`: the parent's axes about which a joint can give way. Elbows are hinges."""
+"""The parent's axes about which each joint can give way, `(joints, 3)`. Elbows are hinges."""
 
 LEG_JOINT_OF = {"thigh": "hip", "shin": "knee", "foot": "ankle"}
-"""The legs tire too, but they stand on the ground, and so follow another law."""
+"""The legs' joints, which tire by another law since they stand on the ground."""
 
 LEG_SEGMENTS = [index for index, kind in enumerate(KINDS) if kind in LEG_JOINT_OF]
 LEG_JOINTS = tuple(SEGMENTS[s].replace(KINDS[s], LEG_JOINT_OF[KINDS[s]]) for s in LEG_SEGMENTS)
@@ -70,5 +70,5 @@ ALL_REGIONS = REGIONS + LEG_REGIONS
 
 
 def pair(kind: str) -> list[int]:
-    """The left and the right segment."""
+    """The indices of the left and the right segment of a kind."""
     return [INDEX[f"{kind}.{side}"] for side in SIDES]

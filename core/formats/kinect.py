@@ -11,7 +11,7 @@ from .. import files, kinematics, limits, rotation
 from ..arrays import Array
 from ..errors import WindedError, listing
 from ..markers.kinect import fit_skeleton
-from ..markers.sighting import JOINTS, Sighting
+from ..markers.kinect_joints import JOINTS, KinectRecording
 from ..skeleton.clip import Clip
 from . import timestamps
 from .tables import METRES, Table, parse_table, read_table, stated_unit
@@ -38,10 +38,10 @@ _PAIR_JOINTS = {"SpineBase": 0, "SpineMid": 1, "SpineShoulder": 2, "Neck": 4, "H
 
 def read_kinect(path: files.StrPath) -> Clip:
     """Z up and in metres, on the floor."""
-    return fit_skeleton(read_sighting(path))
+    return fit_skeleton(read_joints(path))
 
 
-def read_sighting(path: files.StrPath) -> Sighting:
+def read_joints(path: files.StrPath) -> KinectRecording:
     file = files.readable(path, limits.MAX_TABLE_BYTES)
     data = file.read_bytes()
     if _SPINE_BASE.search(text := files.decode(data)):
@@ -76,7 +76,7 @@ def _other_kind(name: str, reason: str) -> WindedError:
     )
 
 
-def _from_groups(text: str, name: str) -> Sighting:
+def _from_groups(text: str, name: str) -> KinectRecording:
     """Lines of `frame,body,milliseconds,(Joint,Tracked,x,y,z,px,py),...`."""
     lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if "(" in line]
     stamps, warnings = [], []
@@ -102,7 +102,7 @@ def _from_groups(text: str, name: str) -> Sighting:
         milliseconds, values = milliseconds[is_kept], values[is_kept]
         warnings.append("Several people were in view; the one who was there longest is used.")
     values = _evenly(name, milliseconds / 1000, values, _RATE)
-    return Sighting(name, _RATE, values[..., :3], values[..., 3] > 0.5, tuple(warnings))
+    return KinectRecording(name, _RATE, values[..., :3], values[..., 3] > 0.5, tuple(warnings))
 
 
 def _grouped_row(line: str) -> tuple[Array, Array]:
@@ -120,7 +120,7 @@ def _grouped_row(line: str) -> tuple[Array, Array]:
     return np.array([frame, body, time]), row
 
 
-def _from_pair(file: Path, table: Table) -> Sighting:
+def _from_pair(file: Path, table: Table) -> KinectRecording:
     """Each joint's offset and rotation, both in its parent's frame."""
     word = _HALF.findall(file.stem)[-1]
     is_angles = word.lower() == "angles"
@@ -148,10 +148,10 @@ def _from_pair(file: Path, table: Table) -> Sighting:
     places = kinematics.world_positions(_PAIR_PARENTS, world, offsets)
     points = np.full((len(places), len(JOINTS), 3), np.nan)
     points[:, [JOINTS.index(name) for name in _PAIR_JOINTS]] = places[:, [*_PAIR_JOINTS.values()]]
-    return Sighting(file.name, _RATE, points, np.zeros(points.shape[:2], bool))
+    return KinectRecording(file.name, _RATE, points, np.zeros(points.shape[:2], bool))
 
 
-def _from_table(table: Table) -> Sighting:
+def _from_table(table: Table) -> KinectRecording:
     columns = _columns(table)
     points = np.full((len(table.rows), 3 * len(JOINTS)), np.nan)
     units = [stated_unit(table.title(c), METRES, table.name) or 1.0 for c in columns.values()]
@@ -164,7 +164,7 @@ def _from_table(table: Table) -> Sighting:
         if abs(np.median(steps) * _RATE - 1) < 0.1:
             rate = _RATE
         points = _evenly(table.name, times, points, rate)
-    return Sighting(table.name, rate, points, np.zeros(points.shape[:2], bool))
+    return KinectRecording(table.name, rate, points, np.zeros(points.shape[:2], bool))
 
 
 def _columns(table: Table) -> dict[int, int]:

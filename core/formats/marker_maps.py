@@ -12,7 +12,7 @@ import numpy as np
 from ..errors import WindedError, listing, unknown
 from ..files import StrPath
 from ..markers.cloud import Selection
-from ..markers.landmarks import KNOWN_LABELS, LANDMARKS, is_helper, plain
+from ..markers.landmarks import KNOWN_LABELS, LANDMARKS, is_helper, label_key
 from .c3d import read_points
 from .c3d_layout import C3dLayout, read_layout
 from .documents import Document
@@ -36,15 +36,15 @@ class _Marker:
 def select_markers(layout: C3dLayout, given: GivenMap = None) -> Selection:
     subject, entries = _entries(given)
     labels = layout.marker_labels()
-    named = {plain(label) for wanted in entries.values() for label in wanted}
+    named = {label_key(label) for wanted in entries.values() for label in wanted}
     known = KNOWN_LABELS | named
     parts = {column: _split(label, known) for column, label in labels.items()}
-    wanted = [column for column, (_, label) in parts.items() if plain(label) in known]
+    wanted = [column for column, (_, label) in parts.items() if label_key(label) in known]
     values = read_points(layout, wanted)
     shares = np.isfinite(values[..., 0]).mean(axis=0)
     points = [_Marker(at, *parts[column], shares[at]) for at, column in enumerate(wanted)]
     for label in (label for own in entries.values() for label in own):
-        if not any(plain(point.label) == plain(label) for point in points):
+        if not any(label_key(point.label) == label_key(label) for point in points):
             raise unknown(f"marker in '{layout.file.name}' called", label, labels.values())
     subject, others, found = _one_person(points, entries, subject)
     used = list(dict.fromkeys(point for own in found.values() for point in own))
@@ -72,10 +72,10 @@ def _entries(given: GivenMap) -> tuple[str, dict[str, list[str]]]:
     content = given if isinstance(given, Mapping) else MARKER_MAP.read(given) if given else {}
     if isinstance(inner := content.get(MARKER_MAP.key), Mapping):  # a whole file, already parsed
         content = inner
-    names = {plain(name): name for name in (*LANDMARKS, _SUBJECT)}
+    names = {label_key(name): name for name in (*LANDMARKS, _SUBJECT)}
     entries = {}
     for key, value in content.items():
-        if (name := names.get(plain(str(key)))) is None:
+        if (name := names.get(label_key(str(key)))) is None:
             raise unknown("landmark", key, LANDMARKS)
         labels = value if isinstance(value, list | tuple) else ["" if value is None else value]
         if not all(isinstance(label, str) for label in labels):
@@ -88,9 +88,9 @@ def _entries(given: GivenMap) -> tuple[str, dict[str, list[str]]]:
 
 def _split(label: str, known: frozenset[str]) -> tuple[str, str]:
     """The subject and the rest, in `Anna:LASI` or `Skeleton_001_L_IAS`."""
-    if plain(label) not in known:
+    if label_key(label) not in known:
         for gap in re.finditer(r"[\W_]+", label):
-            if plain(label[gap.end() :]) in known:
+            if label_key(label[gap.end() :]) in known:
                 return label[: gap.start()], label[gap.end() :]
     return "", label
 
@@ -105,7 +105,9 @@ def _one_person(
     found = {subject: _matched(own, entries) for subject, own in groups.items()}
     ranked = sorted(found, key=lambda name: -sum(own[0].seen for own in found[name].values()))
     people = [name for name in ranked if len(found[name]) >= _LEAST_OF_A_PERSON]
-    subject = next((name for name in ranked if wanted and plain(name) == plain(wanted)), None)
+    subject = next(
+        (name for name in ranked if wanted and label_key(name) == label_key(wanted)), None
+    )
     if subject is None and wanted and len(people) > 1:
         raise WindedError(f"There is no subject '{wanted}'; choose from {listing(people)}.")
     subject = next(iter(ranked), "") if subject is None else subject
@@ -123,12 +125,12 @@ def _matched(points: list[_Marker], entries: dict[str, list[str]]) -> dict[str, 
     by_label: dict[str, _Marker] = {}
     for point in points:
         # Of two points with one label the first is the marker, unless it is hardly ever seen.
-        earlier = by_label.get(plain(point.label))
+        earlier = by_label.get(label_key(point.label))
         if point.seen > (2 * earlier.seen if earlier else 0):
-            by_label[plain(point.label)] = point
+            by_label[label_key(point.label)] = point
     found = {}
     for name, landmark in LANDMARKS.items():
-        labels = dict.fromkeys(map(plain, entries.get(name, landmark.labels)))
+        labels = dict.fromkeys(map(label_key, entries.get(name, landmark.labels)))
         own = [by_label[label] for label in labels if label in by_label]
         if own:
             found[name] = own if name in entries or is_helper(name) else own[:1]

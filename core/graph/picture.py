@@ -14,7 +14,7 @@ import numpy as np
 from ..arrays import Array, norm, unit
 from ..errors import listing
 from ..plot import lettering, style
-from ..plot.drawing import Anchor, Drawing, Pen, curve, distances, stretch
+from ..plot.drawing import Anchor, Drawing, Pen, arc_lengths, bezier, subpath
 from ..plot.style import INK, MUTED, PAPER, RULE, Colour
 from .overview import Link, Overview, StateSummary
 
@@ -117,14 +117,14 @@ def _chord(source: _Node, target: _Node, centre: Array) -> Array:
     inwards = centre - middle
     bow = unit(inwards) * min(0.45 * norm(inwards), 0.2 * norm(span))
     aside = unit(span)[::-1] * [1, -1] * (13 + 0.07 * norm(span))
-    path = curve(source.place, middle + bow + aside, target.place)
-    return stretch(path, source.radius + 4, distances(path)[-1] - target.radius - 4)
+    path = bezier(source.place, middle + bow + aside, target.place)
+    return subpath(path, source.radius + 4, arc_lengths(path)[-1] - target.radius - 4)
 
 
 def _loop(node: _Node) -> Array:
     rim, far = node.radius + 3, node.radius + 1.15 * _LOOP
     controls = np.array([(0.87 * rim, -0.5 * rim), (far, -34), (far, 34), (0.87 * rim, 0.5 * rim)])
-    return curve(*(node.place + controls * [node.side, 1]))
+    return bezier(*(node.place + controls * [node.side, 1]))
 
 
 def _draw_state(drawing: Drawing, node: _Node) -> None:

@@ -1,6 +1,11 @@
-"""From points on a body to an animated skeleton. `formats` reads them from their files.
+"""Fitting an animated skeleton to points on a body, which `formats` reads from files.
 
-Optical markers are named in `landmarks`, and make a `cloud` once their `gaps` are filled. `space`
-finds its unit and its up, `trunk` and `limbs` place the bones, and `fitting` makes those a clip.
-`kinect` makes a clip of the joints that a depth camera reports, which are a `sighting`.
+landmarks        anatomical landmarks, and the marker labels that name them
+gaps             gap filling
+cloud            one person's landmarks over time
+space            detecting a recording's unit, up axis and handedness
+trunk, limbs     placing each bone from its landmarks
+fitting          building a clip of constant bone lengths from those placements
+kinect_joints    filtering and levelling the joints that a Kinect reports
+kinect           fitting a skeleton to those joints
 """

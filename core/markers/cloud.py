@@ -1,4 +1,4 @@
-"""The landmarks of one person over time."""
+"""The marker cloud: one person's markers, and the landmarks that they give."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _SPANS = (
     (("shoulder", "elbow"), 0.185),
     (("pelvis_front", "knee"), 0.285),
 )
-_PELVIS_WIDTH = 0.145
+_PELVIS_WIDTH = 0.145  # statures between the front pelvis markers: the last resort
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,43 +26,49 @@ class Selection:
     """One person's markers."""
 
     labels: list[str]
-    """Without the subject's prefix."""
+    """The markers' labels, without the subject's prefix."""
     points: Array
-    """`(frames, labels, 3)`."""
+    """The markers' positions, `(frames, labels, 3)`."""
     columns: dict[str, list[int]]
-    """By landmark."""
+    """The columns of `points` that mark each landmark."""
     subject: str
     other_subjects: list[str]
 
 
 @dataclass(frozen=True, eq=False)
 class Cloud:
+    """One person's landmarks over time."""
+
     rate: float
     frames: int
     paths: dict[str, Array]
-    """`(frames, 3)` by landmark, with NaN where it is not known."""
+    """Each landmark's path `(frames, 3)`, with NaN where it is not known."""
 
     @classmethod
     def of(cls, selection: Selection, rate: float) -> Cloud:
-        """With the gaps filled that can be, and each landmark midway between its markers."""
+        """Fill the markers' gaps where possible, and average them into landmarks."""
         groups: dict[str, list[int]] = {}
         for name, columns in selection.columns.items():
             for part in LANDMARKS[name].parts:
                 groups[part] = list(dict.fromkeys(groups.get(part, []) + columns))
-        points = gaps.carried(selection.points, groups.values())
+        points = gaps.fill_rigid(selection.points, groups.values())
         paths = {
-            name: np.mean([gaps.bridged(points[:, column], rate) for column in columns], axis=0)
+            name: np.mean([gaps.fill_spline(points[:, column], rate) for column in columns], axis=0)
             for name, columns in selection.columns.items()
             if not is_helper(name)
         }
         return cls(rate, len(points), paths)
 
     def __getitem__(self, landmark: str) -> Array:
-        """A landmark that has no marker is one long gap."""
+        """A landmark's path, which is all NaN if it has no marker."""
         return self.paths.get(landmark, np.full((self.frames, 3), np.nan))
 
     def has(self, landmark: str) -> bool:
         return bool(gaps.is_seen(self[landmark]).any())
+
+    def on(self, side: str, landmarks: str) -> list[Array]:
+        """The paths of one side's landmarks, whose names are separated by spaces."""
+        return [self[f"{name}.{side}"] for name in landmarks.split()]
 
     def between(self, *landmarks: str) -> Array:
         return np.mean([self[landmark] for landmark in landmarks], axis=0)
@@ -71,15 +77,16 @@ class Cloud:
         return self.between(f"{pair}.L", f"{pair}.R")
 
     def across(self, pair: str) -> Array:
-        """From the right landmark to the left one."""
+        """The vector from a pair's right landmark to its left one."""
         return self[f"{pair}.L"] - self[f"{pair}.R"]
 
     def best(self, *estimates: Array) -> Array:
+        """Merge estimates of a path, each filling the gaps of those before it."""
         return gaps.best_of(self.rate, *estimates)
 
     @cached_property
     def stature(self) -> float:
-        """Roughly how tall the person is."""
+        """An estimate of the person's height."""
         for chain, share in _SPANS:
             paths = np.array([[self[f"{name}.{side}"] for side in "LR"] for name in chain])
             length = sum(gaps.typical(link) for link in norm(np.diff(paths, axis=0)))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,24 +16,31 @@ from . import gaps, limbs, trunk
 from .cloud import Cloud
 from .trunk import BonePlacement
 
-# In statures.
-_HEAD, _HAND, _TOES, _COLLAR = 0.09, 0.06, 0.035, 0.012
-_ARM_SPREAD = np.radians(90)
+# Lengths that no landmark gives, in statures.
+_HEAD = 0.09  # from the top of the neck to the crown
+_HAND = 0.06  # from the wrist to the hand bone's tip
+_TOES = 0.035  # from the ball of the foot to the toe bone's tip
+_COLLAR = 0.012  # from the base of the neck, out and down to the clavicle's joint
+SOLE = 0.02  # from the ball of the foot down to the floor
+_IN_VIEW = 0.6  # of the best frame's share of bones seen: a clip's ends are trimmed to this
 
 
 @dataclass
 class FittedBone:
     parent: str
     offset: Array
-    """From the parent's joint, in the parent's frame."""
+    """The joint's offset from its parent's, in the parent's frame."""
     placement: BonePlacement
     tip: Array | None = None
     rest: Array = field(default_factory=rotation.identity)
     """The placement's rotation in the rest pose."""
 
 
+FittedBones = dict[str, FittedBone]
+
+
 def fit_skeleton(cloud: Cloud) -> tuple[Clip, slice]:
-    """A clip that rests in a T-pose, and the frames that it covers: those with the body in view.
+    """Fit a clip that rests in a T-pose, and return the frames that have the body in view.
 
     `cloud` is upright, and has a pelvis. Parts whose landmarks are never seen are left out.
     """
@@ -39,89 +48,95 @@ def fit_skeleton(cloud: Cloud) -> tuple[Clip, slice]:
     bones = {"pelvis": FittedBone("", np.zeros(3), pelvis)}
     _add_trunk(bones, cloud)
     for side in SIDES:
-        _add_leg(bones, cloud, side)
+        leg, ball = limbs.place_leg(cloud, side, pelvis)
+        if leg[1].seen.any():
+            bones[f"thigh.{side}"] = FittedBone("pelvis", trunk.hip_offset(cloud, side), leg[0])
+            add_leg_bones(bones, side, ball, leg, cloud.stature)
     seen = np.mean([bone.placement.seen for bone in bones.values()], axis=0) * pelvis.seen
-    in_view = np.flatnonzero(seen >= 0.6 * seen.max())
+    in_view = np.flatnonzero(seen >= _IN_VIEW * seen.max())
     frames = slice(int(in_view[0]), int(in_view[-1]) + 1)
     bones["pelvis"].offset = hip_height(bones, cloud.stature) * Z
     return to_clip(bones, cloud.rate, frames), frames
 
 
-def _add_trunk(bones: dict[str, FittedBone], cloud: Cloud) -> None:
+def _add_trunk(bones: FittedBones, cloud: Cloud) -> None:
     spine, chest, neck = trunk.place_spine(cloud, bones["pelvis"].placement)
     if not chest.seen.any():
         return
-    chest_length = length(chest.joint, neck)
+    spine_length, chest_length = length(spine.joint, chest.joint), length(chest.joint, neck)
     bones["spine"] = FittedBone("pelvis", trunk.WAIST * cloud.stature, spine)
-    bones["chest"] = FittedBone(
-        "spine", length(spine.joint, chest.joint) * Z, chest, chest_length * Z
-    )
+    bones["chest"] = FittedBone("spine", spine_length * Z, chest, chest_length * Z)
     head = trunk.place_head(cloud)
     turn = rotation.from_axes(head.joint - neck, chest.axis(X) + 0.9 * head.axis(X))
     if gaps.is_seen(turn).any():
         bones["neck"] = FittedBone("chest", chest_length * Z, BonePlacement(neck, turn))
-        bones["head"] = FittedBone(
-            "neck", length(neck, head.joint) * Z, head, _HEAD * cloud.stature * Z
-        )
+        crown = _HEAD * cloud.stature * Z
+        bones["head"] = FittedBone("neck", length(neck, head.joint) * Z, head, crown)
     for side in SIDES:
         _add_arm(bones, cloud, side, chest_length)
 
 
-def _add_arm(bones: dict[str, FittedBone], cloud: Cloud, side: str, chest_length: float) -> None:
+def _add_arm(bones: FittedBones, cloud: Cloud, side: str, chest_length: float) -> None:
     chest, outward = bones["chest"].placement, 1 if side == "L" else -1
     upper, lower, hand = limbs.place_arm(cloud, side, chest)
     if not lower.seen.any():
         return
     collar = chest_length * Z + (outward * X - Z) * _COLLAR * cloud.stature
-    reach = upper.joint - chest.point(collar)
+    start = chest.point(collar)
+    reach = upper.joint - start
     usual = np.array([gaps.typical(part) for part in rotation.unrotate(chest.turn, reach).T])
     turn = rotation.aimed(chest.turn, usual, reach)
-    spread = rotation.from_rotvec(-outward * _ARM_SPREAD * Y)
-    names = [f"{part}.{side}" for part in ("clavicle", "upper_arm", "forearm", "hand")]
-    bones[names[0]] = FittedBone("chest", collar, BonePlacement(chest.point(collar), turn))
-    bones[names[1]] = FittedBone(names[0], usual, upper, None, spread)
-    bones[names[2]] = FittedBone(
-        names[1], -length(upper.joint, lower.joint) * Z, lower, None, spread
-    )
-    bones[names[3]] = FittedBone(
-        names[2], -length(lower.joint, hand.joint) * Z, hand, -_HAND * cloud.stature * Z, spread
-    )
+    bones[f"clavicle.{side}"] = FittedBone("chest", collar, BonePlacement(start, turn))
+    add_arm_bones(bones, side, usual, (upper, lower, hand), cloud.stature)
 
 
-def _add_leg(bones: dict[str, FittedBone], cloud: Cloud, side: str) -> None:
-    (thigh, shin, foot), ball = limbs.place_leg(cloud, side, bones["pelvis"].placement)
-    if not shin.seen.any():
-        return
-    names = [f"{part}.{side}" for part in ("thigh", "shin", "foot", "toe")]
-    bones[names[0]] = FittedBone("pelvis", trunk.hip_offset(cloud, side), thigh)
-    bones[names[1]] = FittedBone(names[0], -length(thigh.joint, shin.joint) * Z, shin)
-    bones[names[2]] = FittedBone(names[1], -length(shin.joint, foot.joint) * Z, foot)
-    bones[names[3]] = FittedBone(names[2], ball, foot, -_TOES * cloud.stature * Y)
+def add_arm_bones(
+    bones: FittedBones, side: str, shoulder: Array, arm: Sequence[BonePlacement], stature: float
+) -> None:
+    """Add an upper arm, forearm and hand that rest in a T-pose, at `shoulder` on the clavicle."""
+    upper, lower, hand = arm
+    rest = rotation.from_rotvec((-1 if side == "L" else 1) * np.pi / 2 * Y)
+    elbow, wrist = (-length(a.joint, b.joint) * Z for a, b in pairwise(arm))
+    bones[f"upper_arm.{side}"] = FittedBone(f"clavicle.{side}", shoulder, upper, None, rest)
+    bones[f"forearm.{side}"] = FittedBone(f"upper_arm.{side}", elbow, lower, None, rest)
+    bones[f"hand.{side}"] = FittedBone(f"forearm.{side}", wrist, hand, -_HAND * stature * Z, rest)
+
+
+def add_leg_bones(
+    bones: FittedBones, side: str, ball: Array, leg: Sequence[BonePlacement], stature: float
+) -> None:
+    """Add a shin, foot and toe below the thigh. `ball` is the toe's offset from the ankle."""
+    _, shin, foot = leg
+    knee, ankle = (-length(a.joint, b.joint) * Z for a, b in pairwise(leg))
+    bones[f"shin.{side}"] = FittedBone(f"thigh.{side}", knee, shin)
+    bones[f"foot.{side}"] = FittedBone(f"shin.{side}", ankle, foot)
+    bones[f"toe.{side}"] = FittedBone(f"foot.{side}", ball, foot, -_TOES * stature * Y)
 
 
 def length(start: Array, end: Array) -> float:
+    """The median distance between two paths."""
     return gaps.typical(norm(end - start))
 
 
-def hip_height(bones: dict[str, FittedBone], stature: float) -> float:
-    """That at which the rest pose stands on the floor."""
+def hip_height(bones: FittedBones, stature: float) -> float:
+    """The hips' height at which the rest pose stands on the floor."""
     legs = [
         -sum(bones[f"{part}.{side}"].offset[2] for part in ("shin", "foot", "toe"))
         for side in SIDES
         if f"toe.{side}" in bones
     ]
-    return max(legs, default=0.5 * stature) + 0.02 * stature
+    return max(legs, default=0.5 * stature) + SOLE * stature
 
 
-def to_clip(bones: dict[str, FittedBone], rate: float, frames: slice) -> Clip:
-    """Across a gap a bone turns from one known angle with its parent to the next."""
+def to_clip(bones: FittedBones, rate: float, frames: slice) -> Clip:
+    """Build a clip from fitted bones, interpolating local rotations across gaps."""
     names = tuple(bones)
     world = {"": rotation.identity(frames.stop - frames.start)}
     rests = {"": rotation.IDENTITY} | {name: bone.rest for name, bone in bones.items()}
     local = []
     for name, bone in bones.items():
         turn = rotation.multiply(bone.placement.turn[frames], rotation.inverse(bone.rest))
-        local.append(gaps.joined_turns(rotation.relative(world[bone.parent], turn)))
+        local.append(gaps.fill_slerp(rotation.relative(world[bone.parent], turn)))
         world[name] = rotation.multiply(world[bone.parent], local[-1])
     return Clip(
         names,
@@ -130,5 +145,5 @@ def to_clip(bones: dict[str, FittedBone], rate: float, frames: slice) -> Clip:
         {n: rotation.rotate(b.rest, b.tip) for n, b in bones.items() if b.tip is not None},
         rate,
         rotation.continuous(np.stack(local, axis=1)),
-        {"pelvis": gaps.joined(bones["pelvis"].placement.joint[frames])},
+        {"pelvis": gaps.fill_linear(bones["pelvis"].placement.joint[frames])},
     )

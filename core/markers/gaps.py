@@ -1,4 +1,4 @@
-"""Filling in what the cameras missed. NaN marks what is missing, and time is the first axis."""
+"""Gap filling for marker paths. NaN marks what is missing, and time is the first axis."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from ..arrays import Array
 from ..libraries import loading
 from ..signals import around, smoothstep
 
-SHORT_GAP_SECONDS = 0.25
-_MOST_NEIGHBOURS = 6
+SHORT_GAP_SECONDS = 0.25  # a spline is trusted across a gap up to this long
+_MOST_NEIGHBOURS = 6  # markers: each pattern of visible ones costs a fit of its own
 
 
 def is_seen(values: Array) -> Array:
@@ -26,26 +26,26 @@ def typical(values: Array) -> float:
 
 
 def longest_gap(seen: Array) -> int:
-    """In frames."""
+    """The length of the longest gap, in frames."""
     return int(np.diff(np.flatnonzero(np.r_[True, seen, True])).max()) - 1
 
 
-def joined(path: Array) -> Array:
-    """With straight lines across its gaps, and its ends held."""
+def fill_linear(path: Array) -> Array:
+    """Fill a path's gaps with straight lines, and hold its ends."""
     before, after, share = around(is_seen(path))
     return path[before] + (path[after] - path[before]) * share[:, None]
 
 
-def joined_turns(turns: Array) -> Array:
-    """`joined` for rotations. One that is never known is no rotation."""
+def fill_slerp(turns: Array) -> Array:
+    """Fill gaps in rotations by eased slerp. One that is never known becomes the identity."""
     if not (seen := is_seen(turns)).any():
         return rotation.identity(len(turns))
     before, after, share = around(seen)
     return rotation.slerp(turns[before], turns[after], smoothstep(share))
 
 
-def bridged(path: Array, rate: float) -> Array:
-    """With curves across its short gaps."""
+def fill_spline(path: Array, rate: float) -> Array:
+    """Fill a path's short gaps with a cubic spline."""
     with loading("SciPy"):
         from scipy.interpolate import CubicSpline
 
@@ -60,7 +60,7 @@ def bridged(path: Array, rate: float) -> Array:
 
 
 def best_of(rate: float, best: Array, *fallbacks: Array) -> Array:
-    """Each estimate of a path fills the gaps of those before it, with no step at the seams."""
+    """Merge estimates of a path: each fills the gaps of those before, with no step at a seam."""
     for fallback in fallbacks:
         seen, error = is_seen(best), best - fallback
         if not seen.all() and (both := is_seen(error)).any():
@@ -68,13 +68,13 @@ def best_of(rate: float, best: Array, *fallbacks: Array) -> Array:
             frames = np.arange(len(best))
             away = np.minimum(np.abs(frames - before), np.abs(after - frames))
             fade = 1 - smoothstep(away / (2 * SHORT_GAP_SECONDS * rate))
-            fallback = fallback + joined(error) * fade[:, None]
+            fallback = fallback + fill_linear(error) * fade[:, None]
         best = np.where(seen[:, None], best, fallback)
     return best
 
 
-def carried(points: Array, groups: Iterable[list[int]]) -> Array:
-    """`(frames, markers, 3)`, with missing markers placed by three or more of their rigid group."""
+def fill_rigid(points: Array, groups: Iterable[list[int]]) -> Array:
+    """Fill gaps in `(frames, markers, 3)` from three or more markers of the same rigid group."""
     filled, seen = points.copy(), is_seen(points)
     for group in groups:
         for marker in group:
@@ -83,14 +83,16 @@ def carried(points: Array, groups: Iterable[list[int]]) -> Array:
             lost = ~is_seen(filled[:, marker]) & (visible.sum(axis=1) >= 3)
             for pattern in np.unique(visible[lost], axis=0) if lost.any() else ():
                 frames = lost & (visible == pattern).all(axis=1)
-                filled[frames, marker] = _placed(
-                    points[:, marker], points[:, others[pattern]], frames
-                )
+                neighbours = points[:, others[pattern]]
+                filled[frames, marker] = _from_neighbours(points[:, marker], neighbours, frames)
     return filled
 
 
 def rigid_fit(shape: Array, points: Array, target: Array) -> Array:
-    """Where `target` goes when `shape` is laid on `points`, both `(frames, markers, 3)`."""
+    """Move `target` by the rigid transform that best fits `shape` onto `points` (Kabsch).
+
+    Both are `(frames, markers, 3)`.
+    """
     middle, centre = shape.mean(axis=-2, keepdims=True), points.mean(axis=-2, keepdims=True)
     left, spread, right = np.linalg.svd((shape - middle).swapaxes(-1, -2) @ (points - centre))
     left[..., 2] *= np.sign(np.linalg.det(left @ right))[..., None]
@@ -99,8 +101,8 @@ def rigid_fit(shape: Array, points: Array, target: Array) -> Array:
     return np.where((spread[:, 1] > 0.003 * spread[:, 0])[:, None, None], placed, np.nan)
 
 
-def _placed(path: Array, neighbours: Array, frames: Array) -> Array:
-    """From how the group was arranged at both ends of the gap, since skin is not quite rigid."""
+def _from_neighbours(path: Array, neighbours: Array, frames: Array) -> Array:
+    """Place a marker by its group's shape at both ends of the gap, as skin is not rigid."""
     whole = is_seen(path) & is_seen(neighbours).all(axis=1)
     if not whole.any():
         return path[frames]

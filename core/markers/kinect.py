@@ -7,56 +7,47 @@ from dataclasses import replace
 import numpy as np
 
 from .. import rotation, signals
-from ..arrays import Array, X, Y, Z
+from ..arrays import Array, X, Z
 from ..skeleton import stance
 from ..skeleton.clip import Clip
-from . import gaps
-from .fitting import FittedBone, hip_height, length, to_clip
-from .limbs import flat_foot, hinged_limb, swung_x
-from .sighting import (
-    CUTOFF,
-    GUESS_CUTOFF,
-    SIDE_LETTERS,
-    Joints,
-    Sighting,
-    between,
-    doubts,
-    levelled,
-    stature_of,
-    steadied,
-)
+from . import fitting, gaps, kinect_joints
+from .fitting import SOLE, FittedBone, FittedBones, add_arm_bones, add_leg_bones
+from .kinect_joints import CUTOFF, GUESS_CUTOFF, SIDE_LETTERS, Joints, KinectRecording, midpoint
+from .limbs import ARM_MIDRANGE, LEG_MIDRANGE, flat_foot, hinged_limb, swung_x
 from .trunk import BonePlacement
 
-_HEAD, _HAND, _TOES, _SOLE, _STEP_UP = 0.11, 0.06, 0.035, 0.02, 0.1  # in statures
-_FALLING = 7.0  # m/s²
+_HEAD = 0.11  # statures, from the Kinect's neck joint to the crown
+_STEP_UP = 0.1  # statures: feet and pelvis that rise this far are in the air, and not just noisy
+_FALLING = 7.0  # m/s²: near enough to gravity to count as free fall
 
 
-def fit_skeleton(sighting: Sighting) -> Clip:
-    """Z up and in metres. It starts on the floor at the origin, and the camera looks along +Y."""
-    joints = steadied(sighting)
-    stature = stature_of(joints, sighting.name)
+def fit_skeleton(recording: KinectRecording) -> Clip:
+    """Fit a clip to a Kinect's joints, Z up and in metres.
+
+    It starts on the floor at the origin, and the camera looks along +Y.
+    """
+    joints = kinect_joints.filter_joints(recording)
+    stature = kinect_joints.stature_of(joints, recording.name)
     scale = stance.likely_unit(stature)
-    joints = levelled({name: path * scale for name, path in joints.items()}, sighting.rate)
+    joints = kinect_joints.level_joints({n: p * scale for n, p in joints.items()}, recording.rate)
     stature *= scale
 
     pelvis = _frame(joints, "SpineBase", "SpineMid", "Hip")
-    bones = {"pelvis": FittedBone("", np.zeros(3), BonePlacement(between(joints, "Hip"), pelvis))}
+    bones = {"pelvis": FittedBone("", np.zeros(3), BonePlacement(midpoint(joints, "Hip"), pelvis))}
     _add_trunk(bones, joints, stature)
     for side in SIDE_LETTERS:
-        _add_arm(bones, joints, side, sighting.rate, stature)
-        _add_leg(bones, joints, side, sighting.rate, stature)
+        _add_arm(bones, joints, side, recording.rate, stature)
+        _add_leg(bones, joints, side, recording.rate, stature)
     _even_legs(bones)
-    bones["pelvis"].offset = hip_height(bones, stature) * Z
-    clip = to_clip(bones, sighting.rate, slice(0, len(pelvis)))
+    bones["pelvis"].offset = fitting.hip_height(bones, stature) * Z
+    clip = fitting.to_clip(bones, recording.rate, slice(0, len(pelvis)))
 
-    path = _path(clip, joints, stature)
-    return replace(
-        clip, positions={"pelvis": path}, warnings=(*sighting.warnings, *doubts(sighting))
-    )
+    warnings = (*recording.warnings, *kinect_joints.tracking_warnings(recording))
+    return replace(clip, positions={"pelvis": _root_path(clip, joints, stature)}, warnings=warnings)
 
 
-def _path(clip: Clip, joints: Joints, stature: float) -> Array:
-    """The pelvis's, over the lower ankle: the sensor's legs stretch, and the skeleton's cannot."""
+def _root_path(clip: Clip, joints: Joints, stature: float) -> Array:
+    """Place the pelvis over the lower ankle, since the sensor's legs stretch and ours cannot."""
     poses = clip.poses()
     seen = np.stack([joints["Ankle" + side] for side in SIDE_LETTERS], axis=1)
     fitted, balls = (
@@ -71,21 +62,24 @@ def _path(clip: Clip, joints: Joints, stature: float) -> Array:
     if np.ptp(path[:, 2]) > min(np.ptp(lowest), _STEP_UP * stature / 2):
         path = path + signals.low_pass(shift, clip.rate, GUESS_CUTOFF) * [1, 1, 0]
         floor = _floor(lowest, path[:, 2], clip.rate, stature)
-    return path - np.r_[path[0, :2], 0] - (floor[:, None] - _SOLE * stature) * Z
+    return path - np.r_[path[0, :2], 0] - (floor[:, None] - SOLE * stature) * Z
 
 
 def _floor(lowest: Array, pelvis: Array, rate: float, stature: float) -> Array:
-    """Under the lower foot, but for jumps: the sensor's ankles slide up and down the shins."""
+    """Estimate the floor's height, which follows the lower foot except in jumps.
+
+    The sensor's ankles slide up and down the shins, so the height is not constant.
+    """
     height = lowest - np.median(lowest)
     is_falling = signals.second_derivative(signals.extend(pelvis, 1), rate) < -_FALLING
     is_high = np.minimum(height, pelvis - pelvis[0]) > _STEP_UP * stature
-    is_clear = is_high | (is_falling & (height > _SOLE * stature))
-    is_aloft = signals.throughout(height > _SOLE * stature / 2, is_clear)
-    floor = gaps.joined(np.where(is_aloft, np.nan, lowest)[:, None])[:, 0]
+    is_clear = is_high | (is_falling & (height > SOLE * stature))
+    is_aloft = signals.throughout(height > SOLE * stature / 2, is_clear)
+    floor = gaps.fill_linear(np.where(is_aloft, np.nan, lowest)[:, None])[:, 0]
     return signals.low_pass(floor, rate, CUTOFF)
 
 
-def _add_trunk(bones: dict[str, FittedBone], joints: Joints, stature: float) -> None:
+def _add_trunk(bones: FittedBones, joints: Joints, stature: float) -> None:
     pelvis = bones["pelvis"].placement
     chest = _frame(joints, "SpineMid", "SpineShoulder", "Shoulder")
     waist = (2 * joints["SpineBase"] + joints["SpineMid"]) / 3
@@ -101,58 +95,41 @@ def _add_trunk(bones: dict[str, FittedBone], joints: Joints, stature: float) -> 
     bones["head"].tip = _HEAD * stature * Z
 
 
-def _add_arm(
-    bones: dict[str, FittedBone], joints: Joints, side: str, rate: float, size: float
-) -> None:
-    shoulder, elbow, wrist, tip = (
-        joints[part + side] for part in ("Shoulder", "Elbow", "Wrist", "Hand")
-    )
-    chest, outward = bones["chest"].placement, 1 if side == "Left" else -1
-    names = [
-        f"{part}.{SIDE_LETTERS[side]}" for part in ("clavicle", "upper_arm", "forearm", "hand")
-    ]
+def _add_arm(bones: FittedBones, joints: Joints, side: str, rate: float, stature: float) -> None:
+    shoulder, elbow, wrist, tip = (joints[p + side] for p in ("Shoulder", "Elbow", "Wrist", "Hand"))
+    chest, letter = bones["chest"].placement, SIDE_LETTERS[side]
     collar = (7 * joints["SpineShoulder"] + shoulder) / 8
     usual = np.median(rotation.unrotate(chest.turn, shoulder - collar), axis=0)
     shrug = rotation.aimed(chest.turn, usual, shoulder - collar)
-    _attach(bones, names[0], "chest", BonePlacement(collar, shrug))
+    _attach(bones, f"clavicle.{letter}", "chest", BonePlacement(collar, shrug))
 
-    reach = np.array([0.6 * outward, -0.6, -0.5])
+    reach = ARM_MIDRANGE[letter]
     upper, lower, _ = hinged_limb(rate, chest, reach, shoulder, lambda _: (elbow, wrist), -1, 0 * X)
-    hand = rotation.aimed(lower.turn, -Z, tip - wrist)
-    spread = rotation.from_rotvec(-outward * np.pi / 2 * Y)
-    bones[names[1]] = FittedBone(names[0], usual, upper, None, spread)
-    bones[names[2]] = FittedBone(names[1], -length(shoulder, elbow) * Z, lower, None, spread)
-    bones[names[3]] = FittedBone(
-        names[2], -length(elbow, wrist) * Z, BonePlacement(wrist, hand), -_HAND * size * Z, spread
-    )
+    hand = BonePlacement(wrist, rotation.aimed(lower.turn, -Z, tip - wrist))
+    add_arm_bones(bones, letter, usual, (upper, lower, hand), stature)
 
 
-def _add_leg(
-    bones: dict[str, FittedBone], joints: Joints, side: str, rate: float, size: float
-) -> None:
+def _add_leg(bones: FittedBones, joints: Joints, side: str, rate: float, stature: float) -> None:
     hip, knee, ankle, ball = (joints[part + side] for part in ("Hip", "Knee", "Ankle", "Foot"))
-    names = [f"{part}.{SIDE_LETTERS[side]}" for part in ("thigh", "shin", "foot", "toe")]
-    pelvis = bones["pelvis"].placement
-    clue = 0.05 * pelvis.axis(X)  # the sensor's knees wander, and its feet more
-    thigh, shin, _ = hinged_limb(rate, pelvis, -Z - 0.6 * Y, hip, lambda _: (knee, ankle), 1, clue)
-    rest = flat_foot(ankle, ball, size)
-    foot = rotation.aimed(shin.turn, rest, ball - ankle)
-    _attach(bones, names[0], "pelvis", thigh)
-    bones[names[1]] = FittedBone(names[0], -length(hip, knee) * Z, shin)
-    bones[names[2]] = FittedBone(names[1], -length(knee, ankle) * Z, BonePlacement(ankle, foot))
-    bones[names[3]] = FittedBone(names[2], rest, BonePlacement(ball, foot), -_TOES * size * Y)
+    pelvis, letter = bones["pelvis"].placement, SIDE_LETTERS[side]
+    hint = 0.05 * pelvis.axis(X)  # the sensor's knees wander, and its feet more
+    thigh, shin, _ = hinged_limb(rate, pelvis, LEG_MIDRANGE, hip, lambda _: (knee, ankle), 1, hint)
+    rest = flat_foot(ankle, ball, stature)
+    foot = BonePlacement(ankle, rotation.aimed(shin.turn, rest, ball - ankle))
+    _attach(bones, f"thigh.{letter}", "pelvis", thigh)
+    add_leg_bones(bones, letter, rest, (thigh, shin, foot), stature)
 
 
-def _even_legs(bones: dict[str, FittedBone]) -> None:
-    """The sensor's legs differ by centimetres, which would leave one foot in the air."""
+def _even_legs(bones: FittedBones) -> None:
+    """Average the legs, which differ by centimetres and would leave one foot in the air."""
     for part in ("thigh", "shin", "foot", "toe"):
         left, right = bones[f"{part}.L"], bones[f"{part}.R"]
         left.offset = (left.offset + right.offset * [-1, 1, 1]) / 2
         right.offset = left.offset * [-1, 1, 1]
 
 
-def _attach(bones: dict[str, FittedBone], name: str, parent: str, placement: BonePlacement) -> None:
-    """Where it usually is on its parent."""
+def _attach(bones: FittedBones, name: str, parent: str, placement: BonePlacement) -> None:
+    """Add a bone at its median offset from its parent."""
     carrier = bones[parent].placement
     offsets = rotation.unrotate(carrier.turn, placement.joint - carrier.joint)
     bones[name] = FittedBone(parent, np.median(offsets, axis=0), placement)

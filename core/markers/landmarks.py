@@ -1,4 +1,4 @@
-"""The places on a body that markers can mark, and what the usual marker sets call them."""
+"""Anatomical landmarks, and the labels that the usual marker sets give them."""
 
 from __future__ import annotations
 
@@ -55,18 +55,20 @@ _TABLE = (
 
 @dataclass(frozen=True)
 class Landmark:
+    """The rigid parts that a landmark rides on, and its labels, the best first."""
+
     parts: tuple[str, ...]
     labels: tuple[str, ...]
 
 
-def plain(label: str) -> str:
-    """Without case, spaces or punctuation, and with the side as one letter."""
+def label_key(label: str) -> str:
+    """Normalise a label: no case, spaces or punctuation, and the side as one letter."""
     letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFC", label).casefold())
     return letters.replace("left", "l").replace("right", "r") or label.strip()
 
 
 def is_helper(landmark: str) -> bool:
-    """Whether its markers sit anywhere on a part, and only serve to fill the others' gaps."""
+    """Whether a landmark's markers sit anywhere on a part, and only fill others' gaps."""
     return landmark.startswith("on_")
 
 
@@ -86,9 +88,9 @@ def _landmarks() -> dict[str, Landmark]:
 
 
 LANDMARKS = _landmarks()
-KNOWN_LABELS = frozenset(plain(label) for mark in LANDMARKS.values() for label in mark.labels)
+KNOWN_LABELS = frozenset(label_key(label) for mark in LANDMARKS.values() for label in mark.labels)
 
 
 def describe(landmark: str) -> str:
-    """With the labels by which users know it."""
+    """Name a landmark together with the labels by which users know it."""
     return f"{landmark} ({' or '.join(LANDMARKS[landmark].labels[:2])})"

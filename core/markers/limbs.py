@@ -15,40 +15,47 @@ from . import gaps
 from .cloud import Cloud
 from .trunk import BonePlacement, hip_offset
 
-# From a marker on the skin to the middle of the joint.
-_SHOULDER_DEPTH, _ELBOW_DEPTH, _KNUCKLE_DEPTH = 0.034, 0.022, 0.014
-_KNEE_DEPTH, _ANKLE_DEPTH = 0.034, 0.025
+# The depth from a marker on the skin to the centre of its joint, in statures.
+_SHOULDER_DEPTH = 0.034
+_ELBOW_DEPTH = 0.022
+_KNUCKLE_DEPTH = 0.014
+_KNEE_DEPTH = 0.034
+_ANKLE_DEPTH = 0.025
+
 _FOOT_SLOPES = (0.15, 0.6)  # the least and the most that a flat foot's bone drops, for its length
-_SLIGHT_BEND, _CLEAR_BEND, _BEND_RAMP = np.radians([12, 28, 23])
-_ANKLE_TRUST = 5.0  # how many times more an ankle's place counts than a knee's
-_KNUCKLE_REACH = 0.02  # a hand marker this near the wrist tells no direction
-_TWIST_SECONDS = 0.02
+_SLIGHT_BEND = np.radians(12)  # a straighter limb does not show its hinge's axis
+_CLEAR_BEND = np.radians(28)  # the same for the first pass, which works on skin markers
+_BEND_RAMP = np.radians(23)  # the further bend over which trust in that axis grows to 1
+_ANKLE_TRUST = 5.0  # how many times more an ankle's position counts than a knee's
+_KNUCKLE_REACH = 0.02  # statures: a hand marker this near the wrist tells no direction
+_TWIST_SECONDS = 0.02  # the smoothing time of a hinge's axis, at a clear bend
 _EASE = 0.002  # the weight of no twist at all, against 1 for a clear bend
 
-Joints = Callable[[Array], tuple[Array, Array]]
-"""The middle and the end joint of a limb, given the axis of its hinge."""
+# The direction in the middle of each limb's range, in the frame of the chest or the pelvis.
+ARM_MIDRANGE = {"L": np.array([0.6, -0.6, -0.5]), "R": np.array([-0.6, -0.6, -0.5])}
+LEG_MIDRANGE = -Z - 0.6 * Y
+
+JointFinder = Callable[[Array], tuple[Array, Array]]
+"""A function from the axis of a limb's hinge to its middle and its end joint."""
 
 
 def place_arm(cloud: Cloud, side: str, chest: BonePlacement) -> list[BonePlacement]:
-    """The upper arm, the forearm and the hand."""
+    """Place the upper arm, the forearm and the hand."""
     outward, size = (1 if side == "L" else -1) * cloud.stature, cloud.stature
     shoulder = cloud[f"shoulder.{side}"] - chest.axis(Z) * _SHOULDER_DEPTH * size
-    outer, inner, thumb, little = (
-        cloud[f"{name}.{side}"] for name in ("elbow", "elbow_inner", "wrist_thumb", "wrist_little")
-    )
+    outer, inner, thumb, little = cloud.on(side, "elbow elbow_inner wrist_thumb wrist_little")
     wrist = cloud.best((thumb + little) / 2, cloud[f"wrist.{side}"], little, thumb)
 
     def joints(hinge: Array) -> tuple[Array, Array]:
         return cloud.best((outer + inner) / 2, outer - hinge * _ELBOW_DEPTH * outward), wrist
 
-    reach = np.array([0.6 * np.sign(outward), -0.6, -0.5])
-    clue = 0.1 * unit(outer - inner) * np.sign(outward)
-    upper, lower, _ = hinged_limb(cloud.rate, chest, reach, shoulder, joints, -1, clue)
+    hint = 0.1 * unit(outer - inner) * np.sign(outward)
+    upper, lower, _ = hinged_limb(cloud.rate, chest, ARM_MIDRANGE[side], shoulder, joints, -1, hint)
     return [upper, lower, BonePlacement(wrist, _hand(cloud, side, wrist, lower))]
 
 
 def _hand(cloud: Cloud, side: str, wrist: Array, forearm: BonePlacement) -> Array:
-    """Turned about the forearm by the wrist's markers, then swung towards the hand's."""
+    """Orient the hand: twist it by the wrist's markers, then swing it towards the hand's."""
     straight = forearm.axis(Z)
     back = cloud[f"wrist_little.{side}"] - cloud[f"wrist_thumb.{side}"]
     left = cloud.best(unit(cross(back, straight)), forearm.axis(X))
@@ -61,15 +68,10 @@ def _hand(cloud: Cloud, side: str, wrist: Array, forearm: BonePlacement) -> Arra
 
 
 def place_leg(cloud: Cloud, side: str, pelvis: BonePlacement) -> tuple[list[BonePlacement], Array]:
-    """The thigh, the shin and the foot; and the ball of the foot from the ankle, at rest."""
+    """Place the thigh, shin and foot, and find the ball's rest offset from the ankle."""
     outward = (1 if side == "L" else -1) * cloud.stature
-    knee, knee_inner, ankle, ankle_inner, heel, toe, inner, outer = (
-        cloud[f"{name}.{side}"]
-        for name in (
-            *("knee", "knee_inner", "ankle", "ankle_inner"),
-            *("heel", "toe", "foot_inner", "foot_outer"),
-        )
-    )
+    knee, knee_inner, ankle, ankle_inner = cloud.on(side, "knee knee_inner ankle ankle_inner")
+    heel, toe, inner, outer = cloud.on(side, "heel toe foot_inner foot_outer")
     ball = cloud.best(toe, (inner + outer) / 2, inner, outer)
 
     def joints(hinge: Array) -> tuple[Array, Array]:
@@ -79,13 +81,13 @@ def place_leg(cloud: Cloud, side: str, pelvis: BonePlacement) -> tuple[list[Bone
         )
 
     # A straight knee faces much the way that its foot does.
-    clue = cloud.best(
+    hint = cloud.best(
         0.1 * unit(knee - knee_inner) * np.sign(outward),
         0.02 * cross(unit(heel - ball), unit(knee - ankle)),
     )
     hip = pelvis.point(hip_offset(cloud, side))
-    thigh, shin, end = hinged_limb(cloud.rate, pelvis, -Z - 0.6 * Y, hip, joints, 1, clue)
-    thigh, shin = _reaching(thigh, shin, end)
+    thigh, shin, end = hinged_limb(cloud.rate, pelvis, LEG_MIDRANGE, hip, joints, 1, hint)
+    thigh, shin = _fit_leg_lengths(thigh, shin, end)
     rest = flat_foot(end, ball, cloud.stature)
     return [thigh, shin, BonePlacement(end, rotation.aimed(shin.turn, rest, ball - end))], rest
 
@@ -100,14 +102,14 @@ def hinged_limb(
     base: BonePlacement,
     reach: Array,
     root: Array,
-    joints: Joints,
+    joints: JointFinder,
     bends: int,
-    clue: Array,
+    hint: Array,
 ) -> tuple[BonePlacement, BonePlacement, Array]:
-    """The two bones of a hinged limb, and its end.
+    """Place the two bones of a hinged limb, and return them with its end joint.
 
     Twist is measured from a limb that swung out from `reach`, the middle of its range, since that
-    measure fails only in the opposite direction. `clue` lies along the hinge, and is as long as it
+    measure fails only in the opposite direction. `hint` lies along the hinge, and is as long as it
     is trusted. Knees bend about +X and elbows about -X.
     """
     midway = rotation.multiply(base.turn, rotation.between(-Z, reach))
@@ -120,17 +122,17 @@ def hinged_limb(
         untwisted = rotation.from_axes(up, swung_x(midway, up))
         trust = smoothstep((angle_between(up, lower_up) - least) / _BEND_RAMP)
         bend = bends * unit(cross(up, lower_up)) * trust[:, None] ** 2
-        votes = (np.nan_to_num(rotation.unrotate(untwisted, v)) * [1, 1, 0] for v in (bend, clue))
-        hinge = rotation.rotate(untwisted, _steadied(sum(votes, _EASE * X), rate))
+        votes = (np.nan_to_num(rotation.unrotate(untwisted, v)) * [1, 1, 0] for v in (bend, hint))
+        hinge = rotation.rotate(untwisted, _smooth_directions(sum(votes, _EASE * X), rate))
     upper = rotation.from_axes(up, hinge)
     lower = rotation.from_axes(lower_up, hinge)
     return BonePlacement(root, upper), BonePlacement(middle, lower), end
 
 
-def _reaching(
+def _fit_leg_lengths(
     thigh: BonePlacement, shin: BonePlacement, ankle: Array
 ) -> tuple[BonePlacement, BonePlacement]:
-    """A leg of constant lengths, bent to suit both its knee and its ankle.
+    """Bend a leg of constant bone lengths to fit both its knee and its ankle.
 
     Skin slides most at the knee, and a leg that only copied its angle would let a planted foot
     drift. Reach alone would make the knee snap, as it hardly changes near straight.
@@ -142,8 +144,8 @@ def _reaching(
     bend, hold = marked, ((upper + lower) / 4 / _ANKLE_TRUST) ** 2 + TINY
     for _ in range(3):  # Gauss-Newton
         span = limb_ik.span(upper, lower, bend) + TINY
-        slope = -upper * lower * np.sin(bend) / span
-        bend = bend + (slope * (reach - span) + hold * (marked - bend)) / (slope**2 + hold)
+        jacobian = -upper * lower * np.sin(bend) / span
+        bend = bend + (jacobian * (reach - span) + hold * (marked - bend)) / (jacobian**2 + hold)
     lift = np.arctan2(lower * np.sin(bend), upper + lower * np.cos(bend))
     above, below = (
         rotation.multiply(frame, rotation.from_rotvec(angle[:, None] * X))
@@ -154,8 +156,8 @@ def _reaching(
     return BonePlacement(hip, above), BonePlacement(shin.joint, below)
 
 
-def _steadied(votes: Array, rate: float) -> Array:
-    """Directions that follow long votes closely, and turn smoothly through the short ones."""
+def _smooth_directions(votes: Array, rate: float) -> Array:
+    """Smooth weighted directions, following long `votes` closely and bridging short ones."""
     with loading("SciPy"):
         from scipy.linalg import solve_banded
 
@@ -168,7 +170,7 @@ def _steadied(votes: Array, rate: float) -> Array:
 
 
 def flat_foot(ankle: Array, ball: Array, stature: float) -> Array:
-    """A foot is flat when both its ends are at their lowest."""
+    """Find the ball's offset from the ankle in a flat foot: both ends at their lowest."""
     seen = gaps.is_seen(ball - ankle)
     if not seen.any():
         return np.array([0.0, -0.075, -0.025]) * stature

@@ -15,14 +15,14 @@ from .cloud import Cloud
 from .trunk import place_pelvis
 
 UNITS = {"mm": 0.001, "m": 1.0, "cm": 0.01, "in": 0.0254, "dm": 0.1, "ft": 0.3048}
-"""In metres, the likeliest first."""
-_SHORTEST, _TALLEST = 0.7, 2.5
-_NEAR_FLOOR = 0.25
+"""Each unit's length in metres, the likeliest first."""
+_HUMAN_HEIGHTS = (0.7, 2.5)  # metres: a unit that gives another height is in doubt
+_NEAR_FLOOR = 0.25  # metres: a lowest marker this near zero shows where the floor is
 _SPELLINGS = {"mil": "mm", "met": "m", "cen": "cm", "inc": "in", "fee": "ft", "foo": "ft"}
 
 
 def choose_unit(cloud: Cloud, declared: str, given: float | None) -> tuple[float, list[str]]:
-    """The metres in one of the file's units, and a warning if that is in doubt."""
+    """Choose the file's unit in metres, with a warning if it is in doubt."""
     if given is not None:
         if not (isinstance(given, Real) and 1e-9 < given < 1e9):
             raise WindedError(
@@ -49,7 +49,7 @@ def choose_unit(cloud: Cloud, declared: str, given: float | None) -> tuple[float
 
 
 def choose_up_axis(cloud: Cloud, declared: str, given: str) -> str:
-    """The axis along which the body stands, unless it lies on the floor of a likely one.
+    """Choose the axis along which the body stands, unless it lies on a likely axis's floor.
 
     `cloud` is in metres. Files declare their screen's axes, which often are not the room's.
     """
@@ -67,12 +67,12 @@ def choose_up_axis(cloud: Cloud, declared: str, given: str) -> str:
 
 
 def is_mirrored(cloud: Cloud) -> bool:
-    """Left-handed axes, or labels on the wrong sides, turn the pelvis upside down."""
+    """Whether left-handed axes, or labels on the wrong sides, turn the pelvis upside down."""
     return gaps.typical(dot(place_pelvis(cloud).axis(Z), _lengthwise(cloud))) < -0.3
 
 
 def _is_human(height: float) -> bool:
-    return _SHORTEST <= height <= _TALLEST
+    return _HUMAN_HEIGHTS[0] <= height <= _HUMAN_HEIGHTS[1]
 
 
 def _lengthwise(cloud: Cloud) -> Array:

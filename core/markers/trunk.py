@@ -19,9 +19,9 @@ from .cloud import Cloud
 _HIP = np.array([0.052, 0.029, -0.060])
 _PELVIC_TILT = np.radians(8)  # how far that plane slopes down to the front in one who stands
 WAIST = np.array([0.0, 0.0, 0.06])
-"""From midway between the hips."""
-_NECK_FROM_BACK = np.array([0.0, -0.035, -0.018])
-_NECK_FROM_SHOULDERS = np.array([0.0, 0.0, 0.012])
+"""The waist's offset from midway between the hips."""
+_NECK_FROM_BACK = np.array([0.0, -0.035, -0.018])  # from the C7 marker to the base of the neck
+_NECK_FROM_SHOULDERS = np.array([0.0, 0.0, 0.012])  # from midway between the shoulders
 _HEAD_SHAPE = {  # from the joint at the top of the neck
     "head_front.L": (0.034, -0.048, 0.050),
     "head_front.R": (-0.034, -0.048, 0.050),
@@ -37,7 +37,7 @@ _HEAD_SHAPE = {  # from the joint at the top of the neck
 
 @dataclass(frozen=True, eq=False)
 class BonePlacement:
-    """Where a bone starts, `(frames, 3)`, and its rotation in the world. NaN where not known."""
+    """A bone's joint position `(frames, 3)` and world rotation, with NaN where not known."""
 
     joint: Array
     turn: Array
@@ -54,18 +54,14 @@ class BonePlacement:
 
 
 def hip_offset(cloud: Cloud, side: str) -> Array:
-    """From the pelvis's joint, which lies midway between the hips."""
+    """A hip's offset from the pelvis's joint, which lies midway between the hips."""
     return _HIP[0] * cloud.stature * (X if side == "L" else -X)
 
 
 def place_pelvis(cloud: Cloud) -> BonePlacement:
     front, left = cloud.middle("pelvis_front"), cloud.across("pelvis_front")
-    back = cloud.best(
-        cloud.middle("pelvis_back"),
-        cloud["sacrum"],
-        cloud["pelvis_back.L"],
-        cloud["pelvis_back.R"],
-    )
+    singles = (cloud[name] for name in ("sacrum", "pelvis_back.L", "pelvis_back.R"))
+    back = cloud.best(cloud.middle("pelvis_back"), *singles)
     plane = BonePlacement(front, rotation.from_axes(cross(left, back - front), left))
     return BonePlacement(
         plane.point(_HIP * [0, 1, 1] * cloud.stature),
@@ -74,7 +70,7 @@ def place_pelvis(cloud: Cloud) -> BonePlacement:
 
 
 def place_spine(cloud: Cloud, pelvis: BonePlacement) -> tuple[BonePlacement, BonePlacement, Array]:
-    """The spine, the chest and the base of the neck."""
+    """Place the spine and the chest, and find the base of the neck."""
     waist, size = pelvis.point(WAIST * cloud.stature), cloud.stature
     top = cloud.best(cloud.between("neck_back", "neck_front"), cloud.middle("shoulder"))
     top = cloud.best(top, cloud["neck_back"], cloud["neck_front"])
@@ -94,7 +90,7 @@ def place_spine(cloud: Cloud, pelvis: BonePlacement) -> tuple[BonePlacement, Bon
 
 
 def place_head(cloud: Cloud) -> BonePlacement:
-    """By laying a head of the usual shape on the three or more markers that are seen the most."""
+    """Place the head by fitting a standard shape to its three or more best-seen markers."""
     counts = {name: gaps.is_seen(cloud[name]).sum() for name in _HEAD_SHAPE}
     third = sorted(counts.values())[-3]
     names = [name for name, count in counts.items() if count >= 0.9 * third]
@@ -108,7 +104,7 @@ def place_head(cloud: Cloud) -> BonePlacement:
 
 
 def _chest_left(cloud: Cloud, up: Array, pelvis_left: Array) -> Array:
-    """Markers on the ribs and spine tell it best, as each shoulder can move on its own."""
+    """Estimate the chest's left axis, preferring ribs and spine to the mobile shoulders."""
     high, low = (cloud[f"{level}_back"] - cloud[f"{level}_front"] for level in ("neck", "chest"))
     both, upper, lower = (unit(cross(back, up)) for back in (high + low, high, low))
     shoulders = unit(cloud.across("shoulder"))
@@ -116,7 +112,7 @@ def _chest_left(cloud: Cloud, up: Array, pelvis_left: Array) -> Array:
 
 
 def _chest_up(cloud: Cloud, neck: Array, left: Array, straight: Array) -> Array:
-    """The markers' line leans with the build, so on the whole it is made to match `straight`."""
+    """Estimate the chest's up axis from its markers, less their usual lean from `straight`."""
     ribs = cloud.best(
         cloud.between("chest_back", "chest_front"), cloud["chest_back"], cloud["chest_front"]
     )

@@ -1,5 +1,9 @@
 """Plotting for every feature.
 
-A `drawing` is what `charts` make, and what `svg` and `raster` render. `lettering` measures its
-texts. `style` holds the shared colours, and `scales` those that stand for values.
+drawing        a vector picture, as a list of shapes and texts
+charts         line charts, built as drawings
+svg, raster    rendering a drawing as SVG, or as pixels and PNG
+lettering      measuring, shortening and wrapping text
+style          the shared palette
+scales         colour maps from values to colours
 """

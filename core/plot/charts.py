@@ -13,31 +13,37 @@ from . import lettering
 from .drawing import Drawing, Pen
 from .style import MUTED, RULE, SERIES, Colour
 
-_WIDTH, _LEFT, _RIGHT, _MARGIN = 960, 84, 750, 32
-_PLOT_HEIGHT, _HEADING, _ROW = 170, 52, 19
+# The layout, in pixels.
+_WIDTH = 960
+_LEFT = 84  # the plots' left edge, which leaves room for the axis labels
+_RIGHT = 750  # their right edge, which leaves room for the legend
+_MARGIN = 32  # round the page
+_PLOT_HEIGHT = 170  # at least: a long legend makes a plot taller
+_HEADING = 52  # above each plot, for its title
+_ROW = 19  # of the legend
 
 
 @dataclass(frozen=True, eq=False)
 class Series:
     name: str
     values: Array
-    """One for each place on the horizontal axis. NaN leaves a gap."""
+    """One value for each position on the horizontal axis. NaN leaves a gap."""
     colour: Colour | None = None
-    """By default, series of one name have one colour in every panel."""
+    """The line's colour. By default, series of one name share a colour in every panel."""
     is_dashed: bool = False
 
 
 @dataclass(frozen=True)
 class Panel:
     title: str
-    """With the unit."""
+    """The title, including the unit."""
     series: Sequence[Series]
     includes: tuple[float, ...] = ()
-    """Values that the axis takes in, whatever the series hold."""
+    """Values that the axis must include, whatever the series hold."""
 
 
 def line_chart(title: str, x: Array, x_label: str, panels: Sequence[Panel]) -> Drawing:
-    """`x` rises."""
+    """Draw panels of series, stacked over one axis of increasing `x`."""
     drawing = Drawing(_WIDTH, 0)
     heading = lettering.shortened(title, 20, _WIDTH - 2 * _MARGIN)
     drawing.text(heading, _MARGIN, 46, 20, is_bold=True)
@@ -51,18 +57,18 @@ def line_chart(title: str, x: Array, x_label: str, panels: Sequence[Panel]) -> D
     for panel in panels:
         top = bottom + _HEADING
         bottom = top + max(_PLOT_HEIGHT, _ROW * len(panel.series))
-        for place in grid:
-            drawing.line([(place, top), (place, bottom)], Pen(RULE.faded(0.5)))
+        for at in grid:
+            drawing.line([(at, top), (at, bottom)], Pen(RULE.faded(0.5)))
         _draw_panel(drawing, panel, across, (bottom, top), colours)
-    for place, label in zip(grid, _labels(marks), strict=True):
-        drawing.text(label, place, bottom + 20, 12, MUTED, "middle")
+    for at, label in zip(grid, _labels(marks), strict=True):
+        drawing.text(label, at, bottom + 20, 12, MUTED, "middle")
     drawing.text(x_label, (_LEFT + _RIGHT) / 2, bottom + 42, 13, MUTED, "middle")
     drawing.height = bottom + 42 + _MARGIN
     return drawing
 
 
 def ticks(low: float, high: float, about: int) -> Array:
-    """Round numbers at even steps, from `low` or below to `high` or above."""
+    """Choose evenly spaced round numbers, from `low` or below to `high` or above."""
     rough = (high - low) / about
     steps = 10 ** np.floor(np.log10(rough)) * np.array([1, 2, 5, 10])
     step = steps[np.abs(np.log(steps / rough)).argmin()]
@@ -97,7 +103,7 @@ def _draw_panel(
 
 
 def _span(values: Array) -> tuple[float, float]:
-    """Never empty, so that a constant has an axis too."""
+    """The range of the values, widened if need be so that a constant has an axis too."""
     known = values[np.isfinite(values)]
     low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 1.0)
     if high - low > 1e-9 * max(abs(low), 1e-3):
@@ -110,7 +116,7 @@ def _labels(marks: Array) -> list[str]:
 
 
 def _envelope(points: Array) -> Array:
-    """The ends, and the lowest and highest point in each column of pixels: no peak is lost."""
+    """Decimate a line to its ends and each pixel column's extremes, so no peak is lost."""
     column = np.floor(points[:, 0])
     order, (starts, stops) = np.lexsort((points[:, 1], column)), runs(column)
     kept = np.unique(np.r_[0, order[starts], order[stops - 1], len(points) - 1])

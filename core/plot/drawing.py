@@ -18,12 +18,12 @@ Anchor = Literal["start", "middle", "end"]
 
 @dataclass(frozen=True)
 class Pen:
-    """Its ends and joins are round."""
+    """A stroke style, with round caps and joins."""
 
     colour: Colour
     width: float = 1.0
     dash: float = 0.0
-    """The length of each dash and of each gap."""
+    """The length of each dash and of each gap, or 0 for a solid line."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Area:
 
 @dataclass(frozen=True)
 class Text:
-    """One line, with its baseline at `y`."""
+    """One line of text, with its baseline at `y`."""
 
     words: str
     x: float
@@ -53,7 +53,7 @@ class Text:
 
 @dataclass
 class Drawing:
-    """Later items cover earlier ones."""
+    """A vector picture, in which later items cover earlier ones."""
 
     width: float
     height: float
@@ -77,11 +77,11 @@ class Drawing:
         self.polygon(np.asarray(centre) + radius * directions(angles), fill, pen)
 
     def arrow(self, points: ArrayLike, pen: Pen) -> None:
-        """A line with a head, whose tip is the last point."""
+        """Draw a line with an arrowhead, whose tip is the last point."""
         path, size = np.asarray(points, float), 6.5 + 1.7 * pen.width
-        length = distances(path)[-1]
-        self.line(stretch(path, 0, length - size - pen.width / 4), pen)
-        back = size * unit(stretch(path, length - size, length)[0] - path[-1])
+        length = arc_lengths(path)[-1]
+        self.line(subpath(path, 0, length - size - pen.width / 4), pen)
+        back = size * unit(subpath(path, length - size, length)[0] - path[-1])
         side = 0.42 * back[::-1] * [1, -1]
         self.polygon(path[-1] + np.array([0 * back, back + side, back - side]), pen.colour)
 
@@ -102,31 +102,31 @@ def directions(angles: Array) -> Array:
     return np.stack([np.cos(angles), np.sin(angles)], axis=-1)
 
 
-def curve(*controls: ArrayLike) -> Array:
-    """Points along a Bézier curve of any degree."""
+def bezier(*controls: ArrayLike) -> Array:
+    """Sample a Bézier curve of any degree."""
     share, points = np.linspace(0, 1, 41)[:, None], np.array(controls, float)[:, None]
     while len(points) > 1:
         points = (1 - share) * points[:-1] + share * points[1:]
     return points[0]
 
 
-def distances(points: Array) -> Array:
-    """How far along the line each of its points is."""
+def arc_lengths(points: Array) -> Array:
+    """The distance along a polyline to each of its points."""
     return np.r_[0.0, np.cumsum(norm(np.diff(points, axis=0)))]
 
 
 def points_at(points: Array, along: Array) -> Array:
-    return interpolated(along, distances(points), points)
+    return interpolated(along, arc_lengths(points), points)
 
 
-def stretch(points: Array, start: float, stop: float) -> Array:
-    """The part of a line between two distances along it."""
-    known = distances(points)
+def subpath(points: Array, start: float, stop: float) -> Array:
+    """The part of a polyline between two distances along it."""
+    known = arc_lengths(points)
     return points_at(points, np.r_[start, known[(known > start) & (known < stop)], stop])
 
 
 def _printable(words: str) -> str:
-    """Without what XML forbids and fonts cannot draw, such as the stray bytes of a file's name."""
+    """Replace what XML forbids and fonts cannot draw, such as a file name's stray bytes."""
     composed = unicodedata.normalize("NFC", " ".join(words.split()))
     return "".join(
         "?" if unicodedata.category(letter) in ("Cc", "Cs") or letter in "\ufffe\uffff" else letter

@@ -1,10 +1,10 @@
-"""How much room a text takes. An SVG's reader chooses the font, so this is a generous estimate."""
+"""Text metrics. An SVG's reader chooses the font, so widths are generous estimates."""
 
 from __future__ import annotations
 
 import unicodedata
 
-_EMS = {" .,:;'!|·ijlI": 0.29, "frt()[]-/": 0.39, "mwMW@%…": 0.92}
+_EMS = {" .,:;'!|·ijlI": 0.29, "frt()[]-/": 0.39, "mwMW@%…": 0.92}  # widths of unusual letters
 
 
 def width(words: str, size: float) -> float:
@@ -12,7 +12,7 @@ def width(words: str, size: float) -> float:
 
 
 def shortened(words: str, size: float, room: float) -> str:
-    """Cut in the middle, since the names of takes tend to differ at their ends."""
+    """Shorten text to fit `room`, cutting the middle since takes' names differ at their ends."""
     if width(words, size) <= room:
         return words
     half = (room - width("…", size)) / 2
@@ -21,7 +21,7 @@ def shortened(words: str, size: float, room: float) -> str:
 
 
 def wrapped(words: str, size: float, room: float) -> list[str]:
-    """Broken at spaces, and elsewhere only where there are none."""
+    """Wrap text to fit `room`, breaking within a word only where there is no space."""
     lines, rest = [], " ".join(words.split())
     while rest:
         count = max(_fitting(rest, size, room), 1)
@@ -33,7 +33,7 @@ def wrapped(words: str, size: float, room: float) -> list[str]:
 
 
 def _fitting(words: str, size: float, room: float) -> int:
-    """How many letters fit."""
+    """Count the leading letters that fit in `room`."""
     for count, letter in enumerate(words):
         room -= size * _ems(letter)
         if room < 0:

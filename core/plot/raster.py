@@ -13,20 +13,23 @@ import numpy as np
 
 from ..arrays import Array
 from . import lettering
-from .drawing import Area, Drawing, Line, Pen, Text, directions, distances, points_at
+from .drawing import Area, Drawing, Line, Pen, Text, arc_lengths, directions, points_at
 
 Typeface = Callable[[str], Sequence[Array]]
-"""The outlines of a line of text, in ems, with Y up from the baseline."""
+"""A function from a line of text to its outlines, in ems, with Y up from the baseline."""
 
 _SCANLINES = 5  # in each row of pixels; along a row the coverage is exact
-_MOST_PIXELS = 12e6
-_BOLD_EMS = 0.04
+_MOST_PIXELS = 12e6  # bounds the canvas's memory
+_BOLD_EMS = 0.04  # how far overlaid copies of a glyph spread, to imitate a bold font
 _HALF_TURN = np.linspace(-np.pi / 2, np.pi / 2, 6)
 _ANCHORS = {"start": 0.0, "middle": 0.5, "end": 1.0}
 
 
 def to_pixels(drawing: Drawing, typeface: Typeface, scale: float = 2.0) -> Array:
-    """RGBA bytes `(rows, columns, 4)`, from the top. A vast drawing gets a smaller scale."""
+    """Rasterise a drawing as RGBA bytes `(rows, columns, 4)`, from the top.
+
+    A very large drawing gets a smaller scale.
+    """
     scale = min(scale, np.sqrt(_MOST_PIXELS / (drawing.width * drawing.height)))
     rows, columns = round(drawing.height * scale), round(drawing.width * scale)
     canvas = np.tile(np.array([*drawing.paper[:3], 255], "u1"), (rows * columns, 1))
@@ -64,10 +67,10 @@ def _edges(outlines: Array) -> Array:
 
 
 def _stroke(points: Array, pen: Pen) -> Array:
-    """A capsule round each segment. All wind the same way, so they merge."""
+    """Outline a stroke as a capsule round each segment. All wind alike, so they merge."""
     starts, stops = points[:-1], points[1:]
     if pen.dash:
-        known = distances(points)
+        known = arc_lengths(points)
         cuts = np.union1d(known, np.arange(0, known[-1], pen.dash))
         is_inked = (cuts[:-1] + cuts[1:]) / 2 % (2 * pen.dash) < pen.dash
         starts, stops = (points_at(points, ends[is_inked]) for ends in (cuts[:-1], cuts[1:]))
@@ -111,6 +114,6 @@ def _coverage(edges: Array, rows: int, columns: int) -> tuple[Array, Array]:
 
 
 def _ranges(starts: Array, counts: Array) -> tuple[Array, Array]:
-    """Many ranges end to end: which one each number belongs to, and the numbers."""
+    """Concatenate integer ranges, and return each number's range and the numbers."""
     owner = np.repeat(np.arange(len(counts)), counts)
     return owner, np.arange(len(owner)) + (starts - np.cumsum(counts) + counts)[owner]

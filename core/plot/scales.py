@@ -1,4 +1,4 @@
-"""Colours that stand for values."""
+"""Colour maps: colours that stand for values."""
 
 from __future__ import annotations
 
@@ -11,10 +11,12 @@ from ..arrays import Array
 
 @dataclass(frozen=True)
 class Scale:
+    """A colour map, with the title and labels of its legend."""
+
     title: str
     labels: tuple[str, ...]
     stops: tuple[tuple[float, float, float], ...]
-    """Linear, at even steps from `lowest` to `highest`."""
+    """Linear RGB colours, at even steps from `lowest` to `highest`."""
     lowest: float = 0.0
     highest: float = 1.0
 
@@ -22,7 +24,7 @@ class Scale:
         return self.ramp((values - self.lowest) / (self.highest - self.lowest))
 
     def ramp(self, shares: Array) -> Array:
-        """Opaque colours `(n, 4)`."""
+        """Map shares from 0 to 1 onto opaque colours `(n, 4)`."""
         steps = np.linspace(0, 1, len(self.stops))
         channels = [np.interp(shares, steps, channel) for channel in zip(*self.stops, strict=True)]
         return np.stack([*channels, np.ones(len(shares))], axis=-1)

@@ -1,4 +1,4 @@
-"""A drawing as SVG."""
+"""Render a drawing as SVG."""
 
 from __future__ import annotations
 

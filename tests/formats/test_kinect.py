@@ -11,7 +11,7 @@ from winded.core.batch.plan import find_inputs
 from winded.core.coach import joints
 from winded.core.errors import WindedError
 from winded.core.formats import kinect
-from winded.core.markers.sighting import JOINTS
+from winded.core.markers.kinect_joints import JOINTS
 from winded.tools.bench.exercise_data import irds, unpacked
 
 TITLES = [f"{joint}_{axis}" for joint in JOINTS for axis in "XYZ"]
@@ -115,8 +115,8 @@ def test_either_file_of_a_ui_prmd_pair_opens_the_recording(data, tmp_path):
         if file.name in ("m07_s01_e03_angles.txt", "m07_s01_e03_positions.txt"):
             (tmp_path / file.name).write_bytes(file.read_bytes())
     angles, positions = sorted(tmp_path.iterdir())
-    seen = kinect.read_sighting(angles).points
-    assert seen == pytest.approx(kinect.read_sighting(positions).points, nan_ok=True)
+    seen = kinect.read_joints(angles).points
+    assert seen == pytest.approx(kinect.read_joints(positions).points, nan_ok=True)
     shoulder, elbow, wrist = (
         seen[:, JOINTS.index(f"{part}Right")] for part in ("Shoulder", "Elbow", "Wrist")
     )

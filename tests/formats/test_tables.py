@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from winded.core import limits
 from winded.core.errors import WindedError
 from winded.core.formats.ground_points import read_ground_points
-from winded.core.formats.kinect import read_sighting
+from winded.core.formats.kinect import read_joints
 from winded.core.formats.tables import read_table
 
 POINTS = [[0, 0], [1.5, -0.25], [3, 2.75]]
@@ -135,9 +135,9 @@ def test_a_kinect_table_is_read_by_its_units_and_its_time_is_no_coordinate(saved
         ]
         return saved("\n".join(",".join(map(str, row)) for row in rows))
 
-    sighting = read_sighting(table(["cm", "cm", "mm"] * 25))
-    assert sighting.rate == 20 and sighting.points[1, 3] == pytest.approx([2, 2, 0.2])
+    recording = read_joints(table(["cm", "cm", "mm"] * 25))
+    assert recording.rate == 20 and recording.points[1, 3] == pytest.approx([2, 2, 0.2])
     with pytest.raises(WindedError, match="px"):
-        read_sighting(table(["px"] * 75))
+        read_joints(table(["px"] * 75))
     with pytest.raises(WindedError, match="74 columns"):
-        read_sighting(table(["cm"] * 74))
+        read_joints(table(["cm"] * 74))

@@ -11,7 +11,7 @@ from winded.core.arrays import X
 from winded.core.errors import WindedError
 from winded.core.formats.c3d_trial import read_trial
 from winded.core.formats.marker_maps import write_starter_map
-from winded.core.markers.landmarks import LANDMARKS, plain
+from winded.core.markers.landmarks import LANDMARKS, label_key
 from winded.core.skeleton import stance
 from winded.core.skeleton.humanoid import Humanoid
 
@@ -62,7 +62,7 @@ def test_straight_limbs_do_not_flip(fit, twist):
 
 
 def test_no_label_names_two_landmarks():
-    labels = [label for mark in LANDMARKS.values() for label in set(map(plain, mark.labels))]
+    labels = [label for mark in LANDMARKS.values() for label in set(map(label_key, mark.labels))]
     assert len(labels) == len(set(labels))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from winded.core.markers.sighting import JOINTS
+from winded.core.markers.kinect_joints import JOINTS
 
 FRAMES = 61
 

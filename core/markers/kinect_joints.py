@@ -1,4 +1,4 @@
-"""The joints that a Kinect v2 reports: steadied, checked to be a body, and stood upright."""
+"""Filtering, checking and levelling the joints that a Kinect v2 reports."""
 
 from __future__ import annotations
 
@@ -23,11 +23,13 @@ JOINTS = (
     *(part + side for side in SIDE_LETTERS for part in ("HandTip", "Thumb")),
 )
 _EXTREMITIES = ("Hand", "Thumb", "Foot")
-CUTOFF, GUESS_CUTOFF = 4.0, 1.5  # Hz: for tracked joints; for inferred ones, hands and feet
-_SPIKE_SECONDS = 0.07
-_STATURE = 1.75 / 1.38  # for the length from an ankle to between the shoulders
-_STRAIGHT, _STEEPEST_CAMERA = np.radians(25), np.radians(35)
-_OPENING_SECONDS = 0.3
+CUTOFF = 4.0  # Hz: removes the jitter of tracked joints
+GUESS_CUTOFF = 1.5  # Hz: inferred joints, hands and feet are noisier
+_SPIKE_SECONDS = 0.07  # the radius of the median filter that removes outliers
+_STATURE = 1.75 / 1.38  # stature over the length from an ankle to between the shoulders
+_STRAIGHT = np.radians(25)  # a body that bends less than this is standing
+_STEEPEST_CAMERA = np.radians(35)  # a greater tilt is the body's, and not the camera's
+_OPENING_SECONDS = 0.3  # how long a sitting subject is taken to start upright
 _SHAPES = 0.3, 3.0  # the least and the most that a limb measures, in trunks
 _LOOSEST_BONE = 0.25  # how far its length usually is from its median, as a share of that
 
@@ -35,23 +37,25 @@ Joints = dict[str, Array]
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class KinectRecording:
+    """The raw joint positions of one Kinect recording."""
+
     name: str
     rate: float
     points: Array
-    """`(frames, JOINTS, 3)`, in the camera's space and any unit. NaN where a joint is lost."""
+    """Positions `(frames, JOINTS, 3)` in the camera's space and any unit, or NaN if lost."""
     is_inferred: Array
-    """`(frames, JOINTS)`: where the sensor only guessed."""
+    """A mask `(frames, JOINTS)` of where the sensor only guessed."""
     warnings: tuple[str, ...] = ()
 
 
-def steadied(sighting: Sighting) -> Joints:
-    """Without gaps, spikes or jitter. Hands and feet that are mostly guessed stay unknown."""
+def filter_joints(recording: KinectRecording) -> Joints:
+    """Remove gaps, spikes and jitter. Hands and feet that are mostly inferred stay unknown."""
     with loading("SciPy"):
         from scipy.ndimage import median_filter
 
-    rate, joints = sighting.rate, {}
-    paths, guesses = sighting.points.swapaxes(0, 1), sighting.is_inferred.T
+    rate, joints = recording.rate, {}
+    paths, guesses = recording.points.swapaxes(0, 1), recording.is_inferred.T
     for name, path, is_guess in zip(JOINTS, paths, guesses, strict=True):
         is_seen, is_extremity = gaps.is_seen(path), name.startswith(_EXTREMITIES)
         if is_extremity and (is_seen & ~is_guess).mean() < 0.5:
@@ -60,12 +64,12 @@ def steadied(sighting: Sighting) -> Joints:
         if not is_seen.any() or len(path) < 2:
             problem = "has only one frame" if is_seen.any() else f"never shows the joint {name}"
             raise WindedError(
-                f"'{sighting.name}' {problem}; record it again, with the whole body in view."
+                f"'{recording.name}' {problem}; record it again, with the whole body in view."
             )
         # A brief guess is worse than the way between the frames around it.
-        tracked = gaps.bridged(np.where(is_guess[:, None], np.nan, path), rate)
+        tracked = gaps.fill_spline(np.where(is_guess[:, None], np.nan, path), rate)
         is_guess = ~gaps.is_seen(tracked)
-        path = gaps.joined(np.where(is_guess[:, None], path, tracked))
+        path = gaps.fill_linear(np.where(is_guess[:, None], path, tracked))
         path = median_filter(path, (2 * round(_SPIKE_SECONDS * rate) + 1, 1), mode="nearest")
         doubt = signals.envelope((is_guess | is_extremity).astype(float), round(rate / 8))[:, None]
         # Hands and feet are steadied against their limbs, so that they do not lag behind them.
@@ -76,7 +80,7 @@ def steadied(sighting: Sighting) -> Joints:
 
 
 def stature_of(joints: Joints, name: str) -> float:
-    """Once it is known that the joints make a body."""
+    """Estimate the person's height, refusing joints that do not form a body."""
 
     def span(*chain: str) -> float:
         lengths = norm(np.diff([joints[joint] for joint in chain], axis=0))
@@ -99,9 +103,12 @@ def stature_of(joints: Joints, name: str) -> float:
     return _STATURE * (trunk + float(legs.mean()))
 
 
-def levelled(joints: Joints, rate: float) -> Joints:
-    """Z up, with the camera's pitch taken out. No file records the floor, so the body tells."""
-    hips, knees, ankles = (between(joints, part) for part in ("Hip", "Knee", "Ankle"))
+def level_joints(joints: Joints, rate: float) -> Joints:
+    """Turn the joints Z up and remove the camera's pitch, judging by the body.
+
+    No file records the floor.
+    """
+    hips, knees, ankles = (midpoint(joints, part) for part in ("Hip", "Knee", "Ankle"))
     trunk = joints["SpineShoulder"] - hips
     bends = [angle_between(trunk, hips - ankles)] + [
         angle_between(joints["Hip" + s] - joints["Knee" + s], knees - ankles) for s in SIDE_LETTERS
@@ -124,12 +131,13 @@ def levelled(joints: Joints, rate: float) -> Joints:
     return joints if left[0] >= 0 else {name: p * [-1, -1, 1] for name, p in joints.items()}
 
 
-def between(joints: Joints, part: str) -> Array:
+def midpoint(joints: Joints, part: str) -> Array:
     return (joints[part + "Left"] + joints[part + "Right"]) / 2
 
 
-def doubts(sighting: Sighting) -> list[str]:
-    shares = (sighting.is_inferred | ~gaps.is_seen(sighting.points)).mean(axis=0)
+def tracking_warnings(recording: KinectRecording) -> list[str]:
+    """Warn of the joints that the sensor often lost."""
+    shares = (recording.is_inferred | ~gaps.is_seen(recording.points)).mean(axis=0)
     guessed = [
         name
         for name, share in zip(JOINTS, shares, strict=True)
@@ -146,8 +154,8 @@ def _anchor(extremity: str) -> str:
 
 def _is_mirrored(joints: Joints) -> bool:
     """Whether the axes are left-handed, so that knees, toes and hands would all point back."""
-    left, hips = joints["HipLeft"] - joints["HipRight"], between(joints, "Hip")
+    left, hips = joints["HipLeft"] - joints["HipRight"], midpoint(joints, "Hip")
     ahead = unit(cross(left, joints["SpineMid"] - joints["SpineBase"]))
-    knees, ankles, feet, wrists = (between(joints, p) for p in ("Knee", "Ankle", "Foot", "Wrist"))
+    knees, ankles, feet, wrists = (midpoint(joints, p) for p in ("Knee", "Ankle", "Foot", "Wrist"))
     leads = knees - (hips + ankles) / 2, feet - ankles, (wrists - hips) / 4
     return bool(sum(np.nan_to_num(dot(lead, ahead).mean()) for lead in leads) < -0.03)
