@@ -1,1 +1,8 @@
-"""To map."""
+"""Feet and hands against the world.
+
+detection       `Contacts`: which soles are planted, and where the floor is
+foot_lock       `lock_feet`: removes foot sliding
+footsteps       `Footsteps`: plans steps, and moves the feet through them
+limb_ik         two-bone IK for arms and legs
+hand_contacts   hands that touch the body or each other
+"""

@@ -1,4 +1,4 @@
-"""Foot locking: keeping planted feet still and on the floor, whatever was done to the body."""
+"""The foot lock, which removes foot sliding: planted feet stay still and on the floor."""
 
 from __future__ import annotations
 
@@ -10,21 +10,21 @@ from .. import rotation, signals
 from ..arrays import TINY, Array, Z, norm, unit
 from ..libraries import loading
 from ..skeleton.take import Take
-from .leg_ik import legs_of, with_feet
+from .detection import Contacts
+from .limb_ik import measure_legs, place_feet
 
 _GRIP = 1e6  # how much more a planted foot minds sliding than a free one minds its correction
-_EASE_SECONDS = 0.12
-_RETURN_SECONDS = 0.25
-_SINK_SECONDS = 0.2
-_LIFT_SECONDS = 0.1
-# A knee that is straightened snaps. By the leg's slack: the share of it that may be taken up.
-_STRAIGHTENING = (0.02, 0.2), (0.1, 0.6)
+_EASE_SECONDS = 0.12  # a correction that bends faster reads as a pop
+_RETURN_SECONDS = 0.25  # a freed foot is back on its own path within about a swing
+_SINK_SECONDS = 0.2  # the pelvis is heavy, so it gives way more slowly than a foot
+_LIFT_SECONDS = 0.1  # short enough to fit in a swing
+_STRAIGHTENING = (0.02, 0.2), (0.1, 0.6)  # by a leg's slack, the share used: a straight knee snaps
 _SWING_CLEARANCE = (0.5, 2.0), (0.0, 0.03)  # m/s and metres: a fast foot must not scuff
-_DEEPEST_SINK = 0.2  # of the hip's height above the ankle
+_DEEPEST_SINK = 0.2  # of the hip's height above the ankle: any more would be a crouch
 
 
-def lock_feet(take: Take, contacts: Array, clearance: Array) -> Take:
-    """With `contacts` still, and each foot's lowest point `(frames, 2)` above the floor.
+def lock_feet(take: Take, contacts: Contacts) -> Take:
+    """Hold the planted sole points still, and each foot at its clearance above the floor.
 
     A foot makes up for what it was held back by while it is in the air. The pelvis sinks where
     a leg would be too short.
@@ -32,32 +32,31 @@ def lock_feet(take: Take, contacts: Array, clearance: Array) -> Take:
     figure, rate = take.figure, take.rate
     feet = figure.pair("foot")
     ankles, turns = take.heads[:, feet], take.world[:, feet]
-    is_held = contacts[1:] & contacts[:-1]
+    is_held = contacts.planted[1:] & contacts.planted[:-1]
 
     spin = rotation.to_rotvec(rotation.multiply(turns[1:], rotation.inverse(turns[:-1]))) * Z
-    turns = rotation.multiply(rotation.from_rotvec(_undone(spin, is_held.all(axis=2), rate)), turns)
+    unspin = rotation.from_rotvec(cancel_sliding(spin, is_held.all(axis=2), rate))
+    turns = rotation.multiply(unspin, turns)
 
     soles = ankles[:, :, None] + rotation.rotate(turns[:, :, None], figure.soles)
     heel, ball = np.moveaxis(np.diff(soles, axis=0) * [1, 1, 0], 2, 0)
     slip = np.where(is_held[..., 1:], ball, heel)  # a foot that rolls off does so on its ball
-    ankles = ankles + _undone(slip, is_held.any(axis=2), rate)
+    ankles = ankles + cancel_sliding(slip, is_held.any(axis=2), rate)
 
-    is_planted = contacts.any(axis=2)
-    clearance = _grounded(clearance, is_planted, rate)
+    is_planted = contacts.feet
+    clearance = _remove_hover(contacts.clearance, is_planted, rate)
     speed = norm(np.gradient(soles[:, :, 1, :2], axis=0)) * rate / figure.size
     lacking = np.maximum(figure.size * np.interp(speed, *_SWING_CLEARANCE) - clearance, 0)
     lift = signals.moving_average(lacking, max(round(rate / 30), 1)) * ~is_planted
-    ankles[..., 2] += clearance + lift - soles[..., 2].min(axis=2)
-    return with_feet(*without_snapping(take, ankles, is_planted), turns)
+    ankles[..., 2] += contacts.floor[:, None] + clearance + lift - soles[..., 2].min(axis=2)
+    return place_feet(*keep_in_reach(take, ankles, is_planted), turns)
 
 
-def clearance_of(take: Take) -> Array:
-    """`(frames, 2)`: the height of each foot's lowest point."""
-    return take.soles()[..., 2].min(axis=2)
+def cancel_sliding(steps: Array, is_held: Array, rate: float) -> Array:
+    """Solve for the least, smoothest offsets `(frames, 2, 3)` that remove sliding in contact.
 
-
-def _undone(steps: Array, is_held: Array, rate: float) -> Array:
-    """The least, smoothest `(frames, 2, 3)` that cancels each foot's `steps` where it is held."""
+    `steps` are each foot's moves from frame to frame, and `is_held` marks those to cancel.
+    """
     with loading("SciPy"):
         from scipy.linalg import solveh_banded
 
@@ -75,8 +74,8 @@ def _undone(steps: Array, is_held: Array, rate: float) -> Array:
     return offsets
 
 
-def _grounded(clearance: Array, is_planted: Array, rate: float) -> Array:
-    """Changed smoothly, to be about nothing where the foot is planted, and nowhere less."""
+def _remove_hover(clearance: Array, is_planted: Array, rate: float) -> Array:
+    """Smoothly bring the clearance to about zero where a foot is planted, and never below."""
     frames, radius = np.arange(len(clearance)), max(round(_LIFT_SECONDS * rate), 1)
     hover = np.zeros_like(clearance)
     for foot, known in enumerate(is_planted.T):
@@ -89,9 +88,12 @@ def _grounded(clearance: Array, is_planted: Array, rate: float) -> Array:
     return clearance + signals.envelope(np.maximum(-clearance, 0), radius)
 
 
-def without_snapping(take: Take, ankles: Array, is_planted: Array) -> tuple[Take, Array]:
-    """A foot in the air comes nearer to its hip. For a planted one, the pelvis comes down."""
-    hips, legs, slack = legs_of(take)
+def keep_in_reach(take: Take, ankles: Array, is_planted: Array) -> tuple[Take, Array]:
+    """Change a take and its ankles' goals so that no knee has to snap straight.
+
+    A foot in the air comes nearer to its hip. For a planted one, the pelvis comes down.
+    """
+    hips, legs, slack = measure_legs(take.figure, take.heads)
     length = norm(legs) + slack
     longest = length - slack * (1 - np.interp(slack / length, *_STRAIGHTENING))
 

@@ -1,42 +1,39 @@
-"""Two-bone inverse kinematics, for arms and legs."""
+"""Two-bone inverse kinematics (IK), for arms and legs.
+
+`two_bone_ik` is the geometry. `pose_limbs` applies it to a figure's pose, and `place_feet` to a
+take. Each frame is solved alone, and a goal that is out of reach is pointed at.
+"""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from .. import rotation
-from ..arrays import TINY, Array, angle_between, cross, dot, norm, unit
+from ..arrays import TINY, Array, X, angle_between, cross, dot, norm, unit
 from ..signals import smoothstep
+from ..skeleton.figure import Figure
+from ..skeleton.take import Take
 
-_STRAIGHTEST = 0.995  # of the limb's length: at full stretch the joint would snap
-_SLIGHT_BEND, _CLEAR_BEND = 0.15, 0.4
+FEET = ("foot.L", "foot.R")
+
+_SLIGHT_BEND = 0.15  # radians: a straighter limb shows no plane, so its hinge gives one
+_CLEAR_BEND = 0.4  # radians: from here on, the limb's own plane takes over from its hinge
+_KNEE_FOLLOWS_FOOT = 0.5  # of a foot's twist about its leg, so that the ankle does not wring
+_FOREARM_TWIST = 0.8  # of a hand's slight twist, so that the wrist does not wring
 
 
 def span(upper: Array | float, lower: Array | float, bend: Array) -> Array:
-    """From root to end, for bones of these lengths that are bent by that much from straight."""
+    """The distance from root to end, for bones of these lengths at `bend` from straight."""
     return np.hypot(upper + lower * np.cos(bend), lower * np.sin(bend))
-
-
-def solve_limb(
-    root: Array, goal: Array, upper: float, lower: float, pole: Array
-) -> tuple[Array, Array, Array]:
-    """The directions of the two bones, and of the hinge between them, all `(frames, 3)`.
-
-    The middle joint points along `pole`. A goal out of reach is pointed at.
-    """
-    line = unit(goal - root)
-    shortest, longest = abs(upper - lower) + 1e-6, _STRAIGHTEST * (upper + lower)
-    two_bone_ik = np.clip(norm(goal - root), shortest, longest)[:, None]
-    hinge = unit(cross(pole, line))
-    along = (two_bone_ik**2 + upper**2 - lower**2) / (2 * two_bone_ik)
-    middle = along * line + np.sqrt(upper**2 - along**2) * cross(line, hinge)
-    return middle / upper, (two_bone_ik * line - middle) / lower, hinge
 
 
 def two_bone_ik(
     root: Array, middle: Array, end: Array, goal: Array, hinge: Array
 ) -> tuple[Array, Array]:
-    """The least turns, in the world, that take a posed limb's end to `goal`: one for each bone.
+    """Find the least turn of each bone, in the world, that takes a posed limb's end to `goal`.
 
     `hinge` is the axis about which the limb bends further, and decides where it is nearly straight.
     With the goal where the end is, nothing turns.
@@ -58,3 +55,82 @@ def two_bone_ik(
     flex = rotation.from_rotvec(axis * (new_bend - bend)[..., None])
     swing = rotation.between(upper + rotation.rotate(flex, lower), goal - root)
     return swing, rotation.multiply(swing, flex)
+
+
+def swivel_to_pole(hinge: Array, line: Array, pole: Array) -> Array:
+    """The angle about a limb's unit `line` that points its elbow or knee along `pole`."""
+    wanted = cross(pole, line)
+    return np.arctan2(dot(cross(hinge, wanted), line), dot(hinge, wanted))
+
+
+def hinge_of(figure: Figure, world: Array, end: str) -> Array:
+    """The axis, in the world, about which the elbow or knee above a hand or foot bends."""
+    return rotation.rotate(world[..., figure.limb(end)[0], :], X if end in FEET else -X)
+
+
+def pose_limbs(
+    figure: Figure,
+    world: Array,
+    heads: Array,
+    ends: Sequence[str],
+    goals: Array,
+    turns: Array | None = None,
+    poles: Array | None = None,
+    pole_share: Array | float = 1.0,
+) -> Array:
+    """Put some hands, or some feet, on their goals, and return every bone's world rotation.
+
+    `world` and `heads` are the pose, with any leading axes. `goals`, `turns` and `poles` have a
+    row for each of `ends`, in the world. With no `turns` a hand follows its forearm, and a foot
+    stays as it lies. Each elbow or knee swivels `pole_share` of the way to its pole.
+    """
+    limbs, is_leg = np.array([figure.limb(end) for end in ends]).T, ends[0] in FEET
+    root, middle, tip = (heads[..., bones, :] for bones in limbs)
+    hinge = np.stack([hinge_of(figure, world, end) for end in ends], axis=-2)
+    upper, lower = two_bone_ik(root, middle, tip, goals, hinge)
+
+    last, line = rotation.identity(*lower.shape[:-1]), unit(goals - root)
+    if turns is not None:
+        last = rotation.multiply(turns, rotation.inverse(world[..., limbs[2], :]))
+    if poles is not None:
+        angle = swivel_to_pole(rotation.rotate(upper, hinge), line, poles) * pole_share
+    else:
+        angle = is_leg * _KNEE_FOLLOWS_FOOT * dot(rotation.to_rotvec(last), line)
+    swivel = rotation.from_rotvec(line * angle[..., None])
+    upper, lower = rotation.multiply(swivel, upper), rotation.multiply(swivel, lower)
+    if not is_leg and turns is None:
+        last = lower
+    elif not is_leg:
+        lower = _twist_forearm(lower, last, unit(tip - middle))
+
+    posed = world.copy()
+    for bones, changes in zip(limbs, (upper, lower, last), strict=True):
+        for number, bone in enumerate(bones):
+            below, change = figure.below[bone], changes[..., number, None, :]
+            posed[..., below, :] = rotation.multiply(change, world[..., below, :])
+    return posed
+
+
+def place_feet(take: Take, ankles: Array, turns: Array) -> Take:
+    """Put the ankles at `(frames, 2, 3)` and turn the feet to `(frames, 2, 4)`, in the world."""
+    figure, rotations = take.figure, take.rotations.copy()
+    world = pose_limbs(figure, take.world, take.heads, FEET, ankles, turns)
+    bones = [bone for foot in FEET for bone in figure.limb(foot)]
+    above = world[:, [figure.parents[bone] for bone in bones]]
+    rotations[:, bones] = rotation.relative(above, world[:, bones])
+    return replace(take, rotations=rotations)
+
+
+def measure_legs(figure: Figure, heads: Array) -> tuple[Array, Array, Array]:
+    """Measure each leg: its hip, the vector to its ankle, and the length that its bend takes up."""
+    hips, knees, feet = (heads[..., figure.pair(part), :] for part in ("thigh", "shin", "foot"))
+    return hips, feet - hips, norm(knees - hips) + norm(feet - knees) - norm(feet - hips)
+
+
+def _twist_forearm(forearm: Array, hand: Array, along: Array) -> Array:
+    """Add to the forearm's change some of the twist that the hand's has beyond it."""
+    beyond = rotation.relative(forearm, hand)
+    twist = rotation.wrap(2 * np.arctan2(dot(beyond[..., 1:], along), beyond[..., 0]))
+    # The sine keeps it continuous where the hand has turned half round.
+    eased = _FOREARM_TWIST * np.sin(twist)
+    return rotation.multiply(forearm, rotation.from_rotvec(along * eased[..., None]))

@@ -10,13 +10,17 @@ from .. import kinematics, rotation, signals
 from ..arrays import TINY, Array, X, Y, Z, cross, norm
 from ..body.model import GRAVITY, Body, Physique, build_body
 from ..body.segments import INDEX, PARENTS, SEGMENTS, SIDES
+from ..contact.footsteps import Footsteps, FootTrack
 from ..libraries import loading
 from ..motion.puppet import MIRROR, OFFSETS, RATE, REST, Puppet
 from ..skeleton.clip import Clip
 from . import balance
-from .footwork import Foot, move_foot
-from .plan import BodyAngles, Choreography
+from .plan import OUTWARD, STANCE_WIDTH, TOE_OUT, BodyAngles, Choreography
 
+HEEL = np.array([0.0, 0.04, -REST["foot.L"][2]])
+"""The point of the sole that a landing foot turns about, from the ankle."""
+
+_SOLES = np.array([[HEEL, OFFSETS["toe.L"]]] * 2)
 _LEG = 0.9945 * (REST["thigh.L"][2] - REST["foot.L"][2])  # just short of where the IK stops
 _STANDING_HEIGHT = 0.9435  # of the pelvis
 _PASSES = 5  # each leaves about a sixth of the error
@@ -28,10 +32,9 @@ _HANG = {side: rotation.from_rotvec(mirror[0] * np.pi / 2 * Y) for side, mirror 
 
 def perform(plan: Choreography) -> Clip:
     time, posture = plan.time, plan.posture
-    feet = {
-        side: move_foot(side, plan.steps.get(side, ()), time, heel)
-        for side, heel in zip(SIDES, posture.heels.T, strict=True)
-    }
+    places, headings = np.outer(OUTWARD, [STANCE_WIDTH, 0]), np.radians(OUTWARD * TOE_OUT)
+    steps = Footsteps(plan.steps, places, headings, _SOLES)
+    feet = {side: steps.track(n, time, posture.heels[:, n]) for n, side in enumerate(SIDES)}
     load = sum(foot.load for foot in feet.values()) + np.zeros(len(time))
     pressure = sum(foot.pressure * (foot.load + TINY)[:, None] for foot in feet.values())
     upright = rotation.from_rotvec(np.radians(plan.heading)[:, None] * Z)
@@ -96,14 +99,14 @@ def _bent(angle: Array) -> Array:
     return rotation.from_rotvec(angle[..., None] * X)
 
 
-def _pose_legs(puppet: Puppet, feet: dict[str, Foot]) -> None:
+def _pose_legs(puppet: Puppet, feet: dict[str, FootTrack]) -> None:
     facing = rotation.rotate(puppet.world["pelvis"], -Y) * [1, 1, 0]
     for side, foot in feet.items():
         puppet.world[f"foot.{side}"], puppet.world[f"toe.{side}"] = foot.turn, foot.toe_turn
         puppet.reach(f"foot.{side}", foot.ankle, 2 * foot.ahead + facing, X)
 
 
-def _headroom(puppet: Puppet, feet: dict[str, Foot]) -> Array:
+def _headroom(puppet: Puppet, feet: dict[str, FootTrack]) -> Array:
     """How far the pelvis could rise before it pulled a planted foot off the floor."""
     room = np.full(len(puppet.root), np.inf)
     for side, foot in feet.items():

@@ -9,16 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..body.segments import SIDES
-from ..motion.puppet import MIRROR, RATE
+from ..contact.footsteps import SMALL_STEP, Footstep, Swing
+from ..motion.puppet import RATE
 from .plan import (
+    OUTWARD,
     STANCE_WIDTH,
     STANDING,
     TOE_OUT,
     BodyAngles,
     Choreography,
-    Footstep,
-    Swing,
     frame_times,
     keyed,
     through,
@@ -60,7 +59,7 @@ HALT = Gait(
     length=0.0,
     width=STANCE_WIDTH,
     overlap=0.16,
-    swing=Swing(0.24, 26, (0.19, 0.57, 0.9), (0.15, 0.132, 0.098), (29, 15, 2), -3, 0.12),
+    swing=SMALL_STEP,
     posture=STANDING,
     sway=Sway(0, 0, 0, 0, 0, 0, 0),
 )
@@ -69,7 +68,7 @@ WALK = Gait(
     length=0.67,
     width=0.065,
     overlap=0.1,
-    swing=Swing(0.33, 63, (0.22, 0.53, 0.83), (0.222, 0.158, 0.115), (66, 29, -2), -19, 0.13),
+    swing=Swing(0.33, 63, (0.22, 0.53, 0.83), (0.142, 0.078, 0.035), (66, 29, -2), -19, 0.13),
     posture=replace(
         STANDING,
         pelvis=(0, 3, 0),
@@ -85,7 +84,7 @@ RUN = Gait(
     length=1.1,
     width=0.045,
     overlap=-0.125,
-    swing=Swing(0.2, 62, (0.15, 0.45, 0.795), (0.39, 0.42, 0.245), (92, 78, 22), -9, 0.07),
+    swing=Swing(0.2, 62, (0.15, 0.45, 0.795), (0.31, 0.34, 0.165), (92, 78, 22), -9, 0.07),
     posture=replace(
         STANDING,
         pelvis=(0, 9, 0),
@@ -139,17 +138,16 @@ def stride_out(gaits: Sequence[Gait]) -> Choreography:
     return Choreography(time, _steps(gaits, lands, headings), heading, posture)
 
 
-def _steps(gaits: Sequence[Gait], lands: list[float], headings: Array) -> dict[str, list[Footstep]]:
-    steps: dict[str, list[Footstep]] = {side: [] for side in SIDES}
+def _steps(gaits: Sequence[Gait], lands: list[float], headings: Array) -> list[Footstep]:
+    steps = []
     middle, leaves = 0j, _WAIT_SECONDS + 0.06  # the ground is the complex plane
     for number, (gait, land, heading) in enumerate(zip(gaits, lands, headings, strict=True)):
-        side = SIDES[number % 2]
-        outward = MIRROR[side][0]
+        outward = OUTWARD[foot := number % 2]
         middle += -1j * gait.length * np.exp(1j * np.radians(heading - gait.turn / 2))
         place = middle + outward * gait.width * np.exp(1j * np.radians(heading))
         leaves = lands[number - 1] + gaits[number - 1].overlap if number else leaves
-        toes = heading + outward * TOE_OUT
-        steps[side].append(Footstep(leaves, land, (place.real, place.imag), toes, gait.swing))
+        toes = np.radians(heading + outward * TOE_OUT)
+        steps.append(Footstep(foot, leaves, land, (place.real, place.imag), toes, gait.swing))
     return steps
 
 

@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ..motion.puppet import MIRROR
-from .gaits import HALT
-from .plan import STANCE_WIDTH, STANDING, TOE_OUT, Choreography, Footstep, Swing, frame_times, keyed
+from ..contact.footsteps import SMALL_STEP, Footstep, Swing
+from .plan import OUTWARD, STANCE_WIDTH, STANDING, TOE_OUT, Choreography, frame_times, keyed
 
 _Changes = dict[str, tuple[float, ...]]
 """What differs from standing."""
 
-_STEP_IN = Swing(0.15, 14, (0.17, 0.55, 0.89), (0.125, 0.125, 0.102), (14, 4, -7), -11, 0.12)
-_STEP_BACK = HALT.swing._replace(
-    push=10, heights=(0.118, 0.132, 0.124), pitches=(12, 15, 17), strike=13, settle_seconds=0.2
+_STEP_IN = Swing(0.15, 14, (0.17, 0.55, 0.89), (0.045, 0.045, 0.022), (14, 4, -7), -11, 0.12)
+_STEP_BACK = SMALL_STEP._replace(
+    push=10, heights=(0.038, 0.052, 0.044), pitches=(12, 15, 17), strike=13, settle_seconds=0.2
 )
-_HOP = Swing(0.2, 44, (0.25, 0.5, 0.75), (0.37, 0.43, 0.37), (48, 42, 35), 30, 0.12)
+_HOP = Swing(0.2, 44, (0.25, 0.5, 0.75), (0.29, 0.35, 0.29), (48, 42, 35), 30, 0.12)
 
 
 def idle() -> Choreography:
@@ -76,8 +75,7 @@ def jump() -> Choreography:
         1.75: key(0.2, 31, 34, 14, 12, 50),
         2.25: key(0.01, 4, -6, 8, 12, 20),
     }
-    steps = {side: [_home(side, 1.08, 1.52, _HOP)] for side in MIRROR}
-    return _plan(keys, 2.8, steps)
+    return _plan(keys, 2.8, [_home(foot, 1.08, 1.52, _HOP) for foot in range(2)])
 
 
 def punch() -> Choreography:
@@ -113,8 +111,8 @@ def punch() -> Choreography:
         1.9: guard,
         2.7: {},
     }
-    steps = [Footstep(0.45, 0.8, (0.14, -0.32), -4, _STEP_IN), _home("L", 2.1, 2.47, _STEP_BACK)]
-    return _plan(keys, 3.2, {"L": steps})
+    step_in = Footstep(0, 0.45, 0.8, (0.14, -0.32), np.radians(-4), _STEP_IN)
+    return _plan(keys, 3.2, [step_in, _home(0, 2.1, 2.47, _STEP_BACK)])
 
 
 def throw() -> Choreography:
@@ -149,20 +147,19 @@ def throw() -> Choreography:
         2.35: key(2, (6, 8, 0), (-6, 9, 12, 28), (8, 6, 18, 26), 0.025),
         3.1: {},
     }
-    steps = [Footstep(0.72, 1.17, (0.13, -0.42), -6, _STEP_IN), _home("L", 2.45, 2.9, _STEP_BACK)]
-    return _plan(keys, 3.6, {"L": steps})
+    step_in = Footstep(0, 0.72, 1.17, (0.13, -0.42), np.radians(-6), _STEP_IN)
+    return _plan(keys, 3.6, [step_in, _home(0, 2.45, 2.9, _STEP_BACK)])
 
 
-def _home(side: str, leaves: float, lands: float, swing: Swing) -> Footstep:
-    outward = MIRROR[side][0]
-    return Footstep(leaves, lands, (outward * STANCE_WIDTH, 0.0), outward * TOE_OUT, swing)
+def _home(foot: int, leaves: float, lands: float, swing: Swing) -> Footstep:
+    """Make a step to the place where the foot stands at the start."""
+    place, heading = (OUTWARD[foot] * STANCE_WIDTH, 0.0), np.radians(OUTWARD[foot] * TOE_OUT)
+    return Footstep(foot, leaves, lands, place, heading, swing)
 
 
 def _plan(
-    keys: dict[float, _Changes],
-    seconds: float,
-    steps: Mapping[str, Sequence[Footstep]] | None = None,
+    keys: dict[float, _Changes], seconds: float, steps: Sequence[Footstep] = ()
 ) -> Choreography:
     time, keys = frame_times(seconds), {0.0: {}, **keys, seconds: {}}
     postures = [replace(STANDING, **changes) for changes in keys.values()]
-    return Choreography(time, steps or {}, np.zeros(len(time)), keyed(list(keys), postures, time))
+    return Choreography(time, steps, np.zeros(len(time)), keyed(list(keys), postures, time))

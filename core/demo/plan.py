@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
 from ..arrays import Array
+from ..contact.footsteps import Footstep
 from ..libraries import loading
 from ..motion.puppet import RATE
 
 Values = TypeVar("Values", Array, tuple[float, ...])
-Triple = tuple[float, float, float]
 
-STANCE_WIDTH, TOE_OUT = 0.11, 7.0  # of each foot, standing
+STANCE_WIDTH = 0.11  # m from the middle to each standing foot: a little wider than the hips
+TOE_OUT = 7.0  # degrees: a relaxed foot points a little outward
+OUTWARD = np.array([1.0, -1.0])  # along X, for the left and the right side
 
 
 @dataclass(frozen=True)
@@ -46,39 +48,12 @@ STANDING = BodyAngles(
 )
 
 
-class Swing(NamedTuple):
-    """How a foot gets to its next place. Each triple holds the quarters of its time in the air."""
-
-    roll_seconds: float
-    """From the heel's rising to the toe's leaving."""
-    push: float
-    """The foot's pitch, toes down, as it leaves."""
-    progress: Triple
-    heights: Triple
-    """Of the ankle."""
-    pitches: Triple
-    strike: float
-    """The pitch as it lands: negative on the heel."""
-    settle_seconds: float
-    """From there until it is flat."""
-
-
-class Footstep(NamedTuple):
-    leaves: float
-    lands: float
-    place: tuple[float, float]
-    """Under the ankle, once the foot is flat."""
-    heading: float
-    swing: Swing
-
-
 @dataclass(frozen=True, eq=False)
 class Choreography:
     """It starts and ends standing, at first on the origin and facing -Y."""
 
     time: Array
-    steps: Mapping[str, Sequence[Footstep]]
-    """By side."""
+    steps: Sequence[Footstep]
     heading: Array
     posture: BodyAngles[Array]
 

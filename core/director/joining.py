@@ -8,10 +8,10 @@ import numpy as np
 
 from .. import rotation, signals
 from ..arrays import Array, Z, norm
-from ..contact import detection
-from ..contact.foot_lock import without_snapping
-from ..contact.footsteps import STEP_SECONDS, arc
-from ..contact.leg_ik import with_feet
+from ..contact.detection import Contacts
+from ..contact.foot_lock import keep_in_reach
+from ..contact.footsteps import Footsteps, step_frames
+from ..contact.limb_ik import place_feet
 from ..motion.root_motion import RootMotion, moved, on_ground
 from ..rotation import yaw
 from ..signals import smootherstep, smoothstep
@@ -111,11 +111,11 @@ def starting_in(pose: Posture, take: Take, floor: float, *, keeps_end: bool = Fa
     root = take.root + over_feet + np.outer(fading, pose.root - take.root[0] - over_feet[0])
     body = Take(figure, rate, root, rotation.multiply(take.rotations, changes))
 
-    sunk, near = without_snapping(body, ankles, _is_planted(take, floor))
+    sunk, near = keep_in_reach(body, ankles, Contacts.of(take, floor).feet)
     edges = np.minimum(np.arange(len(take)), np.arange(len(take))[::-1])
     free = smoothstep(edges / (RAMP * rate))[:, None]
     body = replace(body, root=root + free * (sunk.root - root))
-    return with_feet(body, ankles + free[..., None] * (near - ankles), turns)
+    return place_feet(body, ankles + free[..., None] * (near - ankles), turns)
 
 
 def halted(course: Posture, standing: Posture, rate: float, floor: float) -> Posture:
@@ -124,7 +124,7 @@ def halted(course: Posture, standing: Posture, rate: float, floor: float) -> Pos
     soonest = round(_BRAKING / 2 * rate)
     if len(course) < 3 * soonest:
         return course
-    is_planted = _is_planted(take, floor)
+    is_planted = Contacts.of(take, floor).feet
     left, right = on_ground(take.heads[:, take.figure.pair("foot")]).T
     apart = ((left - right) * np.exp(-1j * yaw(take.rotations[:, 0]))).imag
     is_passing = (apart[1:] * apart[:-1] <= 0) & is_planted[1:].any(axis=1)
@@ -138,7 +138,7 @@ def halted(course: Posture, standing: Posture, rate: float, floor: float) -> Pos
 
 def _meeting(take: Take, standing: Posture, floor: float) -> tuple[RootMotion, RootMotion]:
     """The place in each of the foot that stays down longer, with the way that the body faces."""
-    is_up = np.r_[_is_swinging(take, floor), [[True, True]]]
+    is_up = np.r_[~Contacts.of(take, floor, firm=True).feet, [[True, True]]]
     landing = is_up.argmin(axis=0)  # a runner may have neither foot down
     lifting = [first + is_up[first:, side].argmax() for side, first in enumerate(landing)]
     side = np.argmax(lifting) if landing[0] == landing[1] else landing.argmin()
@@ -155,40 +155,20 @@ def _moved(take: Take, old: RootMotion, new: RootMotion) -> Take:
     return moved(take, old[frames], new[frames])
 
 
-def _is_planted(take: Take, floor: float) -> Array:
-    return detection.detect(take.soles() - floor * Z, take.rate, take.figure.size).any(axis=2)
-
-
 def _steps(take: Take, offsets: Array, floor: float) -> tuple[Take, Array, Array, float]:
     """The take after any wait for steps, each foot's share of its offset and lift, and the wait."""
-    rate, frames = take.rate, max(round(STEP_SECONDS * take.rate), 3)
-    swings = [
-        _swing(is_up, offset, rate)
-        for is_up, offset in zip(_is_swinging(take, floor).T, offsets, strict=True)
-    ]
+    rate, contacts = take.rate, Contacts.of(take, floor, firm=True)
+    swings = [_swing(~down, gap, rate) for down, gap in zip(contacts.feet.T, offsets, strict=True)]
     # A foot that is in the air comes down last, or neither would bear the weight.
-    order = take.soles()[0, ..., 2].min(axis=1).argsort()
-    stepping = [foot for foot in order if swings[foot] is None]
-    lead = len(stepping) * frames
+    stepping = [foot for foot in contacts.clearance[0].argsort() if swings[foot] is None]
+    lead = len(stepping) * step_frames(rate)
     take = take[np.r_[np.zeros(lead, int), np.arange(len(take))]]
-    held, lifts = np.ones((2, len(take), 2)) * [[[1]], [[0]]]
+    steps, frames = Footsteps.in_turn(take, slice(0, lead), stepping), np.arange(len(take))
+    mended = smoothstep(steps.progress(frames / rate))
     for foot, swing in enumerate(swings):
-        if swing is None:
-            first = stepping.index(foot) * frames
-            lifts[first : first + frames, foot] = take.figure.size * arc(frames)
-            last = first + frames - 1
-        else:
-            first, last = swing[0] + lead, swing[1] + lead
-        held[:, foot] = 1 - signals.eased(np.arange(len(take)), (first, last))
-    return take, held, lifts, lead / rate
-
-
-def _is_swinging(take: Take, floor: float) -> Array:
-    """Small steps are too low and slow to count as a loss of contact."""
-    soles = take.soles()
-    heights = (soles[..., 2].min(axis=2) - floor) / take.figure.size
-    speeds = norm(np.gradient(soles[..., :2], axis=0)).min(axis=2) * take.rate / take.figure.size
-    return (heights > 0.012) | (speeds > 0.3)
+        if swing:
+            mended[:, foot] = signals.eased(frames - lead, swing)
+    return take, 1 - mended, steps.arcs(frames / rate), lead / rate
 
 
 def _swing(is_up: Array, offset: float, rate: float) -> tuple[int, int] | None:

@@ -10,27 +10,27 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import kinematics, rotation
-from ..arrays import TINY, Array, X, Z, cross, dot, norm, unit
+from ..arrays import TINY, Array, Z, cross, norm, unit
 from ..contact import limb_ik
 from ..skeleton.figure import Figure
 from ..skeleton.take import Take
 
-_USABLE_SLACK, _STEEP = 0.4, 0.5
-_FOREARM_TWIST = 0.8  # the share of a hand's slight twist that its forearm makes
+_USABLE_SLACK = 0.4  # of a bent leg's spare length: using more would snap the knee straight
+_STEEP = 0.5  # the least sine of a leg's slope: sinking hardly shortens a flatter one
 
 
 @dataclass(frozen=True, eq=False)
 class Posture:
-    """Metres and `wxyz`, in the world. With leading axes it is many poses, all changed at once.
+    """A figure's pose in the world, in metres and `wxyz`. Leading axes make it many poses.
 
     With no rotation anywhere the body faces -Y, with its left towards +X and its arms hanging.
     """
 
     figure: Figure
     root: Array
-    """`(..., 3)`: the point midway between the hips."""
+    """The point midway between the hips: `(..., 3)`."""
     world: Array
-    """`(..., bones, 4)`"""
+    """The bones' rotations in the world: `(..., bones, 4)`."""
 
     @classmethod
     def of(cls, take: Take) -> Posture:
@@ -53,13 +53,13 @@ class Posture:
         return Posture(self.figure, self.root[index], self.world[index])
 
     def repeated(self, *shape: int) -> Posture:
-        """Broadcast to these leading axes."""
+        """Broadcast the pose to these leading axes."""
         world = np.broadcast_to(self.world, (*shape, *self.world.shape[-2:]))
         return Posture(self.figure, np.broadcast_to(self.root, (*shape, 3)), world)
 
     @cached_property
     def heads(self) -> Array:
-        """`(..., bones, 3)`"""
+        """The positions of the bones' heads: `(..., bones, 3)`."""
         figure = self.figure
         links = rotation.rotate(self.world[..., [0, *figure.parents[1:]], :], figure.offsets)
         return self.root[..., None, :] + figure.carried.T @ links
@@ -71,44 +71,34 @@ class Posture:
         return self.world[..., self.figure.bone(role), :]
 
     def turned(self, role: str, turn: ArrayLike) -> Posture:
-        """With a bone and all that it carries turned by a rotation vector in the world."""
+        """Turn a bone, and all that it carries, by a rotation vector in the world."""
         world, carried = self.world.copy(), self.figure.below[self.figure.bone(role)]
         spin = rotation.from_rotvec(np.asarray(turn, float))[..., None, :]
         world[..., carried, :] = rotation.multiply(spin, world[..., carried, :])
         return replace(self, world=world)
 
     def bent(self, turn: ArrayLike) -> Posture:
-        """With the chest turned by a rotation vector in the world, spread along the spine."""
+        """Turn the chest by a rotation vector in the world, spread along the spine."""
         spine = self.figure.spine
         shares = self.figure.carried[spine].mean(axis=0)
         turns = rotation.from_rotvec(np.asarray(turn)[..., None, :] * shares[:, None])
         return replace(self, world=rotation.multiply(turns, self.world))
 
     def moved(self, shift: ArrayLike, turn: ArrayLike = (0, 0, 0)) -> Posture:
-        """With the pelvis shifted and turned, over feet that stay as they are.
+        """Shift and turn the pelvis, over feet that stay as they are.
 
         It sinks further where a knee would snap straight.
         """
-        moved = replace(self.turned("pelvis", turn), root=self.root + shift)
-        thighs, shins, feet = (self.figure.pair(part) for part in ("thigh", "shin", "foot"))
-        hips, knees, ankles = (self.heads[..., bones, :] for bones in (thighs, shins, feet))
-        carried = moved.heads[..., thighs, :] - hips
-        sink = _sink_for_reach(hips, knees, ankles, carried)
-        carried = carried - sink[..., None, :]
-        hinges = rotation.rotate(self.world[..., thighs, :], X)
-        turns = limb_ik.two_bone_ik(
-            hips + carried, knees + carried, ankles + carried, ankles, hinges
-        )
-        world = moved.world.copy()
-        for side in range(2):
-            for bones, turned in zip((thighs, shins), turns, strict=True):
-                leg = self.figure.below[bones[side]]
-                world[..., leg, :] = rotation.multiply(
-                    turned[..., side, None, :], self.world[..., leg, :]
-                )
-            foot = self.figure.below[feet[side]]
-            world[..., foot, :] = self.world[..., foot, :]
-        return Posture(self.figure, moved.root - sink, world)
+        figure, world = self.figure, self.turned("pelvis", turn).world
+        legs = figure.carried[figure.pair("thigh")].any(axis=0)
+        world[..., legs, :] = self.world[..., legs, :]
+        moved = Posture(figure, self.root + shift, world)
+        hips, spans, slack = limb_ik.measure_legs(figure, self.heads)
+        ankles = hips + spans
+        sink = _sink_for_reach(moved.heads[..., figure.pair("thigh"), :] - ankles, spans, slack)
+        heads = moved.heads - sink[..., None, :]
+        world = limb_ik.pose_limbs(figure, world, heads, limb_ik.FEET, ankles)
+        return Posture(figure, moved.root - sink, world)
 
     def reaching(
         self,
@@ -118,42 +108,24 @@ class Posture:
         pole: ArrayLike | None = None,
         pole_share: ArrayLike = 1.0,
     ) -> Posture:
-        """With a wrist or an ankle at `position`, or as near as it gets, and turned to `turn`.
+        """Put a wrist or an ankle at `position`, or as near as it gets, and turn it to `turn`.
 
-        The elbow or knee swings that share of the way to pointing along `pole`.
+        The elbow or knee swivels `pole_share` of the way to pointing along `pole`.
         """
-        upper, lower, end = self.figure.limb(role)
-        root, middle, tip = (self.heads[..., bone, :] for bone in (upper, lower, end))
-        is_arm = role.startswith("hand")
-        hinge = rotation.rotate(self.world[..., upper, :], -X if is_arm else X)
-        turns = limb_ik.two_bone_ik(root, middle, tip, np.asarray(position), hinge)
-        if pole is not None:
-            line = unit(np.asarray(position) - root)
-            now, wanted = rotation.rotate(turns[0], hinge), cross(pole, line)
-            angle = np.arctan2(dot(cross(now, wanted), line), dot(now, wanted)) * pole_share
-            swivel = rotation.from_rotvec(line * angle[..., None])
-            turns = rotation.multiply(swivel, turns[0]), rotation.multiply(swivel, turns[1])
-        last = turns[1] if is_arm else rotation.identity(*turns[1].shape[:-1])
-        if turn is not None:
-            last = rotation.multiply(np.asarray(turn), rotation.inverse(self.world[..., end, :]))
-            if is_arm:
-                turns = turns[0], _twisted(turns[1], last, unit(tip - middle))
-        world = self.world.copy()
-        for bone, change in zip((upper, lower, end), (*turns, last), strict=True):
-            below = self.figure.below[bone]
-            world[..., below, :] = rotation.multiply(
-                change[..., None, :], self.world[..., below, :]
-            )
-        return replace(self, world=world)
+        goal = np.asarray(position)[..., None, :]
+        turns, poles = (x if x is None else np.asarray(x)[..., None, :] for x in (turn, pole))
+        share = np.asarray(pole_share)[..., None]
+        pose = self.figure, self.world, self.heads
+        return replace(self, world=limb_ik.pose_limbs(*pose, [role], goal, turns, poles, share))
 
     def pole(self, role: str) -> Array:
-        """Where the elbow or knee above a hand or foot points, even if it is straight."""
+        """The direction of the elbow or knee above a hand or foot, even if it is straight."""
         upper, _, end = self.figure.limb(role)
-        hinge = rotation.rotate(self.world[..., upper, :], -X if role.startswith("hand") else X)
+        hinge = limb_ik.hinge_of(self.figure, self.world, role)
         return unit(cross(self.heads[..., end, :] - self.heads[..., upper, :], hinge))
 
     def blended(self, other: Posture, share: float, roles: Iterable[str] = ("pelvis",)) -> Posture:
-        """That share of the way to `other`, in the joints of `roles` and all that they carry."""
+        """Blend `share` of the way to `other`, in the joints of `roles` and all that they carry."""
         figure = self.figure
         shares = share * figure.carried[[self.figure.bone(role) for role in roles]].max(axis=0)
         shape = self.world.shape
@@ -166,20 +138,8 @@ class Posture:
         return Posture(figure, root, world.reshape(shape))
 
 
-def _sink_for_reach(hips: Array, knees: Array, ankles: Array, carried: Array) -> Array:
-    """`(..., 3)`: so that legs whose hips are `carried` take up only some of their slack."""
-    span = norm(hips - ankles)
-    new: Array = hips + carried - ankles
-    usable = _USABLE_SLACK * (norm(hips - knees) + norm(knees - ankles) - span) + TINY
-    longer = np.maximum(norm(new) - span, 0)
+def _sink_for_reach(new: Array, old: Array, slack: Array) -> Array:
+    """Find the drop `(..., 3)` at which legs that span `new` take up only some of their slack."""
+    usable, longer = _USABLE_SLACK * slack + TINY, np.maximum(norm(new) - norm(old), 0)
     excess = longer - usable * np.tanh(longer / usable)
     return norm(excess / np.maximum(unit(new)[..., 2], _STEEP))[..., None] * Z
-
-
-def _twisted(forearm: Array, hand: Array, along: Array) -> Array:
-    """The forearm's change, with some of the twist that the hand's has beyond it."""
-    beyond = rotation.relative(forearm, hand)
-    twist = rotation.wrap(2 * np.arctan2(dot(beyond[..., 1:], along), beyond[..., 0]))
-    # The sine keeps it continuous where the hand has turned half round.
-    eased = _FOREARM_TWIST * np.sin(twist)
-    return rotation.multiply(forearm, rotation.from_rotvec(along * eased[..., None]))

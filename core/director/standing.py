@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import rotation
 from ..arrays import Z
-from ..contact.leg_ik import with_feet
+from ..contact.limb_ik import place_feet
 from ..errors import WindedError, listing
 from ..graph import generating
 from ..graph.building import build
@@ -63,5 +63,5 @@ def _still(graph: Graph, gait: int) -> Take:
     mean = [rotation.mean(q, np.ones(len(q))) for q in moving.rotations.swapaxes(0, 1)]
     take = Take(figure, RATE, _SOFT_KNEES * figure.hip_height * Z[None], np.array([mean]))
     ankles = figure.standing[figure.pair("foot")] + figure.hip_height * Z
-    take = with_feet(take, ankles[None], rotation.identity(1, 2))
+    take = place_feet(take, ankles[None], rotation.identity(1, 2))
     return take[np.zeros(round(_STILL_SECONDS * RATE), int)]

@@ -11,8 +11,8 @@ from ..arrays import Array, Z, cross
 from ..body.model import GRAVITY, Body
 from ..body.motion import Motion
 from ..body.segments import LEG_SEGMENTS, PARENTS, pair
+from ..contact.detection import Contacts
 from . import pressure
-from .foot_contacts import Footing
 from .inverse import MassModel, axes_and_forces, world_torques
 from .loads import load_points
 from .weight_support import Evidence
@@ -22,12 +22,7 @@ LEG_PARENTS = [PARENTS[segment] for segment in LEG_SEGMENTS]
 
 @dataclass(frozen=True)
 class Support:
-    contacts: Array
-    """`(frames, 2, 2)`: whether each heel and ball is planted, on the floor or on a step."""
-    floor: Array
-    """`(frames,)`: its height."""
-    belt: Array
-    """`(3,)`: the ground's velocity under a clip that moves in place."""
+    contacts: Contacts
     forces: Array
     """`(frames, 2, 3)`: N on each foot, in the world."""
     centres: Array
@@ -48,10 +43,10 @@ def support_of(body: Body, motion: Motion, soles: Array, masses: Array | None = 
     centre, moment, size = path[1:-1], free[:, 0], body.size
 
     lift = force[:, 2] / (body.physique.mass * GRAVITY)
-    footing = Footing.of(soles, lift, motion.rate, size)
-    bearing = Evidence(motion, joints, centre, soles, lift, size, footing).bearing()
+    contacts = Contacts.find(soles, lift, motion.rate, size)
+    bearing = Evidence(motion, joints, centre, soles, lift, size, contacts).bearing()
     if bearing.max() < 0.5:
-        footing = footing.under(joints, soles, size)
+        contacts = contacts.under_body(joints, size)
 
     if masses is not None:
         points = load_points(body, extended)
@@ -59,7 +54,7 @@ def support_of(body: Body, motion: Motion, soles: Array, masses: Array | None = 
         force = force + pulls.sum(axis=1)
         moment = moment + cross(points[1:-1] - motion.root[:, None], pulls).sum(axis=1)
     moment = moment - cross(centre - motion.root, force)
-    touch = signals.envelope(footing.contacts * 1.0, 1)
+    touch = signals.envelope(contacts.planted * 1.0, 1)
     forces, centres = pressure.shared(force, moment, centre, joints[:, pair("thigh")], soles, touch)
     forces *= (bearing * touch.max(axis=(1, 2)))[:, None, None]
 
@@ -70,7 +65,7 @@ def support_of(body: Body, motion: Motion, soles: Array, masses: Array | None = 
     world = free[:, LEG_SEGMENTS] - resting * weights[:, LEG_SEGMENTS]
     world -= cross(levers, np.repeat(forces, 3, axis=1))
     torques = rotation.unrotate(motion.rotations[:, LEG_PARENTS], world)
-    return Support(footing.contacts, footing.floor, footing.belt, forces, centres, torques, bearing)
+    return Support(contacts, forces, centres, torques, bearing)
 
 
 def _against_gravity(path: Array, rate: float) -> Array:

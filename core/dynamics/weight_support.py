@@ -15,9 +15,9 @@ from .. import rotation, signals
 from ..arrays import Array, X, Z, cross, norm, unit
 from ..body.motion import Motion
 from ..body.segments import INDEX, pair
+from ..contact.detection import Contacts, pitch
 from ..libraries import loading
 from ..signals import eased, lasting, throughout
-from .foot_contacts import Footing, pitch
 
 # Metres, on a grown person. Over a pair's span, a doubt grows from none to certain.
 _KNEES_DOWN, _TRUNK_DOWN, _HANDS_DOWN = (0.13, 0.09), (0.22, 0.16), 0.12
@@ -47,9 +47,9 @@ class Evidence:
     """Of the body's mass."""
     soles: Array
     lift: Array
-    """As for `Footing`, like `size`."""
+    """As for `Contacts.find`, like `size`."""
     size: float
-    footing: Footing
+    contacts: Contacts
 
     def bearing(self) -> Array:
         doubts = self._is_down(), self._is_adrift(), self._sits(), self._hangs()
@@ -111,13 +111,13 @@ class Evidence:
         feet = self._speed(self.soles).min(axis=(1, 2))
         lead = signals.moving_average(feet - self._speed(hands).max(axis=1), self._frames(_SITTING))
         # A pose that only hangs shows no floor, so here alone the scene's zero counts as one.
-        is_aloft = self._is_aloft | (np.abs(self.footing.floor) > _ALOFT * self.size)
+        is_aloft = self._is_aloft | (np.abs(self.contacts.floor) > _ALOFT * self.size)
         margin = np.where(is_aloft & is_overhead, -_STILLER, _STILLER)
         return lasting(is_raised & (lead > margin), self._frames(_DANGLING))
 
     @cached_property
     def _is_planted(self) -> Array:
-        return self.footing.contacts.any(axis=(1, 2))
+        return self.contacts.is_grounded
 
     @cached_property
     def _is_low(self) -> Array:
@@ -129,17 +129,17 @@ class Evidence:
 
     @cached_property
     def _is_aloft(self) -> Array:
-        return self._lowest - self.footing.floor > _ALOFT * self.size
+        return self._lowest - self.contacts.floor > _ALOFT * self.size
 
     @cached_property
     def _heights(self) -> Array:
         """Of the joints, above what the feet stand on."""
-        floor = np.minimum(self.footing.floor, self._lowest)
+        floor = np.minimum(self.contacts.floor, self._lowest)
         ground = np.where(self._is_planted, self._lowest, floor)
         return (self.joints[..., 2] - ground[:, None]) / self.size
 
     def _speed(self, points: Array) -> Array:
-        return norm(signals.velocity(points, self.motion.rate) - self.footing.belt) / self.size
+        return norm(signals.velocity(points, self.motion.rate) - self.contacts.belt) / self.size
 
     def _bridged(self, doubt: Array, seconds: float) -> Array:
         """Carried over lulls shorter than `seconds`."""

@@ -88,7 +88,7 @@ def on_figure(graph: Graph, figure: Figure) -> Graph:
 def _contacts(take: Take) -> Array:
     """The feet of someone who lies or sits on the floor bear nothing, and are not held."""
     is_up = take.root[:, 2] > _LOWEST_HIPS * take.figure.size
-    return detection.detect(take.soles(), take.rate, take.figure.size) & is_up[:, None, None]
+    return detection.Contacts.of(take).planted & is_up[:, None, None]
 
 
 def on_the_floor(take: Take) -> Take:

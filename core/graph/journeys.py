@@ -148,7 +148,7 @@ def _between(reel: Reel, ends: tuple[Placement, Placement], shuffles: dict[float
     count = len(reel.take)
     slight = min(_STRAIGHTENING, count // 2)
     # What is turned after the last steps would leave the body twisted over its feet.
-    lifted = [np.flatnonzero(~down) for down in reel.contacts.any(axis=2).T]
+    lifted = [np.flatnonzero(~down) for down in reel.contacts.feet.T]
     last = max(min((int(up[-1]) for up in lifted if len(up)), default=count), slight)
     opening, ending = slice(0, slight), slice(last - slight, last)
     reel = leaving(reel, ends[0], shuffles.get(0, opening), is_stepping=0 in shuffles)

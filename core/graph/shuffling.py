@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import cycle
 
 import numpy as np
 
 from .. import rotation
 from ..arrays import Array
-from ..contact.footsteps import STEP_SECONDS, marking_time
+from ..contact.footsteps import STEP_SECONDS, Footsteps
 from ..motion.root_motion import RootMotion, on_ground
 from ..signals import eased
 from .steering import turned
@@ -64,5 +65,7 @@ def _placed(reel: Reel, placement: Placement, frame: int, span: slice, is_steppi
     travel = reel.travel[span]
     leftward = (travel.steps.real / _STEP_LENGTH / reel.take.figure.size).sum()
     leader = int(leftward + travel.turns.sum() / _STEP_TURN < 0)
-    contacts, clearance = marking_time(reel.take, reel.contacts, reel.clearance, span, leader)
-    return replace(reel, contacts=contacts, clearance=clearance)
+    steps = Footsteps.in_turn(reel.take, span, cycle((leader, 1 - leader)))
+    standing = replace(reel.contacts, planted=reel.contacts.planted.copy())
+    standing.planted[span] = True
+    return replace(reel, contacts=steps.lift_feet(standing, reel.take.rate))

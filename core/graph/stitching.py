@@ -8,8 +8,9 @@ import numpy as np
 
 from .. import rotation, signals
 from ..arrays import Array, unit
-from ..contact.foot_lock import clearance_of, lock_feet
-from ..contact.footsteps import with_steps
+from ..contact.detection import Contacts
+from ..contact.foot_lock import lock_feet
+from ..contact.footsteps import Footsteps
 from ..motion.root_motion import RootMotion, moved
 from ..motion.transitions import inertialize_cuts
 from ..skeleton.take import Take
@@ -21,8 +22,7 @@ class Reel:
 
     take: Take
     travel: RootMotion
-    contacts: Array
-    clearance: Array
+    contacts: Contacts
 
     @classmethod
     def stitched(
@@ -44,8 +44,7 @@ class Reel:
         return cls(
             replace(played, root=blended(turned.root), rotations=rotations),
             RootMotion(blended(laid.ground), blended(laid.heading)),
-            contacts[frames],
-            blended(clearance_of(played)),
+            Contacts(contacts[frames], blended(played.soles()[..., 2].min(axis=2))),
         )
 
     def along(self, travel: RootMotion) -> Reel:
@@ -57,17 +56,17 @@ class Reel:
         nearest = np.rint(times * own_rate).astype(int).clip(0, len(self.take) - 1)
         ground, heading, clearance = (
             signals.resample(x, own_rate, times)
-            for x in (travel.ground, travel.heading, self.clearance)
+            for x in (travel.ground, travel.heading, self.contacts.clearance)
         )
         return Reel(
             self.take.at(times, rate),
             RootMotion(ground, heading),
-            self.contacts[nearest],
-            clearance,
+            Contacts(self.contacts.planted[nearest], clearance),
         )
 
     def planted(self) -> Take:
-        return lock_feet(self.take, *with_steps(self.take, self.contacts, self.clearance))
+        steps = Footsteps.catching_up(self.take, self.contacts)
+        return lock_feet(self.take, steps.lift_feet(self.contacts, self.take.rate))
 
 
 def cuts_in(frames: Array) -> Array:

@@ -31,7 +31,7 @@ def calmly_played(graph: Graph, frames: Array, reel: Reel, places: Array, rate: 
         return take
     allowed, radius = _allowed(graph, frames, places, rate), max(round(rate / RATE), 1)
     # Steps that were made up are bound to be livelier than the standing clip that they are put in.
-    is_made_up = (reel.contacts != graph.contacts[frames]).any(axis=(1, 2))
+    is_made_up = (reel.contacts.planted != graph.contacts[frames]).any(axis=(1, 2))
     is_made_up = signals.widened(is_made_up, _REACH)
     allowed[is_made_up[places[1:-1].astype(int)]] = np.inf
     for done in range(_ROUNDS):
@@ -40,10 +40,9 @@ def calmly_played(graph: Graph, frames: Array, reel: Reel, places: Array, rate: 
             break
         amounts = signals.envelope(is_jerked.astype(float), 3 * radius)
         if done < _LOOSE_ROUNDS:
-            clearance = _softened(loose.clearance, amounts, radius)
-            loose = replace(
-                loose, take=_softened_take(loose.take, amounts, radius), clearance=clearance
-            )
+            clearance = _softened(loose.contacts.clearance, amounts, radius)
+            contacts = replace(loose.contacts, clearance=clearance)
+            loose = Reel(_softened_take(loose.take, amounts, radius), loose.travel, contacts)
             take = loose.planted()
         else:  # what is left comes from planting itself, at a knee that is nearly straight
             take = _softened_take(take, _DOSE * amounts, radius)

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import kinematics, rotation
-from ..arrays import Array, norm
-from ..contact.limb_ik import solve_limb
+from ..arrays import Array, norm, unit
+from ..contact.limb_ik import swivel_to_pole, two_bone_ik
 from ..skeleton.clip import Clip
 
-RATE = 30.0
+RATE = 30.0  # Hz, the motion graph's own
+
+_STRAIGHTEST = 0.995  # of a limb's length: at full stretch the joint would snap
 
 # Parent, and place in metres in a T-pose. Limbs are given for the left side.
 _TRUNK = {
@@ -59,17 +61,19 @@ class Puppet:
             return self.root
         return self.place(parent) + rotation.rotate(self.world[parent], OFFSETS[bone])
 
-    def reach(self, end: str, goal: Array, pole: Array, rest_hinge: Array) -> None:
-        """Pose the two bones above `end`, so that its head is at `goal`."""
+    def reach(self, end: str, goal: Array, pole: Array, hinge: Array) -> None:
+        """Pose the two bones above `end` by IK, so that its head is at `goal`.
+
+        The joint between them points along `pole`, and `hinge` is its axis in the T-pose.
+        """
         lower = _JOINTS[end][0]
         upper = _JOINTS[lower][0]
-        first, second = (float(norm(OFFSETS[name])) for name in (lower, end))
-        *directions, hinge = solve_limb(self.place(upper), goal, first, second, pole)
-        for bone, child, direction in zip((upper, lower), (lower, end), directions, strict=True):
-            at_rest = rotation.from_axes(OFFSETS[child], rest_hinge)
-            self.world[bone] = rotation.multiply(
-                rotation.from_axes(direction, hinge), rotation.inverse(at_rest)
-            )
+        root, straight = self.place(upper), OFFSETS[lower] + OFFSETS[end]
+        line, length = unit(goal - root), norm(goal - root).clip(max=_STRAIGHTEST * norm(straight))
+        turns = two_bone_ik(np.zeros(3), OFFSETS[lower], straight, line * length[:, None], hinge)
+        angle = swivel_to_pole(rotation.rotate(turns[0], hinge), line, pole)
+        swivel = rotation.from_rotvec(line * angle[:, None])
+        self.world[upper], self.world[lower] = (rotation.multiply(swivel, turn) for turn in turns)
 
     def clip(self) -> Clip:
         tips = {

@@ -9,7 +9,7 @@ import numpy as np
 from .. import kinematics, rotation, signals
 from ..arrays import TINY, Array, X, Y, Z, cross, dot, norm, unit
 from ..contact import detection
-from ..contact.leg_ik import legs_of, with_feet
+from ..contact.limb_ik import measure_legs, place_feet
 from ..signals import smoothstep
 from ..skeleton.figure import Figure
 from ..skeleton.roles import other_side
@@ -123,7 +123,7 @@ def _stepping(source: Take, turned: Take) -> Take:
     ankles = scale * source.heads[:, old.pair("foot")] + _leftward(source) * widening[:, None]
     ankles += _rolling(scale * old.soles - new.soles, feet)
     root = scale * source.root + (new.hip_height - scale * old.hip_height) * Z
-    return with_feet(*_as_bent(replace(turned, root=root), ankles), feet)
+    return place_feet(*_as_bent(replace(turned, root=root), ankles), feet)
 
 
 def _leftward(take: Take) -> Array:
@@ -158,7 +158,7 @@ def _as_bent(take: Take, ankles: Array) -> tuple[Take, Array]:
 
     The pelvis gives way to a foot that is too far. A foot that is too near gives way itself.
     """
-    hips, legs, slack = legs_of(take)
+    hips, legs, slack = measure_legs(take.figure, take.heads)
     reach, span = norm(legs), ankles - hips
     radius = round(_GIVE_SECONDS * take.rate)
 

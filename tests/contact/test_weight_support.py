@@ -41,8 +41,10 @@ def test_only_legs_that_could_hold_the_body_support_its_weight(boxing, name):
 @pytest.mark.parametrize(("name", "bears"), [("deep squat", 1), ("on a chair", 0)])
 def test_weight_support_is_detected_in_a_held_pose(boxing, frames, name, bears):
     support = posed(boxing.body, frames, floor=-3.0, **(ON_LEGS | OFF_LEGS)[name]).support
-    assert support.contacts.all() and support.bearing == pytest.approx(bears)
-    assert support.floor == pytest.approx(-3.0, abs=0.005) and not support.belt.any()
+    assert support.contacts.planted.all() and support.bearing == pytest.approx(bears)
+    assert (
+        support.contacts.floor == pytest.approx(-3.0, abs=0.005) and not support.contacts.belt.any()
+    )
 
 
 def moved(study, shift):
@@ -62,10 +64,10 @@ def test_a_gait_is_the_same_in_place_and_on_any_floor(data, name):
     times, root = study.source.times, study.source.root
     velocity = (root[-1] - root[0]) / times[-1] * (1 - Z)
     travelling, in_place = study.support, moved(study, 5 * Z - np.outer(times, velocity)).support
-    assert not travelling.belt.any()
-    assert np.linalg.norm(in_place.belt + velocity) < 0.2 * np.linalg.norm(velocity)
+    assert not travelling.contacts.belt.any()
+    assert np.linalg.norm(in_place.contacts.belt + velocity) < 0.2 * np.linalg.norm(velocity)
     assert in_place.floor == pytest.approx(travelling.floor + 5, abs=0.03)
-    assert np.mean(in_place.contacts == travelling.contacts) > 0.9
+    assert np.mean(in_place.contacts.planted == travelling.contacts.planted) > 0.9
     assert in_place.bearing.min() == travelling.bearing.min() == 1
 
 
@@ -79,8 +81,10 @@ def test_a_jump_counts_as_supported_but_has_no_force_in_flight(data):
 def test_raised_steps_count_as_ground(data):
     study = recorded(data, "14_21")
     support = study.support
-    heights = (study.smooth_soles[..., 2] - support.floor[:, None, None])[support.contacts]
-    assert support.contacts.any(axis=(1, 2)).mean() > 0.97 and support.bearing.min() == 1
+    heights = (study.smooth_soles[..., 2] - support.contacts.floor[:, None, None])[
+        support.contacts.planted
+    ]
+    assert support.contacts.is_grounded.mean() > 0.97 and support.bearing.min() == 1
     assert heights.max() > 0.6 and abs(np.percentile(heights, 10)) < 0.03
 
 

@@ -13,8 +13,8 @@ from winded.core import rotation
 from winded.core.arrays import angle_between, norm
 from winded.core.body.model import GRAVITY, Physique
 from winded.core.demo import balance
+from winded.core.demo.acting import HEEL
 from winded.core.demo.clips import demo_clips
-from winded.core.demo.footwork import HEEL
 from winded.core.signals import runs, second_derivative
 from winded.core.skeleton.humanoid import Humanoid
 from winded.core.skeleton.mannequin import mannequin

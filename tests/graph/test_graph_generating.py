@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from recorded_takes import read_takes, takes_of
 
 from winded.core import rotation
-from winded.core.contact.leg_ik import with_feet
+from winded.core.contact.limb_ik import place_feet
 from winded.core.demo.clips import demo_clips
 from winded.core.errors import WindedError
 from winded.core.graph.building import build
@@ -282,7 +282,7 @@ def test_someone_on_a_stool_is_not_idle(takes):
     standing = takes["Idle"]
     feet = standing.figure.pair("foot")
     lowered = replace(standing, root=standing.root + np.array([0, 0.3, -0.12]))
-    perched = with_feet(lowered, standing.heads[:, feet], standing.world[:, feet])
+    perched = place_feet(lowered, standing.heads[:, feet], standing.world[:, feet])
     assert graph_of({"01": standing}).states == ("idle",)
     assert graph_of({"01": perched}).states == ("other",)
 

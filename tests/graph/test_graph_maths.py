@@ -12,8 +12,9 @@ from scipy.spatial.distance import cdist
 
 from winded.core import rotation, signals
 from winded.core.contact import detection
-from winded.core.contact.foot_lock import clearance_of, lock_feet
-from winded.core.contact.footsteps import with_steps
+from winded.core.contact.detection import Contacts
+from winded.core.contact.foot_lock import lock_feet
+from winded.core.contact.footsteps import Footsteps
 from winded.core.demo.clips import demo_clips
 from winded.core.graph.features import features
 from winded.core.graph.matching import Matcher
@@ -37,7 +38,7 @@ def takes():
 
 
 def contacts_of(take):
-    return detection.detect(take.soles(), take.rate, take.figure.size)
+    return Contacts.of(take).planted
 
 
 def slip(take, held):
@@ -189,16 +190,17 @@ def test_foot_lock_holds_under_a_stretched_and_bent_walk(takes, stride, turn_rat
     take, held = takes["Walk"], contacts_of(takes["Walk"])
     old = RootMotion.of(take, held)
     new = RootMotion.stepped(stride * old.steps, old.turns + turn_rate / take.rate)
-    result = lock_feet(moved(take, old, new), held, clearance_of(take))
+    result = lock_feet(moved(take, old, new), Contacts.of(take))
     assert slip(result, held) < 1e-4
-    assert clearance_of(result).min() > -1e-4
+    assert Contacts.of(result).clearance.min() > -1e-4
 
 
 def test_moving_a_standing_figure_synthesises_steps(takes):
     take = takes["Idle"]
     carried = replace(take, root=take.root + np.linspace([0, 0, 0], [0.5, 0, 0], len(take)))
-    held, clearance = with_steps(carried, contacts_of(take), clearance_of(take))
-    result = lock_feet(carried, held, clearance)
+    standing = Contacts.of(take)
+    stepping = Footsteps.catching_up(carried, standing).lift_feet(standing, take.rate)
+    result, held = lock_feet(carried, stepping), stepping.planted
     assert held.any(axis=(1, 2)).all()
     assert slip(result, held) < 1e-4
     assert abs(result.soles()[-1] - carried.soles()[-1]).max() < 0.2

@@ -12,7 +12,6 @@ from sample_takes import boxing, levelled, turn_between
 from winded.core import rotation
 from winded.core.arrays import X, Y, Z, angle_between, norm, unit
 from winded.core.contact import detection, limb_ik
-from winded.core.contact.leg_ik import with_feet
 from winded.core.formats.bvh import read_bvh, write_bvh
 from winded.core.motion.boxer import boxing_clip
 from winded.core.motion.recordings import clip_of
@@ -67,7 +66,7 @@ def test_leg_ik_puts_the_feet_on_their_targets(seed):
     feet = take.figure.pair("foot")
     ankles = take.heads[:, feet] + random.uniform([-0.05, -0.05, 0.04], 0.1, (5, 2, 3))
     turns = rotation.from_rotvec(random.normal(0, 0.3, (5, 2, 3)))
-    moved = with_feet(take, ankles, turns)
+    moved = limb_ik.place_feet(take, ankles, turns)
     assert moved.heads[:, feet] == pytest.approx(ankles)
     assert turn_between(moved.world[:, feet], turns).max() < 1e-4
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ... import kinematics, rotation
 from ...arrays import Array, Z
-from ...contact import detection
+from ...contact.detection import Contacts
 from ...errors import WindedError, unknown
 from ...graph.paths import pairs
 from ...graph.stitching import Reel
@@ -146,7 +146,7 @@ def _shares(figure: Figure, parts: object) -> Array:
 
 def _laps(take: Take, count: int) -> Take:
     """Each goes on from where the one before ended."""
-    is_down = detection.detect(take.soles(), take.rate, take.figure.size)
+    is_down = Contacts.of(take).planted
     frames = np.r_[np.tile(np.arange(len(take) - 1), count), len(take) - 1]
     radii = np.full(count - 1, max(round(_SEAM_SECONDS * take.rate), 1))
     return Reel.stitched(take, RootMotion.of(take, is_down), is_down, frames, radii).planted()

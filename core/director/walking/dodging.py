@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ... import signals
-from ...arrays import TINY, Array, Z, norm
-from ...contact import detection
-from ...contact.foot_lock import clearance_of, lock_feet
+from ...arrays import TINY, Array, norm
+from ...contact.detection import Contacts
+from ...contact.foot_lock import lock_feet
 from ...graph.paths import pairs
 from ...motion.root_motion import on_ground
 from ...skeleton.take import Take
@@ -88,9 +88,4 @@ def swerved(take: Take, pushes: Array, floor: float) -> Take:
     onward, back = (signals.envelope(np.maximum(p, 0).max(1), radius) for p in (pushes, -pushes))
     rising = signals.smoothstep(np.arange(len(take)) / (2 * radius))[:, None]
     shift = np.pad((onward - back) * rising, [(0, 0), (0, 1)])
-    level = replace(take, root=take.root - floor * Z)
-    soles, clearance = level.soles(), clearance_of(level)
-    is_down = detection.detect(soles, take.rate, take.figure.size)
-    is_down &= (clearance < 0.01 * take.figure.size)[..., None]
-    level = lock_feet(replace(level, root=level.root + shift), is_down, clearance)
-    return replace(level, root=level.root + floor * Z)
+    return lock_feet(replace(take, root=take.root + shift), Contacts.of(take, floor, firm=True))

@@ -71,7 +71,7 @@ def balanced(study: Kinetics, sag: Sag, shares: Array) -> Sag:
     slumped = sag.applied(body, source)
     fresh = body.centre_of_mass(source.rotations, study.smooth_joints)
     tired = body.centre_of_mass(slumped.rotations, slumped.joint_positions(body))
-    velocity = signals.velocity(source.root, RATE) - support.belt
+    velocity = signals.velocity(source.root, RATE) - support.contacts.belt
     speed = norm(signals.moving_average(velocity[:, :2], round(RATE / 2)))
     shift = righting(tired - fresh, speed) * support.bearing[:, None]
     shift = shares[:, None] * signals.rounded(shift, 8)
@@ -107,7 +107,7 @@ def _spans(study: Kinetics) -> Array:
 def _rise_in_flight(study: Kinetics) -> Array:
     """The pelvis's height above the higher of where it took off and where it lands."""
     heights = study.smooth.root[:, 2]
-    rise = np.maximum(heights - _level(heights, study.support.contacts.any(axis=(1, 2))), 0)
+    rise = np.maximum(heights - _level(heights, study.support.contacts.is_grounded), 0)
     return signals.moving_average(signals.moving_average(rise, 2), 1)
 
 
@@ -115,7 +115,7 @@ def _spare_clearance(study: Kinetics) -> Array:
     """`(frames, 2)`: how much lower each foot could swing, and still clear what it steps on."""
     heels, balls = np.moveaxis(study.smooth_soles[..., 2], 2, 0)
     lowest = np.minimum(np.minimum(heels, balls), balls + _TOES * (balls - heels))
-    is_planted, height = study.support.contacts.any(axis=2), study.body.physique.height
+    is_planted, height = study.support.contacts.feet, study.body.physique.height
     resting = np.minimum(heels, balls)
     levels = np.column_stack([_level(resting[:, foot], is_planted[:, foot]) for foot in range(2)])
     spare = np.maximum(lowest - levels - _SAFE_CLEARANCE * height, 0)

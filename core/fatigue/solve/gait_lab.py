@@ -41,7 +41,7 @@ class GaitLabReport:
         motion = sag.applied(fresh.body, fresh.source)
         tired = replace(fresh, source=motion, soles=fresh.soles + sag.feet[:, :, None])
         support = tired.support
-        floor, forces = np.median(support.floor) * Z, tired.at_source(support.forces)
+        floor, forces = np.median(support.contacts.floor) * Z, tired.at_source(support.forces)
         return cls(
             fresh.body,
             replace(motion, root=motion.root - floor),

@@ -9,7 +9,6 @@ import numpy as np
 
 from ... import rotation, signals
 from ...arrays import Array
-from ...body.model import GRAVITY
 from ...motion.cycles import Cycle
 from .chain import Outcome
 from .kinetics import RATE, Kinetics
@@ -17,9 +16,7 @@ from .kinetics import RATE, Kinetics
 # The time that is added at a weakness of 1: to all motion, and to the hardest.
 _ANYWAY, _WHEN_HARD = 0.2, 0.8
 _HARD_EFFORT = 0.6
-_FALLING = 0.4 * GRAVITY
 _HALTING_SECONDS = 0.2
-_AS_LOW, _DOWN = 0.01, 0.05  # metres
 _AS_CALM = 0.05  # of the range of speeds
 
 
@@ -29,17 +26,9 @@ def delays(outcome: Outcome) -> Array:
     strained = weakness * np.minimum(outcome.effort / _HARD_EFFORT, 1)
     hardest = np.sort(strained, axis=1)[:, -3:].mean(axis=1)
     delay = _ANYWAY * weakness.mean(axis=1) + _WHEN_HARD * signals.envelope(hardest, 3)
-    delay *= 1 - signals.envelope(_is_flying(study) * 1.0, 2)
+    is_airborne = study.support.contacts.is_airborne(study.smooth.root, RATE)
+    delay *= 1 - signals.envelope(is_airborne * 1.0, 2)
     return np.interp(study.source.times, study.smooth.times, delay).clip(0)
-
-
-def _is_flying(study: Kinetics) -> Array:
-    """Off the ground and falling freely, which no weakness can slow. A swimmer is not."""
-    heights = signals.extend(study.smooth.root[:, 2], 1)
-    is_free = ~study.support.contacts.any(axis=(1, 2))
-    starts, stops = signals.runs(is_free)
-    falls = np.add.reduceat(-signals.second_derivative(heights, RATE), starts) / (stops - starts)
-    return is_free & np.repeat(falls > _FALLING, stops - starts)
 
 
 def slowed(delay: Array) -> Array:
@@ -55,11 +44,10 @@ def resting_row(study: Kinetics, cycle: Cycle) -> tuple[int, bool]:
     """The first of a lap's calmest frames among the best planted, and whether both feet are."""
     turns = study.smooth.rotations
     speed = rotation.angle(rotation.relative(turns[:-1], turns[1:])).mean(axis=1)
-    heights = study.smooth_soles[:-1, ..., 2].min(axis=2)
-    lifted = heights.max(axis=1) - np.percentile(heights, 10)
-    is_down = lifted < lifted.min() + _AS_LOW
+    is_down, is_standing = study.support.contacts.double_support()
+    speed = np.r_[speed, speed[0]]  # the last frame of a lap is the first of the next
     first = np.argmax(is_down & (speed <= speed[is_down].min() + _AS_CALM * np.ptp(speed)))
-    return round(first * study.source.rate / RATE) % cycle.frames, bool(lifted[first] < _DOWN)
+    return round(first * study.source.rate / RATE) % cycle.frames, is_standing
 
 
 def with_rests(count: int, stops: Array, length: int, rate: float) -> Array:
