@@ -66,7 +66,7 @@ def test_a_gait_is_the_same_in_place_and_on_any_floor(data, name):
     travelling, in_place = study.support, moved(study, 5 * Z - np.outer(times, velocity)).support
     assert not travelling.contacts.belt.any()
     assert np.linalg.norm(in_place.contacts.belt + velocity) < 0.2 * np.linalg.norm(velocity)
-    assert in_place.floor == pytest.approx(travelling.floor + 5, abs=0.03)
+    assert in_place.contacts.floor == pytest.approx(travelling.contacts.floor + 5, abs=0.03)
     assert np.mean(in_place.contacts.planted == travelling.contacts.planted) > 0.9
     assert in_place.bearing.min() == travelling.bearing.min() == 1
 
