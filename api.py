@@ -253,7 +253,7 @@ def build_graph(
     `cut`. A higher `threshold` allows more transitions. `.warnings` says what was left out.
     """
     _rigs.check_armature(armature)
-    return _progress.finish(_graph.build(armature, _clips.ingredients(clips), threshold))
+    return _progress.finish(_graph.build(armature, _clips.clip_sources(clips), threshold))
 
 
 def load_graph(path: StrPath | Object) -> MotionGraph:

@@ -16,12 +16,12 @@ from ..core.files import StrPath
 from ..core.graph import building, picture, storage
 from ..core.graph.model import RATE, Graph, LibraryClip
 from ..core.graph.overview import overview
-from ..core.graph.recipe import Ingredient, Recipe, checked_threshold, named_apart
+from ..core.graph.recipe import ClipSource, Recipe, checked_threshold, with_unique_names
 from ..core.graph.states import guess_state, mirrored_state
-from ..core.graph.storage import Stored
+from ..core.graph.storage import StoredGraph
 from ..core.motion.retargeting import mirrored, same_figure
 from ..core.progress import Job, finish, part
-from ..core.sensors import lessons
+from ..core.sensors import graph_training
 from ..core.skeleton.figure import Figure
 from ..scene.arguments import full_path, wrong_kind
 from ..scene.drawing import images
@@ -35,12 +35,12 @@ from .handles import Handle, Recognizer, inner
 _refitted: WeakKeyDictionary[Graph, Graph] = WeakKeyDictionary()
 
 
-class MotionGraph(Handle[Stored]):
-    """It holds its own copy of the motion, so it needs no clips and works on any character."""
+class MotionGraph(Handle[StoredGraph]):
+    """A motion graph with its own copy of the motion: it needs no clips, and fits any character."""
 
     warnings: list[str]
 
-    def __init__(self, stored: Stored, notes: Sequence[str] = ()) -> None:
+    def __init__(self, stored: StoredGraph, notes: Sequence[str] = ()) -> None:
         super().__init__(stored)
         left_out = stored.graph.left_out.items()
         self.warnings = [*(f"'{name}' was left out. {why}" for name, why in left_out), *notes]
@@ -54,27 +54,27 @@ class MotionGraph(Handle[Stored]):
         return {state.name: list(state.variants) for state in overview(self._inner.graph).states}
 
     def changed_clips(self) -> list[str]:
-        """The names of those that are gone, or hold other motion than when it was built."""
+        """Name the clips that are gone, or hold other motion than when the graph was built."""
         return clips.changed(self._inner.recipe)
 
     def save(self, path: StrPath) -> None:
         storage.save(self._inner, path)
 
     def save_picture(self, path: StrPath) -> None:
-        """As .png or .svg."""
+        """Draw the states and their transitions, as .png or .svg."""
         images.save_drawing(picture.draw(overview(self._inner.graph)), path)
 
     def train_recognizer(self) -> Recognizer:
-        """For its states, from virtual sensors on its clips."""
-        return Recognizer(finish(lessons.train(self._inner.graph)))
+        """Train a recognizer of the graph's states, from virtual sensors on its clips."""
+        return Recognizer(finish(graph_training.train(self._inner.graph)))
 
     def store(self, armature: Object) -> None:
-        """Keep it in the .blend, in place of the graph and the clips in this armature's panel."""
+        """Keep the graph in the .blend, in place of the graph and clips in an armature's panel."""
         library.keep(check_armature(armature), self._inner, with_clips=True)
 
 
 def load(source: object) -> MotionGraph:
-    """From a file, or from the armature that keeps it."""
+    """Load a graph from a file, or from the armature that keeps it."""
     if isinstance(source, MotionGraph):
         return source
     if isinstance(source, Object):
@@ -85,14 +85,14 @@ def load(source: object) -> MotionGraph:
 
 
 def graph_for(armature: Object, given: object, figure: Figure) -> Graph:
-    """With none given, the armature's own, or else Winded's."""
+    """Fit a graph to `figure`: the `given` one, or else the armature's own, or else Winded's."""
     if given is None and not panel_of(armature).graph:
         return fitted_graph(demo_graph(), figure)
     return fitted_graph(inner(load(armature if given is None else given)).graph, figure)
 
 
 def fitted_graph(graph: Graph, figure: Figure) -> Graph:
-    """Kept, since a script asks one graph for many motions of one character."""
+    """Retarget a graph to `figure`, and cache it: a script asks for many motions of one rig."""
     last = _refitted.get(graph, graph)
     if same_figure(last.take.figure, figure):
         return last
@@ -102,17 +102,18 @@ def fitted_graph(graph: Graph, figure: Figure) -> Graph:
 
 
 def as_image(armature: Object) -> Image:
+    """Draw the armature's graph into an image of the .blend."""
     drawing = picture.draw(overview(library.kept(armature).graph))
     return images.as_image(drawing, f"{armature.name} Motion Graph")
 
 
 def build(
     armature: Object | None,
-    wanted: Sequence[Ingredient],
+    wanted: Sequence[ClipSource],
     threshold: float,
     failed: dict[str, str] | None = None,
 ) -> Job[MotionGraph]:
-    """On the armature's figure, or else the first clip's. The scene is not changed.
+    """Build a graph on the armature's figure, or else the first clip's. The scene is not changed.
 
     The clips that cannot be read are left out, and also noted in `failed`.
     """
@@ -120,7 +121,7 @@ def build(
     if not wanted:
         raise WindedError("There are no clips to build a graph from; add some.")
     figure = None if armature is None else figures.read_figure(armature)
-    wanted = [clips.stamped(clip) for clip in named_apart(wanted)]
+    wanted = [clips.stamped(clip) for clip in with_unique_names(wanted)]
     entries, notes = yield from part(_read(armature, wanted, failed), 0.0, 0.5)
     if not entries:
         name, reason = next(iter(failed.items()))
@@ -129,13 +130,13 @@ def build(
     connecting = building.build(figure or entries[0].take.figure, entries, threshold)
     graph = yield from part(connecting, 0.5, 1.0)
     graph = replace(graph, left_out=failed | graph.left_out)
-    return MotionGraph(storage.settled(graph, Recipe(tuple(wanted), threshold)), notes)
+    return MotionGraph(storage.round_trip(graph, Recipe(tuple(wanted), threshold)), notes)
 
 
 def _read(
-    armature: Object | None, wanted: Sequence[Ingredient], failed: dict[str, str]
+    armature: Object | None, wanted: Sequence[ClipSource], failed: dict[str, str]
 ) -> Job[tuple[list[LibraryClip], list[str]]]:
-    """The entries, and warnings. A file that is listed several times is read once."""
+    """Read the clips, and return them with warnings. A file that is listed twice is read once."""
     sources = {clip: clip.file or bpy.data.actions.get(clip.action) for clip in wanted}
     distinct = [source for source in dict.fromkeys(sources.values()) if source]
     unread: dict[int, str] = {}
@@ -151,10 +152,11 @@ def _read(
         except WindedError as error:
             failed[clip.name] = str(error)
     notes = [f"{reading.name}: {note}" for reading in readings for note in reading.warnings]
-    return named_apart(entries), notes
+    return with_unique_names(entries), notes
 
 
-def _entries(clip: Ingredient, readings: list[NamedTake]) -> Iterator[LibraryClip]:
+def _entries(clip: ClipSource, readings: list[NamedTake]) -> Iterator[LibraryClip]:
+    """Pick, trim and mirror the takes that were read from one source."""
     named = {reading.name: reading.take for reading in readings}
     if len(named) == 1:
         named = {clip.name: readings[0].take}

@@ -38,14 +38,14 @@ def follow_path(
     frame_start: float | None = None,
     name: str | None = None,
 ) -> Job[KeyedMotion]:
+    """Key a new action that follows a path. `api.follow_path` explains the arguments."""
     check_new_motion(armature, frame_start, name)
     line = paths.read_path(path)
     request = {"speed": speed, "duration": duration, "states": _states(states), "loop": loop}
+    request["seed"] = seed
 
     def plan(fitted: Graph) -> Job[Generated]:
-        made = yield from generating.follow(
-            fitted, line.points, rate=scene_rate(), seed=seed, **request
-        )
+        made = yield from generating.follow(fitted, line.points, rate=scene_rate(), **request)
         return replace(made, warnings=line.warnings + made.warnings)
 
     name = name or f"{armature.name}_path"
@@ -67,6 +67,7 @@ def generate_motion(
     frame_start: float | None = None,
     name: str | None = None,
 ) -> Job[KeyedMotion]:
+    """Key a new action that plays states or goes to a target. See `api.generate_motion`."""
     check_new_motion(armature, frame_start, name)
     start = ground.placement_of(armature)
     request = {"rate": scene_rate(), "states": _states(states), "seed": seed}
@@ -100,18 +101,22 @@ def _generate(
     stored = inner(load(graph))
     fitted = fitted_graph(stored.graph, figures.read_figure(armature))
     made = yield from part(plan(fitted), 0.1, 0.6)
+    if edited := clips.changed(stored.recipe, with_missing=False):
+        stale = f"The graph is older than its clips ({listing(edited, 3)}); build it again."
+        made = replace(made, warnings=[*made.warnings, stale])
+    return (yield from part(key_generated(armature, made, frame_start, name, floor), 0.6, 1.0))
+
+
+def key_generated(
+    armature: Object, made: Generated, frame_start: float | None, name: str, floor: float | None
+) -> Job[KeyedMotion]:
+    """Key generated motion as a new action, at the height `floor` or on the armature's floor."""
     height = figures.floor_of(armature) if floor is None else floor
     take = replace(made.take, root=made.take.root + height * Z)
-    warnings = list(made.warnings)
-    if edited := clips.changed(stored.recipe, with_missing=False):
-        warnings.append(
-            f"The graph is older than its clips ({listing(edited, 3)}); build it again."
-        )
-    first = FIRST_FRAME if frame_start is None else frame_start
-    draft = yield from part(key_take(armature, take, first), 0.6, 1.0)
-    markers = [(title, seconds) for seconds, title in made.markers]
+    draft = yield from key_take(armature, take, FIRST_FRAME if frame_start is None else frame_start)
+    markers, recipe = [(title, seconds) for seconds, title in made.markers], {clips.GENERATED: True}
     motion = publish_take(
-        armature, draft, name, markers=markers, recipe={clips.GENERATED: True}, warnings=warnings
+        armature, draft, name, markers=markers, recipe=recipe, warnings=made.warnings
     )
     if made.is_loop:
         action = motion.action

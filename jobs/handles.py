@@ -22,6 +22,8 @@ _Plain = TypeVar("_Plain", bound="DataclassInstance")
 
 
 class Handle(Generic[_Inner]):
+    """A public wrapper that hides one of `core`'s objects."""
+
     def __init__(self, inner: _Inner) -> None:
         self._inner = inner
 
@@ -31,17 +33,19 @@ def inner(given: Handle[_Inner]) -> _Inner: ...
 @overload
 def inner(given: object) -> Any: ...
 def inner(given: object) -> Any:
-    """What a handle stands for. Anything else, such as a path, is passed on."""
+    """Unwrap a handle. Anything else, such as a path, is passed on."""
     return given._inner if isinstance(given, Handle) else given
 
 
 def plain(kind: type[_Plain], source: object) -> _Plain:
-    """Those of `source`'s members that `kind` has."""
+    """Make a dataclass of `kind` from the members of `source` that have the same names."""
     return kind(*(getattr(source, field.name) for field in fields(kind)))
 
 
 @dataclass(frozen=True)
 class RecognisedMove:
+    """A move that was found in a recording."""
+
     label: str
     probability: float
     start: float
@@ -50,7 +54,7 @@ class RecognisedMove:
 
 
 class Recognizer(Handle[recognizer.MoveClassifier]):
-    """Names the move in a recording of four accelerometers."""
+    """A classifier that names the move in a recording of four accelerometers."""
 
     def __repr__(self) -> str:
         return f"<Recognizer of {', '.join(map(str, self.labels))}>"
@@ -61,7 +65,7 @@ class Recognizer(Handle[recognizer.MoveClassifier]):
 
     @property
     def rate(self) -> float:
-        """Of the recordings that it was trained on, which others are taken to share."""
+        """The sample rate of the training recordings, which others are taken to share."""
         return self._inner.rate
 
     @property
@@ -75,11 +79,11 @@ class Recognizer(Handle[recognizer.MoveClassifier]):
         return self._inner.cross_validated
 
     def classify(self, recording: ArrayLike, rate: float | None = None) -> str:
-        """The label of one whole move, or "unknown"."""
+        """Name one whole move, or return "unknown"."""
         return self._inner.classify(recording, rate)
 
     def probabilities(self, recording: ArrayLike, rate: float | None = None) -> dict[str, float]:
-        """How likely each label is, given that the move is one of them."""
+        """Give each label's probability, assuming that the move is one of them."""
         return self._inner.probabilities(recording, rate)
 
     def save(self, path: StrPath) -> None:
@@ -116,6 +120,8 @@ class Exercise(Handle[script.Script]):
 
 @dataclass(frozen=True)
 class Repetition:
+    """One repetition of an exercise, as it was graded."""
+
     start: float
     """Seconds from the start of the performance, like `end`."""
     end: float
@@ -139,12 +145,12 @@ class Assessment(Handle[assessment.Scorecard]):
 
     @property
     def count(self) -> int:
-        """Of whole repetitions."""
+        """The number of whole repetitions."""
         return self._inner.count
 
     @property
     def repetitions(self) -> list[Repetition]:
-        """Whole and partial ones."""
+        """The repetitions, both whole and partial."""
         return [plain(Repetition, each) for each in self._inner.repetitions]
 
     @property
@@ -159,12 +165,12 @@ class Assessment(Handle[assessment.Scorecard]):
 
     @property
     def joints(self) -> dict[str, float]:
-        """Each judged joint's grade."""
+        """The grade of each joint that is judged."""
         return self._inner.joints
 
     @property
     def hints(self) -> list[str]:
-        """The most important first."""
+        """Advice for the performer, the most important first."""
         return self._inner.hints
 
     @property

@@ -13,7 +13,7 @@ from ..core.signals import resample
 
 
 def read_all(entries: list[IndexEntry], rate: float | None) -> tuple[list[Array], float, list[str]]:
-    """The takes, the rate that most of them had and all now have, and warnings."""
+    """Read the takes at their median rate. Returns them, that rate, and warnings."""
     takes, notes = [], []
     for entry, (take, own, warnings) in zip(entries, recordings_of(entries, rate), strict=True):
         notes += warnings

@@ -33,7 +33,7 @@ class WINDED_OT_build_graph(ModalJob):
     def job(self, context: Context) -> Job[None]:
         armature = active_character(context)
         given = split_list(self.clips)
-        wanted = clips.ingredients(given) if given else library.read(armature)
+        wanted = clips.clip_sources(given) if given else library.read(armature)
         if not wanted:
             raise WindedError("No clip is ticked; add clips to the list, or tick some.")
         library.check_can_keep(armature)

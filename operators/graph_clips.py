@@ -39,7 +39,7 @@ class _AddClips(OnCharacter):
     def run(self, context: Context) -> None:
         armature = active_character(context)
         check_editable(armature, "keep clips")
-        count = library.add(armature, clips.ingredients(self.given(armature)))
+        count = library.add(armature, clips.clip_sources(self.given(armature)))
         added = f"Added {count} clip{'s' * (count != 1)}"
         self.report({"INFO"}, added if count else "They are all in the list already")
 

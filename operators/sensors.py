@@ -5,7 +5,7 @@ from bpy.types import Context, Object
 
 from ..core.errors import listing
 from ..core.progress import Job, finish
-from ..core.sensors import lessons, picture, training
+from ..core.sensors import graph_training, picture, training
 from ..core.sensors.reading import accelerations
 from ..core.sensors.reading.index import read_index
 from ..core.sensors.recognizer import MoveClassifier
@@ -62,7 +62,7 @@ class WINDED_OT_train_from_graph(_SetRecognizer, ModalJob):
     def job(self, context: Context) -> Job[None]:
         record.check_can_keep(armature := active_character(context))
         fitted = graph.graph_for(armature, None, figures.read_figure(armature))
-        self.keep(armature, (yield from lessons.train(fitted)))
+        self.keep(armature, (yield from graph_training.train(fitted)))
 
 
 class WINDED_OT_train_from_takes(_SetRecognizer, ModalJob):

@@ -92,7 +92,7 @@ class WINDED_PT_sensors_live(OpenSubpanel):
             draw_start(layout, panel, "winded.start_sensors")
         row = layout.row(align=True)
         row.operator(
-            "winded.calibrate_sensors", icon="CHECKMARK" if performer.strapping else "NONE"
+            "winded.calibrate_sensors", icon="CHECKMARK" if performer.calibration else "NONE"
         )
         if not (feed and feed.is_recording):
             row.operator("winded.record_sensors", icon="REC")
@@ -104,25 +104,25 @@ def _draw_feed(layout: UILayout, feed: LiveSensors) -> None:
     box, receiver = layout.box(), feed.receiver
     if feed.prompt:
         draw_note(box, feed.prompt)
-    elif feed.puppetry:
-        label, probability = feed.puppetry.stream.guess
+    elif feed.driver:
+        label, probability = feed.driver.stream.guess
         box.progress(factor=probability, text=f"{label}  {probability:.0%}", translate=False)
     else:
         draw_note(box, "Listening. With no recognizer, the character stays still.")
-    worn = {source.limb: source for source in receiver.sources}
+    worn = {device.limb: device for device in receiver.devices}
     column = box.column(align=True)
     for limb in range(len(LIMBS)):
-        row, source = column.split(factor=0.36), worn.get(limb)
-        row.active = source is not None and not source.is_silent(time.monotonic())
+        row, device = column.split(factor=0.36), worn.get(limb)
+        row.active = device is not None and not device.is_silent(time.monotonic())
         row.label(text=spoken(limb).title())
         row.label(
             text=_sparkline(feed.levels[:, limb]) if row.active else "No signal", translate=False
         )
-        if source:
-            _draw_device(column, source.name)
-    for source in (source for source in receiver.sources if source.limb is None):
+        if device:
+            _draw_device(column, device.name)
+    for device in (device for device in receiver.devices if device.limb is None):
         column.label(text="Not Used")
-        _draw_device(column, source.name)
+        _draw_device(column, device.name)
     draw_counts(box, receiver.counts)
     for warning in receiver.warnings:
         draw_text(box, warning, "ERROR")

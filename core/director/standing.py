@@ -59,7 +59,7 @@ def able_to_stand(graph: Graph) -> Graph:
 def _still(graph: Graph, gait: int) -> Take:
     """The gait's mean pose, over feet that are side by side."""
     figure, frames = graph.take.figure, np.flatnonzero(graph.labels == gait)
-    moving = centred(graph.take[frames], Survey.of(graph).travel[frames])
+    moving = centred(graph.take[frames], Survey.of(graph).root_motion[frames])
     mean = [rotation.mean(q, np.ones(len(q))) for q in moving.rotations.swapaxes(0, 1)]
     take = Take(figure, RATE, _SOFT_KNEES * figure.hip_height * Z[None], np.array([mean]))
     ankles = figure.standing[figure.pair("foot")] + figure.hip_height * Z

@@ -3,15 +3,33 @@
     graph = finish(building.build(figure, entries))       # a `model.Graph`
     finish(generating.follow(graph, points, rate=30))     # or `go_to`, or `perform`
 
-Building: `states` reads names, and `labels` gives each frame its state. `features` and `matching`
-find frames that are alike, and `connecting` chooses among them. `mixing` adds blends of variants.
+The graph
+    model                  clips end to end, a state for each frame, and the transitions
+    moves                  its nodes (gates) and edges (moves), and shortest paths through them
+    survey                 cached measurements of each frame and state
+    recipe, clip_files     the clips that it was built from, and their files
+    storage                the .wgraph format
+    overview, picture      a summary by state, and a drawing of that
 
-Choosing what plays: `moves` are the nodes and edges, and `survey` is what is known of each frame.
-`routing` goes from state to state, and `following` along one of `paths`. `sequences` needs no path.
-`journeys` does: `planning` plays its `itinerary`, and `errands` makes the way to a target.
+Building
+    building               the entry point
+    states, labels         states from a clip's name, and for each of its frames
+    matching, connecting   pose distances, and the choice of transitions
+    mixing                 weighted blends of variants
 
-Making motion of that: `stitching`, then `steering` and `shuffling`, then `calming`, for `results`.
+Choosing frames
+    generating, requests   the entry points, and the checks of their arguments
+    routing                routes between states, and cycles within one
+    sequences              states in turn, with no path
+    paths, itinerary       a path on the ground, and the gaits and stops along it
+    path_search            a beam search along a path
+    path_motion            from a path and an itinerary to a take
+    go_to_target           from standing to standing at a target
 
-`requests` reads what is asked. `storage` keeps a graph with its `recipe`, whose `clip_files` may
-change or move. `overview` and `picture` show it.
+Making motion of the frames
+    stitching              inertialization across the cuts
+    steering               warping the root motion onto a path, with lean
+    turn_in_place          small steps that turn or shift a standing figure
+    transition_smoothing   foot lock, and a limit on acceleration at the cuts
+    results                retiming, loop closure, markers and warnings
 """

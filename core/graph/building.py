@@ -1,4 +1,4 @@
-"""From a library of clips to a graph."""
+"""Building a motion graph from a library of clips."""
 
 from __future__ import annotations
 
@@ -16,43 +16,46 @@ from ..motion.root_motion import RootMotion
 from ..progress import Job, part
 from ..skeleton.figure import Figure
 from ..skeleton.take import Take
-from .connecting import connected
-from .labels import label, told_states
-from .model import RATE, Graph, LibraryClip, Variant
-from .moves import SHORTEST
+from .connecting import connect
+from .labels import label_frames, tagged_states
+from .model import RATE, Graph, LibraryClip
+from .moves import SHORTEST, Variant
 from .states import is_act
-from .stitching import Reel
+from .stitching import Splice
 from .survey import SLOWEST_GAIT
 
 THRESHOLD = 0.22
-"""About how far, in metres on a grown person, two frames may differ: see `features`."""
+"""The pose distance of a good transition: roughly metres on an adult. See `matching`."""
 
-_LONGEST_CYCLE = round(2.5 * RATE)
-_LAPS = 3
-_LOWEST_HIPS = 0.24
+_LONGEST_CYCLE = round(2.5 * RATE)  # frames; a longer clip has enough ways in and out
+_LAPS = 3  # of a cycle, so that the middle one can be entered and left at any phase
+_LOWEST_HIPS = 0.24  # metres on an adult; lower, the figure sits or lies on the floor
 
 
 def build(figure: Figure, entries: Sequence[LibraryClip], threshold: float = 1.0) -> Job[Graph]:
-    """`threshold` is a multiple of the usual one, which `recipe.checked_threshold` has passed."""
+    """Retarget the clips to `figure`, label their frames, and connect them.
+
+    `threshold` is a multiple of `THRESHOLD` that has passed `recipe.checked_threshold`.
+    """
     if not entries:
         raise WindedError("There are no clips to build a graph from; add some.")
     limits.check_library(sum(entry.take.seconds for entry in entries))
 
     variants: list[Variant] = []
-    takes, planted, labels, left_out = [], [], [], {}
+    takes, contacts, labels, left_out = [], [], [], {}
     for done, entry in enumerate(entries):
         take = entry.take.resampled(RATE) if len(entry.take) > 1 else entry.take
         if len(take) < SHORTEST:
             left_out[entry.name] = f"It is shorter than {SHORTEST / RATE:.1f} s."
             continue
         take = retarget(on_the_floor(take), figure)
-        if not any(map(is_act, told_states(entry))):
-            take = _repeated(take)
+        if not any(map(is_act, tagged_states(entry))):
+            take = _repeat_cycle(take)
         start = variants[-1].stop if variants else 0
         variants.append(Variant(entry.name, start, start + len(take)))
         takes.append(take[:])  # without the positions that it has cached
-        planted.append(_contacts(take))
-        labels.append(label(entry, take, RootMotion.of(take, planted[-1]), planted[-1]))
+        contacts.append(_detect_contacts(take))
+        labels.append(label_frames(entry, take, RootMotion.of(take, contacts[-1]), contacts[-1]))
         yield 0.3 * done / len(entries)
     if not variants:
         raise WindedError(
@@ -63,7 +66,7 @@ def build(figure: Figure, entries: Sequence[LibraryClip], threshold: float = 1.0
     states, numbers = np.unique(np.concatenate(labels).astype(str), return_inverse=True)
     graph = Graph(
         take=Take.joined(takes),
-        contacts=np.concatenate(planted),
+        contacts=np.concatenate(contacts),
         variants=tuple(variants),
         states=tuple(states.tolist()),
         labels=numbers,
@@ -73,57 +76,60 @@ def build(figure: Figure, entries: Sequence[LibraryClip], threshold: float = 1.0
         left_out={},
     )
     del takes
-    graph = yield from part(connected(graph), 0.3, 1)
-    return replace(graph, left_out=left_out | _unconnected(graph))
+    graph = yield from part(connect(graph), 0.3, 1)
+    return replace(graph, left_out=left_out | _why_unconnected(graph))
 
 
 def on_figure(graph: Graph, figure: Figure) -> Graph:
-    """The same graph, played by another character."""
+    """Retarget a graph to another figure, keeping its transitions."""
     if same_figure(graph.take.figure, figure):
         return graph
     takes = [retarget(graph.take[v.start : v.stop], figure)[:] for v in graph.variants]
     return replace(graph, take=Take.joined(takes))
 
 
-def _contacts(take: Take) -> Array:
-    """The feet of someone who lies or sits on the floor bear nothing, and are not held."""
+def _detect_contacts(take: Take) -> Array:
+    """Detect foot contacts, except while the figure lies or sits on the floor."""
     is_up = take.root[:, 2] > _LOWEST_HIPS * take.figure.size
     return detection.Contacts.of(take).planted & is_up[:, None, None]
 
 
 def on_the_floor(take: Take) -> Take:
-    """Levelled, and travelling if it walked in place."""
+    """Put a take's floor at height 0, and give it root motion if it walks in place."""
     soles, rate, size = take.soles(), take.rate, take.figure.size
     travelled = -np.outer(np.arange(len(take)) / rate, detection.belt_velocity(soles, rate, size))
     floor = detection.floor_under(soles + travelled[:, None, None], rate, size)
     return replace(take, root=take.root + travelled - np.outer(floor, Z))
 
 
-def _repeated(take: Take) -> Take:
-    """A gait's seamless cycle several times over, so that it can be entered and left anywhere."""
+def _repeat_cycle(take: Take) -> Take:
+    """Repeat a seamless gait cycle, so that it can be entered and left at any phase.
+
+    Any other take is returned as it is.
+    """
     speed = norm(take.root[-1] - take.root[0]) / take.seconds / take.figure.size
     if len(take) > _LONGEST_CYCLE or speed < SLOWEST_GAIT:
         return take
-    planted = _contacts(take)
-    travel = RootMotion.of(take, planted)
+    contacts = _detect_contacts(take)
     joints = take.rotations[:, 1:]
     step = np.median(norm(rotation.angle(rotation.relative(joints[:-1], joints[1:]))))
     gap = norm(rotation.angle(rotation.relative(joints[-1], joints[0])))
-    is_stepping = (~planted.any(axis=2)).mean() > 0.3
+    is_stepping = (~contacts.any(axis=2)).mean() > 0.3
     if gap > 1.6 * step or not is_stepping:
         return take
     if gap > 0.4 * step:  # the cycle's closing frame was left off
         take = take.at(np.arange(len(take) + 1) / RATE, RATE)
-        planted = _contacts(take)
-        travel = RootMotion.of(take, planted)
+        contacts = _detect_contacts(take)
+
+    root_motion = RootMotion.of(take, contacts)
     frames = np.r_[np.tile(np.arange(len(take) - 1), _LAPS), 0, 1, 2]
     # Measured on one cycle, the heading would swing with the hips.
-    heading = np.full(len(take), travel.heading.mean())
-    radii = np.full(_LAPS, 2)
-    return Reel.stitched(take, RootMotion(travel.ground, heading), planted, frames, radii).take
+    straight = RootMotion(root_motion.ground, np.full(len(take), root_motion.heading.mean()))
+    return Splice.stitch(take, straight, contacts, frames, np.full(_LAPS, 2)).take
 
 
-def _unconnected(graph: Graph) -> dict[str, str]:
+def _why_unconnected(graph: Graph) -> dict[str, str]:
+    """Give the reason for each clip that is not in the graph's main part, by its name."""
     owners, reasons = graph.owners[graph.moves.gates], {}
     for number, variant in enumerate(graph.variants):
         own = owners == number

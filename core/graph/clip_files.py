@@ -13,7 +13,10 @@ from ..formats.gltf import companions
 
 
 def file_digest(path: str) -> str:
-    """Empty if it cannot be read. Its bytes are only read again once it has been written to."""
+    """Hash a clip's file and its companion files, or return "" if one cannot be read.
+
+    The bytes are read again only after the file has been written to.
+    """
     try:
         digest, others = _contents(path, *_status(path))
         return digest + "".join(_contents(other, *_status(other))[0] for other in others)
@@ -21,23 +24,29 @@ def file_digest(path: str) -> str:
         return ""
 
 
-def moved_along(file: str, old_folder: str, new_folder: Path) -> str:
-    """Where a clip is, now that what names it has moved: likewise placed, if it is there."""
-    return found_from(new_folder, way_to(file, old_folder)) or file
+def relocate(file: str, old_folder: str, new_folder: Path) -> str:
+    """Find a clip again after the file that names it has moved to `new_folder`.
+
+    The same relative path is tried. If no file is there, the old path is kept.
+    """
+    return resolve_file(new_folder, relative_path(file, old_folder)) or file
 
 
-def way_to(file: str, folder: files.StrPath) -> str:
-    """With forward slashes, which every system reads. Empty for no file, or for another drive."""
+def relative_path(file: str, folder: files.StrPath) -> str:
+    """Return a file's path from `folder`, with forward slashes, which every system reads.
+
+    It is empty for no file, or for one on another drive.
+    """
     try:
         return Path(os.path.relpath(file, folder)).as_posix()
     except ValueError:
         return ""
 
 
-def found_from(folder: Path, way: str) -> str:
-    """The whole path of the file at the end of `way`. Empty if there is none."""
+def resolve_file(folder: Path, relative: str) -> str:
+    """Resolve a relative path from `folder`, or return "" if no file is there."""
     with suppress(OSError, ValueError):
-        if (file := (folder / way).resolve()).is_file():
+        if (file := (folder / relative).resolve()).is_file():
             return str(file)
     return ""
 
@@ -49,6 +58,6 @@ def _status(path: str) -> tuple[int, int, int]:
 
 @lru_cache(maxsize=16_384)
 def _contents(path: str, *_: int) -> tuple[str, list[str]]:
-    """Its digest, and the other files that hold a part of it."""
+    """Return a file's digest and its companion files. The other arguments key the cache."""
     file = files.readable(path)
     return files.digest(file), [*map(str, companions(file))]

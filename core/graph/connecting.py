@@ -15,47 +15,52 @@ from .moves import HOLD, Moves, gates_of, landings_of, only
 from .states import PACES, is_act
 from .survey import Survey
 
-# In thresholds: frames that differ by more are not even interpolated. Games blend their walk and
-# run cycles however unlike they are, and from those to a clip's start, and so must a graph of them.
-_FURTHEST, _FURTHEST_PACES = 4.0, 10.0
-_SHORTEST_CYCLE = round(0.4 * RATE)
-_LINKS = 4  # made up between two states, so that either foot may lead
+_FURTHEST = 4.0  # thresholds; frames that differ by more are not even interpolated
+# In thresholds. Games blend their walk and run cycles however unlike they are, and from those to
+# a clip's start, and so must a graph of them.
+_FURTHEST_PACES = 10.0
+_SHORTEST_CYCLE = round(0.4 * RATE)  # frames; a shorter repeat reads as a stutter
+_LINKS = 4  # transitions made up between two states, so that either foot may lead
 
 
-def connected(graph: Graph, known_variants: int = 0) -> Job[Graph]:
-    """With transitions to and from the variants after the first `known_variants`."""
+def connect(graph: Graph, known_variants: int = 0) -> Job[Graph]:
+    """Add transitions to and from the variants after the first `known_variants`."""
     survey = Survey.of(graph)
     matcher = Matcher(survey.features, graph.owners, graph.labels)
-    candidates = yield from part(_nearest(graph, matcher, known_variants), 0, 0.65)
-    candidates = yield from part(_across_the_divide(candidates, matcher), 0.65, 0.8)
+    candidates = yield from part(_add_nearest(graph, matcher, known_variants), 0, 0.65)
+    candidates = yield from part(_add_between_parts(candidates, matcher), 0.65, 0.8)
     good = candidates.transitions[candidates.distances <= graph.threshold]
     cycles = _cycles(candidates, survey, matcher)
-    kept = _with(graph, matcher, graph.transitions, good, cycles)
+    kept = _using(graph, matcher, graph.transitions, good, cycles)
     links = yield from part(_links(kept, survey, matcher), 0.8, 1)
-    bridges = _bridges(_with(graph, matcher, candidates.transitions, cycles, links), survey)
-    return _pruned(_with(graph, matcher, kept.transitions, links, bridges))
+    bridges = _bridges(_using(graph, matcher, candidates.transitions, cycles, links), survey)
+    return _prune(_using(graph, matcher, kept.transitions, links, bridges))
 
 
-def _nearest(graph: Graph, matcher: Matcher, known_variants: int) -> Job[Graph]:
+def _add_nearest(graph: Graph, matcher: Matcher, known_variants: int) -> Job[Graph]:
+    """Add each gate's nearest matches as candidate transitions."""
     gates, landings = gates_of(graph.variants), landings_of(graph.variants)
     fresh = graph.variants[known_variants].start
     leaving = yield from matcher.match(gates[gates >= fresh], landings)
     arriving = finish(matcher.match(gates[gates < fresh], landings[landings >= fresh]))
-    return _with(graph, matcher, graph.transitions, leaving, arriving)
+    return _using(graph, matcher, graph.transitions, leaving, arriving)
 
 
-def _across_the_divide(graph: Graph, matcher: Matcher) -> Job[Graph]:
-    """Many near copies of a clip match only each other, so look between them and the rest."""
+def _add_between_parts(graph: Graph, matcher: Matcher) -> Job[Graph]:
+    """Add candidates between the largest well-connected part and all the rest.
+
+    Many near copies of a clip would otherwise match only each other.
+    """
     moves, landings = graph.moves, landings_of(graph.variants)
     gates, inside = moves.gates, moves.largest_cycle(moves.mismatch <= 1)
     lands_inside = inside[np.searchsorted(gates, landings + HOLD)]
     out = yield from part(matcher.match(gates[inside], landings[~lands_inside]), 0, 0.5)
     back = yield from part(matcher.match(gates[~inside], landings[lands_inside]), 0.5, 1)
-    return _with(graph, matcher, graph.transitions, out, back)
+    return _using(graph, matcher, graph.transitions, out, back)
 
 
-def _with(graph: Graph, matcher: Matcher, *pairs: Array) -> Graph:
-    """With those of `pairs` as its transitions that can be played at all."""
+def _using(graph: Graph, matcher: Matcher, *pairs: Array) -> Graph:
+    """Replace the graph's transitions by those of `pairs` that are near enough to be played."""
     frames = len(graph.take)
     keys = np.unique(np.concatenate(pairs).astype(np.int64) @ [frames, 1])
     transitions = np.column_stack(np.divmod(keys, frames))
@@ -68,7 +73,7 @@ def _with(graph: Graph, matcher: Matcher, *pairs: Array) -> Graph:
 
 
 def _cycles(graph: Graph, survey: Survey, matcher: Matcher) -> Array:
-    """For each lasting state that cannot go on by good transitions, its best way to repeat."""
+    """Find the best loop for each lasting state that good transitions cannot repeat."""
     moves, found = graph.moves, [np.zeros((0, 2), int)]
     for label in np.flatnonzero(survey.is_lasting):
         if moves.largest_cycle(graph.is_within(label) & (moves.mismatch <= 1)).any():
@@ -84,7 +89,7 @@ def _cycles(graph: Graph, survey: Survey, matcher: Matcher) -> Array:
 
 
 def _links(graph: Graph, survey: Survey, matcher: Matcher) -> Job[Array]:
-    """The best direct ways between the paces and each state, so that none needs a detour."""
+    """Find the best direct transitions between the paces and each state, to avoid detours."""
     gates, landings = graph.moves.gates, landings_of(graph.variants)
     homes = {}
     for label in np.flatnonzero(survey.is_lasting).tolist():
@@ -112,16 +117,16 @@ def _links(graph: Graph, survey: Survey, matcher: Matcher) -> Job[Array]:
 
 
 def _bridges(graph: Graph, survey: Survey) -> Array:
-    """The cheapest ways into and out of the stretches that good transitions serve badly."""
+    """Find the cheapest ways into and out of stretches that good transitions serve badly."""
     moves = graph.moves
-    heart = _heart(moves)
+    core = _core_gates(moves)
     costs = np.where(moves.mismatch > 1, moves.cut_costs, 1e-3)
-    outward, inward = (moves.tree(costs, only(heart), is_inward=way) for way in (False, True))
+    outward, inward = (moves.tree(costs, only(core), is_inward=way) for way in (False, True))
     used = [np.zeros(0, int)]
     for label, is_lasting in enumerate(survey.is_lasting):
         for span in graph.stretches(label):
             gates = np.arange(*np.searchsorted(moves.gates, span))
-            if is_lasting and 2 * heart[gates].sum() > len(gates):
+            if is_lasting and 2 * core[gates].sum() > len(gates):
                 continue
             used += map(outward.way, gates[np.isfinite(outward.costs[gates])][:1])
             used += map(inward.way, gates[np.isfinite(inward.costs[gates])][-1:])
@@ -129,15 +134,15 @@ def _bridges(graph: Graph, survey: Survey) -> Array:
     return graph.transitions[transitions[transitions >= 0]]
 
 
-def _heart(moves: Moves) -> Array:
-    """The best connected gates, within the most that any transitions could join up."""
+def _core_gates(moves: Moves) -> Array:
+    """Mask the largest part that good transitions join, within the largest that any join."""
     possible = moves.largest_cycle(np.isfinite(moves.mismatch))
-    heart = moves.largest_cycle((moves.mismatch <= 1) & possible[moves.source])
-    return heart if heart.any() else possible & (np.cumsum(possible) == 1)
+    core = moves.largest_cycle((moves.mismatch <= 1) & possible[moves.source])
+    return core if core.any() else possible & (np.cumsum(possible) == 1)
 
 
-def _pruned(graph: Graph) -> Graph:
-    """Without transitions into dead ends, but for a state that has nothing else, such as dying."""
+def _prune(graph: Graph) -> Graph:
+    """Drop transitions into dead ends, unless the state has nothing else, such as dying."""
     moves = graph.moves
     is_live = np.isin(graph.labels[moves.entry], graph.labels[moves.gates[graph.main]])
     kept = moves.transition[(moves.transition >= 0) & (graph.can_return[moves.target] | ~is_live)]

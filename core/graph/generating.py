@@ -1,4 +1,4 @@
-"""All that can be asked of a graph. The floor is at height 0."""
+"""The entry points that generate motion from a graph. The floor is at height 0."""
 
 from __future__ import annotations
 
@@ -7,17 +7,18 @@ import numpy as np
 from ..arrays import Array
 from ..errors import WindedError
 from ..progress import Job, part
-from . import go_to_target, journeys, requests, sequences
+from . import go_to_target, requests, sequences
+from . import path_motion as journeys
 from .itinerary import Itinerary, Timing
 from .model import Graph
 from .paths import GroundPath, length_of
-from .requests import Wishes
+from .requests import StateSpecs
 from .results import Generated
-from .shuffling import Placement
+from .turn_in_place import Placement
 
 __all__ = ["Generated", "Placement", "follow", "go_to", "perform"]
 
-_WANDER_SECONDS = 10.0
+_WANDER_SECONDS = 10.0  # the default when neither states nor seconds are given
 
 
 def follow(
@@ -27,21 +28,21 @@ def follow(
     rate: float,
     speed: float | None = None,
     duration: float | None = None,
-    states: Wishes = None,
+    states: StateSpecs = None,
     seed: int = 0,
     loop: bool = False,
 ) -> Job[Generated]:
-    """It begins and ends in its stride, unless `states` has it stand there."""
-    timing = _checked(rate, speed, duration, seed)
+    """Move along `(n, 2)` points, from and to mid-stride unless `states` has it stand there."""
+    timing = _checked_timing(rate, speed, duration, seed)
     size = graph.take.figure.size
     path = GroundPath.through(requests.ground_points(points, "The path", 2), size)
     if loop and not path.is_closed(size):
         raise WindedError(
             "A loop needs a path that ends where it begins; close it, or do not loop."
         )
-    graph, labels, shares = yield from part(requests.resolved(graph, states), 0, 0.1)
+    graph, labels, shares = yield from part(requests.resolve_states(graph, states), 0, 0.1)
     itinerary = Itinerary.of(graph, labels, shares, timing.speed_over(path.length))
-    job = journeys.travel(graph, path, itinerary, timing, seed=seed, is_loop=loop)
+    job = journeys.generate(graph, path, itinerary, timing, seed=seed, is_loop=loop)
     return (yield from part(job, 0.1, 1))
 
 
@@ -53,21 +54,21 @@ def go_to(
     rate: float,
     speed: float | None = None,
     duration: float | None = None,
-    states: Wishes = None,
+    states: StateSpecs = None,
     seed: int = 0,
     heading: float | None = None,
     via: Array | None = None,
 ) -> Job[Generated]:
-    """From standing to standing, through any `(n, 2)` points `via`, and then facing `heading`."""
-    timing = _checked(rate, speed, duration, seed)
+    """Go from standing to standing, through any `(n, 2)` points `via`, and face `heading`."""
+    timing = _checked_timing(rate, speed, duration, seed)
     points = np.r_[
         start.ground,
         requests.ground_points(via, "The way", 1) if via is not None and len(via) else [],
         requests.ground_points(target, "The target", 1)[0],
     ]
-    graph, labels, shares = yield from part(requests.resolved(graph, states), 0, 0.1)
+    graph, labels, shares = yield from part(requests.resolve_states(graph, states), 0, 0.1)
     itinerary = Itinerary.of(graph, labels, shares, timing.speed_over(length_of(points)))
-    job = go_to_target.run(graph, points, start.heading, heading, itinerary, timing, seed)
+    job = go_to_target.generate(graph, points, start.heading, heading, itinerary, timing, seed)
     return (yield from part(job, 0.1, 1))
 
 
@@ -76,23 +77,22 @@ def perform(
     start: Placement,
     *,
     rate: float,
-    states: Wishes = None,
+    states: StateSpecs = None,
     seconds: float | None = None,
     seed: int = 0,
     loop: bool = False,
 ) -> Job[Generated]:
-    """Play `states` in turn. Without any, wander."""
+    """Play `states` in turn, or wander if there are none."""
     requests.check_positive("number of seconds", seconds)
     requests.check_seconds(seconds or 0)
     requests.check_seed(seed)
-    graph, labels, _ = yield from part(requests.resolved(graph, states), 0, 0.1)
+    graph, labels, _ = yield from part(requests.resolve_states(graph, states), 0, 0.1)
     seconds = seconds or (None if labels else _WANDER_SECONDS)
-    place = start.ground, start.heading
-    job = sequences.play(graph, labels, *place, rate=rate, seconds=seconds, seed=seed, is_loop=loop)
+    job = sequences.play(graph, labels, start, rate=rate, seconds=seconds, seed=seed, is_loop=loop)
     return (yield from part(job, 0.1, 1))
 
 
-def _checked(rate: float, speed: float | None, duration: float | None, seed: int) -> Timing:
+def _checked_timing(rate: float, speed: float | None, duration: float | None, seed: int) -> Timing:
     if speed is not None and duration is not None:
         raise WindedError("Both a speed and a duration were given; give one of them.")
     requests.check_positive("speed", speed)

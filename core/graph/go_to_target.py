@@ -1,4 +1,4 @@
-"""Going to a place and stopping there: what is walked of the way, and what is shuffled."""
+"""Going to a target and stopping there: which part is walked, and which is turned in place."""
 
 from __future__ import annotations
 
@@ -8,24 +8,23 @@ from .. import rotation
 from ..arrays import TINY, Array
 from ..errors import WindedError
 from ..progress import Job
-from . import journeys
+from . import path_motion as journeys
 from .itinerary import Itinerary, Stop, Timing
 from .model import RATE, Graph
 from .paths import GroundPath, approach, length_of, pairs
-from .planning import pause
-from .results import Generated, finished, stitched
+from .results import Generated, finish_take, stitch
 from .routing import Router
-from .shuffling import Placement, arriving, leaving, seconds_for
 from .states import IDLE
 from .survey import Survey
+from .turn_in_place import Placement, place_end, seconds_for
 
-# Metres, for a grown person.
-_THERE, _SHORTEST_WALK = 0.1, 0.65
-_WALKED_TURN = (1.0, 3.0), (0.0, 1.9)  # by the way's length: how far it turns as it goes
+_THERE = 0.1  # metres on an adult; nearer, it is at the target already
+_SHORTEST_WALK = 0.65  # metres on an adult; a shorter way has no room for a stride
+_WALKED_TURN = (1.0, 3.0), (0.0, 1.9)  # metres of way, and the radians that it can turn in them
 _SLIGHT_TURN = 0.3  # radians, which need no steps of their own
 
 
-def run(
+def generate(
     graph: Graph,
     points: Array,
     heading: float,
@@ -34,7 +33,7 @@ def run(
     timing: Timing,
     seed: int,
 ) -> Job[Generated]:
-    """Through complex `points`. Without `last_heading`, it ends facing as it went."""
+    """Go through complex `points`. Without `last_heading`, end facing the way that it went."""
     size = graph.take.figure.size
     length = length_of(points) / size
     can_stand = graph.can_stand
@@ -47,7 +46,7 @@ def run(
         end = Placement(pairs(points[-1]), heading if last_heading is None else last_heading)
         seconds = seconds_for(float(rotation.wrap(np.array(end.heading - heading))), length)
         itinerary.stand_at_both_ends(idle, 0, seconds)
-        return _shuffled(graph, itinerary.stops, timing, (start, end), seed)
+        return _shuffle(graph, itinerary.stops, timing, (start, end), seed)
 
     # A gait's course is not its heading, least of all if it goes backward or sideways.
     paces = Survey.of(graph).pace
@@ -56,7 +55,7 @@ def run(
     is_direct = len(points) == 2
     if is_direct:
         most = float(np.interp(length, *_WALKED_TURN)) if can_shuffle else np.pi
-        path = _curving(points[0], course, points[1], arrival, most, size)
+        path = _limited_approach(points[0], course, points[1], arrival, most, size)
     else:
         path = GroundPath.through(points, size)
 
@@ -69,7 +68,7 @@ def run(
         )
         itinerary.stand_at_both_ends(idle, *shuffles)
         ends = start, Placement(pairs(points[-1]), arrival - slip_in)
-    result = yield from journeys.travel(
+    result = yield from journeys.generate(
         graph, path, itinerary, timing, seed=seed, is_own_path=is_direct, ends=ends
     )
     if not can_stand:
@@ -79,31 +78,30 @@ def run(
     return result
 
 
-def _shuffled(
+def _shuffle(
     graph: Graph, stops: list[Stop], timing: Timing, ends: tuple[Placement, Placement], seed: int
 ) -> Generated:
-    """A way that is too short for a stride, in the small steps of the stop that has them."""
+    """Cover a way that is too short for a stride, in the small steps of the stop that has them."""
     router, steps = Router(graph, seed), slice(0)
     for stop in stops:
         router.enter(stop.label)
-        shuffled = pause(router, stop, is_last=stop is stops[-1])
+        shuffled = journeys.play_stop(router, stop, is_last=stop is stops[-1])
         steps = shuffled if stop.shuffle else steps
     frames = np.r_[router.frames, graph.moves.gates[router.gate]]
-    reel = leaving(
-        stitched(graph, frames), ends[0], slice(len(frames), len(frames) + 1), is_stepping=False
-    )
-    reel = arriving(reel, ends[1], steps, is_stepping=True)
-    own_speed = max(float(abs(np.diff(reel.travel.ground)).mean() * RATE), TINY)
+    never = slice(len(frames), len(frames) + 1)
+    splice = place_end(stitch(graph, frames), ends[0], 0, never, is_stepping=False)
+    splice = place_end(splice, ends[1], -1, steps, is_stepping=True)
+    own_speed = max(float(abs(np.diff(splice.root_motion.ground)).mean() * RATE), TINY)
     # A speed is that of the gait, and none is played.
     seconds, warnings = timing.nearest(router.seconds, timing.speed or own_speed)
     span = 0.0, len(frames) - 1.0
-    return finished(graph, frames, reel, span, seconds, timing.rate, warnings, is_loop=False)
+    return finish_take(graph, frames, splice, span, seconds, timing.rate, warnings, is_loop=False)
 
 
-def _curving(
+def _limited_approach(
     start: complex, course: float, target: complex, arrival: float | None, most: float, size: float
 ) -> GroundPath:
-    """An approach that turns by `most` at either end, and leaves the rest to be shuffled."""
+    """Plan an approach that turns by up to `most` at each end. The rest is turned in place."""
     straight = float(np.angle(target - start))
 
     def limited(wanted: float) -> float:

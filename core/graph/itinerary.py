@@ -1,4 +1,4 @@
-"""What is wanted of a journey: its gaits, its stops and its timing."""
+"""The gaits, the stops and the timing that are wanted along a path."""
 
 from __future__ import annotations
 
@@ -13,8 +13,10 @@ from .model import Graph
 from .states import PACES, WALK
 from .survey import Survey
 
-_TEMPOS = (0.5, 1.5)
-_PAUSE, _END_PAUSE, _SETTING_OFF = 1.0, 0.5, 0.8  # seconds
+_TEMPOS = (0.5, 1.5)  # the playback speeds within which a clip still looks natural
+_PAUSE = 1.0  # seconds of a stop on the way, so that it reads as one
+_END_PAUSE = 0.5  # seconds of a stop at either end, where it only frames the motion
+_SETTING_OFF = 0.8  # seconds that slowing down and setting off add to each stop
 
 
 @dataclass(frozen=True)
@@ -22,32 +24,36 @@ class Stop:
     """A state that goes nowhere: the figure stops for it."""
 
     share: float
+    """The share of the path at which it comes."""
     label: int
     seconds: float
-    """How long it lasts, unless it is an act, which plays through."""
+    """Its duration. An act ignores this, and plays through."""
     shuffle: float = 0.0
     """The seconds of it in which the figure takes small steps, to turn on the spot."""
 
 
 @dataclass
 class Itinerary:
+    """The gaits and stops along a path, in order."""
+
     gaits: list[tuple[float, int]] = field(default_factory=list)
-    """Labels, each with the share of the path at which it begins."""
+    """The share of the path at which each gait begins, and its label."""
     stops: list[Stop] = field(default_factory=list)
 
     @classmethod
     def of(
         cls, graph: Graph, labels: list[int], shares: list[float | None], speed: float | None
     ) -> Itinerary:
-        """Without shares, the gaits divide the path evenly, and stops come between them."""
+        """Sort the states into gaits and stops.
+
+        Without shares, the gaits divide the path evenly, and stops come between them.
+        """
         is_gait = Survey.of(graph).is_travelling[labels]
         if None in shares:
             evenly = (np.cumsum(is_gait) - is_gait) / max(is_gait.sum(), 1)
             if not is_gait.any():
                 evenly = np.linspace(1, 0, len(labels))[::-1]
-            shares = [
-                even if given is None else given for given, even in zip(shares, evenly, strict=True)
-            ]
+            shares = [evenly[i] if given is None else given for i, given in enumerate(shares)]
         itinerary = cls()
         for index in np.argsort(np.array(shares, float), kind="stable"):
             share, label = float(shares[index] or 0), labels[index]
@@ -60,8 +66,7 @@ class Itinerary:
         return itinerary
 
     def stand_at_both_ends(self, idle: int, leaving: float, arriving: float) -> None:
-        """With so many seconds of shuffling before it sets off, and as soon as it has arrived."""
-        first, last = Stop(0.0, idle, _END_PAUSE), Stop(1.0, idle, _END_PAUSE)
+        """Add idles at both ends, with `leaving` and `arriving` seconds of turning in place."""
         before = [stop for stop in self.stops if stop.share == 0]
         between = [stop for stop in self.stops if 0 < stop.share < 1]
         after = [stop for stop in self.stops if stop.share == 1]
@@ -70,26 +75,30 @@ class Itinerary:
         if arriving:
             after.insert(0, Stop(1.0, idle, arriving + _END_PAUSE, arriving))
         if not after or after[-1].label != idle:
-            after.append(last)
-        self.stops = [*(before or [first]), *between, *after]
+            after.append(Stop(1.0, idle, _END_PAUSE))
+        self.stops = [*(before or [Stop(0.0, idle, _END_PAUSE)]), *between, *after]
 
 
 @dataclass(frozen=True)
 class Timing:
-    """With neither a speed nor a duration, the clips keep their own pace."""
+    """The result's frame rate, and a speed or a duration. With neither, clips keep their pace."""
 
     rate: float
     speed: float | None
     duration: float | None
 
     def speed_over(self, length: float, stops: Sequence[Stop] = ()) -> float | None:
+        """Return the speed that is wanted over `length` metres, allowing for the stops."""
         if not self.duration:
             return self.speed
         standing = sum(stop.seconds + _SETTING_OFF for stop in stops)
         return length / max(self.duration - standing, self.duration / 2)
 
     def nearest(self, seconds: float, own_speed: float) -> tuple[float, list[str]]:
-        """How long a motion of `seconds` should be made to take, and any warning."""
+        """Find the possible duration nearest to the wish, for a motion of `seconds`.
+
+        A warning comes with it if the clips cannot be retimed so far.
+        """
         tempo = seconds / self.duration if self.duration else (self.speed or own_speed) / own_speed
         possible = float(np.clip(tempo, *_TEMPOS))
         if abs(possible / tempo - 1) < 0.01:
@@ -102,7 +111,7 @@ class Timing:
 
 
 def _gait_for(graph: Graph, speed: float | None) -> int:
-    """Walking, unless another of the usual paces is nearer to `speed`."""
+    """Choose the walk, unless another of the usual paces is nearer to `speed`."""
     survey = Survey.of(graph)
     options = np.flatnonzero(survey.is_travelling)
     if not len(options):

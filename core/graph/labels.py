@@ -15,39 +15,43 @@ from .states import IDLE, JUMP, OTHER, PACES, RUN, WALK, guess_state, is_gait, o
 WALK_BACK, RUN_BACK = f"{WALK} back", f"{RUN} back"
 _GAITS = np.array([[WALK, RUN], [WALK_BACK, RUN_BACK]], object)
 
-# Lengths and speeds are a grown person's.
-_STANDING_SPEED = 0.25
-_QUIET_HANDS = 0.45
-_FASTEST_WALK = 2.3
-_LOWEST_HIPS = 0.72
-_FURTHEST_HIPS = 0.17  # from over the feet
-_ALOFT = 0.05
-_UPRIGHT = np.cos(np.radians(40))
+# Lengths and speeds are an adult's.
+_STANDING_SPEED = 0.25  # m/s; slower is sway, and no gait
+_QUIET_HANDS = 0.45  # m/s; faster hands are doing something
+_FASTEST_WALK = 2.3  # m/s; faster is a run, whatever the contacts say
+_LOWEST_HIPS = 0.72  # metres; lower is a crouch or a seat
+_FURTHEST_HIPS = 0.17  # metres from over the feet; further, something else bears the weight
+_ALOFT = 0.05  # metres under the lowest sole, to allow for an uneven capture
+_UPRIGHT = np.cos(np.radians(40))  # a trunk that tilts further is stooping
 _RUNNING_SUPPORT = 0.8  # planted feet, on average: a walker has more than one
-_SHORTEST_FLIGHT = round(0.3 * RATE)
-_SHORTEST_STRETCH = round(0.5 * RATE)
-_MARGIN = round(0.4 * RATE)  # an act's wind-up and follow-through are quiet, but part of it
-_MOSTLY = 0.7
-_LONGEST_POSE = round(4 * RATE)
+_SHORTEST_FLIGHT = round(0.3 * RATE)  # frames; a shorter flight is a running stride
+_SHORTEST_STRETCH = round(0.5 * RATE)  # frames; a shorter state is flicker
+_MARGIN = round(0.4 * RATE)  # frames: an act's wind-up and follow-through are quiet, but part of it
+_MOSTLY = 0.7  # the share of a stretch that decides for all of it
+_LONGEST_POSE = round(4 * RATE)  # frames; a longer still clip is an idle
 
 
-def told_states(entry: LibraryClip) -> list[str]:
-    """Those that its tag or its name says it goes through."""
+def tagged_states(entry: LibraryClip) -> list[str]:
+    """List the states that a clip goes through, by its tag or else by its name."""
     return parts(entry.state or guess_state(entry.name))
 
 
-def label(entry: LibraryClip, take: Take, travel: RootMotion, contacts: Array) -> Array:
-    """`(frames,)` names of states."""
-    motion, told = _steadied(_motion(take, travel, contacts)), told_states(entry)
+def label_frames(entry: LibraryClip, take: Take, root_motion: RootMotion, contacts: Array) -> Array:
+    """Name the state of each frame, as `(frames,)`."""
+    motion, tagged = _debounce(_classify(take, root_motion, contacts)), tagged_states(entry)
     if entry.is_cut:
-        return _segments(motion, entry.name, told)
-    if len(told) > 1:
-        return _in_order(motion, told)
-    return _as_told(motion, told[0]) if told else _untold(motion, own_state(entry.name))
+        return _cut_segments(motion, entry.name, tagged)
+    if len(tagged) > 1:
+        return _split_in_order(motion, tagged)
+    return (
+        _label_tagged(motion, tagged[0])
+        if tagged
+        else _label_untagged(motion, own_state(entry.name))
+    )
 
 
-def _as_told(motion: Array, state: str) -> Array:
-    """A gait's clip may also stand for a while, or turn round half-way."""
+def _label_tagged(motion: Array, state: str) -> Array:
+    """Label a clip that has one state. A gait's may also stand for a while, or turn round."""
     labels = np.full(len(motion), state, object)
     if is_gait(state) and (motion != IDLE).any():
         # Standing with a box in one's hands is not the idle that the other clips begin with.
@@ -59,8 +63,11 @@ def _as_told(motion: Array, state: str) -> Array:
     return labels
 
 
-def _untold(motion: Array, name: str) -> Array:
-    """A brief clip that hardly moves is a pose, such as a guard, if it has a name of its own."""
+def _label_untagged(motion: Array, name: str) -> Array:
+    """Label a clip whose tag and name give no state, by its motion.
+
+    A brief clip that hardly moves is a pose, such as a guard, if it has a name of its own.
+    """
     jumping, other = (motion == JUMP).mean(), (motion == OTHER).mean()
     is_pose = name and len(motion) < _LONGEST_POSE and (motion == IDLE).all()
     if jumping + other < 1 - _MOSTLY and not is_pose:
@@ -68,10 +75,12 @@ def _untold(motion: Array, name: str) -> Array:
     return np.full(len(motion), name or (JUMP if jumping > other else OTHER), object)
 
 
-def _motion(take: Take, travel: RootMotion, contacts: Array) -> Array:
-    """By frame: a gait, idle, jump or other."""
+def _classify(take: Take, root_motion: RootMotion, contacts: Array) -> Array:
+    """Classify each frame by its motion alone: a gait, idle, jump or other."""
     figure = take.figure
-    velocity = _smooth(np.r_[travel.steps, travel.steps[-1]] / FORWARD) * RATE / figure.size
+    velocity = (
+        _smooth(np.r_[root_motion.steps, root_motion.steps[-1]] / FORWARD) * RATE / figure.size
+    )
     support = _smooth(contacts.any(axis=2).sum(axis=1).astype(float))
     is_fast = (support < _RUNNING_SUPPORT) | (abs(velocity) > _FASTEST_WALK)
     hands = _smooth(norm(np.gradient(take.heads[:, figure.pair("hand")], axis=0)).max(axis=1))
@@ -97,7 +106,10 @@ def _is_upright(take: Take) -> Array:
 
 
 def _is_at_ease(take: Take) -> Array:
-    """Someone on a stool, or with a hand to the head, may keep quiet too."""
+    """Mask the frames with the hips over the feet and the hands below the shoulders.
+
+    Stillness is not enough: someone on a stool, or with a hand to the head, may keep quiet too.
+    """
     figure = take.figure
     leaning = norm((take.root - take.soles().mean(axis=(1, 2)))[:, :2])
     hands, shoulders = (take.heads[:, figure.pair(part), 2] for part in ("hand", "upper_arm"))
@@ -105,7 +117,7 @@ def _is_at_ease(take: Take) -> Array:
 
 
 def _off_the_floor(take: Take) -> tuple[Array, Array]:
-    """By frame: whether it is in a long flight, and whether it is on something, such as a step."""
+    """Mask the frames of long flights, and those spent on something raised, such as a step."""
     soles, size = take.soles(), take.figure.size
     is_aloft = soles[..., 2].min(axis=(1, 2)) > _ALOFT * size
     starts, stops = signals.runs(is_aloft)
@@ -120,8 +132,8 @@ def _smooth(signal: Array) -> Array:
     return signals.trend(signal, STRIDE_SECONDS * RATE)
 
 
-def _steadied(labels: Array) -> Array:
-    """With each stretch that is too short to mean anything given to its neighbours."""
+def _debounce(labels: Array) -> Array:
+    """Give each stretch that is too short to mean anything to its neighbours."""
     starts, stops = signals.runs(labels)
     kept = np.flatnonzero(np.repeat(stops - starts >= _SHORTEST_STRETCH, stops - starts))
     if not len(kept):
@@ -130,19 +142,19 @@ def _steadied(labels: Array) -> Array:
     return labels[kept[nearest.astype(int)]]
 
 
-def _in_order(motion: Array, told: list[str]) -> Array:
+def _split_in_order(motion: Array, tagged: list[str]) -> Array:
     """Split a clip among the states that it is said to go through, where it fits them best."""
     count = len(motion)
-    middles = (np.arange(len(told)) + 0.5) / len(told)
+    middles = (np.arange(len(tagged)) + 0.5) / len(tagged)
     misfit = 0.1 * np.abs(np.linspace(0, 1, count) - middles[:, None])  # only breaks ties
-    for row, state in zip(misfit, told, strict=True):
+    for row, state in zip(misfit, tagged, strict=True):
         if state == IDLE:
             row += motion != IDLE
         elif state in _GAITS:  # a stoop is far worse in a walk than some steps are in an act
             row += (motion != state) + 2 * (motion == OTHER)
         else:
             row += np.where(motion == OTHER, 0.4, 0.5)
-    least = min(_SHORTEST_STRETCH, count // len(told))
+    least = min(_SHORTEST_STRETCH, count // len(tagged))
     sums = np.cumsum(np.pad(misfit, [(0, 0), (1, 0)]), axis=1)
     best, openings = np.r_[0.0, np.full(count, np.inf)], []
     for total in sums:
@@ -150,19 +162,19 @@ def _in_order(motion: Array, told: list[str]) -> Array:
         earlier = np.r_[np.full(least, np.inf), np.minimum.accumulate(openings[-1])]
         best = total + earlier[: count + 1]
     labels, stop = np.empty(count, object), count
-    for state, opening in zip(told[::-1], openings[::-1], strict=True):
+    for state, opening in zip(tagged[::-1], openings[::-1], strict=True):
         start = int(opening[: stop - least + 1].argmin())
         labels[start:stop], stop = state, start
     return labels
 
 
-def _segments(motion: Array, name: str, told: list[str]) -> Array:
+def _cut_segments(motion: Array, name: str, tagged: list[str]) -> Array:
     """Cut a long take where it pauses, sets off or changes gait."""
-    labels = _steadied(np.where(signals.widened(motion == OTHER, _MARGIN // 2), OTHER, motion))
+    labels = _debounce(np.where(signals.widened(motion == OTHER, _MARGIN // 2), OTHER, motion))
     starts, stops = signals.runs(labels)
     unnamed = labels[starts] == OTHER
-    is_told = len(told) == 1 and told[0] not in (*PACES, *_GAITS.flat)
+    is_told = len(tagged) == 1 and tagged[0] not in (*PACES, *_GAITS.flat)
     title = own_state(name) or name.lower().removesuffix(" (mirrored)")
     for number, (start, stop) in enumerate(zip(starts[unnamed], stops[unnamed], strict=True), 1):
-        labels[start:stop] = told[0] if is_told else f"{title} {number}"
+        labels[start:stop] = tagged[0] if is_told else f"{title} {number}"
     return labels

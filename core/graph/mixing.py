@@ -15,19 +15,19 @@ from ..motion.root_motion import RootMotion, centred, moved
 from ..motion.transitions import mixed_rotations
 from ..progress import Job
 from ..skeleton.take import Take
-from .connecting import connected
-from .model import RATE, Graph, Variant
-from .moves import SHORTEST
+from .connecting import connect
+from .model import RATE, Graph
+from .moves import SHORTEST, Variant
 from .survey import Survey
 
-_LONGEST = round(60 * RATE)
-_WARP_SPREAD = 3.0  # frames
+_LONGEST = round(60 * RATE)  # frames of each variant, since DTW's cost is quadratic
+_WARP_SPREAD = 3.0  # frames of smoothing, which take the stairs out of DTW's time map
 
 
-def with_mixture(graph: Graph, weights: Mapping[str, float]) -> Job[tuple[Graph, int]]:
-    """The graph with the mixture as a state of its own, and that state's label."""
+def add_blend(graph: Graph, weights: Mapping[str, float]) -> Job[tuple[Graph, int]]:
+    """Add a blend of variants as a state of its own. Returns the graph and the new label."""
     variants, shares = _checked(graph, weights)
-    take, contacts = mixed(graph, variants, shares)
+    take, contacts = _blend(graph, variants, shares)
     state = graph.states[_usual_label(graph, variants[int(shares.argmax())])]
     name = " + ".join(f"{share:.0%} {v.name}" for v, share in zip(variants, shares, strict=True))
     start = len(graph.take)
@@ -39,31 +39,32 @@ def with_mixture(graph: Graph, weights: Mapping[str, float]) -> Job[tuple[Graph,
         states=(*graph.states, f"{state}: {name}"),
         labels=np.r_[graph.labels, np.full(len(take), len(graph.states))],
     )
-    return (yield from connected(larger, len(graph.variants))), len(graph.states)
+    return (yield from connect(larger, len(graph.variants))), len(graph.states)
 
 
-def mixed(graph: Graph, variants: list[Variant], shares: Array) -> tuple[Take, Array]:
-    """As much as the variants have in common, at their mean tempo, and its contacts."""
+def _blend(graph: Graph, variants: list[Variant], shares: Array) -> tuple[Take, Array]:
+    """Blend what the variants have in common at their mean tempo, into a take and its contacts."""
     survey = Survey.of(graph)
-    spans = [_body(graph, variant) for variant in variants]
+    spans = [_main_stretch(graph, variant) for variant in variants]
     shortest = min(spans, key=len)
-    warps = []
+    time_maps = []
     for span in spans:
         matches = dtw(survey.features[shortest], survey.features[span])
-        warps.append(signals.trend(matches.astype(float), _WARP_SPREAD).clip(0, len(span) - 1))
-    clock = shares @ np.array(warps)
+        time_maps.append(signals.trend(matches.astype(float), _WARP_SPREAD).clip(0, len(span) - 1))
+    clock = shares @ np.array(time_maps)
     ticks = clock[0] + np.arange(max(int(clock[-1] - clock[0]) + 1, SHORTEST))
 
     takes, steps, turns, contacts = [], [], [], []
-    for span, own_clock in zip(spans, warps, strict=True):
-        frames = np.interp(ticks, clock, own_clock)
-        travel = survey.travel[span]
-        takes.append(centred(graph.take[span], travel).at(frames / RATE, RATE))
-        travel = RootMotion(
-            *(signals.resample(x, 1, frames) for x in (travel.ground, travel.heading))
+    for span, time_map in zip(spans, time_maps, strict=True):
+        frames = np.interp(ticks, clock, time_map)
+        root_motion = survey.root_motion[span]
+        takes.append(centred(graph.take[span], root_motion).at(frames / RATE, RATE))
+        resampled = (
+            signals.resample(x, 1, frames) for x in (root_motion.ground, root_motion.heading)
         )
-        steps.append(travel.steps)
-        turns.append(travel.turns)
+        root_motion = RootMotion(*resampled)
+        steps.append(root_motion.steps)
+        turns.append(root_motion.turns)
         contacts.append(graph.contacts[span[np.rint(frames).astype(int)]])
 
     def mean(values: list[Array]) -> Array:
@@ -79,14 +80,15 @@ def _usual_label(graph: Graph, variant: Variant) -> int:
     return int(np.bincount(graph.labels[variant.start : variant.stop]).argmax())
 
 
-def _body(graph: Graph, variant: Variant) -> Array:
-    """The frames of its longest stretch in its usual state."""
+def _main_stretch(graph: Graph, variant: Variant) -> Array:
+    """Return the frames of a variant's longest stretch in its usual state."""
     spans = graph.stretches(_usual_label(graph, variant))
     spans = spans[(spans[:, 0] >= variant.start) & (spans[:, 0] < variant.stop)]
     return np.arange(*spans[np.diff(spans).argmax()])[:_LONGEST]
 
 
 def _checked(graph: Graph, weights: Mapping[str, float]) -> tuple[list[Variant], Array]:
+    """Check the weights, and return the variants that have any with their shares."""
     by_name = {variant.name: variant for variant in graph.variants}
     for name, weight in weights.items():
         if name not in by_name:

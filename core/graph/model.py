@@ -1,4 +1,4 @@
-"""What a motion graph holds."""
+"""The motion graph's data: clips end to end, a state for each frame, and the transitions."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ import numpy as np
 from .. import signals
 from ..arrays import Array
 from ..skeleton.take import Take
-from .moves import Moves, only
+from .moves import Moves, Variant, only
 from .states import IDLE
 
-RATE = 30.0
+RATE = 30.0  # frames a second of every graph; the stored format depends on it
 
 
 @dataclass(frozen=True)
@@ -22,43 +22,36 @@ class LibraryClip:
 
     name: str
     take: Take
-    """On any figure, and over any floor."""
+    """The motion, on any figure and over any floor."""
     state: str = ""
-    """Such as `walk`, or `walk to run`. If empty, it is guessed."""
+    """A tag such as `walk`, or `walk to run`. If it is empty, the state is guessed."""
     is_cut: bool = False
     """Whether it is a long take, to be cut into segments that each get a state."""
 
 
-@dataclass(frozen=True)
-class Variant:
-    """A clip's frames in the graph."""
-
-    name: str
-    start: int
-    stop: int
-
-
 @dataclass(frozen=True, eq=False)
 class Graph:
+    """A motion graph. A variant is one clip, and a state is a kind of motion, such as `walk`."""
+
     take: Take
-    """All the variants end to end, at `RATE`, on a floor at height 0."""
+    """The variants end to end, at `RATE`, on a floor at height 0."""
     contacts: Array
-    """`(frames, 2, 2)`: whether each of the figure's sole points is planted."""
+    """Whether each of the figure's sole points is planted, as `(frames, 2, 2)`."""
     variants: tuple[Variant, ...]
     states: tuple[str, ...]
     labels: Array
-    """`(frames,)`: an index into `states`."""
+    """Each frame's index into `states`."""
     transitions: Array
-    """`(n, 2)`: a frame that was about to play, and one that may play in its place."""
+    """Pairs `(n, 2)` of a frame that was about to play, and one that may play in its place."""
     distances: Array
-    """`(n,)`: how unlike those two are. Beyond `threshold`, the transition is interpolated."""
+    """Each transition's pose distance. Beyond `threshold`, it counts as interpolated."""
     threshold: float
     left_out: dict[str, str]
-    """Why, by the clip's name."""
+    """The reason for each clip that was left out, by its name."""
 
     @cached_property
     def owners(self) -> Array:
-        """By frame: an index into `variants`."""
+        """Each frame's index into `variants`."""
         return np.repeat(np.arange(len(self.variants)), [v.stop - v.start for v in self.variants])
 
     @cached_property
@@ -67,33 +60,33 @@ class Graph:
 
     @cached_property
     def main(self) -> Array:
-        """By gate: whether it is in the main part, where every gate leads to every other."""
+        """A mask of the gates in the main part: the largest strongly connected component."""
         return self.moves.largest_cycle(np.isfinite(self.moves.mismatch))
 
     @cached_property
     def is_reachable(self) -> Array:
-        """By gate, from the main part."""
+        """A mask of the gates that the main part leads to."""
         return np.isfinite(self.moves.tree(self.moves.cut_costs, only(self.main)).costs)
 
     @cached_property
     def can_return(self) -> Array:
-        """By gate, to the main part."""
+        """A mask of the gates that lead to the main part."""
         tree = self.moves.tree(self.moves.cut_costs, only(self.main), is_inward=True)
         return np.isfinite(tree.costs)
 
     @property
     def can_stand(self) -> bool:
-        """Whether it can stop, and go on again."""
+        """Whether the figure can stop in an idle, and go on again."""
         return IDLE in self.states and self.is_in_main(self.states.index(IDLE))
 
     def is_within(self, label: int) -> Array:
-        """By move: whether it plays nothing but this state."""
+        """Mask the moves that play nothing but this state."""
         return self.moves.totals(self.labels != label) == 0
 
     def is_in_main(self, label: int) -> bool:
         return bool(self.main[self.labels[self.moves.gates] == label].any())
 
     def stretches(self, label: int) -> Array:
-        """`(n, 2)`: where each unbroken run of a state's frames starts and stops."""
+        """Find where each unbroken run of a state's frames starts and stops, as `(n, 2)`."""
         starts, stops = signals.runs(np.where(self.labels == label, self.owners, -1))
         return np.column_stack([starts, stops])[self.labels[starts] == label]

@@ -9,48 +9,52 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..arrays import Array
 from ..libraries import loading
 
-if TYPE_CHECKING:
-    from .model import Variant
+SPACING = 3  # frames from gate to gate; branching at every frame would triple the nodes
+HOLD = 6  # frames that play after a transition before there can be another, so that it blends
+SHORTEST = HOLD + SPACING + 1  # frames that a clip needs to be entered and left
+_CUT_COST = 0.5  # of any transition, so that playing on is preferred
+_MISMATCH_COST = 2.0  # for a pose distance of one threshold; it grows with the square
 
-SPACING = 3
-HOLD = 6
-"""Frames that play after a transition before there can be another."""
-SHORTEST = HOLD + SPACING + 1
 
-_CUT_COST, _MISMATCH_COST = 0.5, 2.0
+@dataclass(frozen=True)
+class Variant:
+    """A clip's range of frames in the graph."""
+
+    name: str
+    start: int
+    stop: int
 
 
 def gates_of(variants: Sequence[Variant]) -> Array:
-    """Counted from the end, so that every clip can be played to its last frame."""
+    """List the gates' frames, counted from each clip's end so that it can be played out."""
     spans = (np.arange(v.stop - 1, v.start + SPACING - 1, -SPACING)[::-1] for v in variants)
     return np.concatenate(list(spans))
 
 
 def landings_of(variants: Sequence[Variant]) -> Array:
-    """The frames that a transition may lead to."""
+    """List the frames that a transition may lead to."""
     return np.concatenate([np.arange(v.start, v.stop - HOLD) for v in variants])
 
 
 @dataclass(frozen=True)
 class Tree:
-    """The cheapest ways from some gates to all others, or from all others to them."""
+    """A shortest-path tree: from some root gates to all others, or from all others to them."""
 
     costs: Array
     moves: Array
-    """By gate: the move that joins it to the tree, or -1."""
+    """The move that joins each gate to the tree, or -1."""
     parents: Array
-    """By gate: the other end of that move, or the gate itself."""
+    """The other end of each gate's move, or the gate itself."""
     is_inward: bool
 
     def way(self, gate: int) -> Array:
-        """The moves between `gate` and the root, in the order of playing."""
+        """List the moves between `gate` and the root, in the order of playing."""
         moves = []
         while self.moves[gate] >= 0:
             moves.append(self.moves[gate])
@@ -58,7 +62,7 @@ class Tree:
         return np.array(moves if self.is_inward else moves[::-1], int)
 
     def totals(self, by_move: Array) -> Array:
-        """By gate: the sum over its way."""
+        """Sum a value for each move over each gate's way."""
         totals, above = np.where(self.moves >= 0, by_move[self.moves], 0.0), self.parents
         while (above != above[above]).any():
             totals, above = totals + totals[above], above[above]
@@ -67,10 +71,12 @@ class Tree:
 
 @dataclass(frozen=True, eq=False)
 class Moves:
+    """The graph's edges. Every array but `gates` has a row for each move."""
+
     gates: Array
-    """Their frames. Everywhere else a gate is an index into this."""
+    """The gates' frames. Everywhere else a gate is an index into this."""
     source: Array
-    """By move, like all below, and in rising order."""
+    """The gate that each move leaves, in rising order."""
     target: Array
     entry: Array
     """The first frame that plays."""
@@ -94,7 +100,7 @@ class Moves:
 
     @cached_property
     def first(self) -> Array:
-        """By gate, and one more: where its moves begin."""
+        """The index of each gate's first move, and then the number of moves."""
         return np.searchsorted(self.source, np.arange(len(self.gates) + 1))
 
     @cached_property
@@ -102,21 +108,21 @@ class Moves:
         return (self.transition >= 0) * _CUT_COST + _MISMATCH_COST * self.mismatch**2
 
     def totals(self, by_frame: Array) -> Array:
-        """By move: the sum over the frames that it plays."""
+        """Sum a value for each frame over the frames that each move plays."""
         sums = np.r_[0, np.cumsum(by_frame)]
         return sums[self.gates[self.target]] - sums[self.entry]
 
     def frames(self, moves: Array) -> Array:
-        """What plays, up to but without the last gate."""
-        return ranges(self.entry[moves], self.gates[self.target[moves]])
+        """List the frames that `moves` play, up to but without the last gate."""
+        return _ranges(self.entry[moves], self.gates[self.target[moves]])
 
     def leaving(self, gates: Array) -> tuple[Array, Array]:
-        """All moves from `gates`, and for each the index in `gates` that it leaves."""
+        """List all moves from `gates`, and for each the index in `gates` that it leaves."""
         starts, stops = self.first[gates], self.first[gates + 1]
-        return ranges(starts, stops), np.repeat(np.arange(len(gates)), stops - starts)
+        return _ranges(starts, stops), np.repeat(np.arange(len(gates)), stops - starts)
 
     def components(self, allowed: Array) -> Array:
-        """By gate: a number that it shares with those that it can reach and return from."""
+        """Number each gate's strongly connected component, using only the `allowed` moves."""
         with loading("SciPy"):
             from scipy.sparse import csgraph, csr_array
 
@@ -125,13 +131,17 @@ class Moves:
         return np.asarray(csgraph.connected_components(matrix, connection="strong")[1])
 
     def largest_cycle(self, allowed: Array) -> Array:
-        """By gate: whether it is in the largest part that can play for ever. There may be none."""
+        """Mask the gates of the largest part that can play for ever. There may be none."""
         components = self.components(allowed)
         sizes = np.bincount(components)
         return (components == sizes.argmax()) & (sizes.max() > 1)
 
     def tree(self, costs: Array, roots: Array, *, is_inward: bool = False) -> Tree:
-        """`roots` is by gate: what it costs to start or end there. Infinite costs are barred."""
+        """Find the cheapest ways from the roots, or with `is_inward` to them (Dijkstra).
+
+        `costs` has each move's cost, and `roots` each gate's cost of starting or ending there. An
+        infinite cost bars it.
+        """
         with loading("SciPy"):
             from scipy.sparse import csgraph, csr_array
 
@@ -139,9 +149,8 @@ class Moves:
         moves, rooted = np.flatnonzero(np.isfinite(costs)), gates[np.isfinite(roots)]
         near, far = (self.target, self.source) if is_inward else (self.source, self.target)
         # One more node leads to all the roots. Sparse matrices cannot hold a cost of nothing.
-        ends = np.array(
-            [np.r_[near[moves], np.full(len(rooted), count)], np.r_[far[moves], rooted]]
-        )
+        tails = np.r_[near[moves], np.full(len(rooted), count)]
+        ends = np.array([tails, np.r_[far[moves], rooted]])
         weights = np.r_[costs[moves], roots[rooted]] + 1e-9
         matrix = csr_array((weights, tuple(ends.astype(np.int32))), shape=(count + 1,) * 2)
         totals, parents = csgraph.dijkstra(matrix, indices=count, return_predecessors=True)
@@ -152,11 +161,11 @@ class Moves:
 
 
 def only(gates: Array) -> Array:
-    """Roots that cost nothing, from a mask."""
+    """Turn a mask of gates into roots that cost nothing, with all others barred."""
     return np.where(gates, 0.0, np.inf)
 
 
-def ranges(starts: Array, stops: Array) -> Array:
-    """Many `arange`s, end to end."""
+def _ranges(starts: Array, stops: Array) -> Array:
+    """Concatenate an `arange` for each start and stop."""
     counts = stops - starts
     return np.arange(counts.sum()) + np.repeat(starts - np.cumsum(counts) + counts, counts)

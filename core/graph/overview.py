@@ -16,15 +16,17 @@ class StateSummary:
     variants: tuple[str, ...]
     seconds: float
     speed: float
-    """In metres a second, over the ground."""
+    """The median speed over the ground, in m/s."""
     is_reachable: bool
-    """From the main part of the graph."""
+    """Whether the main part of the graph leads to it."""
     can_leave: bool
-    """For the main part of the graph."""
+    """Whether it leads to the main part of the graph."""
 
 
 @dataclass(frozen=True)
 class Link:
+    """All the transitions from one state to another."""
+
     source: str
     target: str
     count: int
@@ -36,9 +38,9 @@ class Link:
 class Overview:
     states: tuple[StateSummary, ...]
     links: tuple[Link, ...]
-    """Those from a state to itself too."""
+    """The links, including those from a state to itself."""
     left_out: dict[str, str]
-    """Why, by the clip's name."""
+    """The reason for each clip that was left out, by its name."""
 
 
 def overview(graph: Graph) -> Overview:
@@ -58,13 +60,12 @@ def overview(graph: Graph) -> Overview:
 
 
 def _links(graph: Graph) -> tuple[Link, ...]:
-    """A clip that goes from one state to another counts as a transition between them."""
+    """Count the transitions between states. A change of state within a clip counts as one."""
     changes = np.flatnonzero((np.diff(graph.labels) != 0) & (np.diff(graph.owners) == 0))
     ends = graph.labels[np.r_[graph.transitions, np.column_stack([changes, changes + 1])]]
     is_natural = np.r_[graph.distances <= graph.threshold, np.ones(len(changes))]
-    keys, index, counts = np.unique(
-        ends @ [len(graph.states), 1], return_inverse=True, return_counts=True
-    )
+    pairs = ends @ [len(graph.states), 1]
+    keys, index, counts = np.unique(pairs, return_inverse=True, return_counts=True)
     natural = np.bincount(index, is_natural)
     sources, targets = np.divmod(keys, len(graph.states))
     return tuple(

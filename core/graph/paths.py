@@ -11,23 +11,28 @@ from .. import signals
 from ..arrays import Array
 from ..errors import WindedError
 
-_SPACING = 0.02  # metres, for a grown person, like all below
-_SHORTEST, _LONGEST = 0.05, 5000.0
-_CLOSED = 0.05
+# Lengths are an adult's.
+_SPACING = 0.02  # metres between points: far less than a step
+_SHORTEST = 0.05  # metres; a shorter path has no direction to follow
+_LONGEST = 5000.0  # metres; a longer one is likely in the wrong unit
+_CLOSED = 0.05  # metres between ends that were meant to meet
 _ROUNDING_SECONDS = 1.7  # wiggles that would pass faster than this are smoothed away
-_MEAN_STRAY, _WORST_STRAY_SECONDS = 0.04, 0.22
-_TURN_RADIUS = 0.7
-_AIMS = 6
+_MEAN_STRAY = 0.04  # metres that rounding may leave the path by on average, and still follow it
+_WORST_STRAY_SECONDS = 0.22  # of travel, at a corner: the faster, the more it is cut
+_TURN_RADIUS = 0.7  # metres: a turn that can be walked
+_AIMS = 6  # rounds of aiming two arcs at each other, until they agree
 
 
 @dataclass(frozen=True, eq=False)
 class GroundPath:
+    """A polyline on the ground, measured by distance along it."""
+
     points: Array
-    """Complex, and evenly spaced."""
+    """Evenly spaced points, as complex numbers."""
 
     @classmethod
     def through(cls, points: Array, size: float) -> GroundPath:
-        """Along the straight joins of complex `points`."""
+        """Join complex `points` by straight lines, for a figure of `size`."""
         length = length_of(points)
         if not _SHORTEST * size <= length <= _LONGEST * size:
             raise WindedError(
@@ -38,7 +43,7 @@ class GroundPath:
 
     @cached_property
     def distances(self) -> Array:
-        return _along(self.points)
+        return _arc_lengths(self.points)
 
     @property
     def length(self) -> float:
@@ -46,11 +51,11 @@ class GroundPath:
 
     @cached_property
     def courses(self) -> Array:
-        """Its direction at each point, in radians from X and with no jumps."""
+        """The direction at each point, in radians from X and with no jumps."""
         return np.unwrap(np.angle(np.gradient(self.points)))
 
     def at(self, distances: Array) -> Array:
-        """It goes straight on beyond its end."""
+        """Find the points at `distances`. Beyond its end, the path goes straight on."""
         beyond = np.maximum(distances - self.length, 0) * np.exp(1j * self.courses[-1])
         return np.interp(distances, self.distances, self.points) + beyond
 
@@ -64,7 +69,7 @@ class GroundPath:
         return GroundPath(np.r_[np.tile(self.points[:-1], count), self.points[0]])
 
     def rounded(self, speed: float, size: float, *, is_loop: bool = False) -> GroundPath:
-        """With its corners cut as someone would at `speed`, but never by much. The ends stay."""
+        """Cut the corners as someone would at `speed`, but never by much. The ends stay."""
         count, rate = len(self.points) - 1, (len(self.points) - 1) / self.length
         points, own = self.points, slice(None)
         if is_loop:
@@ -83,17 +88,17 @@ def approach(
 ) -> GroundPath:
     """Turn toward the target, go straight, and turn to the course of `arrival`."""
     radius = min(_TURN_RADIUS * size, abs(target - start) / 4)
-    opening, ending = _turn(start, course, target, radius), np.array([target])
+    opening, ending = _arc(start, course, target, radius), np.array([target])
     if arrival is not None:
         opening = np.array([start])
         for _ in range(_AIMS):  # each arc is aimed at the other's end
-            ending = _turn(target, arrival + np.pi, opening[-1], radius)[::-1]
-            opening = _turn(start, course, ending[0], radius)
+            ending = _arc(target, arrival + np.pi, opening[-1], radius)[::-1]
+            opening = _arc(start, course, ending[0], radius)
     return GroundPath.through(np.r_[opening, ending], size)
 
 
 def low_pass(points: Array, rate: float, cutoff: float) -> Array:
-    """`signals.low_pass`, for points on the ground."""
+    """Apply `signals.low_pass` to complex points."""
     return signals.low_pass(pairs(points), rate, cutoff) @ [1, 1j]
 
 
@@ -102,22 +107,22 @@ def length_of(points: Array) -> float:
 
 
 def evenly(points: Array, spacing: float) -> Array:
-    """Along their straight joins, from end to end, and at most `spacing` apart."""
-    along = _along(points)
+    """Resample a polyline from end to end, into even steps of at most `spacing`."""
+    along = _arc_lengths(points)
     return np.interp(np.linspace(0, along[-1], int(along[-1] / spacing) + 2), along, points)
 
 
 def pairs(points: Array | complex) -> Array:
-    """As `(..., 2)`."""
+    """Convert complex points to `(..., 2)`."""
     return np.stack([np.asarray(points).real, np.asarray(points).imag], axis=-1)
 
 
-def _along(points: Array) -> Array:
+def _arc_lengths(points: Array) -> Array:
     return np.r_[0, np.cumsum(abs(np.diff(points)))]
 
 
-def _turn(start: complex, course: float, toward: complex, radius: float) -> Array:
-    """An arc that ends pointing at `toward`, which must be over two radii away."""
+def _arc(start: complex, course: float, toward: complex, radius: float) -> Array:
+    """Make an arc that ends pointing at `toward`, which must be over two radii away."""
     ahead = np.exp(1j * course)
     side = 1 if ((toward - start) / ahead).imag >= 0 else -1
     centre = start + side * 1j * ahead * radius

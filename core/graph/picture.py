@@ -18,10 +18,12 @@ from ..plot.drawing import Anchor, Drawing, Pen, arc_lengths, bezier, subpath
 from ..plot.style import INK, MUTED, PAPER, RULE, Colour
 from .overview import Link, Overview, StateSummary
 
-_MARGIN, _HEADER, _LABEL, _LOOP = 36, 104, 250, 40
-_MOST_REASONS, _MOST_NAMES = 40, 30
+_MARGIN, _HEADER, _LABEL, _LOOP = 36, 104, 250, 40  # pixels
+_MOST_REASONS = 40  # rows about clips that were left out, to bound the picture's height
+_MOST_NAMES = 30  # clips named in one such row
 # Red and orange are kept for trouble.
 _COLOURS = (style.BLUE, style.TEAL, style.PURPLE, style.GREEN, style.SLATE, style.PINK)
+# By whether a state can be reached, and whether it can be left.
 _TROUBLES = {
     (False, True): ("cannot be reached", style.RED),
     (True, False): ("cannot be left", style.ORANGE),
@@ -77,7 +79,7 @@ def _summary(overview: Overview) -> str:
 
 
 def _nodes(overview: Overview, centre: Array, radii: Array) -> dict[str, _Node]:
-    """Down the ring's left and up its right, in rows of even height."""
+    """Place the states down the ring's left and up its right, in rows of even height."""
     states = _in_ring_order(overview.states, overview.links)
     longest = max((state.seconds for state in states), default=0.0) or 1.0
     largest, half = (26 if len(states) <= 12 else 19), (len(states) + 1) // 2
@@ -95,7 +97,7 @@ def _nodes(overview: Overview, centre: Array, radii: Array) -> dict[str, _Node]:
 
 
 def _in_ring_order(states: Sequence[StateSummary], links: Sequence[Link]) -> list[StateSummary]:
-    """Each is put in where its links are shortest, the best linked first."""
+    """Order the states by inserting each where its links are shortest, the best linked first."""
     index = {state.name: number for number, state in enumerate(states)}
     ties = np.zeros((len(states), len(states)))
     for link in links:
@@ -112,7 +114,7 @@ def _in_ring_order(states: Sequence[StateSummary], links: Sequence[Link]) -> lis
 
 
 def _chord(source: _Node, target: _Node, centre: Array) -> Array:
-    """Bowed inwards to clear the states between, and to one side to clear the way back."""
+    """Curve a link inwards to clear the states between, and aside to clear the way back."""
     middle, span = (source.place + target.place) / 2, target.place - source.place
     inwards = centre - middle
     bow = unit(inwards) * min(0.45 * norm(inwards), 0.2 * norm(span))
@@ -132,9 +134,8 @@ def _draw_state(drawing: Drawing, node: _Node) -> None:
     _draw_disc(drawing, node.place, node.radius, node.colour, state.is_reachable, state.can_leave)
     trouble, warning = _trouble(state)
     facts = f"{_counted(len(state.variants), 'variant')} · {state.seconds:,.1f} s"
-    x, y = node.place + np.array(
-        [node.side * (node.radius + (_LOOP + 2 if node.has_loop else 14)), -10]
-    )
+    gap = _LOOP + 2 if node.has_loop else 14
+    x, y = node.place + np.array([node.side * (node.radius + gap), -10])
     anchor: Anchor = "end" if node.side < 0 else "start"
     drawing.text(lettering.shortened(state.name, 15, _LABEL), x, y, 15, INK, anchor, is_bold=True)
     drawing.text(f"{facts} · {state.speed:.1f} m/s", x, y + 16, 12, INK, anchor)
@@ -149,10 +150,10 @@ def _draw_disc(
     place: Array,
     radius: float,
     colour: Colour,
-    is_reachable: bool = True,
-    can_leave: bool = True,
+    is_reachable: bool,
+    can_leave: bool,
 ) -> None:
-    """Trouble shows in the shape too, for those who cannot tell the colours apart."""
+    """Draw a state's disc. Trouble shows in its shape too, for the colour-blind."""
     if is_reachable and can_leave:
         drawing.circle(place, radius, colour)
         return
@@ -163,7 +164,7 @@ def _draw_disc(
 
 
 def _draw_legend(drawing: Drawing, top: float, most: int) -> float:
-    """Returns where it ends."""
+    """Draw the legend, and return the height at which it ends."""
     drawing.line([(_MARGIN, top), (drawing.width - _MARGIN, top)], Pen(RULE))
     columns, y = _MARGIN + 290 * np.arange(3), top + 28
     discs = [
@@ -184,7 +185,7 @@ def _draw_legend(drawing: Drawing, top: float, most: int) -> float:
 
 
 def _draw_left_out(drawing: Drawing, top: float, left_out: dict[str, str]) -> float:
-    """The clips, gathered by reason. Returns where they end."""
+    """List the clips that were left out by reason, and return the height at which they end."""
     if not left_out:
         return top
     clips: dict[str, list[str]] = {}
@@ -211,7 +212,7 @@ def _trouble(state: StateSummary) -> tuple[str, Colour | None]:
 
 
 def _weight(count: int, most: int) -> float:
-    """From 0 to 1. Counts run from one to thousands."""
+    """Scale a count of transitions to between 0 and 1, by its logarithm: there may be thousands."""
     return float(np.log(max(count, 1)) / np.log(max(most, 8)))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
@@ -13,12 +13,12 @@ from ..errors import WindedError
 from ..skeleton.take import Take
 from .model import LibraryClip
 
-THRESHOLDS = (0.1, 10.0)
+THRESHOLDS = (0.1, 10.0)  # the least and the most that users may multiply the default by
 
 
 @dataclass(frozen=True)
-class Ingredient:
-    """A file, an action of the open file, or one action of a file."""
+class ClipSource:
+    """Where a clip comes from: a file, an action of the open file, or one action of a file."""
 
     name: str
     file: str = ""
@@ -30,15 +30,10 @@ class Ingredient:
     """Whether a mirror image is added."""
     cut: bool = False
     digest: str = ""
-    """Of the file's bytes or the action's keys. Empty if it was not there."""
+    """A hash of the file's bytes or the action's keys. It is empty if the clip was missing."""
 
-    @classmethod
-    def of(cls, values: Mapping[str, Any]) -> Ingredient:
-        """From plain values. Raises `TypeError` or `ValueError` if they do not fit."""
-        return cls(**values).checked()
-
-    def checked(self) -> Ingredient:
-        """Tidied. It raises as `of` does."""
+    def checked(self) -> ClipSource:
+        """Normalise the settings. Raises `TypeError` or `ValueError` if they do not fit."""
         start, end = (float(seconds or 0) for seconds in self.trim or (0, 0))
         texts = self.name, self.file, self.action, self.state, self.digest
         if not all(isinstance(text, str) for text in texts):
@@ -50,8 +45,8 @@ class Ingredient:
         return replace(self, state=state, trim=trim, mirror=bool(self.mirror), cut=bool(self.cut))
 
     @property
-    def essence(self) -> tuple[object, ...]:
-        """All that the graph depends on. A clip that is only moved or renamed keeps it."""
+    def signature(self) -> tuple[object, ...]:
+        """The values that the graph depends on, which moving or renaming a clip leaves alone."""
         part = self.action if self.file else ""
         return self.digest, part, self.state, self.trim, self.mirror, self.cut
 
@@ -63,21 +58,23 @@ class Ingredient:
         return part
 
 
-Named = TypeVar("Named", Ingredient, LibraryClip)
+Named = TypeVar("Named", ClipSource, LibraryClip)
 
 
 @dataclass(frozen=True)
 class Recipe:
-    clips: tuple[Ingredient, ...]
+    """The clips and the threshold that a graph was built with."""
+
+    clips: tuple[ClipSource, ...]
     threshold: float = 1.0
     """A multiple of the default."""
 
-    def differences(self, now: Iterable[Ingredient]) -> list[str]:
-        """The names of the clips that have been changed, added or removed."""
+    def differences(self, now: Iterable[ClipSource]) -> list[str]:
+        """Name the clips that have been changed, added or removed."""
         now = list(now)
-        old, new = ({clip.essence for clip in clips} for clips in (self.clips, now))
-        names = [clip.name for clip in now if clip.essence not in old]
-        names += [clip.name for clip in self.clips if clip.essence not in new]
+        old, new = ({clip.signature for clip in clips} for clips in (self.clips, now))
+        names = [clip.name for clip in now if clip.signature not in old]
+        names += [clip.name for clip in self.clips if clip.signature not in new]
         return list(dict.fromkeys(names))
 
 
@@ -91,8 +88,8 @@ def checked_threshold(threshold: Any) -> float:
     )
 
 
-def named_apart(items: Iterable[Named], taken: Iterable[str] = ()) -> list[Named]:
-    """Variants, and the reasons for leaving clips out, go by name."""
+def with_unique_names(items: Iterable[Named], taken: Iterable[str] = ()) -> list[Named]:
+    """Number the names that repeat, since variants and warnings refer to clips by name."""
     used, apart = set(taken), []
     for item in items:
         names = (f"{item.name} ({number})" if number > 1 else item.name for number in count(1))

@@ -13,42 +13,47 @@ from .. import limits
 from ..arrays import Array
 from ..errors import WindedError, unknown
 from ..progress import Job
-from .mixing import with_mixture
+from .mixing import add_blend
 from .model import Graph
 from .states import guess_state, parts
 
-Wish = str | Mapping[str, float]
+StateSpec = str | Mapping[str, float]
 """A state's name, or the weights of variants to mix."""
-Wishes = Wish | Sequence[Wish | tuple[float, Wish]] | None
+StateSpecs = StateSpec | Sequence[StateSpec | tuple[float, StateSpec]] | None
 
-_MOST_STATES = 1000
+_MOST_STATES = 1000  # in one request, since each is a search of its own
 _BEGINNING = re.compile(r"(.*?)\s*@\s*(\d*\.?\d+)\s*(%?)")
 
 
-def resolved(graph: Graph, wishes: Wishes) -> Job[tuple[Graph, list[int], list[float | None]]]:
-    """The graph with any mixtures added, each wish's label, and its share of the path if given."""
-    if wishes is None:
-        wishes = []
-    if isinstance(wishes, str | Mapping):
-        wishes = [wishes]
-    if not isinstance(wishes, Sequence) or len(wishes) > _MOST_STATES:
+def resolve_states(
+    graph: Graph, specs: StateSpecs
+) -> Job[tuple[Graph, list[int], list[float | None]]]:
+    """Look the states up, and add any blends of variants to the graph.
+
+    Returns the graph, each state's label, and its share of the path if one was given.
+    """
+    if specs is None:
+        specs = []
+    if isinstance(specs, str | Mapping):
+        specs = [specs]
+    if not isinstance(specs, Sequence) or len(specs) > _MOST_STATES:
         raise WindedError(f"The states must be a name, or a list of up to {_MOST_STATES:,} names.")
     labels: list[int] = []
     shares: list[float | None] = []
     mixtures: dict[str, int] = {}
-    for item in wishes:
-        share, wish = item if isinstance(item, tuple | list) and len(item) == 2 else (None, item)
+    for item in specs:
+        share, spec = item if isinstance(item, tuple | list) and len(item) == 2 else (None, item)
         if share is not None and not (isinstance(share, Real) and 0 <= float(share) <= 1):
             raise WindedError(f"A state begins at {share!r} of the path; give a share from 0 to 1.")
-        if isinstance(wish, Mapping) and repr(wish) not in mixtures:
-            graph, mixtures[repr(wish)] = yield from with_mixture(graph, wish)
-        labels.append(mixtures[repr(wish)] if isinstance(wish, Mapping) else _label(graph, wish))
+        if isinstance(spec, Mapping) and repr(spec) not in mixtures:
+            graph, mixtures[repr(spec)] = yield from add_blend(graph, spec)
+        labels.append(mixtures[repr(spec)] if isinstance(spec, Mapping) else _label(graph, spec))
         shares.append(share)
     return graph, labels, shares
 
 
 def read_states(text: str) -> list[Any] | None:
-    """As typed: `idle,walk,run`; or along a path `walk,run@60%`, which gives `(share, state)`."""
+    """Parse typed states: `idle,walk,run`, or `walk,run@60%`, which gives `(share, state)`s."""
     names = [name.strip() for name in re.split("[,;]", text) if name.strip()]
     marked = [_BEGINNING.fullmatch(name) for name in names]
     if not any(marked):
@@ -62,7 +67,7 @@ def read_states(text: str) -> list[Any] | None:
 
 
 def ground_points(points: object, what: str, least: int) -> Array:
-    """As complex numbers. Heights are dropped."""
+    """Check that there are `least` points, and return them as complex numbers without heights."""
     try:
         array = np.array(points, float, ndmin=2)
     except (TypeError, ValueError):
@@ -93,10 +98,10 @@ def check_seed(seed: object) -> None:
         raise WindedError(f"The seed is {seed!r}; give a whole number from 0 up.")
 
 
-def _label(graph: Graph, wish: object) -> int:
-    """`Stand` finds `idle`, as it would in a clip's name."""
-    if isinstance(wish, str):
-        for name in (" to ".join(parts(wish)), guess_state(wish) if wish.isalpha() else ""):
+def _label(graph: Graph, spec: object) -> int:
+    """Find a state's label by its name. `Stand` finds `idle`, as it would in a clip's name."""
+    if isinstance(spec, str):
+        for name in (" to ".join(parts(spec)), guess_state(spec) if spec.isalpha() else ""):
             if name in graph.states:
                 return graph.states.index(name)
-    raise unknown("state", wish, graph.states)
+    raise unknown("state", spec, graph.states)

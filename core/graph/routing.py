@@ -14,21 +14,29 @@ from .states import IDLE, PACES, incompleteness, kind
 from .survey import Survey
 
 # Costs are on the scale of a good transition, which costs about 1.
-_FRAME, _HASTE = 0.01, 0.04
-# For a state that nobody asked for: each of its frames, and each transition into it.
-_STRAY_GAIT, _STRAY_POSTURE, _STRAY_ACT = (0.15, 1.0), (0.4, 8.0), (0.4, 30.0)
-_SKIPPED_FRAME, _SKIPPED_ACT, _FRAGMENT = 0.25, 200.0, 40.0
-_TURNING = 1.0  # for a second at 1 rad/s
-_OFF_PACE = 0.6
+_FRAME = 0.01  # for each frame, so that the shorter of two equal ways wins
+_HASTE = 0.04  # more for each frame on the way to another state, so that it does not dawdle
+# A state that nobody asked for costs so much for each frame, and for each transition into it.
+_STRAY_GAIT = (0.15, 1.0)  # a walk on the way to a run is natural
+_STRAY_POSTURE = (0.4, 8.0)  # a crouch on the way is odd
+_STRAY_ACT = (0.4, 30.0)  # a punch on the way is a last resort
+_SKIPPED_FRAME = 0.25  # the least for each frame of an act's opening that is not played
+_SKIPPED_ACT = 200.0  # for skipping all of an act, so that a short one is not lost
+_FRAGMENT = 40.0  # for each step of `incompleteness`, so that a whole act is preferred
+_TURNING = 1.0  # for a second at 1 rad/s, so that it goes straight unless steered
+_OFF_PACE = 0.6  # the weight of `Survey.off_pace`, so that it keeps a steady speed
 _RESTLESS = 0.3  # for each frame of an idle that does not stand still
-_REVISIT = 0.05
-_VARIETY = 0.2
-_FORESIGHT = 0.97  # by frame
-_LONGEST_ACT = round(10 * RATE)
+_REVISIT = 0.05  # for each earlier visit to a gate, so that no one loop repeats for ever
+_VARIETY = 0.2  # the share by which a seed varies each transition's cost
+_FORESIGHT = 0.97  # the discount on later costs for each frame: it looks about a second ahead
+_LONGEST_ACT = round(10 * RATE)  # frames of an act that play, since a long take may be all one act
 
 
 class Router:
-    """Builds up `frames`, and stands at `gate`, whose own frame has not played yet."""
+    """A route through a graph, built up in `frames`.
+
+    It stands at `gate`, whose own frame has not played yet.
+    """
 
     def __init__(self, graph: Graph, seed: int) -> None:
         self.graph, self.survey, self.moves = graph, Survey.of(graph), graph.moves
@@ -38,7 +46,7 @@ class Router:
         self.frames = np.zeros(0, int)
 
         variety = 1 + _VARIETY * self.random.uniform(-1, 1, len(self.moves.source))
-        by_frame = _FRAME + self.survey.oddness
+        by_frame = _FRAME + self.survey.outlier_costs
         self.costs = self.moves.cut_costs * variety + self.moves.totals(by_frame)
         usual = abs(self.survey.pace)[graph.labels]
         off_pace = self.survey.off_pace(usual) * self.survey.is_travelling[graph.labels]
@@ -56,14 +64,15 @@ class Router:
 
     @property
     def beginning(self) -> Array:
-        """Roots for a way back to the first gate."""
+        """The roots for a way back to the first gate."""
         return only(np.arange(len(self.moves.gates)) == self.first_gate)
 
     def lasts(self, label: int) -> bool:
+        """Tell whether a state can go on for as long as it is wanted."""
         return bool(self.survey.is_lasting[label] and self._cycle(label)[0].any())
 
     def detours(self, wanted: Iterable[int]) -> Array:
-        """By move: the cost of other states. Nobody should flinch on the way to a stop."""
+        """Price each move's time in unwanted states. Nobody should flinch on the way to a stop."""
         graph, moves, survey = self.graph, self.moves, self.survey
         is_way = np.array([kind(state) in PACES for state in graph.states])
         prices = np.full((len(graph.states), 2), _STRAY_ACT)
@@ -74,7 +83,7 @@ class Router:
         return moves.totals(prices[graph.labels, 0]) + prices[new, 1] * (old != new)
 
     def entrances(self, label: int) -> Array:
-        """By gate: the cost of beginning a state there. Acts are best begun at their start."""
+        """Price beginning a state at each gate. Acts are best begun at their start."""
         if self.lasts(label):
             return only(self._cycle(label)[0])
         graph, gates = self.graph, self.moves.gates
@@ -89,12 +98,13 @@ class Router:
         return in_main if np.isfinite(in_main).any() else costs
 
     def toward(self, roots: Array, wanted: Iterable[int], hurry: float = 1) -> Tree:
+        """Find the cheapest ways to `roots`, avoiding states that are not `wanted`."""
         haste = hurry * _HASTE * (self.moves.gates[self.moves.target] - self.moves.entry)
-        return self.moves.tree(
-            self.steady_costs + self.detours(wanted) + haste, roots, is_inward=True
-        )
+        costs = self.steady_costs + self.detours(wanted) + haste
+        return self.moves.tree(costs, roots, is_inward=True)
 
     def begin(self, label: int, *, is_loop: bool = False) -> None:
+        """Start the route in a state."""
         costs = self.entrances(label)
         if not np.isfinite(costs).any():
             raise WindedError(f"The state '{self.graph.states[label]}' is too brief to be played.")
@@ -114,7 +124,7 @@ class Router:
             self._go(self.entrances(label), label)
 
     def close(self) -> None:
-        """Go back to where it all began."""
+        """Go back to the first gate, to close a loop."""
         self._go(self.beginning, self.label_at(self.first_gate))
 
     def play(self, moves: Array) -> None:
@@ -127,12 +137,12 @@ class Router:
         if not self.lasts(label):
             self._play_through(label, is_last)
             return
-        moves, (is_home, prospects) = self.moves, self._cycle(label)
+        moves, (is_home, cost_to_go) = self.moves, self._cycle(label)
         gate, left, chosen = self.gate, seconds * RATE, []
         while left > 0:
             options = np.arange(moves.first[gate], moves.first[gate + 1])
             targets = moves.target[options]
-            costs = self._staying_costs[options] + prospects[targets] + self._visits[targets]
+            costs = self._staying_costs[options] + cost_to_go[targets] + self._visits[targets]
             chosen.append(move := options[np.where(is_home[targets], costs, np.inf).argmin()])
             gate = moves.target[move]
             left -= moves.gates[gate] - moves.entry[move]
@@ -149,6 +159,7 @@ class Router:
         return int(self.graph.labels[self.moves.gates[gate]])
 
     def no_way(self, label: int) -> WindedError:
+        """Make the error for a state that cannot be reached from here."""
         source, state = (self.graph.states[x] for x in (self.label_at(self.gate), label))
         return WindedError(
             f"There is no way from '{source}' to '{state}': none of their poses are alike enough,"
@@ -163,7 +174,7 @@ class Router:
         self.play(tree.way(self.gate))
 
     def _play_through(self, label: int, is_last: bool) -> None:
-        """As far as there is still a way on, if one is needed."""
+        """Play an act out, but only as far as there is still a way on, unless it `is_last`."""
         gates, spans = self.moves.gates, self.graph.stretches(label)
         frame = gates[self.gate]
         stop = min(spans[spans[:, 0] <= frame][-1, 1], frame + _LONGEST_ACT)
@@ -173,7 +184,7 @@ class Router:
         self.frames = np.r_[self.frames, np.arange(frame, gates[self.gate])]
 
     def _cycle(self, label: int) -> tuple[Array, Array]:
-        """By gate: whether the state can go on for ever from there, and at about what cost."""
+        """Mask the gates from which a state can go on for ever, and estimate each one's cost."""
         if label not in self._cycles:
             moves, is_within = self.moves, self.graph.is_within(label)
             is_home = moves.largest_cycle(is_within & self.graph.main[moves.source])
@@ -183,10 +194,9 @@ class Router:
             sources, firsts = np.unique(moves.source[own], return_index=True)
             targets, costs = moves.target[own], self._staying_costs[own]
             discounts = _FORESIGHT ** (moves.gates[targets] - moves.entry[own])
-            prospects = np.zeros(len(is_home))
+            cost_to_go = np.zeros(len(is_home))
             for _ in range(40 if len(own) else 0):
-                prospects[sources] = np.minimum.reduceat(
-                    costs + discounts * prospects[targets], firsts
-                )
-            self._cycles[label] = is_home, prospects
+                ahead = costs + discounts * cost_to_go[targets]
+                cost_to_go[sources] = np.minimum.reduceat(ahead, firsts)
+            self._cycles[label] = is_home, cost_to_go
         return self._cycles[label]

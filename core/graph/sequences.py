@@ -9,74 +9,79 @@ from ..arrays import Array
 from ..errors import WindedError
 from ..progress import Job, part
 from .model import RATE, Graph
-from .results import Generated, finished, stitched
+from .results import Generated, finish_take, stitch
 from .routing import Router
 from .states import DIE, IDLE, OTHER, PACES
-from .steering import turned
+from .steering import turn_heading
 from .survey import Survey
+from .turn_in_place import Placement
 
-_STAY, _SHORTEST_STAY = 3.0, 0.5  # seconds
-_WANDERING_STAY = (2.0, 7.0)
-_AGAIN, _LAST_RESORT = 0.05, 1e-9  # odds of the state just played, and of one that is no pastime
-_MEANDER, _MEANDER_SECONDS = 0.25, 2.0  # rad/s, and how long a bend lasts
-_LOOP_TEMPOS = (0.8, 1.25)
-_LOOP_MARGIN = 2 * RATE
+_STAY = 3.0  # seconds in each lasting state, when no total is given
+_SHORTEST_STAY = 0.5  # seconds; less does not read as the state
+_WANDERING_STAY = (2.0, 7.0)  # seconds, drawn at random so that no rhythm shows
+_AGAIN = 0.05  # the odds of the state just played, so that it seldom repeats
+_LAST_RESORT = 1e-9  # the odds of dying, or of an unnamed state: only if there is nothing else
+_MEANDER = 0.25  # rad/s at most, so that the bends stay gentle
+_MEANDER_SECONDS = 2.0  # of one bend: a few strides
+_LOOP_TEMPOS = (0.8, 1.25)  # the playback speeds by which a loop may be fitted to its seconds
+_LOOP_MARGIN = 2 * RATE  # frames of laps on each side, so that the ends blend like the middle
 
 
 def play(
     graph: Graph,
     labels: list[int],
-    position: complex,
-    heading: float,
+    start: Placement,
     *,
     rate: float,
     seconds: float | None,
     seed: int,
     is_loop: bool,
 ) -> Job[Generated]:
-    """Without `labels`, it wanders."""
+    """Play the states in turn from `start`, or wander if there are no `labels`."""
     if labels:
-        router = yield from part(_in_time(graph, labels, seconds, seed, is_loop), 0, 0.7)
+        router = yield from part(_timed_sequence(graph, labels, seconds, seed, is_loop), 0, 0.7)
     else:
         router = yield from part(_wander(graph, seconds or 0, seed, is_loop), 0, 0.7)
-    count, margin = len(router.frames), 0
-    if is_loop:
-        margin = int(np.ceil(_LOOP_MARGIN / count))
+    count = len(router.frames)
+    margin = int(np.ceil(_LOOP_MARGIN / count)) if is_loop else 0
     frames = np.r_[np.tile(router.frames, 2 * margin + 1), graph.moves.gates[router.gate]]
     first, last = margin * count, (margin + 1) * count
-    reel = stitched(graph, frames)
+    splice = stitch(graph, frames)
     yield 0.8
 
-    travel = reel.travel
+    root_motion = splice.root_motion
     bend = np.zeros(len(frames))
     if is_loop:  # so that it can be cycled with an offset
-        turn = np.angle(np.exp(1j * (travel.heading[last] - travel.heading[first])))
+        turn = np.angle(np.exp(1j * (root_motion.heading[last] - root_motion.heading[first])))
         bend = -turn * np.arange(len(frames)) / count
     elif not labels:
         bend = _meander(router, frames)
-    bend += heading - travel.heading[first] - bend[first]
-    reel = turned(reel, bend, position, first)
+    bend += start.heading - root_motion.heading[first] - bend[first]
+    splice = turn_heading(splice, bend, start.ground, first)
 
     span, length, warnings = (float(first), float(last)), router.seconds, []
     if seconds and is_loop and _LOOP_TEMPOS[0] <= length / seconds <= _LOOP_TEMPOS[1]:
         length = seconds
-    elif seconds and not is_loop and (not labels or _ends_lasting(router, labels, seconds)):
+    elif seconds and not is_loop and (not labels or _can_trim(router, labels, seconds)):
         span, length = (0.0, seconds * RATE), seconds
     elif seconds and abs(length - seconds) > 0.5:
         warnings.append(f"The nearest that the clips come to {seconds:g} s is {length:.1f} s.")
-    return finished(graph, frames, reel, span, length, rate, warnings, is_loop)
+    return finish_take(graph, frames, splice, span, length, rate, warnings, is_loop)
 
 
-def _ends_lasting(router: Router, labels: list[int], seconds: float) -> bool:
-    """Whether the end can be cut off at `seconds` without losing a state that was asked for."""
+def _can_trim(router: Router, labels: list[int], seconds: float) -> bool:
+    """Tell whether the end can be cut off at `seconds` without losing a wanted state."""
     later = router.graph.labels[router.frames[int(seconds * RATE) - 1 :]]
     return len(labels) == 1 or bool((later == labels[-1]).all())
 
 
-def _in_time(
+def _timed_sequence(
     graph: Graph, labels: list[int], seconds: float | None, seed: int, is_loop: bool
 ) -> Job[Router]:
-    """Lasting states share what time the others leave. The last goes on until it is up."""
+    """Route the states to fill `seconds`.
+
+    Lasting states share what time the others leave. The last goes on until the time is up.
+    """
     stay = _STAY
     router = yield from _sequence(graph, labels, stay, seed, is_loop)
     lasting = sum(map(router.lasts, labels))
@@ -109,7 +114,7 @@ def _sequence(
 
 
 def _enter(router: Router, label: int, is_loop: bool) -> float:
-    """Returns the seconds of the state that the way into it has played already."""
+    """Enter a state, and return the seconds of it that the way there has played already."""
     before = len(router.frames)
     router.enter(label, is_loop=is_loop)
     return float((router.graph.labels[router.frames[before:]] == label).sum() / RATE)
@@ -141,7 +146,7 @@ def _wander(graph: Graph, seconds: float, seed: int, is_loop: bool) -> Job[Route
 
 
 def _meander(router: Router, frames: Array) -> Array:
-    """Gentle bends while it travels, or a library of straight clips would make off for good."""
+    """Make gentle random bends in the heading, or straight clips would make off for good."""
     noise = signals.trend(router.random.normal(size=len(frames)), _MEANDER_SECONDS * RATE / 2)
     noise *= np.sqrt(np.sqrt(np.pi) * _MEANDER_SECONDS * RATE)
     is_travelling = Survey.of(router.graph).is_travelling[router.graph.labels[frames]]

@@ -58,62 +58,57 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|(?<=[A-Za-z]{3})2(?=[A-Za-z]{3
 
 
 def guess_state(name: str) -> str:
-    """Such as `walk back` or `idle to run`. Empty, if the name says nothing."""
-    words = _words(name)
-    phrases = (
-        list(group) for is_to, group in groupby(words, {"to", "2"}.__contains__) if not is_to
-    )
+    """Guess a state such as `walk back` or `idle to run` from a clip's name, or return ""."""
+    groups = groupby(_words(name), {"to", "2"}.__contains__)
+    phrases = (list(group) for is_to, group in groups if not is_to)
     states = [state for state, _ in groupby(filter(None, map(_state, phrases)))]
     return " to ".join(states)
 
 
 def own_state(name: str) -> str:
-    """A clip's name as a state, without its serial numbers. Empty, if nothing else is left."""
+    """Make a state of a clip's name without its serial numbers, or "" if nothing is left."""
     tokens = re.split(r"[\s_.-]+", name.rpartition("|")[2].removesuffix("(mirrored)"))
-    stems = [token for token in tokens if token.isalpha()] or [
-        token.rstrip(digits) for token in tokens
-    ]
-    words = [
-        word
-        for stem in stems
-        for word in (_words(stem) if stem.isascii() else [stem.lower()])
-        if word not in _FILLERS
-    ]
-    state = " ".join(words)
+    stems = [*filter(str.isalpha, tokens)] or [token.rstrip(digits) for token in tokens]
+    split = (_words(stem) if stem.isascii() else [stem.lower()] for stem in stems)
+    state = " ".join(word for words in split for word in words if word not in _FILLERS)
     return state if len(state) > 2 or not state.isascii() else ""
 
 
 def parts(state: str) -> list[str]:
-    """The states that a tag such as `Walk to Run` goes through."""
+    """List the states that a tag such as `Walk to Run` goes through."""
     return [part for part in " ".join(state.lower().split()).split(" to ") if part]
 
 
 def kind(state: str) -> str:
-    """A mixture of variants is named after their state, as in `walk: 50% A + 50% B`."""
+    """Strip a blend's weights from its state: `walk: 50% A + 50% B` gives `walk`."""
     return state.partition(":")[0]
 
 
 def is_act(state: str) -> bool:
-    """Whether it is done once and is over, however far it travels."""
+    """Tell whether a state is an act: done once and over, however far it travels."""
     return kind(state) in _ACTS
 
 
 def is_held(state: str) -> bool:
-    """Whether it goes nowhere, but can go on for as long as it is wanted."""
+    """Tell whether a state goes nowhere, but can go on for as long as it is wanted."""
     return kind(state).rpartition(" ")[2] in _HELD
 
 
 def is_gait(state: str) -> bool:
-    """Whether its name says that it travels."""
+    """Tell whether a state's name says that it travels."""
     return bool((_GAITS.keys() - {IDLE}) & set(kind(state).split()))
 
 
 def mirrored_state(state: str) -> str:
+    """Swap left and right in a state's name."""
     return _SIDE.sub(lambda side: "left" if side[0] == "right" else "right", state)
 
 
 def incompleteness(name: str) -> int:
-    """0 for `Jump`, more for `Jump Start`, and most for `Jump Loop`, which never touches down."""
+    """Rate how little of a whole act a clip holds, by its name.
+
+    It is 0 for `Jump`, more for `Jump Start`, and most for `Jump Loop`, which never touches down.
+    """
     return max((_FRAGMENTS.get(word, 0) for word in _words(name)), default=0)
 
 

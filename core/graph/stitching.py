@@ -1,4 +1,4 @@
-"""Playing frames in any order as one smooth take."""
+"""Playing frames in any order as one smooth take, with inertialization across the cuts."""
 
 from __future__ import annotations
 
@@ -17,58 +17,55 @@ from ..skeleton.take import Take
 
 
 @dataclass(frozen=True)
-class Reel:
-    """A take that is being cut and bent, with what it takes to plant its feet afterwards."""
+class Splice:
+    """A take that is being cut and bent, with the contacts for its later foot lock."""
 
     take: Take
-    travel: RootMotion
+    root_motion: RootMotion
     contacts: Contacts
 
     @classmethod
-    def stitched(
-        cls, take: Take, travel: RootMotion, contacts: Array, frames: Array, radii: Array
-    ) -> Reel:
-        """From the origin. Each cut in `frames` is blended over one of `radii`, in frames.
+    def stitch(
+        cls, take: Take, root_motion: RootMotion, contacts: Array, frames: Array, radii: Array
+    ) -> Splice:
+        """Play `frames` from the origin, inertializing each cut over its one of `radii` frames.
 
         The frame before a cut must have a successor in its own clip, to say where it was going.
         """
         played = take[frames]
         before = frames[:-1]
-        laid = RootMotion.stepped(travel.steps[before], travel.turns[before])
-        turned = moved(played, travel[frames], laid)
+        laid = RootMotion.stepped(root_motion.steps[before], root_motion.turns[before])
+        placed = moved(played, root_motion[frames], laid)
 
         def blended(signal: Array) -> Array:
             return inertialize_cuts(signal, cuts_in(frames), radii)
 
-        rotations = unit(blended(rotation.continuous(turned.rotations)))
+        rotations = unit(blended(rotation.continuous(placed.rotations)))
         return cls(
-            replace(played, root=blended(turned.root), rotations=rotations),
+            replace(played, root=blended(placed.root), rotations=rotations),
             RootMotion(blended(laid.ground), blended(laid.heading)),
             Contacts(contacts[frames], blended(played.soles()[..., 2].min(axis=2))),
         )
 
-    def along(self, travel: RootMotion) -> Reel:
-        return replace(self, take=moved(self.take, self.travel, travel), travel=travel)
+    def along(self, root_motion: RootMotion) -> Splice:
+        """Move the take onto other root motion."""
+        return Splice(moved(self.take, self.root_motion, root_motion), root_motion, self.contacts)
 
-    def at(self, times: Array, rate: float) -> Reel:
-        """Like `Take.at`."""
-        own_rate, travel = self.take.rate, self.travel
+    def at(self, times: Array, rate: float) -> Splice:
+        """Resample at `times` seconds, to be played at `rate`."""
+        own_rate, root_motion = self.take.rate, self.root_motion
         nearest = np.rint(times * own_rate).astype(int).clip(0, len(self.take) - 1)
-        ground, heading, clearance = (
-            signals.resample(x, own_rate, times)
-            for x in (travel.ground, travel.heading, self.contacts.clearance)
-        )
-        return Reel(
-            self.take.at(times, rate),
-            RootMotion(ground, heading),
-            Contacts(self.contacts.planted[nearest], clearance),
-        )
+        curves = root_motion.ground, root_motion.heading, self.contacts.clearance
+        ground, heading, clearance = (signals.resample(x, own_rate, times) for x in curves)
+        contacts = Contacts(self.contacts.planted[nearest], clearance)
+        return Splice(self.take.at(times, rate), RootMotion(ground, heading), contacts)
 
-    def planted(self) -> Take:
+    def foot_locked(self) -> Take:
+        """Return the take with its feet locked to the ground during their contacts."""
         steps = Footsteps.catching_up(self.take, self.contacts)
         return lock_feet(self.take, steps.lift_feet(self.contacts, self.take.rate))
 
 
 def cuts_in(frames: Array) -> Array:
-    """The places of the frames that do not follow on from the one before."""
+    """Find the indices of the frames that do not follow on from the one before."""
     return np.flatnonzero(np.diff(frames) != 1) + 1

@@ -5,7 +5,7 @@ The version also stands for `model.RATE`, and for the gates of `moves`, at which
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +19,16 @@ from ..skeleton.figure import Figure
 from ..skeleton.roles import both_sides
 from ..skeleton.take import Take
 from . import clip_files
-from .model import RATE, Graph, Variant
-from .moves import SHORTEST, gates_of, landings_of
-from .recipe import Ingredient, Recipe, checked_threshold
+from .model import RATE, Graph
+from .moves import SHORTEST, Variant, gates_of, landings_of
+from .recipe import ClipSource, Recipe, checked_threshold
 
 FORMAT, VERSION, SUFFIX = "winded-motion-graph", 1, ".wgraph"
 _HEADER = "graph.json"
 _LIMBS = both_sides("upper_arm", "forearm", "hand", "thigh", "shin", "foot")
 _NEEDED_ROLES = ("pelvis", "spine", *_LIMBS)
+_FIGURE_KEYS = ("names", "parents", "roles", "toe_length", "arm_spread")
+_CLIP_KEYS = ("name", "file", "action", "state", "trim", "mirror", "cut", "digest")
 _ARRAYS: archives.Layout = {
     "offsets": ("<f8", ("bones", 3)),
     "calibration": ("<f8", ("bones", 4)),
@@ -41,18 +43,23 @@ _ARRAYS: archives.Layout = {
 
 
 @dataclass(frozen=True, eq=False)
-class Stored:
+class StoredGraph:
+    """A graph with the recipe that it was built from."""
+
     graph: Graph
     recipe: Recipe
 
 
-def settled(graph: Graph, recipe: Recipe) -> Stored:
-    """As it will read back, so that a seed gives the same motion before and after saving."""
-    return unpack(pack(Stored(graph, recipe)), "The new graph")
+def round_trip(graph: Graph, recipe: Recipe) -> StoredGraph:
+    """Pack and unpack a new graph, so that a seed gives the same motion before and after saving."""
+    return unpack(pack(StoredGraph(graph, recipe)), "The new graph")
 
 
-def pack(stored: Stored, folder: Path | None = None) -> bytes:
-    """`folder` is where it is saved, by which clips that later move along with it are found."""
+def pack(stored: StoredGraph, folder: Path | None = None) -> bytes:
+    """Write a graph as bytes.
+
+    With the `folder` that it is saved in, clips that later move along with it can be found.
+    """
     graph, recipe = stored.graph, stored.recipe
     take, figure = graph.take, graph.take.figure
     counts = {"frames": len(take), "bones": len(figure.names), "transitions": len(graph.distances)}
@@ -60,13 +67,7 @@ def pack(stored: Stored, folder: Path | None = None) -> bytes:
         "format": FORMAT,
         "version": VERSION,
         "counts": counts,
-        "figure": {
-            "names": figure.names,
-            "parents": figure.parents,
-            "roles": figure.roles,
-            "toe_length": figure.toe_length,
-            "arm_spread": figure.arm_spread,
-        },
+        "figure": {key: getattr(figure, key) for key in _FIGURE_KEYS},
         "variants": [{"name": v.name, "start": v.start, "stop": v.stop} for v in graph.variants],
         "states": graph.states,
         "threshold": graph.threshold,
@@ -76,21 +77,12 @@ def pack(stored: Stored, folder: Path | None = None) -> bytes:
             "threshold": recipe.threshold,
         },
     }
-    arrays = {
-        "offsets": figure.offsets,
-        "calibration": figure.calibration,
-        "soles": figure.soles,
-        "root": take.root,
-        "rotations": take.rotations,
-        "contacts": graph.contacts,
-        "labels": graph.labels,
-        "transitions": graph.transitions,
-        "distances": graph.distances,
-    }
+    members = vars(graph) | vars(take) | vars(figure)
+    arrays = {key: members[key] for key in _ARRAYS}
     return archives.pack(_HEADER, header, _ARRAYS, arrays)
 
 
-def unpack(content: bytes, name: str, folder: Path | None = None) -> Stored:
+def unpack(content: bytes, name: str, folder: Path | None = None) -> StoredGraph:
     with archives.opened(content, name, "a motion graph", "build") as archive:
         header = archives.header(archive, _HEADER, FORMAT, VERSION, name)
         counts = header["counts"]
@@ -100,46 +92,28 @@ def unpack(content: bytes, name: str, folder: Path | None = None) -> Stored:
         graph = _graph(header, {key: _widened(values) for key, values in arrays.items()})
         clips = tuple(_clip(plain, folder) for plain in header["recipe"]["clips"])
         recipe = Recipe(clips, checked_threshold(header["recipe"]["threshold"]))
-    return Stored(graph, recipe)
+    return StoredGraph(graph, recipe)
 
 
-def save(stored: Stored, path: files.StrPath) -> None:
+def save(stored: StoredGraph, path: files.StrPath) -> None:
     with files.replacing(path) as scratch:
         scratch.write_bytes(pack(stored, files.expanded(path).resolve().parent))
 
 
-def load(path: files.StrPath) -> Stored:
+def load(path: files.StrPath) -> StoredGraph:
     file = files.readable(path)
     return unpack(file.read_bytes(), f"'{file.name}'", file.resolve().parent)
 
 
-def _plain_clip(clip: Ingredient, folder: Path | None) -> dict[str, Any]:
-    return {
-        "name": clip.name,
-        "file": clip.file,
-        "relative_file": clip_files.way_to(clip.file, folder) if folder else "",
-        "action": clip.action,
-        "state": clip.state,
-        "trim": clip.trim,
-        "mirror": clip.mirror,
-        "cut": clip.cut,
-        "digest": clip.digest,
-    }
+def _plain_clip(clip: ClipSource, folder: Path | None) -> dict[str, Any]:
+    relative = clip_files.relative_path(clip.file, folder) if folder else ""
+    return {key: getattr(clip, key) for key in _CLIP_KEYS} | {"relative_file": relative}
 
 
-def _clip(plain: dict[str, Any], folder: Path | None) -> Ingredient:
-    beside = folder and clip_files.found_from(folder, plain["relative_file"])
-    clip = Ingredient(
-        name=plain["name"],
-        file=beside or plain["file"],
-        action=plain["action"],
-        state=plain["state"],
-        trim=plain["trim"],
-        mirror=plain["mirror"],
-        cut=plain["cut"],
-        digest=plain["digest"],
-    )
-    return clip.checked()
+def _clip(plain: dict[str, Any], folder: Path | None) -> ClipSource:
+    beside = folder and clip_files.resolve_file(folder, plain["relative_file"])
+    clip = ClipSource(**{key: plain[key] for key in _CLIP_KEYS})
+    return replace(clip, file=beside or clip.file).checked()
 
 
 def _widened(values: Array) -> Array:
@@ -147,6 +121,7 @@ def _widened(values: Array) -> Array:
 
 
 def _graph(header: dict[str, Any], arrays: dict[str, Array]) -> Graph:
+    """Check the header and the arrays against each other, and make a graph of them."""
     frames, labels, transitions = len(arrays["root"]), arrays["labels"], arrays["transitions"]
     variants = tuple(
         Variant(str(v["name"]), int(v["start"]), int(v["stop"])) for v in header["variants"]
@@ -160,11 +135,9 @@ def _graph(header: dict[str, Any], arrays: dict[str, Array]) -> Graph:
     require(np.isin(transitions[:, 0], gates_of(variants)).all(), "a transition comes from nowhere")
     require(np.isin(transitions[:, 1], landings_of(variants)).all(), "a transition leads nowhere")
     require(0 < header["threshold"] < np.inf, "its threshold is out of range")
-    take = Take(
-        _figure(header["figure"], arrays), RATE, arrays["root"], _turns(arrays["rotations"])
-    )
+    figure, rotations = _figure(header["figure"], arrays), _checked_rotations(arrays["rotations"])
     return Graph(
-        take=take,
+        take=Take(figure, RATE, arrays["root"], rotations),
         contacts=arrays["contacts"] > 0,
         variants=variants,
         states=states,
@@ -190,7 +163,7 @@ def _figure(header: dict[str, Any], arrays: dict[str, Array]) -> Figure:
         names=names,
         parents=parents,
         offsets=arrays["offsets"],
-        calibration=_turns(arrays["calibration"]),
+        calibration=_checked_rotations(arrays["calibration"]),
         roles=roles,
         soles=arrays["soles"],
         toe_length=toe_length,
@@ -200,6 +173,6 @@ def _figure(header: dict[str, Any], arrays: dict[str, Array]) -> Figure:
     return figure
 
 
-def _turns(quaternions: Array) -> Array:
+def _checked_rotations(quaternions: Array) -> Array:
     require((abs(norm(quaternions) - 1) < 1e-3).all(), "a rotation is none")
     return quaternions

@@ -9,13 +9,13 @@ import numpy as np
 from ..arrays import Array
 from ..formats.timestamps import LONGEST_GAP
 
-LONGEST_STALL = 5.0
-"""Seconds without a poll, after which what has piled up is dropped."""
-_DRIFT = 0.002  # how much slower than ours a sender's clock may run
+LONGEST_STALL = 5.0  # seconds without a poll, after which what has piled up is stale, and dropped
+
+_DRIFT = 0.002  # the share by which a sender's clock may run slower than ours
 
 
 class Clock:
-    """A sender's: which of its packets are late, and when the others were sent by ours."""
+    """A sender's clock, which tells the late packets and maps the others' times to ours."""
 
     def __init__(self) -> None:
         self._time: float | None = None
@@ -24,7 +24,7 @@ class Clock:
         self._offset = inf  # from its clock to ours, by the quickest packet so far
 
     def accept(self, time: float | None, counter: int | None, since: float, now: float) -> bool:
-        """Whether a packet that arrived between `since` and `now` is in time."""
+        """Tell whether a packet that arrived between `since` and `now` is in time."""
         if self._is_late(time, counter, since):
             self._late_since = now if self._late_since is None else self._late_since
             if now - self._late_since <= LONGEST_GAP:
@@ -36,7 +36,10 @@ class Clock:
         return True
 
     def timed(self, stamps: Array, since: float, now: float) -> Array:
-        """Our times for those of one poll. If any is NaN, they are spread over it evenly."""
+        """Map one poll's timestamps to our clock.
+
+        Unless they are all finite and rising, they are spread evenly over the poll.
+        """
         if np.isfinite(stamps).all() and (np.diff(stamps) > 0).all():
             self._offset = min(self._offset + _DRIFT * (now - since), now - stamps[-1])
             return stamps + self._offset

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from .udp import MalformedError
 
-PORT = 26760
-RENEWAL_SECONDS = 1.0
-"""Servers forget a client that has been silent for about five."""
-SLOTS = 4
+PORT = 26760  # the protocol's usual one
+RENEWAL_SECONDS = 1.0  # servers forget a client that has been silent for about five
+SLOTS = 4  # controllers that a server can share
 
 _HEADER = struct.Struct("<4sHHII")
 _PROTOCOL = 1001
@@ -21,22 +20,27 @@ _CONNECTED = 2
 
 
 class Report(NamedTuple):
+    """One controller's reading."""
+
     slot: int
     counter: int
     time: float
-    """In seconds, on the server's clock."""
+    """The time in seconds, on the server's clock."""
     acceleration: tuple[float, float, float]
-    """In g: x is to the left, y down and z forward."""
+    """The acceleration in g: x is to the left, y down and z forward."""
 
 
 def requests(client: int) -> list[bytes]:
-    """For the data of every slot. Some servers send none until they are asked about the slots."""
+    """Make the packets that subscribe to every slot's data.
+
+    Some servers send none until they are asked about the slots, so the first packet does that.
+    """
     slots = struct.pack("<Ii", _SLOT_INFORMATION, SLOTS) + bytes(range(SLOTS))
     return [_packet(client, slots), _packet(client, struct.pack("<I8x", _DATA))]
 
 
 def decode(packet: bytes) -> Report | None:
-    """None for a sound packet that holds no controller's data."""
+    """Decode a server's packet. A valid one that holds no controller's data gives None."""
     try:
         magic, protocol, length, checksum, _ = _HEADER.unpack_from(packet)
         packet = packet[: _HEADER.size + length]

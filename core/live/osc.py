@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from .udp import MalformedError
 
-MAX_DEPTH = 8
+MAX_DEPTH = 8  # of nested bundles, so that no packet can exhaust the stack
 _BUNDLE = b"#bundle\0"
-_AT_ONCE = 1
+_AT_ONCE = 1  # the time tag that means "immediately"
 _CODES = {"i": "i", "f": "f", "d": "d", "h": "q", "t": "Q", "c": "I", "r": "I", "m": "4s"}
 _FIXED = {tag: struct.Struct(f">{code}") for tag, code in _CODES.items()}
 _CONSTANTS = {"T": True, "F": False, "N": None, "I": float("inf")}
@@ -18,13 +18,13 @@ _CONSTANTS = {"T": True, "F": False, "N": None, "I": float("inf")}
 class Message(NamedTuple):
     address: str
     arguments: tuple[Any, ...]
-    """Arrays are flattened."""
+    """The values, with arrays flattened."""
     time: float | None
-    """Its bundle's time tag in seconds, on the sender's clock."""
+    """The bundle's time tag in seconds, on the sender's clock."""
 
 
 def decode(packet: bytes) -> list[Message]:
-    """A packet is taken whole or not at all."""
+    """Decode all of a packet's messages, or raise `MalformedError` if any part is broken."""
     try:
         return _element(packet, None, 0)
     except (struct.error, ValueError) as error:

@@ -1,4 +1,4 @@
-"""From the poses of a VMC sender to takes."""
+"""Turning the poses of a VMC sender into takes."""
 
 from __future__ import annotations
 
@@ -24,19 +24,21 @@ _ROLES = (
     *("", "pelvis", "spine", "chest", "chest", "neck", "head"),
     *(f"{part}.{side}" for limb in (ARM, LEG) for side in SIDES for part in limb),
 )
-"""For each of `BONES`."""
+"""The role of each of `BONES`."""
 _NEEDED = np.array([r in (*REQUIRED, "head") or r.startswith(("hand", "foot")) for r in _ROLES])
-_USUAL_PLACES = np.array([puppet.REST.get(role, np.zeros(3)) for role in _ROLES])
-_USUAL_PLACES[BONES.index("UpperChest")] = (puppet.REST["chest"] + puppet.REST["neck"]) / 2
-_NO_LENGTH = 1e-4
-_ALIGNED = np.cos(np.radians(30))
+_USUAL_POSITIONS = np.array([puppet.REST.get(role, np.zeros(3)) for role in _ROLES])
+_USUAL_POSITIONS[BONES.index("UpperChest")] = (puppet.REST["chest"] + puppet.REST["neck"]) / 2
+_NO_LENGTH = 1e-4  # in the sender's units; a shorter offset is a zero with rounding in it
+_ALIGNED = np.cos(np.radians(30))  # a T-pose's spans lie this near their axes, on any build
 
 
 @dataclass(frozen=True, eq=False)
 class Performer:
+    """A VMC sender's skeleton, as a figure that its poses can be put on."""
+
     figure: Figure
     _sent: Array
-    """Which bones had lengths."""
+    """A mask of the bones that were sent with a length."""
     _stand_ins: Array
     """A usual person's offsets, for a sender that gives only rotations, or only some bones."""
     _scale: float
@@ -44,9 +46,10 @@ class Performer:
 
     @classmethod
     def of(cls, pose: Array, *, is_standing: bool = False) -> Performer:
-        """A pose in which the performer `is_standing` upright calibrates any sender.
+        """Fit a figure to one pose. If the performer `is_standing` upright, that calibrates it.
 
-        Most need none, as their model stands in a T-pose while no bone has a rotation.
+        Most senders need no calibration, as their model stands in a T-pose while no bone is
+        rotated.
         """
         sent = norm(pose[:, :3]) > _NO_LENGTH
         has_length = _NEEDED | sent | (not sent[2:].any())
@@ -65,21 +68,23 @@ class Performer:
         return cls(figure_of(humanoid), sent, stand_ins, scale, not (is_standing or is_neutral))
 
     def fits(self, pose: Array) -> bool:
-        """Not if the sender has begun to give other bones."""
+        """Tell whether a pose still fits, or the sender has begun to give other bones."""
         return bool(((norm(pose[:, :3]) > _NO_LENGTH) <= self._sent)[2:].all())
 
     def take(self, poses: Array) -> Take:
+        """Convert `(frames, BONES, 7)` poses to a take."""
         offsets = poses[..., :3] + self._stand_ins * (norm(poses[..., :3]) <= _NO_LENGTH)[..., None]
         heads, turns = _in_world(offsets, poses[..., 3:])
         return take_of(self.figure, Poses(BONES, self._scale * heads, turns), RATE)
 
 
 def _stand_ins(offsets: Array, sent: Array, has_length: Array) -> Array:
-    places, stand_ins = np.zeros_like(offsets), np.zeros_like(offsets)
+    """Give a usual person's offsets to the bones that were sent without any."""
+    positions, stand_ins = np.zeros_like(offsets), np.zeros_like(offsets)
     for bone, parent in list(enumerate(PARENTS))[1:]:
-        places[bone] = _USUAL_PLACES[bone] if has_length[bone] else places[parent]
-        stand_ins[bone] = 0 if sent[bone] else places[bone] - places[parent]
-    stand_ins[1] *= offsets[0, 2] < _USUAL_PLACES[1, 2] / 2  # or else the root is at the hips
+        positions[bone] = _USUAL_POSITIONS[bone] if has_length[bone] else positions[parent]
+        stand_ins[bone] = 0 if sent[bone] else positions[bone] - positions[parent]
+    stand_ins[1] *= offsets[0, 2] < _USUAL_POSITIONS[1, 2] / 2  # or else the root is at the hips
     return stand_ins
 
 
@@ -88,25 +93,25 @@ def _in_world(offsets: Array, local: Array) -> tuple[Array, Array]:
     return kinematics.world_positions(PARENTS, turns, offsets), turns
 
 
-def _span(heads: Array, start: str, end: str) -> Array:
+def _direction(heads: Array, start: str, end: str) -> Array:
     return unit(heads[..., BONES.index(end), :] - heads[..., BONES.index(start), :])
 
 
 def _stands_in_t(heads: Array) -> bool:
-    """Or with its arms lower."""
+    """Tell whether the joints stand in a T-pose, or in one with lower arms."""
     spans = [("Hips", "Head", Z), ("RightUpperLeg", "LeftUpperLeg", X)]
     spans += [("RightHand", "LeftHand", X)]
     spans += [(f"{side}Foot", f"{side}UpperLeg", Z) for side in ("Left", "Right")]
-    return all(dot(_span(heads, start, end), axis) > _ALIGNED for start, end, axis in spans)
+    return all(dot(_direction(heads, start, end), axis) > _ALIGNED for start, end, axis in spans)
 
 
 def _facing_front(heads: Array, turns: Array) -> tuple[Array, Array]:
-    facing = rotation.from_axes(Z, _span(heads[0], "RightUpperLeg", "LeftUpperLeg"))
+    facing = rotation.from_axes(Z, _direction(heads[0], "RightUpperLeg", "LeftUpperLeg"))
     return rotation.unrotate(facing, heads), rotation.relative(facing, turns)
 
 
 def _humanoid(heads: Array, turns: Array, has_length: Array) -> Humanoid:
-    """That rests so, facing -Y."""
+    """Build a humanoid with this rest pose, which faces -Y."""
     kept = np.flatnonzero(has_length[1:]) + 1
     nearest = [-1]  # for each bone, the row of the kept one that it is, or hangs from
     for bone, parent in list(enumerate(PARENTS))[1:]:

@@ -9,9 +9,9 @@ from ..sensors.placement import LIMBS, ONE_G, limb_named
 from . import dsu, osc
 from .udp import MalformedError
 
-MAX_DEVICES = 16
-_MOST_ACCELERATION = 200 * ONE_G
-_LONGEST_NAME = 64
+MAX_DEVICES = 16  # so that a sender cannot fill memory with new names
+_MOST_ACCELERATION = 200 * ONE_G  # far beyond a limb's: more is a broken packet
+_LONGEST_NAME = 64  # characters, since the panel shows it
 
 Vector = tuple[float, ...]
 
@@ -20,11 +20,12 @@ class SensorReading(NamedTuple):
     device: str
     acceleration: Vector
     time: float | None = None
-    """In seconds on the sender's clock, if it tells."""
+    """The time in seconds on the sender's clock, if the packet has one."""
     counter: int | None = None
 
 
 def usual_limb(device: str) -> int | None:
+    """Guess a device's limb from its DSU slot or its name."""
     slots = [_slot_name(slot) for slot in range(dsu.SLOTS)]
     return slots.index(device) if device in slots else limb_named(device)
 
@@ -34,13 +35,15 @@ def from_dsu(packet: bytes) -> list[SensorReading]:
         return []
     left, down, forward = report.acceleration
     acceleration = _checked((left * ONE_G, -forward * ONE_G, -down * ONE_G))
-    return [
-        SensorReading(_slot_name(report.slot), acceleration, report.time or None, report.counter)
-    ]
+    name = _slot_name(report.slot)
+    return [SensorReading(name, acceleration, report.time or None, report.counter)]
 
 
 class OscReader:
-    """ZIG SIM sends gravity apart from the rest, so each phone's latest is remembered."""
+    """A decoder of accelerations in OSC packets.
+
+    ZIG SIM sends gravity apart from the rest, so each phone's latest is remembered.
+    """
 
     def __init__(self) -> None:
         self._gravity: dict[str, Vector] = {}
@@ -49,7 +52,7 @@ class OscReader:
         readings, phones = [], []
         for address, arguments, time in osc.decode(packet):
             *parents, last = address.rstrip("/").split("/")
-            parent = _shown(parents[-1]) if parents else ""
+            parent = _printable(parents[-1]) if parents else ""
             if last == "gravity":
                 self._remember(parent, _checked(arguments[:3]))
             elif last == "accel":
@@ -57,7 +60,7 @@ class OscReader:
             elif address == "/winded/all":
                 readings += _all_limbs(arguments, time)
             elif parent == "winded":
-                readings.append(SensorReading(_shown(last), _checked(arguments), time))
+                readings.append(SensorReading(_printable(last), _checked(arguments), time))
         return readings + [self._with_gravity(reading) for reading in phones]
 
     def _remember(self, device: str, gravity: Vector) -> None:
@@ -67,13 +70,13 @@ class OscReader:
             del self._gravity[next(iter(self._gravity))]
 
     def _with_gravity(self, reading: SensorReading) -> SensorReading:
-        """Apple's values are in g, and point the other way."""
+        """Add the phone's gravity, and convert from Apple's values: in g, and of opposite sign."""
         pairs = zip(reading.acceleration, self._gravity.get(reading.device, (0, 0, 0)), strict=True)
         return reading._replace(acceleration=_checked(tuple(-ONE_G * (a + g) for a, g in pairs)))
 
 
 def _all_limbs(values: Vector, time: float | None) -> list[SensorReading]:
-    """Three NaN stand for a lost sensor, as they do in a recording."""
+    """Split twelve values among the limbs. Three NaN stand for a lost sensor, as in a recording."""
     if len(values) != 3 * len(LIMBS):
         raise MalformedError("not twelve values")
     triples = {limb: values[3 * i : 3 * i + 3] for i, limb in enumerate(LIMBS)}
@@ -95,7 +98,7 @@ def _checked(values: Vector) -> Vector:
     return values
 
 
-def _shown(name: str) -> str:
+def _printable(name: str) -> str:
     return "".join(filter(str.isprintable, name[:_LONGEST_NAME])) or "unnamed"
 
 

@@ -14,26 +14,27 @@ from dataclasses import dataclass
 from ..errors import WindedError
 
 LOOPBACK = "127.0.0.1"
-MAX_PACKET_BYTES = 16 * 1024
-MAX_SENDERS = 16
-MAX_WAITING = 256
-"""Packets of one sender."""
-_MOST_READS = 2048
-_READING_SECONDS = 0.003
-_HANDLING_SECONDS = 0.005
-_LONGEST_WAIT = 1.0
-_SYSTEM_BUFFER_BYTES = 1024**2
+MAX_PACKET_BYTES = 16 * 1024  # bounds the time that one packet takes to decode
+MAX_SENDERS = 16  # queues, to bound memory; further senders share the last
+MAX_WAITING = 256  # packets of one sender; a flood pushes its oldest out
+
+_MOST_READS = 2048  # packets in one poll, so that it ends however many come
+_READING_SECONDS = 0.003  # of one poll, so that Blender stays responsive
+_HANDLING_SECONDS = 0.005  # of one poll, likewise
+_LONGEST_WAIT = 1.0  # seconds in a queue, after which a packet is too stale to use
+_SYSTEM_BUFFER_BYTES = 1024**2  # holds what arrives between two polls
 
 Address = tuple[str, int]
+_Ip = ipaddress.IPv4Address | ipaddress.IPv6Address
 
 
 class MalformedError(Exception):
-    """A packet breaks its protocol. It is counted, and never shown to the user."""
+    """A packet that breaks its protocol. It is counted, and never shown to the user."""
 
 
 @dataclass
 class Counts:
-    """Packets. Those received include the ones that were then dropped."""
+    """Counts of packets. Those received include the ones that were then dropped."""
 
     received: int = 0
     malformed: int = 0
@@ -42,12 +43,12 @@ class Counts:
 
 
 def is_loopback(host: str) -> bool:
-    """Whether traffic with `host` stays within this computer."""
+    """Tell whether traffic with `host` stays within this computer."""
     return _numeric(host).is_loopback
 
 
 class Endpoint:
-    """Listens at `host` and `port`, or with `is_client` talks to that server and hears no other."""
+    """A socket that listens at `host` and `port`, or with `is_client` hears that server alone."""
 
     def __init__(self, host: str = LOOPBACK, port: int = 0, *, is_client: bool = False) -> None:
         address = _numeric(host)
@@ -64,7 +65,7 @@ class Endpoint:
         self.port: int = port or self._socket.getsockname()[1]
 
     def poll(self) -> Iterator[bytes]:
-        """The packets that there is time for, counting the time that the caller takes over each.
+        """Yield the packets that there is time for, counting the caller's time over each.
 
         Senders take turns, so one that floods loses only its own packets.
         """
@@ -114,8 +115,8 @@ class Endpoint:
         queue.append((arrival, packet))
 
 
-def _numeric(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
-    """Looking a name up could block for seconds."""
+def _numeric(host: str) -> _Ip:
+    """Parse a numeric address. Names are refused, since looking one up could block for seconds."""
     name = host.strip().lower()
     try:
         return ipaddress.ip_address(LOOPBACK if name in ("", "localhost") else name)
@@ -125,12 +126,9 @@ def _numeric(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
         ) from None
 
 
-def _open(
-    address: ipaddress.IPv4Address | ipaddress.IPv6Address, port: int, is_client: bool
-) -> socket.socket:
-    opened = socket.socket(
-        socket.AF_INET if address.version == 4 else socket.AF_INET6, socket.SOCK_DGRAM
-    )
+def _open(address: _Ip, port: int, is_client: bool) -> socket.socket:
+    family = socket.AF_INET if address.version == 4 else socket.AF_INET6
+    opened = socket.socket(family, socket.SOCK_DGRAM)
     try:
         opened.setblocking(False)
         with suppress(OSError):

@@ -18,8 +18,8 @@ from . import osc
 from .clock import LONGEST_STALL, Clock, Ticks
 from .udp import LOOPBACK, Endpoint, MalformedError
 
-PORT = 39539
-RATE = 30.0
+PORT = 39539  # the protocol's usual one
+RATE = 30.0  # poses a second in the result, whatever the sender's rate
 
 
 def _limb(top: str, *parts: str) -> dict[str, str]:
@@ -37,18 +37,18 @@ _PARENT_OF = {
     **_limb("Hips", "UpperLeg", "LowerLeg", "Foot", "Toes"),
 }
 BONES = tuple(_PARENT_OF)
-"""Unity's names. Fingers, eyes and jaw are ignored."""
+"""The bones, by Unity's names. Fingers, eyes and jaw are ignored."""
 PARENTS = tuple(BONES.index(parent) if parent else -1 for parent in _PARENT_OF.values())
 
 _ROOT, _BONE, _TIME = "/VMC/Ext/Root/Pos", "/VMC/Ext/Bone/Pos", "/VMC/Ext/T"
 _INDEX = {name.lower(): index for index, name in enumerate(BONES)}
-_FURTHEST = 1e4
+_FURTHEST = 1e4  # in the sender's units; a longer offset is a broken message
 _QUIET_SECONDS = 0.1  # after which no more of a pose will come
-_SILENT_SECONDS = 1.0
+_SILENT_SECONDS = 1.0  # a longer gap is a pause in sending, and is not interpolated
 
 
 class VmcReceiver:
-    """Listens at `host` and `port`. Time in which nothing is sent is left out of the motion."""
+    """A receiver of poses at `host` and `port`. Time in which nothing is sent is left out."""
 
     def __init__(self, host: str = LOOPBACK, port: int = PORT) -> None:
         self._endpoint = Endpoint(host, port)
@@ -68,33 +68,32 @@ class VmcReceiver:
         return self._polled is None or self._polled - self._heard > _SILENT_SECONDS
 
     def poll(self, now: float) -> Array:
-        """The new poses, at `RATE`. `now` is in seconds."""
+        """Return the new poses up to `now`, in seconds, at `RATE`."""
         since = now if self._polled is None else min(self._polled, now)
         self._polled = now
         for packet in self._endpoint.poll():
-            self._take(packet, since, now)
+            self._receive(packet, since, now)
         if now - self._heard > _QUIET_SECONDS:
             self._end_pose()
         if not self._whole:
             return np.empty((0, *self._pose.shape))
         stamps, poses = map(np.array, zip(*self._whole, strict=True))
         self._whole = []
-        return self._sampled(self._clock.timed(stamps, since, now), poses)
+        return self._resample(self._clock.timed(stamps, since, now), poses)
 
     def close(self) -> None:
         self._endpoint.close()
 
-    def _take(self, packet: bytes, since: float, now: float) -> None:
+    def _receive(self, packet: bytes, since: float, now: float) -> None:
         try:
-            time, bones, is_sound = _read(osc.decode(packet))
+            time, bones, is_valid = _read(osc.decode(packet))
         except MalformedError:
-            time, bones, is_sound = None, [], False
-        self.counts.malformed += not is_sound
+            time, bones, is_valid = None, [], False
+        self.counts.malformed += not is_valid
         is_news = time is not None and time != self._time
-        if now - since > LONGEST_STALL or (
-            is_news and not self._clock.accept(time, None, since, now)
-        ):
-            self.counts.late += is_sound
+        is_stale = now - since > LONGEST_STALL
+        if is_stale or (is_news and not self._clock.accept(time, None, since, now)):
+            self.counts.late += is_valid
             return
         for bone, values in bones:
             # No message ends a pose. It is whole when a bone comes again, or all have come.
@@ -114,7 +113,7 @@ class VmcReceiver:
             self._stamp = nan
         self._fresh = set()
 
-    def _sampled(self, times: Array, poses: Array) -> Array:
+    def _resample(self, times: Array, poses: Array) -> Array:
         if self._last and times[0] - self._last[0] < _SILENT_SECONDS:
             times, poses = np.r_[self._last[0], times], np.concatenate([self._last[1][None], poses])
         else:
@@ -123,16 +122,16 @@ class VmcReceiver:
         self._last = times[-1], poses[-1]
         wanted = self._ticks.until(times[-1])
         poses[..., 3:] = rotation.continuous(poses[..., 3:])
-        places = np.interp(wanted, times, np.arange(len(times)))
-        before, after = poses[places.astype(int)], poses[np.ceil(places).astype(int)]
-        between = before + (after - before) * (places % 1)[:, None, None]
+        time_map = np.interp(wanted, times, np.arange(len(times)))
+        before, after = poses[time_map.astype(int)], poses[np.ceil(time_map).astype(int)]
+        between = before + (after - before) * (time_map % 1)[:, None, None]
         between[..., 3:] = unit(between[..., 3:])
         return between
 
 
 def _read(messages: list[osc.Message]) -> tuple[float | None, list[tuple[int, list[float]]], bool]:
-    """The sender's time, the bones, and whether no message had to be ignored as malformed."""
-    time, bones, is_sound = None, [], True
+    """Return the sender's time, the bones, and whether every message was well formed."""
+    time, bones, is_valid = None, [], True
     for address, arguments, _ in messages:
         try:
             if address == _TIME:
@@ -144,8 +143,8 @@ def _read(messages: list[osc.Message]) -> tuple[float | None, list[tuple[int, li
                 if bone is not None:
                     bones.append((bone, _from_unity(*_numbers(arguments[1:], 7))))
         except MalformedError:
-            is_sound = False
-    return time, bones, is_sound
+            is_valid = False
+    return time, bones, is_valid
 
 
 def _numbers(arguments: Sequence[Any], count: int) -> Sequence[float]:
@@ -156,7 +155,7 @@ def _numbers(arguments: Sequence[Any], count: int) -> Sequence[float]:
 
 
 def _from_unity(*values: float) -> list[float]:
-    """Unity is left-handed, with Y up, and its characters face +Z."""
+    """Convert a position and rotation from Unity: left-handed, with Y up, and facing +Z."""
     x, y, z, i, j, k, w = values
     length = hypot(i, j, k, w)
     if not 0.5 < length < 2 or hypot(x, y, z) > _FURTHEST:

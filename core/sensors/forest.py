@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.random import Generator
 
 from ..arrays import Array
 from ..progress import Job
@@ -13,31 +14,34 @@ from . import features
 _ALONE = np.eye(4, dtype=bool)
 TREES = np.repeat([*_ALONE, *~_ALONE, [True] * 4], [4] * 4 + [12] * 4 + [16], axis=0)
 """The sensors that each tree asks about. It votes only while all of those are heard."""
-_EXAMPLES, _TRIES, _DEEPEST = 2500, 10, 24
+_EXAMPLES = 2500  # for each tree at most, which bounds its size and the training time
+_TRIES = 10  # random splits at each node; few keep the trees unlike each other
+_DEEPEST = 24  # levels, which bounds the time of a vote
 
 
 @dataclass(frozen=True, eq=False)
 class Forest:
-    """Arrays over all nodes, of which the first are the roots. A leaf is its own child."""
+    """The trees, as arrays over all their nodes. The roots come first. A leaf is its own child."""
 
     questions: Array
     thresholds: Array
     children: Array
     answers: Array
 
-    def votes(self, described: Array, sensors: Array, labels: int) -> Array:
-        """`(n, labels)`: the share of the trees for each."""
+    def votes(self, vectors: Array, sensors: Array, labels: int) -> Array:
+        """Count the share of the trees that vote for each label, as `(n, labels)`."""
         roots = np.flatnonzero((sensors | ~TREES).all(axis=1))
-        rows = np.arange(len(described))[:, None]
-        nodes = np.tile(roots, (len(described), 1))
+        rows = np.arange(len(vectors))[:, None]
+        nodes = np.tile(roots, (len(vectors), 1))
         for _ in range(_DEEPEST):
-            above = described[rows, self.questions[nodes]] > self.thresholds[nodes]
+            above = vectors[rows, self.questions[nodes]] > self.thresholds[nodes]
             nodes = self.children[nodes, above.view("u1")]
         cells = (rows * labels + self.answers[nodes]).ravel()
         return np.bincount(cells, minlength=rows.size * labels).reshape(-1, labels) / len(roots)
 
 
-def grow(described: Array, labels: Array, random: np.random.Generator) -> Job[Forest]:
+def grow(vectors: Array, labels: Array, random: Generator) -> Job[Forest]:
+    """Grow the trees on `(n, features)` examples and their labels."""
     pools = np.array([np.argsort(~features.within(sensors), kind="stable") for sensors in TREES])
     pool_sizes = np.array([features.within(sensors).sum() for sensors in TREES])
     trees, kinds = np.arange(len(TREES)), labels.max() + 1
@@ -58,30 +62,25 @@ def grow(described: Array, labels: Array, random: np.random.Generator) -> Job[Fo
         rows, nodes = rows[splits[nodes]], (np.cumsum(splits) - 1)[nodes[splits[nodes]]]
         trees, first = trees[splits], first + count
         tried = pools[trees, random.integers(pool_sizes[trees], size=(_TRIES, len(trees)))]
-        asked, cuts = _best_splits(described, rows, labels[rows], nodes, tried, random)
+        asked, cuts = _best_splits(vectors, rows, labels[rows], nodes, tried, random)
         questions[splits], thresholds[splits] = asked, cuts
         children[splits] = first + np.arange(2 * len(trees)).reshape(-1, 2)
-        nodes = 2 * nodes + (described[rows, asked[nodes]] > cuts[nodes])
+        nodes = 2 * nodes + (vectors[rows, asked[nodes]] > cuts[nodes])
         order = np.argsort(nodes, kind="stable")
         rows, nodes, trees = rows[order], nodes[order], np.repeat(trees, 2)
     return Forest(*map(np.concatenate, zip(*levels, strict=True)))
 
 
 def _best_splits(
-    described: Array,
-    rows: Array,
-    labels: Array,
-    nodes: Array,
-    tried: Array,
-    random: np.random.Generator,
+    vectors: Array, rows: Array, labels: Array, nodes: Array, tried: Array, random: Generator
 ) -> tuple[Array, Array]:
-    """Of the features `tried`, each cut at random, the one that leaves each node the purest."""
+    """Cut each feature that is `tried` at random, and keep the purest split for each node."""
     count, kinds = tried.shape[1], labels.max() + 1
     firsts = np.searchsorted(nodes, np.arange(count))
-    cells, places = 2 * nodes * kinds + labels, rows * described.shape[1]
+    cells, offsets = 2 * nodes * kinds + labels, rows * vectors.shape[1]
     cuts, purities = [], []
     for asked in tried:
-        values = described.take(places + asked[nodes])
+        values = vectors.take(offsets + asked[nodes])
         low, high = np.minimum.reduceat(values, firsts), np.maximum.reduceat(values, firsts)
         cuts.append(low + (high - low) * (0.05 + 0.9 * random.random(count, "f4")))
         tally = np.bincount(cells + kinds * (values > cuts[-1][nodes]), minlength=2 * count * kinds)

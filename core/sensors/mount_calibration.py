@@ -1,7 +1,7 @@
-"""Taking out how each sensor was strapped on.
+"""Mount calibration: finding how each sensor was strapped on, from gravity alone.
 
-Gravity alone shows it. With a limb hanging, it points along the limb. With the limb raised to the
-front by any fair angle, it leans towards the limb's front, which settles the turn about the limb.
+With a limb hanging, gravity points along the limb. With the limb raised to the front by any fair
+angle, it leans towards the limb's front, which settles the turn about the limb.
 """
 
 from __future__ import annotations
@@ -20,15 +20,19 @@ INSTRUCTIONS = (
     "Hold both arms straight ahead, palms in, for a second.",
     "Hold each leg straight, half a step off the ground ahead of you, for a second.",
 )
-_HOLD_SECONDS = 0.6
+_HOLD_SECONDS = 0.6  # a pose that is held for less was only passed through
 _MOST_TREMBLE = 0.9  # m/s², which someone balancing on one leg stays under
-_LEAST_RAISE, _MOST_RAISE = np.radians([25, 135])
-_MOST_GAIN = 1.5
+_LEAST_RAISE = np.radians(25)  # nearer to hanging, gravity tells too little of the limb's front
+_MOST_RAISE = np.radians(135)  # and likewise nearer to straight up
+_MOST_GAIN = 1.5  # a sensor that is further off at rest has the wrong unit, or no gravity
 
 
 @dataclass(frozen=True)
-class Strapping:
-    """Turns readings into the limbs' frames: when standing, X is left, Y back and Z up."""
+class MountCalibration:
+    """The rotation and gain that turn each sensor's readings into its limb's frame.
+
+    When standing, X is left, Y back and Z up.
+    """
 
     rotations: Array = field(default_factory=lambda: rotation.identity(len(LIMBS)))
     gains: Array = field(default_factory=lambda: np.ones(len(LIMBS)))
@@ -38,8 +42,8 @@ class Strapping:
         return rotation.rotate(self.rotations, recording) * self.gains[:, None]
 
 
-def calibrate(recording: Array, rate: float) -> Strapping:
-    """From a recording of someone who follows `INSTRUCTIONS`, or only the first of them."""
+def calibrate(recording: Array, rate: float) -> MountCalibration:
+    """Calibrate from a recording of someone who follows `INSTRUCTIONS`, or only the first."""
     if len(recording) < 2 * _HOLD_SECONDS * rate:
         raise WindedError("The calibration is too short; stand still for two seconds.")
     rotations, gains = rotation.identity(len(LIMBS)), np.ones(len(LIMBS))
@@ -65,11 +69,11 @@ def calibrate(recording: Array, rate: float) -> Strapping:
             f"Only the tilt is known for the {listing(unraised)}; calibrate again, and hold each"
             " limb straight and still in front of you."
         )
-    return Strapping(rotations, gains, tuple(warnings))
+    return MountCalibration(rotations, gains, tuple(warnings))
 
 
 def _poses(signal: Array, rate: float, limb: str) -> tuple[Array, Array | None]:
-    """Gravity as the sensor feels it in the first pose held, and in the raised one."""
+    """Find gravity as the sensor feels it in the first pose held, and in the raised one if any."""
     count = max(round(_HOLD_SECONDS * rate), 2)
     windows = np.lib.stride_tricks.sliding_window_view(signal, count, axis=0)
     held = windows.mean(axis=-1)[norm(windows.std(axis=-1)) < _MOST_TREMBLE]

@@ -9,19 +9,21 @@ import numpy as np
 from ..arrays import Array
 from .recordings import RATE, bridged
 
-_SPAN, _PAUSE = 7, 6
-"""In samples: what the RMS is taken over, and how long it must stay low to make a pause."""
-_QUIET, _QUIET_SHARE, _FADING = 0.25, 0.07, float(np.exp(-1 / RATE))
-"""Rest is under so many m/s², or under this share of the last second or so's peak."""
-_ONSET = 0.05
-"""In m/s: the RMS above rest must accumulate to this, so that a twitch begins no move."""
-_NOISE_MARGIN, _LOUDEST_REST, _NOISE_RISE = 1.6, 0.45, 0.005 / RATE
-"""Rest is raised above the noise of coarse sensors, which is the least RMS of late."""
-_CHANGE_REACH, _ZERO_CROSSING_REACH = 20, 2
+_SPAN = 7  # samples that the RMS is taken over; more would report each change later
+_PAUSE = 6  # samples for which it must stay low, since a limb also stops as it turns back
+_QUIET = 0.25  # m/s²; under this is always rest
+_QUIET_SHARE = 0.07  # of the recent peak is rest too, since a hard move leaves a tremor
+_FADING = float(np.exp(-1 / RATE))  # for each sample, so that a peak counts for about a second
+_ONSET = 0.05  # m/s that the RMS above rest must add up to, so that a twitch begins no move
+_NOISE_MARGIN = 1.6  # rest is raised so far above a coarse sensor's noise: the least RMS of late
+_LOUDEST_REST = 0.45  # m/s²; but no further, or a long gentle move would pass for noise
+_NOISE_RISE = 0.005 / RATE  # m/s² for each sample: slow enough not to follow a move
+_CHANGE_REACH = 20  # samples searched for a cut, since windows locate it only roughly
+_ZERO_CROSSING_REACH = 2  # samples by which a cut is then moved to where a limb turns back
 
 
 class PauseFinder:
-    """Takes one sample at a time. It reports a change a little late, with where it really was."""
+    """An online detector of motion and rest. It reports a change late, but with its true index."""
 
     def __init__(self) -> None:
         self.moving = False
@@ -30,7 +32,7 @@ class PauseFinder:
         self._peak = self._noise = self._accumulated = 0.0
 
     def push(self, sample: Array) -> int | None:
-        """The index at which `moving` changed, if it just has."""
+        """Take one sample, and return the index at which `moving` changed, if it just has."""
         self._recent.append(sample)
         self._count += 1
         level = _activity(np.array(self._recent))
@@ -52,18 +54,17 @@ class PauseFinder:
 
 
 def motion_spans(samples: Array) -> Array:
-    """`(n, 2)`: where each stretch of motion starts and stops."""
+    """Find where each stretch of motion starts and stops, as `(n, 2)`."""
     finder = PauseFinder()
     changes = [change for sample in samples if (change := finder.push(sample)) is not None]
     return np.array(changes + [len(samples)] * finder.moving, int).reshape(-1, 2)
 
 
 def change_near(samples: Array, index: int) -> int:
-    """The cut near `index` that leaves the signal most even in level and strength on each side."""
+    """Find the change point near `index` that leaves each side most even in level and strength."""
     axes = np.nan_to_num(bridged(samples)).reshape(len(samples), -1)
-    cuts = np.arange(
-        max(index - _CHANGE_REACH, _SPAN), min(index + _CHANGE_REACH, len(axes) - _SPAN)
-    )
+    first = max(index - _CHANGE_REACH, _SPAN)
+    cuts = np.arange(first, min(index + _CHANGE_REACH, len(axes) - _SPAN))
     unevenness = [_unevenness(axes[:cut]) + _unevenness(axes[cut:]) for cut in cuts]
     return _zero_crossing_near(axes, int(cuts[np.argmin(unevenness)]) if len(cuts) else index)
 
@@ -73,7 +74,7 @@ def _unevenness(axes: Array) -> float:
 
 
 def _zero_crossing_near(axes: Array, index: int) -> int:
-    """Where the busiest axis's velocity changes sign, as a limb turns back, if that is close."""
+    """Move `index` to where the busiest axis's velocity changes sign, if that is close."""
     busiest = axes[:, axes.var(axis=0).argmax()]
     velocity = np.cumsum(busiest - busiest.mean())
     crossings = np.flatnonzero(np.diff(velocity > velocity.mean())) + 1
@@ -82,7 +83,7 @@ def _zero_crossing_near(axes: Array, index: int) -> int:
 
 
 def _activity(recent: Array) -> float:
-    """The smoothed signal's RMS about its mean, over the sensors that are heard."""
+    """Measure the smoothed signal's RMS about its mean, over the sensors that are heard."""
     if len(recent) < 4:
         return 0.0
     smooth = (recent[:-2] + 2 * recent[1:-1] + recent[2:]) / 4

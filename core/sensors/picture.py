@@ -9,26 +9,22 @@ from ..plot.drawing import Drawing, Pen
 from ..plot.style import BLUE, INK, MUTED, PAPER, RED, RULE
 from .recognizer import MoveClassifier
 
-_CELL, _MARGIN, _TOP, _SIZE, _WIDEST = 40, 28, 118, 13, 220
+_CELL, _MARGIN, _TOP, _SIZE, _WIDEST = 40, 28, 118, 13, 220  # pixels
+_KEY = "Rows: the move made. Columns: what it was taken for, in %."
 _HELD_OUT = "Each take was left out of the training that it was scored by."
 _SEEN = "It was trained on these takes: for a fair score, give two of each move."
 
 
 def draw(recognizer: MoveClassifier) -> Drawing:
     labels, counts = recognizer.labels, recognizer.confusion
-    names = [
-        lettering.shortened(f"{label}  {n}", _SIZE, _WIDEST) for n, label in enumerate(labels, 1)
-    ]
+    names = [lettering.shortened(f"{x}  {n}", _SIZE, _WIDEST) for n, x in enumerate(labels, 1)]
     left = _MARGIN + max(lettering.width(name, _SIZE) for name in names) + 12
     rows, columns = counts.shape
     drawing = Drawing(max(left + columns * _CELL + _MARGIN, 520), _TOP + rows * _CELL + _MARGIN)
     right = np.trace(counts) / max(counts.sum(), 1)
-    drawing.text(
-        f"{right:.0%} of {counts.sum():,.0f} takes recognised", _MARGIN, 42, 19, is_bold=True
-    )
-    drawing.text(
-        "Rows: the move made. Columns: what it was taken for, in %.", _MARGIN, 64, 12, MUTED
-    )
+    headline = f"{right:.0%} of {counts.sum():,.0f} takes recognised"
+    drawing.text(headline, _MARGIN, 42, 19, is_bold=True)
+    drawing.text(_KEY, _MARGIN, 64, 12, MUTED)
     drawing.text(_HELD_OUT if recognizer.cross_validated else _SEEN, _MARGIN, 81, 12, MUTED)
     for column in range(columns):
         title = str(column + 1) if column < rows else "?"

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 LIMBS = ("left_arm", "right_arm", "left_leg", "right_leg")
-ONE_G = 9.80665
+ONE_G = 9.80665  # m/s²: standard gravity, which is the unit g
 
 _ARM = "forearm|arm|wrist|hand|elbow"
 _LEG = "leg|ankle|foot|shin|shank|calf|knee|thigh"
@@ -16,17 +16,18 @@ _PART_OF_INITIAL = {"a": "arm", "w": "arm", "h": "arm", "l": "leg", "f": "leg"}
 
 
 def spoken(limb: int) -> str:
+    """Name a limb for a message, as in `left arm`."""
     return LIMBS[limb].replace("_", " ")
 
 
 def words_in(name: str) -> list[str]:
-    """`LeftWrist_accX2` has left, wrist, acc, x and 2."""
+    """Split a name into words: `LeftWrist_accX2` has left, wrist, acc, x and 2."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
     return re.findall(r"[^\W\d_]+|\d+", spaced.lower())
 
 
 def limb_named(name: str) -> int | None:
-    """None if the name tells no limb, or more than one."""
+    """Find the index of the limb that a name means, or None if it tells none or several."""
     sides, parts = set(), set()
     words = words_in(name)
     for word in words:
@@ -45,7 +46,11 @@ def limb_named(name: str) -> int | None:
 
 
 def limbs_named(names: Sequence[str]) -> list[int | None]:
-    """Words that all the names share may tell the move, as in `kick_left_wrist_right`."""
+    """Find the limb of each of several names.
+
+    Words that they all share may tell the move, as in `kick_left_wrist_right`, and are then
+    dropped.
+    """
     limbs = [limb_named(name) for name in names]
     if None not in limbs:
         return limbs

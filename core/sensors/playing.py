@@ -15,8 +15,8 @@ from ..graph.routing import Router
 from ..graph.states import IDLE
 
 _PREFERENCE = 12.0  # the cost of an act's least likely variant, on the scale of `routing`
-_ASTIR = 0.15  # m/s
-_TEMPOS = (0.85, 1.25)
+_ASTIR = 0.15  # m/s of the fastest joint; sensors take anything slower for rest
+_TEMPOS = (0.85, 1.25)  # the playback speeds within which an act keeps its weight
 
 
 @dataclass(frozen=True)
@@ -29,20 +29,20 @@ class StateRequest:
 
 
 class Player:
-    """Builds up `frames`, each with a tempo, and with the cue that it plays for."""
+    """A route through a graph, as `frames` that each have a tempo and the request they play for."""
 
     def __init__(self, graph: Graph, hurry: float = 1) -> None:
-        """With more `hurry`, it takes shorter ways between states, and less smooth ones."""
+        """Begin at rest. More `hurry` takes shorter ways between states, and less smooth ones."""
         self.graph, self._router, self._hurry = graph, Router(graph, seed=0), hurry
         self.can_leave = [
             bool(np.isfinite(self._router.entrances(label))[graph.main].any())
             for label in range(len(graph.states))
         ]
-        """By state: whether there is a way to it from all others, and a way on."""
+        """Whether each state can be reached from all others, and left again."""
         self.rest = StateRequest(self._resting_state())
-        self.cue = self.rest
+        self.request = self.rest
         self.tempos = np.zeros(0)
-        self.cues: list[StateRequest] = []
+        self.requests: list[StateRequest] = []
 
     @property
     def frames(self) -> Array:
@@ -52,99 +52,101 @@ class Player:
     def seconds(self) -> float:
         return float((1 / self.tempos).sum() / RATE)
 
-    def lasts(self, cue: StateRequest) -> bool:
-        return self._router.lasts(cue.label)
+    def lasts(self, request: StateRequest) -> bool:
+        return self._router.lasts(request.label)
 
-    def play(self, cue: StateRequest, start: float = 0, lasting: float | None = None) -> int | None:
-        """Go on as before, so as to reach `cue` at `start` seconds or as soon after as can be.
+    def play(
+        self, request: StateRequest, start: float = 0, lasting: float | None = None
+    ) -> int | None:
+        """Go on as before, so as to reach `request` at `start` seconds or as soon after as can be.
 
-        An act then plays through, in about `lasting` seconds. Returns the place in `frames` at
-        which the state begins, or nothing if there is no way to it.
+        An act then plays through, in about `lasting` seconds. Returns the index in `frames` at
+        which the state begins, or None if there is no way to it.
         """
         router = self._router
         if router.gate < 0:
-            self.cue = cue if start <= 0 and self.lasts(cue) else self.rest
-            router.begin(self.cue.label)
-        way = self._way_to(cue)
+            self.request = request if start <= 0 and self.lasts(request) else self.rest
+            router.begin(self.request.label)
+        way = self._way_to(request)
         if not np.isfinite(way.costs[router.gate]):
             return None
-        leads = way.totals(router.moves.totals(self.graph.labels != cue.label)) / RATE
+        leads = way.totals(router.moves.totals(self.graph.labels != request.label)) / RATE
         self._wait(start, leads)
-        before, self.cue = len(self.frames), cue
+        before, self.request = len(self.frames), request
         router.play(way.way(router.gate))
-        if not self.lasts(cue):
-            router.stay(cue.label, 0)
+        if not self.lasts(request):
+            router.stay(request.label, 0)
         coming = np.r_[self.frames[before:], router.moves.gates[router.gate]]
-        is_own = self.graph.labels[coming] == cue.label
+        is_own = self.graph.labels[coming] == request.label
         # A way from an act to itself begins with the end of the last one.
         first = before + int(np.flatnonzero(np.diff(is_own, prepend=False) & is_own).max(initial=0))
         self._note()
-        if lasting and not self.lasts(cue):
+        if lasting and not self.lasts(request):
             self.tempos[first:] = _tempo(self.graph, self.frames[first:], lasting)
         return first
 
     def go_on(self, seconds: float) -> None:
-        """For that long or just over: in the same state, or after an act, at rest."""
-        if self._router.gate < 0 or not self.lasts(self.cue):
+        """Play on for `seconds` or just over: in the same state, or at rest after an act."""
+        if self._router.gate < 0 or not self.lasts(self.request):
             if self.play(self.rest) is None:
                 raise self._router.no_way(self.rest.label)
         else:
-            self._router.stay(self.cue.label, seconds)
+            self._router.stay(self.request.label, seconds)
             self._note()
 
-    def take_back(self, place: int) -> None:
-        """Drop what was to play after `place`, from the first chance there is to branch."""
+    def take_back(self, first: int) -> None:
+        """Drop what was to play after the index `first`, from the first chance to branch."""
         frames, gates = self.frames, self.graph.moves.gates
-        for at in range(max(place, HOLD), len(frames)):
-            cue = self.cues[at]
+        for at in range(max(first, HOLD), len(frames)):
+            request = self.requests[at]
             is_settled = (np.diff(frames[at - HOLD : at + 1]) == 1).all()
-            if is_settled and self.lasts(cue) and frames[at] in gates:
+            if is_settled and self.lasts(request) and frames[at] in gates:
                 self._router.gate = int(np.searchsorted(gates, frames[at]))
                 self._keep(slice(at))
-                self.cue = cue
+                self.request = request
                 return
 
     def forget(self, count: int) -> None:
-        """The first frames, which have been played."""
+        """Drop the first `count` frames, which have been played."""
         self._keep(slice(count, None))
 
     def _wait(self, until: float, leads: Array) -> None:
-        """`leads` is by gate: the seconds from there to what is waited for."""
+        """Play on until it is time to leave. `leads` has each gate's seconds to the goal."""
         router = self._router
         while (spare := until - self.seconds - leads[router.gate]) > 0:
-            gate, count, cue = router.gate, len(self.frames), self.cue
+            gate, count, request = router.gate, len(self.frames), self.request
             self.go_on(spare / 3)
             if self.seconds + leads[router.gate] - until > spare:  # leaving then was nearer
-                router.gate, self.cue = gate, cue
+                router.gate, self.request = gate, request
                 self._keep(slice(count))
                 return
 
     def _keep(self, kept: slice) -> None:
         self._router.frames = self.frames[kept]
-        self.tempos, self.cues = self.tempos[kept], self.cues[kept]
+        self.tempos, self.requests = self.tempos[kept], self.requests[kept]
 
     def _note(self) -> None:
+        """Give the frames that were just added their tempo and request."""
         added = len(self.frames) - len(self.tempos)
         self.tempos = np.r_[self.tempos, np.ones(added)]
-        self.cues += [self.cue] * added
+        self.requests += [self.request] * added
 
-    def _way_to(self, cue: StateRequest) -> Tree:
+    def _way_to(self, request: StateRequest) -> Tree:
         router, graph = self._router, self.graph
-        roots = router.entrances(cue.label)
-        if not self.lasts(cue):
+        roots = router.entrances(request.label)
+        if not self.lasts(request):
+            names = (variant.name for variant in graph.variants)
             weights = np.array(
-                [cue.arms.get(v.name, 0) + cue.legs.get(v.name, 0) for v in graph.variants], float
+                [request.arms.get(x, 0) + request.legs.get(x, 0) for x in names], float
             )
             shares = weights / (weights.max() or 1)
             roots = roots + _PREFERENCE * (1 - shares[graph.owners[graph.moves.gates]])
-        return router.toward(roots, (self.cue.label, cue.label), self._hurry)
+        return router.toward(roots, (self.request.label, request.label), self._hurry)
 
     def _resting_state(self) -> int:
-        """Idle, or else the slowest that can go on."""
-        states, pace = self.graph.states, self._router.survey.pace
-        options = [
-            n for n, is_open in enumerate(self.can_leave) if is_open and self.lasts(StateRequest(n))
-        ]
+        """Choose the idle, or else the slowest state that can go on."""
+        router, states, pace = self._router, self.graph.states, self._router.survey.pace
+        options = [n for n, is_open in enumerate(self.can_leave) if is_open and router.lasts(n)]
         if not options:
             raise WindedError(
                 "No state of the graph can go on between the moves; add a clip that stands idle."
@@ -153,7 +155,7 @@ class Player:
 
 
 def _tempo(graph: Graph, frames: Array, seconds: float) -> float:
-    """At which an act moves for about `seconds`. Sensors do not notice its still ends."""
+    """Find the tempo at which an act moves for about `seconds`, not counting its still ends."""
     if len(frames) < 2 or not graph.contacts[frames].any(axis=(1, 2)).all():
         return 1.0  # a flight must keep gravity's time
     take = graph.take[frames]

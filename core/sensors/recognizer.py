@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Array
 from ..errors import WindedError
 from . import features
-from .experts import Experts, WindowEvidence
+from .ensemble import Ensemble, WindowEvidence
 from .recordings import checked_rate, prepared
 
 UNKNOWN = "unknown"
@@ -19,18 +19,20 @@ _ARMS = np.array([True, True, False, False])
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MoveClassifier:
+    """A trained recognizer of moves."""
+
     labels: tuple[str, ...]
     rate: float
-    """Of the recordings that it was trained on, which others are taken to share."""
+    """The sample rate of the training recordings, which others are taken to share."""
     confusion: Array
     """Counts of takes: a row for each label, and a column for each label and then "unknown"."""
     cross_validated: bool
     """Whether the takes in `confusion` were held out. That takes two or more of every move."""
-    experts: Experts
+    ensemble: Ensemble
     still: Array
-    """For each label, whether it is a posture, held with next to no motion."""
+    """Whether each label is a posture, held with next to no motion."""
     patience: Array
-    """For each label, how many seconds it may pause for and still be one move."""
+    """The seconds that each label may pause for and still be one move."""
     variants: tuple[str, ...]
     variant_labels: Array
     variant_features: Array
@@ -39,30 +41,30 @@ class MoveClassifier:
         return f"<Recognizer of {', '.join(map(str, self.labels))}>"
 
     def classify(self, recording: ArrayLike, rate: float | None = None) -> str:
-        """The label of one whole move, or "unknown" if it is like none that was shown."""
-        evidence, odds = self._judged(recording, rate)
+        """Name one whole move, or return "unknown" if it is like none that was shown."""
+        evidence, odds = self._judge(recording, rate)
         best = evidence.likeliest(odds)
         return UNKNOWN if best is None else self.labels[best]
 
     def probabilities(self, recording: ArrayLike, rate: float | None = None) -> dict[str, float]:
-        """How likely each label is, given that the move is one of them."""
-        return dict(zip(self.labels, self._judged(recording, rate)[1].tolist(), strict=True))
+        """Give each label's probability, assuming that the move is one of them."""
+        return dict(zip(self.labels, self._judge(recording, rate)[1].tolist(), strict=True))
 
-    def _judged(self, recording: ArrayLike, rate: float | None) -> tuple[WindowEvidence, Array]:
+    def _judge(self, recording: ArrayLike, rate: float | None) -> tuple[WindowEvidence, Array]:
         samples = prepared(recording, self.rate if rate is None else checked_rate(rate))
-        evidence = self.experts.weigh(samples)
+        evidence = self.ensemble.weigh(samples)
         if evidence is None:
             raise WindedError(
                 "The recording has no steady signal from any sensor that the recognizer was"
                 " trained on; check the sensors, and record it again."
             )
-        return evidence, evidence.odds(self.experts.weigh_whole(samples))
+        return evidence, evidence.odds(self.ensemble.weigh_whole(samples))
 
 
 def variant_weights(
     recognizer: MoveClassifier, label: int, evidence: WindowEvidence
 ) -> list[dict[str, float]]:
-    """For the arms and for the legs: the nearer a variant is to what was done, the heavier."""
+    """Weigh a label's variants by their likeness to the move, for the arms and for the legs."""
     own = np.flatnonzero(recognizer.variant_labels == label)
     squares = (recognizer.variant_features[own] - evidence.mean_features()) ** 2
     known = np.isfinite(squares).all(axis=0)

@@ -12,12 +12,16 @@ from ..arrays import Array, norm
 from ..body.model import GRAVITY
 from ..errors import WindedError
 
-RATE = 25.0
-WINDOW, HOP, LONGEST = 32, 5, 500
-"""In samples: what is judged at a time, how often, and the most that is judged as a whole."""
-SLOWEST_RATE, FASTEST_RATE = 5.0, 2000.0
-_STRONGEST, _WEAKEST = 6 * GRAVITY, 1e-6
-_SPIKE = 4 * GRAVITY
+RATE = 25.0  # Hz; half of it is above the highest band of `features`
+WINDOW = 32  # samples that are judged at a time: about a stride
+HOP = 5  # samples between windows, which sets how often a stream can decide
+LONGEST = 500  # samples that are judged as a whole at most, to bound time and memory
+SLOWEST_RATE = 5.0  # Hz; slower sampling misses a move
+FASTEST_RATE = 2000.0  # Hz; a faster rate is likely a mistake of units
+
+_STRONGEST = 6 * GRAVITY  # clipped here, so that sensors of different ranges read alike
+_WEAKEST = 1e-6  # m/s²; a working sensor feels gravity, so less is a dead one
+_SPIKE = 4 * GRAVITY  # no limb gains and loses so much within one sample
 
 
 def checked_rate(rate: object) -> float:
@@ -30,7 +34,10 @@ def checked_rate(rate: object) -> float:
 
 
 def checked(recording: ArrayLike, rate: float, name: str = "The recording") -> Array:
-    """A copy in which a sensor's sample is whole or all NaN. A dead sensor's zeros are NaN too."""
+    """Check a recording's shape, and copy it with each sensor's sample whole or all NaN.
+
+    A dead sensor's zeros become NaN too.
+    """
     try:
         samples = np.array(recording, float)
     except (TypeError, ValueError):
@@ -47,7 +54,7 @@ def checked(recording: ArrayLike, rate: float, name: str = "The recording") -> A
 
 
 def prepared(recording: ArrayLike, rate: float, name: str = "The recording") -> Array:
-    """A whole recording at `RATE`, which must hold a signal in m/s² with gravity."""
+    """Check that a recording holds a signal in m/s² with gravity, and resample it to `RATE`."""
     samples = checked(recording, rate, name)
     sizes = norm(samples)
     if len(samples) < 2 or np.isnan(sizes).all():
@@ -62,7 +69,7 @@ def prepared(recording: ArrayLike, rate: float, name: str = "The recording") -> 
 
 
 class Resampler:
-    """Takes out spikes and changes the rate to `RATE`, alike however the samples are split up."""
+    """An online despiker and resampler to `RATE`, alike however the samples are split up."""
 
     def __init__(self, rate: float) -> None:
         self._step = rate / RATE
@@ -83,8 +90,8 @@ class Resampler:
         count = int(np.floor((self._dropped + last) / self._step + 1e-9)) + 1
         if count <= self._made:
             return self._held[:0]
-        places = np.arange(self._made, count)[:, None] * self._step + self._taps - self._dropped
-        samples = _interpolated(_without_spikes(self._held), places).mean(axis=1)
+        time_map = np.arange(self._made, count)[:, None] * self._step + self._taps - self._dropped
+        samples = _interpolated(_without_spikes(self._held), time_map).mean(axis=1)
         spent = max(int(count * self._step) - self._dropped - self._reach, 0)
         spent = min(spent, len(self._held))
         self._held, self._dropped, self._made = self._held[spent:], self._dropped + spent, count
@@ -92,12 +99,12 @@ class Resampler:
 
 
 def heard(samples: Array) -> Array:
-    """Which sensors of `(..., samples, 4, 3)` have a signal for most of the time."""
+    """Mask the sensors of `(..., samples, 4, 3)` that have a signal for most of the time."""
     return np.isfinite(samples[..., 0]).mean(axis=-2) > 0.6
 
 
 def bridged(samples: Array) -> Array:
-    """With straight lines across each sensor's gaps. A sensor that is never heard stays NaN."""
+    """Fill each sensor's gaps with straight lines. A sensor that is never heard stays NaN."""
     known = np.isfinite(samples[..., 0])
     samples = samples.copy()
     for sensor in np.flatnonzero(known.any(axis=0) & ~known.all(axis=0)):
@@ -107,22 +114,22 @@ def bridged(samples: Array) -> Array:
 
 
 def windows_of(samples: Array, most: int = 200) -> Array:
-    """`(n, WINDOW, 4, 3)`, evenly spread. Too short a stretch is held at both its ends."""
+    """Cut `(n, WINDOW, 4, 3)` evenly spread windows. Too short a stretch is held at both ends."""
     room = len(samples) - WINDOW
     starts = np.linspace(0, room, min(room // HOP + 1, most)) if room >= HOP else [room / 2]
-    places = np.add.outer(np.rint(starts).astype(int), np.arange(WINDOW))
-    return samples[np.clip(places, 0, len(samples) - 1)]
+    indices = np.add.outer(np.rint(starts).astype(int), np.arange(WINDOW))
+    return samples[np.clip(indices, 0, len(samples) - 1)]
 
 
-def _interpolated(samples: Array, places: Array) -> Array:
-    places = np.clip(places, 0, len(samples) - 1)
-    before, after = np.floor(places).astype(int), np.ceil(places).astype(int)
-    share = (places - before)[..., None, None]
+def _interpolated(samples: Array, time_map: Array) -> Array:
+    time_map = np.clip(time_map, 0, len(samples) - 1)
+    before, after = np.floor(time_map).astype(int), np.ceil(time_map).astype(int)
+    share = (time_map - before)[..., None, None]
     return samples[before] * (1 - share) + samples[after] * share
 
 
 def _without_spikes(samples: Array) -> Array:
-    """A lone sample far from both its neighbours is replaced by their mean."""
+    """Replace each lone sample that is far from both its neighbours by their mean."""
     before, middle, after = samples[:-2], samples[1:-1], samples[2:]
     nearest = np.minimum(norm(middle - before), norm(middle - after))
     is_spike = nearest > np.maximum(_SPIKE, 3 * norm(after - before))

@@ -6,6 +6,10 @@ The version also stands for all that gives the numbers their meaning: the rate a
 
 from __future__ import annotations
 
+from dataclasses import fields
+from operator import attrgetter
+from typing import Any
+
 import numpy as np
 
 from .. import files, limits
@@ -14,10 +18,9 @@ from ..formats import archives
 from ..formats.archives import require
 from . import features
 from .discriminant import BLENDED, BLENDS, SUBSETS, Discriminant
-from .experts import Experts
-from .fitting import PROTOTYPES
+from .ensemble import PROTOTYPES, Ensemble
 from .forest import TREES, Forest
-from .fused import CUES, STATES, FusedModel
+from .fused_hmm import CUES, STATES, FusedModel
 from .recognizer import MoveClassifier
 from .recordings import FASTEST_RATE, SLOWEST_RATE
 
@@ -30,12 +33,15 @@ _DISCRIMINANT: archives.Layout = {
     "weights": ("<f4", (len(SUBSETS), features.COUNT + BLENDS, "labels")),
     "offsets": ("<f4", (len(SUBSETS), "labels")),
 }
-_ARRAYS: archives.Layout = {
+# The stored keys. Each is also the path of an attribute: of the recognizer, or of its ensemble.
+_OWN: archives.Layout = {
     "confusion": ("<i4", ("labels", "answers")),
     "still": ("u1", ("labels",)),
     "patience": ("<f8", ("labels",)),
     "variant_labels": ("<i4", ("variants",)),
     "variant_features": ("<f4", ("variants", features.COUNT)),
+}
+_ENSEMBLE: archives.Layout = {
     "sensors": ("u1", (4,)),
     "centre": ("<f4", (features.COUNT,)),
     "scale": ("<f4", (features.COUNT,)),
@@ -55,8 +61,11 @@ _ARRAYS: archives.Layout = {
 }
 
 
+_ARRAYS = {**_OWN, **_ENSEMBLE}
+_MODELS = {"fused": FusedModel, "forest": Forest, "linear": Discriminant, "whole": Discriminant}
+
+
 def pack(recognizer: MoveClassifier) -> bytes:
-    experts, fused, forest = recognizer.experts, recognizer.experts.fused, recognizer.experts.forest
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -64,31 +73,10 @@ def pack(recognizer: MoveClassifier) -> bytes:
         "variants": recognizer.variants,
         "rate": recognizer.rate,
         "cross_validated": recognizer.cross_validated,
-        "nodes": len(forest.answers),
+        "nodes": len(recognizer.ensemble.forest.answers),
     }
-    arrays = {
-        "confusion": recognizer.confusion,
-        "still": recognizer.still,
-        "patience": recognizer.patience,
-        "variant_labels": recognizer.variant_labels,
-        "variant_features": recognizer.variant_features,
-        "sensors": experts.sensors,
-        "centre": experts.centre,
-        "scale": experts.scale,
-        "prototypes": experts.prototypes,
-        "scatter": experts.scatter,
-        "frozen": experts.frozen,
-        "fused.starts": fused.starts,
-        "fused.steps": fused.steps,
-        "fused.means": fused.means,
-        "fused.variances": fused.variances,
-        "forest.questions": forest.questions,
-        "forest.thresholds": forest.thresholds,
-        "forest.children": forest.children,
-        "forest.answers": forest.answers,
-        **_arrays_of(experts.linear, "linear"),
-        **_arrays_of(experts.whole, "whole"),
-    }
+    arrays = {key: getattr(recognizer, key) for key in _OWN}
+    arrays |= {key: attrgetter(key)(recognizer.ensemble) for key in _ENSEMBLE}
     return archives.pack(_HEADER, header, _ARRAYS, arrays)
 
 
@@ -107,12 +95,8 @@ def unpack(content: bytes, name: str) -> MoveClassifier:
             rate=float(header["rate"]),
             cross_validated=bool(header["cross_validated"]),
             variants=variants,
-            experts=_experts(arrays),
-            confusion=arrays["confusion"],
-            still=arrays["still"] > 0,
-            patience=arrays["patience"],
-            variant_labels=arrays["variant_labels"],
-            variant_features=arrays["variant_features"],
+            ensemble=_ensemble(arrays),
+            **_members(arrays, _OWN),
         )
 
 
@@ -126,49 +110,17 @@ def load(path: files.StrPath) -> MoveClassifier:
     return unpack(file.read_bytes(), f"'{file.name}'")
 
 
-def _arrays_of(discriminant: Discriminant, name: str) -> dict[str, Array]:
-    return {
-        f"{name}.picks": discriminant.picks,
-        f"{name}.mixes": discriminant.mixes,
-        f"{name}.biases": discriminant.biases,
-        f"{name}.weights": discriminant.weights,
-        f"{name}.offsets": discriminant.offsets,
-    }
+def _members(arrays: dict[str, Array], layout: archives.Layout) -> dict[str, Any]:
+    """Pick the arrays that are an object's own attributes, with bytes turned into booleans."""
+    own = {key: kind for key, (kind, _) in layout.items() if "." not in key}
+    return {key: arrays[key] > 0 if kind == "u1" else arrays[key] for key, kind in own.items()}
 
 
-def _discriminant(arrays: dict[str, Array], name: str) -> Discriminant:
-    return Discriminant(
-        picks=arrays[f"{name}.picks"],
-        mixes=arrays[f"{name}.mixes"],
-        biases=arrays[f"{name}.biases"],
-        weights=arrays[f"{name}.weights"],
-        offsets=arrays[f"{name}.offsets"],
-    )
-
-
-def _experts(arrays: dict[str, Array]) -> Experts:
-    return Experts(
-        sensors=arrays["sensors"] > 0,
-        centre=arrays["centre"],
-        scale=arrays["scale"],
-        prototypes=arrays["prototypes"],
-        scatter=arrays["scatter"],
-        frozen=arrays["frozen"] > 0,
-        fused=FusedModel(
-            starts=arrays["fused.starts"],
-            steps=arrays["fused.steps"],
-            means=arrays["fused.means"],
-            variances=arrays["fused.variances"],
-        ),
-        forest=Forest(
-            questions=arrays["forest.questions"],
-            thresholds=arrays["forest.thresholds"],
-            children=arrays["forest.children"],
-            answers=arrays["forest.answers"],
-        ),
-        linear=_discriminant(arrays, "linear"),
-        whole=_discriminant(arrays, "whole"),
-    )
+def _ensemble(arrays: dict[str, Array]) -> Ensemble:
+    members = _members(arrays, _ENSEMBLE)
+    for name, model in _MODELS.items():
+        members[name] = model(*(arrays[f"{name}.{field.name}"] for field in fields(model)))
+    return Ensemble(**members)
 
 
 def _check(arrays: dict[str, Array], labels: int, nodes: int) -> None:

@@ -36,7 +36,7 @@ def _build(options: Namespace) -> int:
     with checking_usage():
         threshold = checked_threshold(options.threshold)
     _check_outputs(options, options.clips)
-    wanted = clips.ingredients(map(Path, options.clips))
+    wanted = clips.clip_sources(map(Path, options.clips))
     wanted = [replace(clip, mirror=options.mirror, cut=options.cut) for clip in wanted]
     failed: dict[str, str] = {}
     armature = _character(options)

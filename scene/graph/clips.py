@@ -1,4 +1,4 @@
-"""What users call a clip, as an `Ingredient`, and what that clip holds now."""
+"""What users call a clip, as an `ClipSource`, and what that clip holds now."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from ...core.batch.plan import find_inputs
 from ...core.errors import WindedError, listing, unknown
 from ...core.files import StrPath
 from ...core.graph.clip_files import file_digest
-from ...core.graph.recipe import Ingredient, Recipe
+from ...core.graph.recipe import ClipSource, Recipe
 from ..arguments import full_path
 from ..io import importing
 from ..storage import records
@@ -27,47 +27,47 @@ _SETTINGS = ("clip", "action", "name", "state", "trim", "mirror", "cut")
 _action_digests: dict[int, str] = {}
 
 
-def ingredients(given: GivenClip | Iterable[GivenClip]) -> list[Ingredient]:
-    """With folders and patterns spelled out. A clip that is given twice alike counts once."""
+def clip_sources(given: GivenClip | Iterable[GivenClip]) -> list[ClipSource]:
+    """Expand files, folders, patterns and actions into clips. An exact repeat counts once."""
     is_many = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
     each: Any = given if is_many else [given]
-    found = list(dict.fromkeys(ingredient for clip in each for ingredient in _of(clip)))
+    found = list(dict.fromkeys(source for clip in each for source in _expand(clip)))
     limits.check_clips(len(found))
     return found
 
 
-def _of(clip: Any) -> Iterator[Ingredient]:
+def _expand(clip: Any) -> Iterator[ClipSource]:
     if isinstance(clip, Mapping):
         yield from _with_settings(clip)
     elif isinstance(clip, Action):
-        yield Ingredient(clip.name, action=clip.name)
+        yield ClipSource(clip.name, action=clip.name)
     elif isinstance(clip, str) and clip in bpy.data.actions and not Path(clip).is_file():
-        yield Ingredient(clip, action=clip)
+        yield ClipSource(clip, action=clip)
     elif isinstance(clip, str | os.PathLike) and str(clip).strip():
         yield from _in_files(full_path(clip))
     else:
         raise WindedError(f"{clip!r} is not a clip; give files, folders or actions.")
 
 
-def _in_files(path: str) -> Iterator[Ingredient]:
+def _in_files(path: str) -> Iterator[ClipSource]:
     for found in find_inputs([path], importing.SUFFIXES, Path(os.devnull)):
         if found.path.is_dir():
             raise WindedError(
                 f"The folder '{path}' holds no clips; Winded reads {listing(importing.SUFFIXES)}."
             )
-        yield Ingredient(found.path.stem, file=str(found.path.resolve()))
+        yield ClipSource(found.path.stem, file=str(found.path.resolve()))
 
 
-def _with_settings(settings: Mapping[str, Any]) -> Iterator[Ingredient]:
+def _with_settings(settings: Mapping[str, Any]) -> Iterator[ClipSource]:
     for key in settings.keys() - _SETTINGS:
         raise unknown("clip setting", key, _SETTINGS)
     own = {key: value for key, value in settings.items() if value is not None}
     if "clip" not in own:
         raise WindedError("A clip's settings lack the clip; add its file or action as 'clip'.")
-    for clip in _of(own.pop("clip")):
+    for clip in _expand(own.pop("clip")):
         try:
             name = own.get("action", clip.name)
-            yield Ingredient.of(vars(clip) | {"name": name} | own)
+            yield ClipSource(**vars(clip) | {"name": name} | own).checked()
         except (TypeError, ValueError):
             raise WindedError(
                 f"The settings of '{clip.name}' do not fit; give trim as (start, end) in seconds"
@@ -75,15 +75,15 @@ def _with_settings(settings: Mapping[str, Any]) -> Iterator[Ingredient]:
             ) from None
 
 
-def stamped(clip: Ingredient) -> Ingredient:
-    """With the digest of what it holds now."""
+def stamped(clip: ClipSource) -> ClipSource:
+    """Give a clip the digest of what it holds now."""
     if clip.file:
         return replace(clip, digest=file_digest(clip.file))
     return replace(clip, digest=action_digest(bpy.data.actions.get(clip.action)))
 
 
-def located(clip: Ingredient) -> Ingredient:
-    """An action that has been renamed is known by its keys."""
+def located(clip: ClipSource) -> ClipSource:
+    """Find a clip's action again by its keys, if it has been renamed."""
     if clip.file or not clip.digest or clip.action in bpy.data.actions:
         return clip
     names = (action.name for action in bpy.data.actions if action_digest(action) == clip.digest)
@@ -91,7 +91,10 @@ def located(clip: Ingredient) -> Ingredient:
 
 
 def changed(recipe: Recipe, *, with_missing: bool = True) -> list[str]:
-    """The names of its clips that now hold something else. A graph often travels without them."""
+    """Name the recipe's clips that now hold something else.
+
+    A graph is often shared without its clips, so missing ones count only `with_missing`.
+    """
     now = (stamped(located(clip) if with_missing else clip).digest for clip in recipe.clips)
     return [
         clip.name
@@ -101,11 +104,15 @@ def changed(recipe: Recipe, *, with_missing: bool = True) -> list[str]:
 
 
 def is_generated(action: Action) -> bool:
+    """Tell whether an action was generated from a graph."""
     return GENERATED in records.making_of(action).get("recipe", ())
 
 
 def action_digest(action: Action | None, *, is_glance: bool = False) -> str:
-    """A glance trusts the last answer until Blender reports an edit, which a script's may evade."""
+    """Hash an action's keys and frame range.
+
+    `is_glance` trusts the last answer until Blender reports an edit, which a script's may evade.
+    """
     if action is None:
         return ""
     if not (is_glance and action.session_uid in _action_digests):
@@ -115,6 +122,7 @@ def action_digest(action: Action | None, *, is_glance: bool = False) -> str:
 
 
 def forget_edited(scene: Scene, depsgraph: Depsgraph) -> None:
+    """Drop the cached digests of the actions that Blender reports as edited."""
     if _action_digests and depsgraph.id_type_updated("ACTION"):
         for update in depsgraph.updates:
             _action_digests.pop(update.id.original.session_uid, None)

@@ -18,7 +18,10 @@ from ..rigs import read_humanoid
 
 
 def placement_of(armature: Object) -> Placement:
-    """At its origin, facing as it rests. Its pose is ignored, since every result changes that."""
+    """Place an armature at its origin, with the heading of its rest pose.
+
+    Its current pose is ignored, since every result changes that.
+    """
     humanoid = read_humanoid(armature)
     if not stance.rests_upright(humanoid):
         return Placement(read_place(armature), read_heading(armature))
@@ -27,7 +30,7 @@ def placement_of(armature: Object) -> Placement:
 
 
 def read_place(target: Any) -> Array:
-    """`(2,)` metres, from an object, its name, or a point."""
+    """Read x and y in metres from an object, its name, or a point."""
     if isinstance(target, str):
         target = find_object(target)
     if isinstance(target, Object):
@@ -40,7 +43,7 @@ def read_place(target: Any) -> Array:
 
 
 def read_heading(heading: Any) -> float:
-    """Radians about Z, as they are given or as an object is turned."""
+    """Read a heading in radians about Z, from a number or from an object's rotation."""
     if isinstance(heading, Object):
         left = heading.matrix_world.col[0]
         return float(np.arctan2(left[1], left[0]))

@@ -15,8 +15,8 @@ from bpy.types import Object
 from ...core import limits
 from ...core.errors import WindedError
 from ...core.graph.clip_files import file_digest
-from ...core.graph.recipe import Ingredient, checked_threshold, named_apart
-from ...core.graph.storage import Stored
+from ...core.graph.recipe import ClipSource, checked_threshold, with_unique_names
+from ...core.graph.storage import StoredGraph
 from ..properties.rows import Rows
 from ..rigs import check_editable
 from ..sampling import figures
@@ -24,34 +24,33 @@ from ..storage import texts
 from . import clips, record
 from .properties import panel_of
 
-_GLANCE_SECONDS = 2
+_GLANCE_SECONDS = 2  # a file's digest is trusted for so long, since a panel redraws far more often
 
 
-def read(armature: Object) -> list[Ingredient]:
-    """The clips that are ticked."""
-    return [ingredient(row) for row in panel_of(armature).clips if row.use]
+def read(armature: Object) -> list[ClipSource]:
+    """Return the clips that are ticked in the panel."""
+    return [read_row(row) for row in panel_of(armature).clips if row.use]
 
 
 def name_of(row: Any) -> str:
     return row.action.name if row.action else row.name
 
 
-def ingredient(row: Any) -> Ingredient:
+def read_row(row: Any) -> ClipSource:
+    """Read one row of the panel's list."""
     file = row.file and bpy.path.abspath(row.file, library=row.id_data.library)
     action = row.action.name if row.action else row.take
-    settings = {"state": row.state, "trim": (row.trim_start, row.trim_end), "mirror": row.mirror}
-    return Ingredient.of(
-        settings | {"name": name_of(row), "file": file, "action": action, "cut": row.cut}
-    )
+    trim = row.trim_start, row.trim_end
+    return ClipSource(name_of(row), file, action, row.state, trim, row.mirror, row.cut).checked()
 
 
-def add(armature: Object, new: Iterable[Ingredient]) -> int:
-    """Returns how many were not in the list yet."""
+def add(armature: Object, new: Iterable[ClipSource]) -> int:
+    """Add clips to the panel's list, and return how many were not in it yet."""
     panel = panel_of(armature)
-    known = {_identity(ingredient(row)) for row in panel.clips}
+    known = {_identity(read_row(row)) for row in panel.clips}
     fresh = [clip for clip in new if _identity(clip) not in known]
     limits.check_clips(len(panel.clips) + len(fresh))
-    for clip in named_apart(fresh, map(name_of, panel.clips)):
+    for clip in with_unique_names(fresh, map(name_of, panel.clips)):
         _fill(Rows(panel, "clips").add(), clip)
     return len(fresh)
 
@@ -59,7 +58,7 @@ def add(armature: Object, new: Iterable[Ingredient]) -> int:
 def list_takes(armature: Object) -> int:
     """Replace the highlighted file by one row for each of its actions. Returns their number."""
     panel = panel_of(armature)
-    index, whole = panel.clip_index, ingredient(panel.clips[panel.clip_index])
+    index, whole = panel.clip_index, read_row(panel.clips[panel.clip_index])
     with figures.temporary_import(Path(whole.file)) as (_, actions):
         names = list(actions)
     if names[1:]:
@@ -79,8 +78,8 @@ def remove_graph(armature: Object) -> None:
     texts.discard(old)
 
 
-def keep(armature: Object, stored: Stored, *, with_clips: bool) -> None:
-    """Make it the armature's graph. `with_clips` also makes its clips the list."""
+def keep(armature: Object, stored: StoredGraph, *, with_clips: bool) -> None:
+    """Store a graph as the armature's own. `with_clips` also makes its clips the panel's list."""
     check_can_keep(armature)
     panel = panel_of(armature)
     old, panel.graph = panel.graph, record.write(stored)
@@ -93,22 +92,25 @@ def keep(armature: Object, stored: Stored, *, with_clips: bool) -> None:
             _fill(panel.clips.add(), clips.located(clip))
 
 
-def kept(armature: Object) -> Stored:
+def kept(armature: Object) -> StoredGraph:
+    """Return the graph that the armature keeps."""
     if (text := panel_of(armature).graph) is None:
         raise WindedError(f"'{armature.name}' has no motion graph; build or load one.")
     return record.read(text)
 
 
 def changes(armature: Object, *, is_glance: bool = False) -> list[str]:
-    """What differs from when its graph was built: the names of clips, and `the threshold`."""
+    """Name what differs from when the armature's graph was built: clips, and `the threshold`."""
     panel, recipe = panel_of(armature), kept(armature).recipe
 
     moment = int(time.monotonic() / _GLANCE_SECONDS)
 
-    def now(row: Any) -> Ingredient:
-        clip = ingredient(row)
+    def now(row: Any) -> ClipSource:
+        clip = read_row(row)
         if clip.file:
-            return replace(clip, digest=(_lately(moment) if is_glance else file_digest)(clip.file))
+            return replace(
+                clip, digest=(_recent_digests(moment) if is_glance else file_digest)(clip.file)
+            )
         return replace(clip, digest=clips.action_digest(row.action, is_glance=is_glance))
 
     names = recipe.differences(now(row) for row in panel.clips if row.use)
@@ -116,17 +118,17 @@ def changes(armature: Object, *, is_glance: bool = False) -> list[str]:
 
 
 @lru_cache(maxsize=1)
-def _lately(moment: int) -> Callable[[str], str]:
-    """Files may be on a server, which is not to be asked about each at every redraw."""
+def _recent_digests(moment: int) -> Callable[[str], str]:
+    """Cache files' digests for one `moment`: they may be on a server, and redraws are frequent."""
     return cache(file_digest)
 
 
-def _identity(clip: Ingredient) -> tuple[object, ...]:
-    """A file may be listed again once its first row is trimmed, to use another part of it."""
+def _identity(clip: ClipSource) -> tuple[object, ...]:
+    """Key a clip for finding repeats. A file with another trim counts as another clip."""
     return clip.file and Path(clip.file).resolve(), clip.action, clip.trim
 
 
-def _fill(row: Any, clip: Ingredient) -> None:
+def _fill(row: Any, clip: ClipSource) -> None:
     row.state, row.mirror, row.cut = clip.state, clip.mirror, clip.cut
     row.trim_start, row.trim_end = clip.trim
     row.action = None if clip.file else bpy.data.actions.get(clip.action)

@@ -20,27 +20,29 @@ from ..arguments import full_path
 from ..drawing.meshes import transform_points, vertices_of
 
 _LEVEL = 0.02  # metres of rise that still count as level
-_TOUCHING = 0.01
-_RESOLUTION = 32
+_TOUCHING = 0.01  # metres between the ends of splines that were meant to join
+_RESOLUTION = 32  # points for each segment at least, so that a coarse curve has no corners
 _BARE = {"bevel_mode": "ROUND", "bevel_depth": 0, "extrude": 0, "offset": 0, "dimensions": "3D"}
 
 
 @dataclass(frozen=True)
-class GroundPath:
+class GivenPath:
+    """A path as the user gave it, with the floor's height if it is a level curve."""
+
     points: Any
-    """`(n, 2)` in metres, unless it is what a script gave, which `follow` checks."""
+    """Points `(n, 2)` in metres, or whatever a script gave, which `generating.follow` checks."""
     floor: float | None = None
     warnings: list[str] = field(default_factory=list)
 
 
-def read_path(path: Any) -> GroundPath:
-    """From a curve object or its name, a CSV file, or points."""
+def read_path(path: Any) -> GivenPath:
+    """Read a path from a curve object or its name, a CSV file, or points."""
     if isinstance(path, str) and path in bpy.data.objects:
         path = bpy.data.objects[path]
     if isinstance(path, str | os.PathLike):
-        return GroundPath(read_ground_points(full_path(path)))
+        return GivenPath(read_ground_points(full_path(path)))
     if not isinstance(path, Object):
-        return GroundPath(path)
+        return GivenPath(path)
     if path.type != "CURVE":
         raise WindedError(f"'{path.name}' is not a curve; convert it to one, or choose another.")
     lines, warnings = _lines(path), []
@@ -50,16 +52,16 @@ def read_path(path: Any) -> GroundPath:
         warnings.append(f"'{path.name}' has {len(lines)} separate lines; the longest was followed.")
     line = max(lines, key=lambda line: float(norm(np.diff(line, axis=0)).sum()))
     if (rise := np.ptp(line[:, 2])) <= _LEVEL:
-        return GroundPath(line[:, :2], float(np.median(line[:, 2])), warnings)
+        return GivenPath(line[:, :2], float(np.median(line[:, 2])), warnings)
     warnings.append(
         f"'{path.name}' rises and falls by {rise:.2f} m; it was followed as seen from above, on the"
         " character's own floor."
     )
-    return GroundPath(line[:, :2], None, warnings)
+    return GivenPath(line[:, :2], None, warnings)
 
 
 def add_curve(place: Array, heading: float, *, is_empty: bool) -> Object:
-    """A flat curve at `place` metres: a gentle S that sets off along `heading`, or none yet."""
+    """Add a flat curve at `place` metres: a gentle S along `heading`, unless it `is_empty`."""
     curve = bpy.data.curves.new("Path", "CURVE")
     curve.dimensions, curve.fill_mode = "2D", "NONE"
     if not is_empty:
@@ -75,7 +77,7 @@ def add_curve(place: Array, heading: float, *, is_empty: bool) -> Object:
 
 
 def _lines(item: Object) -> list[Array]:
-    """In world metres, with those that touch end to start made one."""
+    """Read a curve's polylines in world metres, joining those that touch end to start."""
     item.update_from_editmode()
     found = _evaluated(item, with_modifiers=True) or _evaluated(item, with_modifiers=False)
     lines: list[Array] = []
@@ -88,7 +90,7 @@ def _lines(item: Object) -> list[Array]:
 
 
 def _evaluated(item: Object, *, with_modifiers: bool) -> list[Array]:
-    """Of a copy with no thickness. Nothing, if the modifiers make a surface of it."""
+    """Evaluate a copy of the curve with no thickness. A surface from modifiers gives no lines."""
     with ExitStack() as stack:
         stack.callback(bpy.context.view_layer.update)
         copy = item.copy()
@@ -110,8 +112,8 @@ def _evaluated(item: Object, *, with_modifiers: bool) -> list[Array]:
 
 
 def _chains(mesh: Mesh) -> Iterator[Array]:
-    """Runs of edges, from their lowest vertex as a curve does. A ring ends at its start."""
-    places = vertices_of(mesh)
+    """Trace runs of edges from their lowest vertex as a curve does. A ring ends at its start."""
+    positions = vertices_of(mesh)
     neighbours: dict[int, set[int]] = {}
     for a, b in mesh.edge_keys:
         neighbours.setdefault(a, set()).add(b)
@@ -124,4 +126,4 @@ def _chains(mesh: Mesh) -> Iterator[Array]:
             neighbours[step].remove(chain[-1])
             chain.append(step)
         if chain[1:]:
-            yield places[chain].astype(float)
+            yield positions[chain].astype(float)

@@ -26,7 +26,7 @@ from ..properties.groups import (
     row_index,
     setting,
 )
-from . import record, upkeep
+from . import handlers, record
 
 _SECONDS: dict[str, Any] = {"unit": "TIME_ABSOLUTE", "min": 0, "step": 10, "precision": 2}
 _MODES: list[Choice] = [
@@ -74,13 +74,13 @@ _SHARED: dict[str, tuple[Any, str, str, dict[str, Any]]] = {
 
 
 def shared_property(key: str, **extra: Any) -> Any:
-    """One that panels and operators both have."""
+    """Define a property that both panels and operators have."""
     make, name, description, options = _SHARED[key]
     return setting(make, name, description, **options, **extra)
 
 
 def in_scene(item: Object | None) -> Object | None:
-    """A deleted object lingers for as long as a panel points to it."""
+    """Return an object unless it was deleted: it lingers for as long as a panel points to it."""
     return item if item and item.users_scene else None
 
 
@@ -217,6 +217,6 @@ _GROUP = Attachment(
     "winded_graph",
     _panel(_clip_row(), _step_row(_Weight)),
     "Motion Graph",
-    handlers=upkeep.HANDLERS,
+    handlers=handlers.HANDLERS,
 )
 panel_of, register, unregister = _GROUP.of, _GROUP.register, _GROUP.unregister

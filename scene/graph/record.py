@@ -11,13 +11,13 @@ from bpy.types import Text
 from ...core.errors import WindedError
 from ...core.graph import storage
 from ...core.graph.overview import Overview, overview
-from ...core.graph.storage import Stored
+from ...core.graph.storage import StoredGraph
 from ..storage.texts import Texts
 
 
 @dataclass(frozen=True)
 class _Unpacked:
-    stored: Stored
+    stored: StoredGraph
 
     @cached_property
     def overview(self) -> Overview:
@@ -32,20 +32,21 @@ _GRAPHS = Texts(
 )
 
 
-def write(stored: Stored) -> Text:
+def write(stored: StoredGraph) -> Text:
     return _GRAPHS.new(storage.pack(stored))
 
 
-def read(text: Text) -> Stored:
+def read(text: Text) -> StoredGraph:
     return _GRAPHS.read(text).stored
 
 
 def check_replaceable(text: Text | None) -> None:
+    """Refuse to replace a graph that a newer Winded stored."""
     _GRAPHS.check_not_newer(text)
 
 
 def problem(text: Text) -> str:
-    """Why it cannot be read, if it cannot."""
+    """Say why a stored graph cannot be read, or return "" if it can."""
     try:
         _GRAPHS.read(text)
     except WindedError as error:
@@ -54,6 +55,7 @@ def problem(text: Text) -> str:
 
 
 def overview_of(text: Text | None) -> Overview | None:
+    """Summarise a stored graph, or return None if it is missing or unreadable."""
     with suppress(WindedError):
         return _GRAPHS.read(text).overview if text else None
     return None

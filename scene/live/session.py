@@ -21,14 +21,16 @@ from ..hooks import Hooks, stop_timer
 if TYPE_CHECKING:
     from .showing import LivePose
 
-_TICK_SECONDS = 1 / 30
-_SIDEBAR_SECONDS = 0.15
-_NAP_SECONDS = 0.01
+_TICK_SECONDS = 1 / 30  # often enough for smooth motion
+_SIDEBAR_SECONDS = 0.15  # between redraws of the sidebar, which need not keep up with the pose
+_NAP_SECONDS = 0.01  # between polls in a script, so that waiting does not spin
 
 
 class Feed(Protocol):
+    """A source of live input, which the session steps at each tick."""
+
     pose: LivePose | None
-    """What it poses the armature with, if it does."""
+    """The poser of the armature, or None if the feed only listens."""
 
     def step(self, now: float, armature: Object | None) -> None:
         """Take in what has arrived. While the scene must be left alone, there is no armature."""
@@ -62,17 +64,19 @@ def feed() -> Feed | None:
 
 
 def running(kind: type[F]) -> F | None:
+    """Return the session's feed if it is of this kind, or else None."""
     return found if isinstance(found := feed(), kind) else None
 
 
 def required(kind: type[F]) -> F:
+    """Return the session's feed of this kind, or raise why there is none."""
     if found := running(kind):
         return found
     raise WindedError(_problem or "Live input is off; start it first.")
 
 
 def listening(kind: type[Feed], seconds: float) -> Iterator[float]:
-    """The seconds that have passed, while input is taken in. Scripts have no timer to do that."""
+    """Poll the feed for `seconds`, and yield the time passed. Scripts have no timer to do that."""
     began = time.monotonic()
     while (elapsed := time.monotonic() - began) < seconds:
         required(kind).step(time.monotonic(), None)
@@ -85,12 +89,12 @@ def is_on(armature: Object) -> bool:
 
 
 def problem() -> str:
-    """Why the last session ended, if the user did not end it."""
+    """Say why the last session ended, or return "" if the user ended it."""
     return _problem
 
 
 def obstacle(host: str) -> str:
-    """Why input from `host` is not allowed, if it is not."""
+    """Say why input from `host` is not allowed, or return "" if it is."""
     try:
         if is_loopback(host) or bpy.app.online_access:
             return ""
@@ -108,7 +112,7 @@ def check_allowed(host: str) -> None:
 
 
 def start(armature: Object, host: str, connect: Callable[[], Feed]) -> None:
-    """In place of any other session. `connect` is only called if `host` is allowed."""
+    """Start a session in place of any other. `connect` is only called if `host` is allowed."""
     global _session, _problem
     check_allowed(host)
     stop()
@@ -118,7 +122,7 @@ def start(armature: Object, host: str, connect: Callable[[], Feed]) -> None:
 
 
 def stop(reason: str = "") -> None:
-    """The armature gets its pose back."""
+    """End the session, and give the armature its own pose back."""
     global _session, _problem
     ended, _session, _problem = _session, None, reason
     if ended is None:
@@ -132,7 +136,7 @@ def stop(reason: str = "") -> None:
 
 
 def tick() -> float | None:
-    """The seconds until it should be called again, if at all."""
+    """Step the feed once. Returns the seconds until the next tick, or None to end the timer."""
     if _session is None:
         return None
     began, armature = time.monotonic(), _session.armature
@@ -168,13 +172,13 @@ def _before_load(*_: object) -> None:
 
 
 def step_aside(*_: object) -> None:
-    """Until the next tick, the armature has its own pose: for a save, or a job that reads it."""
+    """Give the armature its own pose until the next tick: for a save, or a job that reads it."""
     if _session and _session.feed.pose and (armature := _session.armature):
         _session.feed.pose.put_back(armature)
 
 
 def _after_frame(scene: Scene, depsgraph: Depsgraph) -> None:
-    """Playback has just posed the armature by its action."""
+    """Show the live pose again, since playback has just posed the armature by its action."""
     if depsgraph.mode != "VIEWPORT" or scene != bpy.context.scene:
         return
     if _session and _session.feed.pose and (armature := _session.armature) and _may_pose(armature):

@@ -28,12 +28,12 @@ from ..sampling.stage import Stage, staged
 from ..temporary import read_channels
 
 Channels = dict[str, Array]
-"""`(bones, n)` by the channel's name."""
+"""Pose values `(bones, n)`, by the channel's name."""
 
 
 @dataclass(eq=False)
 class LivePose:
-    """It holds none of Blender's data, so each call is given the armature."""
+    """A poser of one armature. It holds none of Blender's data, so each call is given the rig."""
 
     _bones: list[str]
     _humanoid: Humanoid
@@ -49,7 +49,7 @@ class LivePose:
 
     @classmethod
     def of(cls, armature: Object, example: Take) -> Job[LivePose]:
-        """For takes on the armature's own figure, which move the bones that `example` moves."""
+        """Prepare to show takes on the armature's figure that move the same bones as `example`."""
         humanoid = read_humanoid(armature)
         links = takes.links_of(armature, humanoid, example)
         source = Source(armature, track := takes.key_current_switches(armature, 1), None)
@@ -62,7 +62,7 @@ class LivePose:
         return cls(armature.pose.bones.keys(), humanoid, links, *found, is_plain(armature), rest)
 
     def show(self, armature: Object, pose: Take) -> None:
-        """A take of one frame, in the world.
+        """Pose the armature as a take of one frame, in world space.
 
         One pass is exact for a plain skeleton. A control rig is corrected from where the last call
         left it, so what its constraints undo is made up a moment later.
@@ -86,7 +86,7 @@ class LivePose:
             _write(armature, self._shown)
 
     def put_back(self, armature: Object) -> None:
-        """By name, since bones may have come and gone."""
+        """Restore the user's pose, by the bones' names, since bones may have come and gone."""
         if self._own:
             now = read_channels(armature)
             for row, bone in enumerate(self._bones):
@@ -106,7 +106,7 @@ class LivePose:
 
 
 def _moment(armature: Object) -> object:
-    """What the keyed part of its own pose depends on."""
+    """Return the frame and the action, on which the keyed part of the user's pose depends."""
     action = active_action(armature)
     return bpy.context.scene.frame_current_final, action and action.session_uid
 

@@ -15,17 +15,17 @@ from ..live import session
 if TYPE_CHECKING:
     from ...core.live.accelerometers import SensorReceiver
     from ...core.sensors.following import LiveFollower
-    from ...core.sensors.mount_calibration import Strapping
+    from ...core.sensors.mount_calibration import MountCalibration
     from ...core.sensors.stream import Stream
     from ..live.showing import LivePose
 
-RATE = 50.0
-_SHOWN = round(3 * RATE)
+RATE = 50.0  # Hz: twice the recognizer's, which averages pairs of samples
+_SHOWN = round(3 * RATE)  # samples in the panel's meters: the last few seconds
 
 
 @dataclass(eq=False)
 class SampleTape:
-    """Samples as they came, before the calibration."""
+    """A recording of samples as they came, before the calibration."""
 
     parts: list[Array] = field(default_factory=lambda: [np.empty((0, 4, 3))])
     seconds: float = 0.0
@@ -41,34 +41,39 @@ class SampleTape:
 
 @dataclass(eq=False)
 class SensorWearer:
-    """What outlasts a session, until Blender is closed."""
+    """The performer's state, which outlasts a session until Blender is closed."""
 
-    strapping: Strapping | None = None
+    calibration: MountCalibration | None = None
     limbs: dict[str, int | None] = field(default_factory=dict)
-    """By device, where the user chose."""
+    """The limbs that the user chose, by the device's name."""
     performance: SampleTape | None = None
-    """Kept until it is keyed, so that no way of stopping loses it."""
+    """The last recording. It is kept until it is keyed, so that no way of stopping loses it."""
 
     def calibrated(self, samples: Array) -> Array:
-        return self.strapping.apply(samples) if self.strapping else samples
+        return self.calibration.apply(samples) if self.calibration else samples
 
 
 performer = SensorWearer()
 
 
 @dataclass(eq=False)
-class Puppetry:
+class LiveDriver:
+    """The chain that drives a character: samples to moves, moves to poses, and poses to the rig."""
+
     stream: Stream
     follower: LiveFollower
     pose: LivePose
 
 
 class LiveSensors:
-    """With no `puppetry` it only listens, which is enough to calibrate and to record takes."""
+    """The live session's feed of accelerometers.
 
-    def __init__(self, receiver: SensorReceiver, puppetry: Puppetry | None) -> None:
-        self.receiver, self.puppetry = receiver, puppetry
-        self.pose = puppetry.pose if puppetry else None
+    With no `driver` it only listens, which is enough to calibrate and to record takes.
+    """
+
+    def __init__(self, receiver: SensorReceiver, driver: LiveDriver | None) -> None:
+        self.receiver, self.driver = receiver, driver
+        self.pose = driver.pose if driver else None
         self.tapes: list[SampleTape] = []
         self.prompt = ""
         """What the performer should be doing."""
@@ -83,24 +88,24 @@ class LiveSensors:
         return performer.performance in self.tapes
 
     def assign(self, device: str, limb: int | None) -> None:
-        """The calibration was of the devices as they were, so it is dropped."""
+        """Put a device on a limb, and drop the calibration, which no longer fits."""
         self.receiver.assign(device, limb)
-        performer.limbs = {source.name: source.limb for source in self.receiver.sources}
-        performer.strapping = None
+        performer.limbs = {device.name: device.limb for device in self.receiver.devices}
+        performer.calibration = None
 
     def step(self, now: float, armature: Object | None) -> None:
         if len(samples := self.receiver.poll(now)):
             self.levels = np.concatenate([self.levels, norm(samples)])[-_SHOWN:]
             for tape in self.tapes:
                 tape.add(samples)
-        if self.puppetry is None:
+        if self.driver is None:
             return
-        follower = self.puppetry.follower
-        for move in self.puppetry.stream.push(performer.calibrated(samples)):
-            follower.hear(move)
+        follower = self.driver.follower
+        for move in self.driver.stream.push(performer.calibrated(samples)):
+            follower.notify(move)
         if armature:
             since, self._posed = now - (self._posed or now), now
-            self.puppetry.pose.show(armature, follower.advance(since))
+            self.driver.pose.show(armature, follower.advance(since))
 
     def close(self) -> None:
         self.receiver.close()

@@ -35,7 +35,7 @@ def check_can_keep(armature: Object) -> None:
 
 
 def keep(armature: Object, recognizer: MoveClassifier | None) -> None:
-    """None removes the one that it has, whichever Winded made that."""
+    """Store a recognizer as the armature's own. None removes it, whichever Winded made it."""
     check_can_keep(armature)
     panel = panel_of(armature)
     if recognizer:
@@ -46,6 +46,7 @@ def keep(armature: Object, recognizer: MoveClassifier | None) -> None:
 
 
 def kept(armature: Object) -> MoveClassifier:
+    """Return the recognizer that the armature keeps."""
     if (text := panel_of(armature).recognizer) is None:
         raise WindedError(f"'{armature.name}' has no recognizer; train or load one.")
     return _RECOGNIZERS.read(text)
@@ -66,7 +67,7 @@ def remove_take(armature: Object, index: int) -> None:
 
 
 def takes_of(armature: Object, rate: float) -> list[tuple[Array, str]]:
-    """Each with its label."""
+    """Read the armature's takes, each with its label."""
     takes = []
     for number, row in enumerate(panel_of(armature).takes, 1):
         try:

@@ -182,7 +182,7 @@ def test_an_error_leaves_the_scene_as_it_was(graph, boxer, call, cause):
 
 def test_cancelling_at_any_step_changes_nothing(graph, boxer, folder):
     api.export_motion(boxer, folder / "Boxing.glb")
-    wanted = clips.ingredients([folder / "Boxing.glb", "Boxing", folder / "Walk.bvh"])
+    wanted = clips.clip_sources([folder / "Boxing.glb", "Boxing", folder / "Walk.bvh"])
     for start in (
         lambda: graph_jobs.build(boxer, wanted, 1),
         lambda: graph_motion.follow_path(boxer, graph, LINE),

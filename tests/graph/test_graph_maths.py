@@ -16,8 +16,7 @@ from winded.core.contact.detection import Contacts
 from winded.core.contact.foot_lock import lock_feet
 from winded.core.contact.footsteps import Footsteps
 from winded.core.demo.clips import demo_clips
-from winded.core.graph.features import features
-from winded.core.graph.matching import Matcher
+from winded.core.graph.matching import Matcher, features
 from winded.core.graph.model import Variant
 from winded.core.graph.moves import Moves, gates_of, landings_of, only
 from winded.core.graph.paths import GroundPath, approach

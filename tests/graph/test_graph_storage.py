@@ -16,7 +16,7 @@ from winded.core.errors import WindedError
 from winded.core.graph import building, storage
 from winded.core.graph.model import LibraryClip
 from winded.core.graph.overview import overview
-from winded.core.graph.recipe import Ingredient, Recipe
+from winded.core.graph.recipe import ClipSource, Recipe
 from winded.core.graph.requests import read_states
 from winded.core.motion.recordings import Recording, pooled_takes
 from winded.core.motion.retargeting import retarget
@@ -28,8 +28,8 @@ def built():
     clips = {name: clip for name, clip in demo_clips().items() if name in ("Walk", "Walk to Run")}
     takes = pooled_takes([Recording.of_clip(clip, name, up="Z") for name, clip in clips.items()])
     graph = finish(building.build(takes[0].figure, list(map(LibraryClip, clips, takes))))
-    recipe = Recipe((Ingredient("歩く", action="Walk", trim=(0.5, 2.0), digest="1"),), 1.5)
-    return storage.Stored(graph, recipe)
+    recipe = Recipe((ClipSource("歩く", action="Walk", trim=(0.5, 2.0), digest="1"),), 1.5)
+    return storage.StoredGraph(graph, recipe)
 
 
 def altered(stored, change):
@@ -102,7 +102,7 @@ def test_clips_are_found_whether_or_not_they_moved_with_the_file(built, tmp_path
     clip = tmp_path / "project" / "clips" / "walk.bvh"
     clip.parent.mkdir(parents=True)
     clip.write_text("motion")
-    stored = storage.Stored(built.graph, Recipe((Ingredient("walk", file=str(clip)),)))
+    stored = storage.StoredGraph(built.graph, Recipe((ClipSource("walk", file=str(clip)),)))
     storage.save(stored, tmp_path / "project" / "a.wgraph")
     shutil.copytree(tmp_path / "project", tmp_path / "copy")
     shutil.copy(tmp_path / "project" / "a.wgraph", tmp_path)
@@ -129,7 +129,7 @@ def test_a_stout_figure_plays_on_a_slim_one_as_it_did_before_saving(built):
     slim = built.graph.take.figure
     stout = replace(slim, offsets=1.1 * slim.offsets, arm_spread=0.3, toe_length=0.08)
     graph = replace(built.graph, take=retarget(built.graph.take, stout))
-    read = storage.settled(graph, built.recipe).graph
+    read = storage.round_trip(graph, built.recipe).graph
     assert read.take.figure.toe_length == 0.08
     before, after = (retarget(each.take[:20], slim).heads for each in (graph, read))
     assert after == pytest.approx(before, abs=1e-4)

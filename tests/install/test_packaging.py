@@ -17,7 +17,7 @@ from winded.core.coach.joints import JOINTS
 from winded.core.demo.graph import demo_graph
 from winded.core.graph import generating
 from winded.core.progress import finish
-from winded.core.sensors import lessons, storage, training, virtual
+from winded.core.sensors import graph_training, storage, training, virtual
 from winded.core.version import version
 
 pytestmark = pytest.mark.packaging
@@ -144,7 +144,7 @@ def test_the_sidebar_works_when_clicked_in_a_window(blender, tmp_path):
 
 def test_live_sensors_drive_the_character_in_a_window(blender, tmp_path):
     graph = demo_graph()
-    takes, labels, variants = zip(*finish(lessons.examples(graph)), strict=True)
+    takes, labels, variants = zip(*finish(graph_training.examples(graph)), strict=True)
     learning = training.train(takes, labels, rate=30, variants=variants, validate=False)
     storage.save(finish(learning), tmp_path / "moves.wrec")
     start = generating.Placement(np.zeros(2), 0)

@@ -54,7 +54,7 @@ def play(sender, receiver, recording, rate, every=2):
 
 
 def limbs_of(receiver):
-    return {source.name: source.limb for source in receiver.sources}
+    return {device.name: device.limb for device in receiver.devices}
 
 
 @pytest.mark.parametrize("style", ["zigsim", "limbs", "all", "dsu"])
@@ -208,7 +208,7 @@ def test_endless_devices_and_stalls_take_no_more_memory(connect):
     for device in range(100):
         sender.send(zig_sim(f"phone{device}", UP))
         receiver.poll(0.01)
-    assert len(receiver.sources) == readings.MAX_DEVICES
+    assert len(receiver.devices) == readings.MAX_DEVICES
     assert receiver.counts.flooded == 100 - readings.MAX_DEVICES
     sender.send(zig_sim("phone0", UP))
     heard = receiver.poll(1e6)

@@ -13,7 +13,7 @@ from scenes import new_armature
 from synthetic_markers import walker, write_c3d
 
 import winded
-from winded.core.sensors import lessons, training
+from winded.core.sensors import graph_training, training
 from winded.core.sensors.reading import accelerations
 from winded.jobs import live_sensors
 from winded.jobs.demo import add_demo_character
@@ -94,7 +94,7 @@ def folder(tmp_path_factory, port):
         patch.setenv("BLENDER_USER_RESOURCES", str(folder))
         patch.setattr(live_sensors, "_COUNTDOWN", 0)
         patch.setattr(live_sensors, "_CALIBRATING", (0.02,) * 3)
-        patch.setattr(lessons, "_EXAMPLES", 2)
+        patch.setattr(graph_training, "_EXAMPLES", 2)
         patch.setattr(training, "train", partial(training.train, validate=False))  # for speed
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         winded.register()

@@ -9,7 +9,7 @@ import pytest
 from winded import api
 from winded.core.demo.graph import demo_graph
 from winded.core.graph.recipe import Recipe
-from winded.core.graph.storage import Stored
+from winded.core.graph.storage import StoredGraph
 from winded.core.progress import finish
 from winded.core.sensors import training
 from winded.jobs import coach, director
@@ -111,7 +111,7 @@ def test_newer_directing_is_neither_reset_nor_redone(boxer, scene, key):
 
 
 def test_a_newer_graph_can_only_be_removed(boxer):
-    stored = Stored(demo_graph(), Recipe((), 1.0))
+    stored = StoredGraph(demo_graph(), Recipe((), 1.0))
     library.keep(boxer, stored, with_clips=False)
     panel_of(boxer).graph["winded_version"] += 1
     with refused():

@@ -13,7 +13,8 @@ from scipy.stats import norm as gaussian
 from winded import api
 from winded.core.errors import WindedError
 from winded.core.progress import finish
-from winded.core.sensors import features, fused, pauses, recordings, storage, training
+from winded.core.sensors import features, pauses, recordings, storage, training
+from winded.core.sensors import fused_hmm as fused
 from winded.core.sensors.stream import Stream, moves_in
 from winded.jobs.handles import inner
 from winded.tools.bench import imu_data
@@ -192,7 +193,7 @@ def test_each_feature_needs_just_the_sensors_that_it_names():
 
 
 def test_the_fused_model_sums_over_every_path_of_states(recognizer):
-    model = recognizer.experts.fused
+    model = recognizer.ensemble.fused
     observed = fused.observe(perform("run", 16 / 25, 25)[None])
     emitted = gaussian.logpdf(
         observed[0, :, None, None], model.means[1], np.sqrt(model.variances[1])

@@ -18,7 +18,7 @@ from winded.core.graph.stitching import cuts_in
 from winded.core.motion.recordings import pooled_takes
 from winded.core.motion.retargeting import mirrored
 from winded.core.progress import finish
-from winded.core.sensors import lessons, virtual
+from winded.core.sensors import graph_training, virtual
 from winded.core.sensors.following import LiveFollower
 from winded.core.sensors.reconstruction import reconstruct
 from winded.core.sensors.stream import DetectedMove, moves_in
@@ -71,7 +71,7 @@ def test_a_mirrored_recording_is_that_of_the_mirrored_take():
 
 
 def test_the_prior_favours_what_the_graph_joins():
-    odds = lessons.prior(demo_graph(), ["Running", "walk", "punch", "zumba"])
+    odds = graph_training.prior(demo_graph(), ["Running", "walk", "punch", "zumba"])
     assert odds[0, 1] == odds[0, 3] > odds[0, 2]
 
 
@@ -132,7 +132,7 @@ def test_following_live_answers_at_once_and_never_pops():
     news = {30: move("walk", 0, None), 150: move("walk", 0, 4), 300: move("punch", 9, None)}
     for frame in range(450):
         if frame in news:
-            follower.hear(news[frame])
+            follower.notify(news[frame])
         poses.append(follower.advance(1 / 30))
         states.append(follower.state)
     assert [state for state, _ in groupby(states)][-4:] == ["walk", "idle", "punch", "idle"]
@@ -150,15 +150,15 @@ def test_clips_that_were_not_trained_on_drive_the_right_states(data, record_prop
 
     known = takes("A1 A2 A13 B3 B6 B10 B13 B22 C01 C02 C03 C12 C15")
     graph = finish(build(known[0].take.figure, known))
-    recognizer = finish(lessons.train(graph))
+    recognizer = finish(graph_training.train(graph))
     held_out = takes("A4 B1 B2 B12 C04 C05 C11")
     wanted = ["idle", "walk", "run", "walk", "idle"]
     other = finish(build(known[0].take.figure, held_out))
     performed = finish(generating.perform(other, ORIGIN, rate=30, states=wanted, seconds=20))
     random = np.random.default_rng(1)
-    recording = virtual.sense(performed.take, virtual.Straps.by_chance(random))
+    recording = virtual.sense(performed.take, virtual.Mounts.at_random(random))
 
-    moves = moves_in(recognizer, recording, 30, lessons.prior(graph, recognizer.labels))
+    moves = moves_in(recognizer, recording, 30, graph_training.prior(graph, recognizer.labels))
     made = finish(reconstruct(graph, moves, performed.take.seconds, ORIGIN, 30))
     truth, played = (
         np.array(g.states)[g.labels[m.sources]][:600]

@@ -14,7 +14,7 @@ import winded
 from winded import api
 from winded.core.demo.graph import demo_graph
 from winded.core.progress import finish
-from winded.core.sensors import lessons, training
+from winded.core.sensors import graph_training, training
 from winded.core.sensors.reading import accelerations
 from winded.jobs import live_sensors
 from winded.jobs.graph import graph_for
@@ -28,7 +28,7 @@ ops = bpy.ops.winded
 
 @cache
 def examples():
-    found = finish(lessons.examples(demo_graph()))
+    found = finish(graph_training.examples(demo_graph()))
     return [each for each in found if each.label in ("idle", "walk", "punch")][::3]
 
 
@@ -142,9 +142,9 @@ def test_calibrating_turns_a_sensor_upright_and_assigning_drops_that(rig, monkey
         sender.replay(askew, 50)
         ops.calibrate_sensors()
     assert live.performer.calibrated(askew)[0, 0] == pytest.approx((0, 0, 9.81), abs=0.01)
-    sources = live.required().receiver.sources
-    ops.assign_sensor(device=sources[0].name, limb="right_leg")
-    assert ([source.limb for source in sources], live.performer.strapping) == ([3, 1, 2, 0], None)
+    devices = live.required().receiver.devices
+    ops.assign_sensor(device=devices[0].name, limb="right_leg")
+    assert ([device.limb for device in devices], live.performer.calibration) == ([3, 1, 2, 0], None)
 
 
 def test_live_input_poses_the_rig_and_restores_it_afterwards(rig, scene, tmp_path):

@@ -68,7 +68,7 @@ def replay(name, sender, ticks, malformed, late):
     feed, states = session.feed(), set()
     sender.replay(recording, 30)
     while sender.is_playing:
-        states.add(feed.puppetry.follower.state)
+        states.add(feed.driver.follower.state)
         yield 0.1
     if shutil.which("scrot"):
         subprocess.run(["scrot", "-o", str(FOLDER / f"{name}.png")], check=False)

@@ -12,7 +12,7 @@ from ...arrays import Array, Z
 from ...contact.detection import Contacts
 from ...errors import WindedError, unknown
 from ...graph.paths import pairs
-from ...graph.stitching import Reel
+from ...graph.stitching import Splice
 from ...motion.root_motion import RootMotion, on_ground
 from ...signals import smootherstep
 from ...skeleton.figure import Figure
@@ -149,7 +149,7 @@ def _laps(take: Take, count: int) -> Take:
     is_down = Contacts.of(take).planted
     frames = np.r_[np.tile(np.arange(len(take) - 1), count), len(take) - 1]
     radii = np.full(count - 1, max(round(_SEAM_SECONDS * take.rate), 1))
-    return Reel.stitched(take, RootMotion.of(take, is_down), is_down, frames, radii).planted()
+    return Splice.stitch(take, RootMotion.of(take, is_down), is_down, frames, radii).foot_locked()
 
 
 def _weakened(take: Take, standing: Posture, share: float) -> Take:

@@ -38,7 +38,7 @@ class Walk(Mover):
                 raise WindedError(f"It has both '{first}' and '{second}'; give one of them.")
         for name in filter(None, (self.target, self.facing)):
             scene[str(name)]
-        finish(requests.resolved(self.character.graph, self.gait))
+        finish(requests.resolve_states(self.character.graph, self.gait))
 
     def course(self, state: State) -> tuple[Posture | None, list[str]]:
         scene, standing = state.scene, state.course[0]

@@ -11,7 +11,7 @@ from ... import rotation
 from ...arrays import Array, Z
 from ...graph import generating
 from ...graph.generating import Placement
-from ...graph.journeys import is_about_the_path
+from ...graph.path_motion import is_about_the_path
 from ...graph.paths import length_of, pairs
 from ...motion.root_motion import FORWARD
 from ...progress import finish

@@ -1,4 +1,4 @@
-"""What a motion graph can teach a recognizer: examples of its states, and their order."""
+"""Training a recognizer from a motion graph: examples of its states, and a prior on their order."""
 
 from __future__ import annotations
 
@@ -17,33 +17,35 @@ from ..graph.survey import Survey
 from ..progress import Job, part
 from . import training
 from .recognizer import MoveClassifier
-from .virtual import Straps, mirrored, sense
+from .virtual import Mounts, mirrored, sense
 
-_SHORTEST, _LONGEST = round(0.6 * RATE), round(6 * RATE)
-_SETTLING = round(0.8 * RATE)
-_MOST_CLIPS = 10  # of a state
-_EXAMPLES, _FEWEST_WEARINGS = 16, 2  # of a state, and of a clip
-_TEMPOS, _NOISE = (0.87, 1.15), 0.15  # m/s²
+_SHORTEST = round(0.6 * RATE)  # frames; a shorter stretch is too little of a move to learn
+_LONGEST = round(6 * RATE)  # frames of a lasting state, which only repeats itself after that
+_SETTLING = round(0.8 * RATE)  # frames of setting off or settling, next to an idle
+_MOST_CLIPS = 10  # of a state, which bounds the training time
+_EXAMPLES = 16  # of a state, shared among its clips so that states are balanced
+_FEWEST_MOUNTS = 2  # examples of a clip, so that one of them can be mirrored
+_TEMPOS = (0.87, 1.15)  # no performer keeps the clip's own tempo
+_NOISE = 0.15  # m/s², since real sensors are never as clean as virtual ones
 _UNLINKED = 0.25  # the odds of a move that the graph can only reach through another state
 
 
 class Example(NamedTuple):
     recording: Array
-    """At the graph's rate."""
+    """The samples, at the graph's rate."""
     label: str
     variant: str
 
 
 def train(graph: Graph) -> Job[MoveClassifier]:
-    """Its labels are the graph's states, and its variants the graph's."""
+    """Train a recognizer whose labels and variants are the graph's states and variants."""
     recordings, labels, variants = zip(*(yield from part(examples(graph), 0, 0.1)), strict=True)
-    return (
-        yield from part(training.train(recordings, labels, rate=RATE, variants=variants), 0.1, 1)
-    )
+    job = training.train(recordings, labels, rate=RATE, variants=variants)
+    return (yield from part(job, 0.1, 1))
 
 
 def examples(graph: Graph) -> Job[list[Example]]:
-    """Each state's clips, with sensors worn in several ways, at several tempos, and mirrored."""
+    """Simulate sensors on each state's clips, with several mounts and tempos, and mirrored."""
     random, found = np.random.default_rng(0), []
     for label, state in enumerate(graph.states):
         if state == OTHER or not graph.is_reachable[graph.labels[graph.moves.gates] == label].any():
@@ -51,9 +53,9 @@ def examples(graph: Graph) -> Job[list[Example]]:
         spans = _best_spans(graph, label)
         for start, stop in spans:
             variant = graph.variants[graph.owners[start]].name
-            for wearing in range(max(_EXAMPLES // len(spans), _FEWEST_WEARINGS)):
-                recording = _worn(graph, start, stop, random)
-                if wearing % 2 and mirrored_state(state) == state:
+            for mount in range(max(_EXAMPLES // len(spans), _FEWEST_MOUNTS)):
+                recording = _simulate(graph, start, stop, random)
+                if mount % 2 and mirrored_state(state) == state:
                     recording = mirrored(recording)
                 found.append(Example(recording, state, variant))
             yield label / len(graph.states)
@@ -66,13 +68,13 @@ def examples(graph: Graph) -> Job[list[Example]]:
 
 
 def state_of(graph: Graph, label: str) -> int | None:
-    """The state that a move's label names, as `Walking` names `walk`."""
+    """Find the state that a move's label names, as `Walking` names `walk`."""
     names = " to ".join(parts(str(label))), guess_state(str(label))
     return next((graph.states.index(name) for name in names if name in graph.states), None)
 
 
 def prior(graph: Graph, labels: Sequence[str]) -> Array:
-    """`(labels, labels)`: the odds of one move following another (equation 7)."""
+    """Estimate the odds of one move following another, as `(labels, labels)` (equation 7)."""
     moves, count = graph.moves, len(graph.states)
     is_natural = moves.mismatch <= 1
     old, new = (graph.labels[moves.gates[end[is_natural]]] for end in (moves.source, moves.target))
@@ -85,8 +87,8 @@ def prior(graph: Graph, labels: Sequence[str]) -> Array:
 
 
 def _best_spans(graph: Graph, label: int) -> Array:
-    """The longest. An act is learnt whole, and a lasting state from the middle of its stretch."""
-    spans = _as_sensed(graph, label)
+    """Pick a state's longest stretches: an act whole, and a lasting state's middle."""
+    spans = _sensed_stretches(graph, label)
     lengths = spans[:, 1] - spans[:, 0]
     chosen = np.argsort(-lengths, kind="stable")[:_MOST_CLIPS]
     chosen = chosen[lengths[chosen] >= _SHORTEST]
@@ -94,22 +96,25 @@ def _best_spans(graph: Graph, label: int) -> Array:
     return spans[chosen] + np.outer(excess // 2, [1, -1])
 
 
-def _as_sensed(graph: Graph, label: int) -> Array:
-    """A state's stretches. To a sensor, setting off and settling belong to the move."""
+def _sensed_stretches(graph: Graph, label: int) -> Array:
+    """Widen a state's stretches into the idles around them, or narrow an idle's.
+
+    To a sensor, setting off and settling belong to the move.
+    """
     spans, is_idle = graph.stretches(label), np.array(graph.states) == IDLE
     for span in spans:
         variant = graph.variants[graph.owners[span[0]]]
         for end, outside, outward in ((0, span[0] - 1, -1), (1, span[1], 1)):
             if variant.start <= outside < variant.stop:
                 gain = -1 if is_idle[label] else int(is_idle[graph.labels[outside]])
-                span[end] = np.clip(
-                    span[end] + outward * gain * _SETTLING, variant.start, variant.stop
-                )
+                moved = span[end] + outward * gain * _SETTLING
+                span[end] = np.clip(moved, variant.start, variant.stop)
     return spans
 
 
-def _worn(graph: Graph, start: int, stop: int, random: np.random.Generator) -> Array:
+def _simulate(graph: Graph, start: int, stop: int, random: np.random.Generator) -> Array:
+    """Simulate one recording of a stretch, with a random mount, tempo and noise."""
     take = replace(graph.take[start:stop], rate=RATE * random.uniform(*_TEMPOS))
     times = np.arange(0, take.seconds, 1 / RATE)
-    recording = signals.resample(sense(take, Straps.by_chance(random)), take.rate, times)
+    recording = signals.resample(sense(take, Mounts.at_random(random)), take.rate, times)
     return recording + random.normal(0, _NOISE, recording.shape)

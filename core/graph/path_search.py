@@ -19,24 +19,24 @@ from .paths import GroundPath
 from .routing import Router
 from .survey import Survey
 
-_BEAM = 160
-_BENDING = 4.0  # for a second at 1 rad/s
-_MARGIN = 5.0
+_BEAM = 160  # candidates kept at each step, which bounds the search's time
+_BENDING = 4.0  # the cost of a second at 1 rad/s; a good transition costs about 1
+_MARGIN = 5.0  # the cost by which a candidate may trail those that have got further
 _STRETCH = 0.04  # strides that are off by this share cost as much as a transition
 _DRIFT_SPEED = 0.5  # m/s; anything slower is taken to lean the way that its state goes
 
 
 @dataclass(frozen=True)
-class Progress:
-    """By frame: how a graph's clips get along a path."""
+class PathProgress:
+    """How each frame of a graph advances along a path."""
 
     slip: Array
-    """From the heading to the course, which is in radians from X."""
+    """The angle from the heading to the course: the direction of travel, in radians from X."""
     gain: Array
-    """Metres along that course, to the next frame."""
+    """The metres along that course, to the next frame."""
 
     @classmethod
-    def of(cls, graph: Graph, gaits: list[int]) -> Progress:
+    def of(cls, graph: Graph, gaits: list[int]) -> PathProgress:
         survey = Survey.of(graph)
         pace = survey.pace[np.where(np.isin(graph.labels, gaits), graph.labels, gaits[0])]
         drift = np.maximum(_DRIFT_SPEED * graph.take.figure.size - abs(survey.velocity), 0)
@@ -45,28 +45,29 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Course:
-    """What is wanted along a path. Each gait holds from its start to the next one's."""
+class PathGoal:
+    """The gaits and speeds wanted along a path. Each holds from its start to the next one's."""
 
     path: GroundPath
     starts: Array
     gaits: list[int]
     speeds: Array
-    """By gait: what to look for among its clips."""
+    """The speed to look for among each gait's clips, in m/s."""
     speed_cost: float
     stride: float
-    """What the clips' strides will be multiplied by."""
+    """The factor by which the clips' strides will be scaled."""
 
-    def part(self, distances: Array) -> Array:
+    def gait_index(self, distances: Array) -> Array:
+        """Return the index of the gait that holds at each distance."""
         return np.maximum(np.searchsorted(self.starts, distances, side="right") - 1, 0)
 
     def gait_at(self, distance: float) -> int:
-        return self.gaits[self.part(np.array(distance))]
+        return self.gaits[self.gait_index(np.array(distance))]
 
 
 @dataclass(frozen=True)
 class _Beam:
-    """Ways that have been begun. `parent` is a row of the history."""
+    """The search's partial routes, one in each row. `parent` is a row of the history."""
 
     gate: Array
     distance: Array
@@ -78,33 +79,34 @@ class _Beam:
         return _Beam(*(column[rows] for column in vars(self).values()))
 
     def __add__(self, other: _Beam) -> _Beam:
-        return _Beam(
-            *map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True))
-        )
+        columns = zip(vars(self).values(), vars(other).values(), strict=True)
+        return _Beam(*map(np.concatenate, columns))
 
 
 class PathFollower:
-    def __init__(self, router: Router, course: Course) -> None:
-        self.router, self.course = router, course
+    """A beam search that appends its best route to a router's frames."""
+
+    def __init__(self, router: Router, goal: PathGoal) -> None:
+        self.router, self.goal = router, goal
         graph, moves, survey = router.graph, router.moves, router.survey
-        self.progress = Progress.of(graph, course.gaits)
-        self.gains = moves.totals(self.progress.gain) * course.stride
+        self.progress = PathProgress.of(graph, goal.gaits)
+        self.gains = moves.totals(self.progress.gain) * goal.stride
         self.seconds = (moves.gates[moves.target] - moves.entry) / RATE
         slip = self.progress.slip[moves.gates]
         self.turns = moves.totals(survey.turns) + slip[moves.target] - slip[moves.source]
 
-        homes = {x: router.toward(router.entrances(x), [x]).costs for x in set(course.gaits)}
-        self.homeward = np.array([homes[gait] for gait in course.gaits])
+        homes = {x: router.toward(router.entrances(x), [x]).costs for x in set(goal.gaits)}
+        self.homeward = np.array([homes[gait] for gait in goal.gaits])
         by_gait = {}
-        for gait, speed in dict(zip(course.gaits, course.speeds, strict=True)).items():
-            off_pace = moves.totals(course.speed_cost * survey.off_pace(speed))
+        for gait, speed in dict(zip(goal.gaits, goal.speeds, strict=True)).items():
+            off_pace = moves.totals(goal.speed_cost * survey.off_pace(speed))
             by_gait[gait] = router.costs + router.detours([gait]) + off_pace
-        self.costs = np.array([by_gait[gait] for gait in course.gaits])
+        self.costs = np.array([by_gait[gait] for gait in goal.gaits])
 
     def follow(self, start: float, end: float, finish: Tree | None) -> Job[None]:
         """Play on from `start` metres along the path to `end`, and arrive at a root of `finish`."""
-        router, course = self.router, self.course
-        speed = float(course.speeds.min()) * course.stride
+        router, goal = self.router, self.goal
+        speed = float(goal.speeds.min()) * goal.stride
         run_out = finish.totals(self.gains) if finish else np.zeros(len(router.moves.gates))
         tolerance = _STRETCH * (end - start + speed)
 
@@ -117,7 +119,7 @@ class PathFollower:
                 front = pool.distance.min() + speed * SPACING / RATE
                 paid[:] = np.inf
                 yield min((front - start) / (end - start), 1)
-            beam, pool = self._fittest(pool, front, paid)
+            beam, pool = self._select(pool, front, paid)
             history.append(beam)
             paid[beam.gate] = beam.cost
 
@@ -129,10 +131,10 @@ class PathFollower:
             if totals.min(initial=np.inf) < least:
                 best, least = rows + int(totals.argmin()), totals.min()
             is_open = beam.distance < end + (0 if best >= 0 else 3 * speed)
-            pool += self._extended(beam[is_open], rows + np.flatnonzero(is_open))
+            pool += self._extend(beam[is_open], rows + np.flatnonzero(is_open))
             rows += len(beam.gate)
         if best < 0:
-            raise router.no_way(course.gait_at(end))
+            raise router.no_way(goal.gait_at(end))
         self._play(history, best)
         if finish:
             router.play(finish.way(router.gate))
@@ -141,17 +143,17 @@ class PathFollower:
         router = self.router
         gates = np.array([router.gate])
         if router.gate < 0:
-            gates = np.flatnonzero(np.isfinite(router.entrances(self.course.gait_at(start))))
+            gates = np.flatnonzero(np.isfinite(router.entrances(self.goal.gait_at(start))))
         none = np.full(len(gates), -1)
         return _Beam(gates, np.full(len(gates), start), np.zeros(len(gates)), none, none)
 
-    def _fittest(self, pool: _Beam, front: float, paid: Array) -> tuple[_Beam, _Beam]:
-        """The best of those short of `front`, one for each gate, and all that are beyond it.
+    def _select(self, pool: _Beam, front: float, paid: Array) -> tuple[_Beam, _Beam]:
+        """Split the pool into the best route to each gate short of `front`, and all beyond it.
 
-        Only ways that have come equally far compete. One that stands still ends when it comes
+        Only routes that have come equally far compete. One that stands still ends when it comes
         back to a gate that it has `paid` less for, or falls too far behind those that went on.
         """
-        rank = pool.cost + self.homeward[self.course.part(pool.distance), pool.gate]
+        rank = pool.cost + self.homeward[self.goal.gait_index(pool.distance), pool.gate]
         is_due = pool.distance < front
         bound = rank[~is_due].min(initial=np.inf) + _MARGIN
         rows = np.flatnonzero(is_due & (rank < bound) & (pool.cost < paid[pool.gate]))
@@ -160,18 +162,19 @@ class PathFollower:
         is_opening = (pool.parent[rows] < 0).all()  # nothing tells those apart yet
         return pool[rows if is_opening else rows[:_BEAM]], pool[~is_due]
 
-    def _extended(self, beam: _Beam, rows: Array) -> _Beam:
-        moves, path = self.router.moves, self.course.path
+    def _extend(self, beam: _Beam, rows: Array) -> _Beam:
+        """Extend each route by every move that leaves its gate."""
+        moves, path = self.router.moves, self.goal.path
         move, parent = moves.leaving(beam.gate)
         distance = beam.distance[parent] + self.gains[move]
-        bend = rotation.wrap(
-            path.course(distance) - path.course(beam.distance)[parent] - self.turns[move]
-        )
-        cost = self.costs[self.course.part(beam.distance)[parent], move] + beam.cost[parent]
+        turn = path.course(distance) - path.course(beam.distance)[parent]
+        bend = rotation.wrap(turn - self.turns[move])
+        cost = self.costs[self.goal.gait_index(beam.distance)[parent], move] + beam.cost[parent]
         cost += _BENDING * bend**2 / self.seconds[move]
         return _Beam(moves.target[move], distance, cost, rows[parent], move)
 
     def _play(self, history: list[_Beam], row: int) -> None:
+        """Trace the route that ends in `row` back to its start, and play it."""
         gates, parents, moves = (
             np.concatenate([getattr(beam, name) for beam in history])
             for name in ("gate", "parent", "move")

@@ -12,14 +12,18 @@ import numpy as np
 
 from ..arrays import TINY, Array
 
-STATES, CUES = 6, 7
-_FRAME, _ROUNDS, _MOST_EXAMPLES = 4, 5, 300
+STATES = 6  # hidden states of each chain: the phases of one move
+CUES = 7  # the numbers that `observe` makes of each sensor
+_FRAME = 4  # samples in one observation, so that tilt and shake can be told apart
+_ROUNDS = 5  # of Baum-Welch, which bounds the training time
+_MOST_EXAMPLES = 300  # windows for each chain, likewise
+# A floor under each cue's variance, so that no state collapses onto a few examples.
 _LEAST_VARIANCE = np.tile([0.5, 0.5, 0.5, 0.1, 0.1, 0.1, 0.1], 4)
 _STREAMS = np.repeat(np.eye(2, dtype=bool), 2 * CUES, axis=1)
 
 
 def observe(windows: Array) -> Array:
-    """`(n, frames, 4 · CUES)`: each sensor's tilt, how that changes, and how much it shakes."""
+    """Measure each sensor's tilt, its change and its shake, as `(n, frames, 4 · CUES)`."""
     frames = windows.reshape(len(windows), -1, _FRAME, 4, 3).astype("f4")
     tilt = frames.mean(axis=2)
     shake = ((frames - tilt[:, :, None]) ** 2).sum(axis=(2, 4)) / _FRAME
@@ -29,7 +33,7 @@ def observe(windows: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class FusedModel:
-    """Arrays are `(labels, 2, STATES, ...)`, with the arms' chain first."""
+    """Two chains for each label, as arrays `(labels, 2, STATES, ...)` with the arms' first."""
 
     starts: Array
     steps: Array
@@ -39,7 +43,7 @@ class FusedModel:
     @classmethod
     def fit(cls, observed: Array, labels: Array, random: np.random.Generator) -> FusedModel:
         chains = [
-            _chain(random.permutation(observed[labels == label])[:_MOST_EXAMPLES], own, random)
+            _fit_chain(random.permutation(observed[labels == label])[:_MOST_EXAMPLES], own, random)
             for label in range(labels.max() + 1)
             for own in _STREAMS
         ]
@@ -47,11 +51,9 @@ class FusedModel:
         return cls(*(part.reshape(-1, 2, *part.shape[1:]) for part in parts))
 
     def scores(self, observed: Array, sensors: Array) -> Array:
-        """`(n, labels)`: log-likelihoods for each cue. A lost sensor's cues are left out."""
+        """Compute `(n, labels)` mean log-likelihoods of a cue, without those of lost sensors."""
         known = np.repeat(sensors, CUES)
-        emitted = _log_densities(
-            observed[..., known], self.means[..., known], self.variances[..., known]
-        )
+        emitted = _log_densities(*(x[..., known] for x in (observed, self.means, self.variances)))
         led = _forward(emitted, self.starts, self.steps)[1]
         shake = np.where(known, np.exp(observed / 2), 0)[..., CUES - 1 :: CUES]
         activity = shake.sum(axis=1).reshape(-1, 1, 2, 2).sum(axis=-1) + TINY
@@ -60,7 +62,7 @@ class FusedModel:
 
 
 def _log_densities(observed: Array, means: Array, variances: Array) -> Array:
-    """`(n, frames, cues)` under Gaussians `(..., cues)`, as `(n, frames, ...)`."""
+    """Evaluate `(n, frames, cues)` under Gaussians `(..., cues)`, as `(n, frames, ...)`."""
     shape = (*observed.shape[:2], *means.shape[:-1])
     observed, means, variances = (x.reshape(-1, x.shape[-1]) for x in (observed, means, variances))
     squares = observed**2 @ (1 / variances).T - 2 * observed @ (means / variances).T
@@ -69,7 +71,7 @@ def _log_densities(observed: Array, means: Array, variances: Array) -> Array:
 
 
 def _forward(emitted: Array, starts: Array, steps: Array) -> tuple[Array, Array]:
-    """The belief in each state at each frame, and each sequence's log-likelihood."""
+    """Run the forward algorithm: each frame's state beliefs, and each sequence's log-likelihood."""
     peaks = emitted.max(axis=-1, keepdims=True)
     beliefs, total = np.exp(emitted - peaks), peaks.sum(axis=1)
     expected = starts
@@ -82,8 +84,8 @@ def _forward(emitted: Array, starts: Array, steps: Array) -> tuple[Array, Array]
     return beliefs, total[..., 0]
 
 
-def _chain(observed: Array, own: Array, random: np.random.Generator) -> tuple[Array, ...]:
-    """Baum-Welch on the stream's `own` cues. The other cues' Gaussians follow its states."""
+def _fit_chain(observed: Array, own: Array, random: np.random.Generator) -> tuple[Array, ...]:
+    """Fit a chain by Baum-Welch on its `own` cues. The other cues' Gaussians follow its states."""
     frames = observed.reshape(-1, observed.shape[-1]).astype(float)
     starts, steps = np.full(STATES, 1 / STATES), np.full((STATES, STATES), 1 / STATES)
     means = frames[random.choice(len(frames), STATES)]

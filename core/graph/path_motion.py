@@ -1,0 +1,250 @@
+"""Motion along a path, from the choice of its frames to their timing."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import signals
+from ..arrays import Array
+from ..progress import Job, part
+from .itinerary import Itinerary, Stop, Timing
+from .model import RATE, Graph
+from .path_search import PathFollower, PathGoal
+from .paths import GroundPath
+from .requests import check_seconds
+from .results import Generated, finish_take, stitch
+from .routing import Router
+from .steering import steer
+from .stitching import Splice
+from .turn_in_place import Placement, place_end
+
+_STRIDES = (0.7, 1.15)  # the stride scales that legs can follow; tempo makes up the rest
+_FREE_SPEED_COST = 0.3  # the weight of a clip's speed error, while any speed will do
+_SET_SPEED_COST = 1.0  # the same, when a speed was asked for
+_SHARPEST = 2.5  # rad/s of bending that still passes for a turn
+_SHORTEST_STRIDE = 0.6  # of the clips' own; smaller steps get a warning
+_LAPS = 3  # so that the middle one has a lap on each side to blend with
+_STRAIGHTENING = round(1.5 * RATE)  # frames in which a slight turn is made up while walking
+_TOO_SHARP = "No clip turns as sharply as the path does"
+_TOO_SHORT = "The way is too short for the clips' steps, so they were made smaller."
+
+
+@dataclass(frozen=True)
+class _Playback:
+    """The graph's frames in the order of playing, and how far along a path each one is."""
+
+    path: GroundPath
+    frames: Array
+    distances: Array
+    span: tuple[float, float]
+    """The fractional indices into `frames` at which the result begins and ends."""
+
+    @classmethod
+    def once(cls, path: GroundPath, frames: Array, distances: Array) -> _Playback:
+        """Play to the end of the path, which may be in the middle of a move."""
+        end = float(len(frames) - 1)
+        if distances[-1] > path.length + 1e-6:
+            end = float(np.interp(path.length, distances, np.arange(len(frames))))
+        return cls(path, frames, distances, (0.0, end))
+
+    @classmethod
+    def looped(cls, path: GroundPath, frames: Array, distances: Array) -> _Playback:
+        """Play the second of several laps, so that its ends are blended like its middle."""
+        laps = distances[:-1] + path.length * np.arange(_LAPS)[:, None]
+        return cls(
+            path.laps(_LAPS),
+            np.r_[np.tile(frames[:-1], _LAPS), frames[-1]],
+            np.r_[laps.ravel(), _LAPS * path.length],
+            (len(frames) - 1.0, 2 * (len(frames) - 1.0)),
+        )
+
+    @property
+    def own(self) -> slice:
+        return slice(int(self.span[0]), int(self.span[1]) + 1)
+
+    def speed(self, is_travelling: Array) -> float:
+        """Measure the mean speed over the graph's frames that are `is_travelling`, or else 0."""
+        steps = np.diff(self.distances[self.own])[is_travelling[self.frames[self.own][:-1]]]
+        return float(steps.mean() * RATE) if len(steps) else 0.0
+
+
+def generate(
+    graph: Graph,
+    path: GroundPath,
+    itinerary: Itinerary,
+    timing: Timing,
+    *,
+    seed: int,
+    is_loop: bool = False,
+    is_own_path: bool = False,
+    ends: tuple[Placement, Placement] | None = None,
+) -> Job[Generated]:
+    """Choose the frames, lay them along the path, bend them onto it, and time them.
+
+    `is_own_path` says that Winded planned the path, so it needs no rounding and gets no warnings.
+    `ends` are where the figure stands before and after.
+    """
+    router = Router(graph, seed)
+    speed = timing.speed_over(path.length, itinerary.stops)
+    goal = _path_goal(router, path, itinerary, speed, is_loop, is_own_path)
+    cruise = float(goal.speeds.mean()) * goal.stride
+    check_seconds(goal.path.length / min(cruise, speed or cruise))
+
+    follower = PathFollower(router, goal)
+    marks, shuffles = yield from part(_play_itinerary(follower, itinerary, is_loop), 0, 0.8)
+    gains, slips = follower.progress.gain, follower.progress.slip
+    playback = (_Playback.looped if is_loop else _Playback.once)(
+        goal.path,
+        np.r_[router.frames, graph.moves.gates[router.gate]],
+        _distances(gains[router.frames], marks),
+    )
+
+    frames, span = playback.frames, playback.span
+    plain = stitch(graph, frames)
+    splice = steer(
+        plain, playback.path, playback.distances, gains[frames[:-1]], slips[frames], cruise
+    )
+    yield 0.9
+    own_speed = playback.speed(router.survey.is_travelling[graph.labels]) or cruise
+    seconds, warnings = timing.nearest((span[1] - span[0]) / RATE, own_speed)
+    if not is_own_path:
+        warnings += _strain_warnings(plain, splice, playback, gains)
+    if ends:
+        splice = _place_ends(splice, ends, shuffles)
+    return finish_take(graph, frames, splice, span, seconds, timing.rate, warnings, is_loop)
+
+
+def is_about_the_path(warning: str) -> bool:
+    """Tell whether a warning blames the path's shape, and not the clips."""
+    return warning.startswith((_TOO_SHARP, _TOO_SHORT))
+
+
+def _path_goal(
+    router: Router,
+    path: GroundPath,
+    itinerary: Itinerary,
+    speed: float | None,
+    is_loop: bool,
+    is_own_path: bool,
+) -> PathGoal:
+    """Meet the speed by the choice of clips first, and then by stride and tempo alike."""
+    graph, survey = router.graph, router.survey
+    starts = np.array([0, *(share for share, _ in itinerary.gaits[1:])], float)
+    gaits = [label for _, label in itinerary.gaits]
+    shares = np.diff(np.r_[starts, 1])
+    usual = abs(survey.pace[gaits])
+    wanted = usual * (speed * (shares / usual).sum() if speed else 1)
+    ranges = [np.percentile(abs(survey.velocity[graph.labels == gait]), (25, 90)) for gait in gaits]
+    speeds = np.clip(wanted, *np.transpose(ranges))
+    stride = float(np.clip(np.sqrt(shares @ (wanted / speeds)), *_STRIDES))
+    if not is_own_path:
+        size = graph.take.figure.size
+        path = path.rounded(float(shares @ speeds) * stride, size, is_loop=is_loop)
+    cost = _SET_SPEED_COST if speed else _FREE_SPEED_COST
+    return PathGoal(path, starts * path.length, gaits, speeds, cost, stride)
+
+
+def _place_ends(
+    splice: Splice, ends: tuple[Placement, Placement], shuffles: dict[float, slice]
+) -> Splice:
+    """Meet the start and end placements, by turning in place where there is time for it."""
+    count = len(splice.take)
+    slight = min(_STRAIGHTENING, count // 2)
+    # What is turned after the last steps would leave the body twisted over its feet.
+    lifted = [np.flatnonzero(~down) for down in splice.contacts.feet.T]
+    last = max(min((int(up[-1]) for up in lifted if len(up)), default=count), slight)
+    opening, ending = slice(0, slight), slice(last - slight, last)
+    splice = place_end(splice, ends[0], 0, shuffles.get(0, opening), is_stepping=0 in shuffles)
+    return place_end(splice, ends[1], -1, shuffles.get(1, ending), is_stepping=1 in shuffles)
+
+
+def _strain_warnings(plain: Splice, bent: Splice, playback: _Playback, gains: Array) -> list[str]:
+    """Warn where the path bends the clips too hard, or shortens their steps too much."""
+    warnings, distances, own = [], playback.distances, playback.own
+    bend = bent.root_motion.heading - plain.root_motion.heading
+    bending = abs(signals.trend(np.gradient(bend), 3)[own])
+    along = distances[own] - distances[own][0]
+    if bending.max() * RATE > _SHARPEST:
+        warnings.append(
+            f"{_TOO_SHARP} at {along[bending.argmax()]:.1f} m, so the motion is bent hard there."
+            " Widen the turn, go slower, or add a clip of such a turn."
+        )
+    if along[-1] < _SHORTEST_STRIDE * gains[playback.frames[own]].sum():
+        warnings.append(_TOO_SHORT)
+    return warnings
+
+
+class _Mark(NamedTuple):
+    """A number of frames played, and the distance along the path that they must reach."""
+
+    played: int
+    distance: float
+
+
+def _play_itinerary(
+    follower: PathFollower, itinerary: Itinerary, is_loop: bool
+) -> Job[tuple[list[_Mark], dict[float, slice]]]:
+    """Have the router play each leg and each stop.
+
+    Returns the marks, and the frames of each turn in place by its share of the path.
+    """
+    router, goal, stops = follower.router, follower.goal, itinerary.stops
+    length, at, marks, shuffles = goal.path.length, 0.0, [_Mark(0, 0.0)], {}
+
+    def covered(since: int) -> float:
+        return float(follower.progress.gain[router.frames[since:]].sum()) * goal.stride
+
+    if is_loop:
+        opens_standing = stops and stops[0].share == 0
+        router.begin(stops[0].label if opens_standing else goal.gaits[0], is_loop=True)
+    for stop in stops:
+        if (distance := stop.share * length) > at:
+            wanted = [goal.gait_at(distance), stop.label]
+            finish = router.toward(router.entrances(stop.label), wanted)
+            yield from part(follower.follow(at, distance, finish), at / length, stop.share)
+            marks.append(_Mark(len(router.frames), distance))
+            at = distance
+        else:
+            router.enter(stop.label)
+        played = len(router.frames)
+        is_last = stop is stops[-1] and stop.share == 1 and not is_loop
+        steps = play_stop(router, stop, is_last=is_last)
+        if stop.shuffle:
+            shuffles[stop.share] = steps
+        at += covered(played)
+
+    if at < length and not is_loop:  # it ends in its stride, wherever that takes it
+        yield from part(follower.follow(at, length, None), at / length, 1)
+        end = marks[-1].distance + covered(marks[-1].played)
+        return [*marks, _Mark(len(router.frames), end)], shuffles
+    if at < length:
+        wanted = [*goal.gaits, router.label_at(router.first_gate)]
+        finish = router.toward(router.beginning, wanted)
+        yield from part(follower.follow(at, length, finish), at / length, 1)
+    elif is_loop:
+        router.close()
+    # The last stop's own steps count too.
+    marks = [mark for mark in marks if mark.distance < length]
+    return [*marks, _Mark(len(router.frames), length)], shuffles
+
+
+def play_stop(router: Router, stop: Stop, *, is_last: bool) -> slice:
+    """Play a stop, and return the slice of the router's frames in which it turns in place."""
+    if stop.shuffle:
+        router.settle(stop.label)
+    # The first steps need a moment of standing before them, as the last do after them.
+    first = max(len(router.frames), round((stop.seconds - stop.shuffle) / 2 * RATE))
+    router.stay(stop.label, stop.seconds, is_last=is_last)
+    if is_last:
+        router.settle(stop.label)
+    return slice(first, first + round(stop.shuffle * RATE))
+
+
+def _distances(gains: Array, marks: list[_Mark]) -> Array:
+    """Give each frame its distance along the path, scaling the strides to meet each mark."""
+    covered = np.r_[0, np.cumsum(gains)]
+    played, distances = zip(*marks, strict=True)
+    return np.interp(covered, covered[list(played)], distances)
