@@ -1,4 +1,4 @@
-"""Hold the atlas against published moment arms: `python -m winded.tools.moment_arms FILE.csv`.
+"""Compare the atlas with published moment arms: `python -m winded.tools.moment_arms FILE.csv`.
 
 With `--tune`, first move the points of the lines that miss, as little as will do, in the atlas.
 """
@@ -61,7 +61,7 @@ _SWEEPS: dict[str, dict[str, tuple[float, float]]] = {
     },
     "axial_rot": {"shoulder_abduction": (30, 0), "shoulder_rotation": (0, 1)},
 }
-_STEP = 0.01  # degrees
+_STEP = 0.01  # degrees: the step of the central differences that give a moment arm
 _GOOD_ENOUGH = 0.75  # of the tolerance, which leaves room for other proportions
 _STIFFNESS = 1 / 40  # moving a point by 40 mm costs as much as missing by the whole tolerance
 _POINT = re.compile(r"(?<=[a-z] )(-?\d+) (-?\d+) (-?\d+)")
@@ -69,6 +69,8 @@ _POINT = re.compile(r"(?<=[a-z] )(-?\d+) (-?\d+) (-?\d+)")
 
 @dataclass(frozen=True)
 class Curve:
+    """One muscle's published moment arms in metres, over one joint coordinate."""
+
     model: str
     line: str
     coordinate: str
@@ -85,7 +87,7 @@ class Curve:
         return postures.posed(binding, {k: np.radians(a + b * degrees) for k, (a, b) in sweep})
 
     def errors(self, tracer: Tracer, poses: Poses) -> Array:
-        """In tolerances, and scaled so that their norm is their root mean square."""
+        """The moment arms' errors in tolerances, scaled so that their norm is their RMS."""
         lengths = tracer.lengths(poses)[:, tracer.names.index(f"{self.line}.R")]
         before, after = lengths.reshape(2, -1) * tracer.muscles.binding.metres
         arms = (before - after) / np.radians(2 * _STEP)
@@ -100,13 +102,14 @@ def read_curves(file: Path) -> list[Curve]:
     return [Curve(*key, *np.transpose(samples)) for key, samples in rows.items()]
 
 
-def misses(muscles: MuscleSet, curves: list[Curve]) -> list[float]:
-    """Each curve's RMS error with the scapula held. Up to 1 is a match."""
+def rms_errors(muscles: MuscleSet, curves: list[Curve]) -> list[float]:
+    """Each curve's RMS error in tolerances, with the scapula held. Up to 1 is a match."""
     tracer = Tracer(muscles, hold_scapula=True)
     return [float(np.linalg.norm(c.errors(tracer, c.poses(muscles.binding)))) for c in curves]
 
 
-def tuned(text: str, line: str, curves: list[Curve], binding: Binding) -> str:
+def tune_line(text: str, line: str, curves: list[Curve], binding: Binding) -> str:
+    """Move one line's points in the atlas's `text`, by least squares, to fit its curves."""
     from scipy.optimize import least_squares
 
     entry = re.findall(rf"^{line}:.*(?:\n    .*)*", text, re.MULTILINE)[0]
@@ -138,12 +141,12 @@ def main() -> None:
     humanoid, physique = Humanoid.of("Boxer", boxing_clip().skeleton()), Physique(parts.HEIGHT)
     muscles = atlas.fit_atlas(humanoid, physique=physique)
     if options.tune:
-        text, errors = atlas.ATLAS.read_text("utf-8"), misses(muscles, curves)
+        text, errors = atlas.ATLAS.read_text("utf-8"), rms_errors(muscles, curves)
         for line in {c.line for c, e in zip(curves, errors, strict=True) if e > _GOOD_ENOUGH}:
-            text = tuned(text, line, [c for c in curves if c.line == line], muscles.binding)
+            text = tune_line(text, line, [c for c in curves if c.line == line], muscles.binding)
         atlas.ATLAS.write_text(text, "utf-8")
         muscles = atlas.fit_atlas(humanoid, physique=physique)
-    for curve, error in zip(curves, misses(muscles, curves), strict=True):
+    for curve, error in zip(curves, rms_errors(muscles, curves), strict=True):
         verdict = "" if error <= 1 else "missed"
         print(f"{curve.line:<30}{curve.coordinate:<24}{error:5.2f} {verdict}")
 

@@ -23,7 +23,7 @@ from winded.core.motion.boxer import boxing_clip
 from winded.core.signals import smoothstep
 from winded.core.skeleton.take import Take
 from winded.tools.bench import coach as bench_coach
-from winded.tools.bench import exercise_data
+from winded.tools.bench import datasets
 
 RAISE = {"shoulder.L": (0, 110), "elbow.L": (10,)}
 SQUAT = {"trunk": (25,), "hip.L": (80,), "hip.R": (80,), "knee.L": (90,), "knee.R": (90,)}
@@ -214,14 +214,14 @@ def test_a_long_routine_matches_its_own_script(data):
 
 
 def test_recorded_mistakes_score_lower(data):
-    recorded = exercise_data.uiprmd(data, subjects=(1, 3), exercises=(1, 7))
+    recorded = datasets.uiprmd(data, subjects=(1, 3), exercises=(1, 7))
     scored = bench_coach.score_all(recorded, bench_coach.winded)
     assert np.mean(bench_coach.aucs(scored, own=True)) >= 0.93
     assert np.mean(bench_coach.aucs(scored, own=False)) >= 0.75
 
 
 def test_a_wheelchair_user_is_assessed_against_a_standing_coach(data):
-    recorded = [each for each in exercise_data.irds(data, exercises=(4,)) if each.is_correct]
+    recorded = [each for each in datasets.irds(data, exercises=(4,)) if each.is_correct]
     script = suggest(next(each.take for each in recorded if each.subject == 215))
     found = [assess(script, each.take) for each in recorded if each.subject == 217]
     assert found and all(each.repetitions and "knee.L" not in each.joints for each in found)

@@ -19,8 +19,8 @@ from winded.core.coach.suggesting import posture_at, suggest
 from winded.core.errors import WindedError
 from winded.core.motion import retargeting
 from winded.core.skeleton.take import Take
-from winded.tools.bench.avatar import misses
-from winded.tools.bench.exercise_data import uiprmd
+from winded.tools.bench.coach import avatar_errors
+from winded.tools.bench.datasets import uiprmd
 
 COLUMN = {f"{angle.joint} {angle.name}": index for index, angle in enumerate(joints.ANGLES)}
 RAISE = {"shoulder.L sideways": 120}
@@ -242,6 +242,6 @@ def test_coaches_stay_within_five_degrees_of_ui_prmd(data):
     shown = [each for each in uiprmd(data, [5], numbers=[3]) if each.is_correct]
     assert len(shown) == 10
     for repetition in shown:
-        keys, (angles, _, three_point, _) = misses(repetition.take)
+        keys, (angles, _, three_point, _) = avatar_errors(repetition.take)
         assert keys <= 7
         assert max(angles, three_point) < 5, repetition.name

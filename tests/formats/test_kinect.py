@@ -12,7 +12,7 @@ from winded.core.coach import joints
 from winded.core.errors import WindedError
 from winded.core.formats import kinect
 from winded.core.markers.kinect_joints import JOINTS
-from winded.tools.bench.exercise_data import irds, unpacked
+from winded.tools.bench.datasets import irds, unpacked
 
 TITLES = [f"{joint}_{axis}" for joint in JOINTS for axis in "XYZ"]
 

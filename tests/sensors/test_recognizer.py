@@ -17,7 +17,7 @@ from winded.core.sensors import features, pauses, recordings, storage, training
 from winded.core.sensors import fused_hmm as fused
 from winded.core.sensors.stream import Stream, moves_in
 from winded.jobs.handles import inner
-from winded.tools.bench import imu_data
+from winded.tools.bench import datasets
 from winded.tools.bench import sensors as bench_sensors
 
 RATE = 50
@@ -111,7 +111,7 @@ def test_a_constant_signal_is_unknown_unless_one_was_shown(recognizer):
 
 
 def test_physically_impossible_signals_are_unknown(data):
-    takes = imu_data.mhad(data / "imu")
+    takes = datasets.mhad(data / "imu")
     recognizer = bench_sensors.trained(takes[::5])
     for signal in senseless(takes[0].samples[:5].mean(axis=0)).values():
         assert recognizer.classify(signal) == "unknown"
@@ -267,7 +267,7 @@ def test_bad_training_data_is_refused(takes, labels, rate, message):
         api.train_recognizer(takes, labels, rate=rate)
 
 
-@pytest.mark.parametrize(("read", "goal"), [(imu_data.mhad, 0.87), (imu_data.dsads, 0.81)])
+@pytest.mark.parametrize(("read", "goal"), [(datasets.mhad, 0.87), (datasets.dsads, 0.81)])
 def test_an_unseen_recorded_subject_is_recognised(data, read, goal):
     takes = read(data / "imu")
     held = [take for take in takes if take.subject == 2][::2]

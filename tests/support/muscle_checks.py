@@ -29,7 +29,7 @@ def shares_matched(data, muscles):
     """The share of each published model's moment arms that match: legs, elbow and shoulder."""
     curves = moment_arms.read_curves(data / "muscles" / "moment-arms.csv")
     models = np.array([curve.model for curve in curves])
-    matches = np.array(moment_arms.misses(muscles, curves)) <= 1
+    matches = np.array(moment_arms.rms_errors(muscles, curves)) <= 1
     return np.array([matches[models == model].mean() for model in dict.fromkeys(models)])
 
 

@@ -73,7 +73,7 @@ def solvers(run: BenchRun) -> Rows:
 
 
 def jerks(rehearsal: Rehearsal) -> dict[str, float]:
-    """Root mean squares, in m/s³ and rad/s³, without fingers and toes, which no solver turns."""
+    """Measure RMS jerk in m/s³ and rad/s³, without fingers and toes, which no solver turns."""
     take = rehearsal.postures.take(rehearsal.rate)
     turned = rotation.to_rotvec(rotation.relative(take.rotations[:-1], take.rotations[1:]))
     hands, found = take.figure.pair("hand"), {}
@@ -86,7 +86,7 @@ def jerks(rehearsal: Rehearsal) -> dict[str, float]:
 
 
 def discomfort(rehearsal: Rehearsal, physique: Physique) -> dict[str, float]:
-    """Sums of squares, for an average step. The lines are traced in full."""
+    """Measure a step's mean squared joint load and elongation, tracing the lines in full."""
     linkage = Linkage(Joints.of(rehearsal.postures.figure), rehearsal.postures)
     load = comfort.Load(rehearsal, physique, np.ones(len(linkage)))(linkage).values
     segments = comfort.segments_of(linkage.posture.figure)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from . import mocap_data
+from . import datasets
 from .recorded import recorded
 from .tables import BenchRun, BenchTable, Measure, Rows, by_case, listing
 from .timing import medians, nla_bake, peak_megabytes, ratio, ratios
 
+# The path that is timed: a figure of eight, 8 m by 4 m.
 _TURN = np.linspace(0, 2 * np.pi, 200)
 _EIGHT = np.column_stack([4 * np.sin(_TURN), 2 * np.sin(2 * _TURN)])
 
@@ -50,7 +52,7 @@ _CHARACTERS = {
 def at_scale(run: BenchRun) -> Rows:
     lively, halves = recorded(run, "graph/test_graph_generating.py").one("lively half minutes")
     with TemporaryDirectory() as folder:
-        files = mocap_data.unpack_cmu(run, Path(folder))
+        files = datasets.unpack_cmu(run, Path(folder))
 
         import bpy  # noqa: F401
 
@@ -73,7 +75,7 @@ def at_scale(run: BenchRun) -> Rows:
 
 
 def cost(run: BenchRun) -> Rows:
-    files = mocap_data.accad(run)
+    files = datasets.accad(run)
 
     import bpy
 
@@ -83,7 +85,8 @@ def cost(run: BenchRun) -> Rows:
     bpy.context.scene.render.fps = 30
     armature = api.import_motion(files[0])
     graph = api.build_graph(armature, files)
-    last_frame = round(api.follow_path(armature, graph, _EIGHT).frame_range[1])
+    follow = partial(api.follow_path, armature, graph, _EIGHT)
+    last_frame = round(follow().frame_range[1])
 
     def read() -> None:
         imported = watch_new_data()
@@ -92,16 +95,8 @@ def cost(run: BenchRun) -> Rows:
                 bpy.ops.import_anim.bvh(filepath=str(file))
         bpy.data.batch_remove(imported())
 
-    times = medians(
-        run, {"build": lambda: api.build_graph(armature, files), "read": read}, rounds=2
-    )
-    times |= medians(
-        run,
-        {
-            "follow": lambda: api.follow_path(armature, graph, _EIGHT),
-            "nla": lambda: nla_bake(armature, last_frame),
-        },
-    )
+    times = medians(run, {"build": partial(api.build_graph, armature, files), "read": read}, 2)
+    times |= medians(run, {"follow": follow, "nla": partial(nla_bake, armature, last_frame)})
     building = f"Building from ACCAD's {len(files)} files"
     return ratios(
         ratio(building, times["build"], "Blender's BVH importer", times["read"], 1),

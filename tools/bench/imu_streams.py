@@ -12,39 +12,40 @@ from winded.core.sensors.recognizer import MoveClassifier
 from winded.core.sensors.stream import DetectedMove, Stream
 from winded.core.signals import smoothstep
 
-from .imu_data import RATE, Labelled
+from .datasets import RATE, LabelledTake
 
 POSTURES = ("sit", "stand", "lie on back", "lie on side", "stand in lift")
-TOLERANCE = 0.4
-_PUSH = 2
-_ASTIR, _PAUSES, _EASE = 1.0, (0.6, 1.0), 5
+TOLERANCE = 0.4  # seconds: a reported boundary this near the true one counts as found
+_PUSH = 2  # samples pushed at once, as a timer would
+_ONSET = 1.0  # m/s²: a sensor that strays this far from rest is moving
+_PAUSES = (0.6, 1.0)  # seconds: the shortest and the longest pause between moves
+_EASE = 5  # samples of crossfade from one move into the next
 
 
 @dataclass(frozen=True, eq=False)
-class Spliced:
+class SplicedStream:
     samples: Array
     labels: list[str]
     spans: Array
-    """`(moves, 2)`, in seconds."""
+    """Each move's start and end `(moves, 2)`, in seconds."""
 
     def matches(self, moves: Sequence[DetectedMove]) -> Array:
-        """`(reported, true, 2)`: whether their starts agree, and whether their ends do."""
+        """Test whether the starts, and the ends, of moves agree: `(reported, true, 2)`."""
         found = np.array([(move.start, move.end) for move in moves]).reshape(-1, 1, 2)
         return abs(found - self.spans) <= TOLERANCE + 1e-9
 
     def covering(self, moves: Sequence[DetectedMove]) -> list[DetectedMove | None]:
-        """For each true move, the reported one that overlaps it the most."""
+        """Find the reported move that overlaps each true move the most."""
         found = np.array([(move.start, move.end) for move in moves] + [(0, 0)])
-        overlaps = np.minimum(found[:, 1], self.spans[:, 1:]) - np.maximum(
-            found[:, 0], self.spans[:, :1]
-        )
+        starts, ends = self.spans.T[..., None]
+        overlaps = np.minimum(found[:, 1], ends) - np.maximum(found[:, 0], starts)
         return [moves[row.argmax()] if row.max() > 0 else None for row in overlaps]
 
 
 def announced(
     recognizer: MoveClassifier, samples: Array, prior: Array | None = None
 ) -> Iterator[DetectedMove]:
-    """A few samples at a time, as from a timer."""
+    """Stream the samples a few at a time, as a timer would, and yield each announcement."""
     stream = Stream(recognizer, RATE, prior)
     for first in range(0, len(samples), _PUSH):
         yield from stream.push(samples[first : first + _PUSH])
@@ -54,7 +55,7 @@ def announced(
 def live(
     recognizer: MoveClassifier, samples: Array, prior: Array | None = None
 ) -> tuple[list[DetectedMove], list[DetectedMove]]:
-    """A stream's moves as they were first announced, and as they stood in the end."""
+    """Stream the samples, and return the moves as first announced and as they ended."""
     news = list(announced(recognizer, samples, prior))
     firsts = {move.start: move for move in reversed(news)}
     ended = [move for move in news if move.end is not None]
@@ -62,17 +63,17 @@ def live(
 
 
 def motion_in(samples: Array) -> tuple[int, int]:
-    """From when a sensor first strays 1 m/s² from its opening value, and likewise at the end."""
+    """Find the first and last samples at which a sensor is `_ONSET` away from rest."""
 
     def lead(signal: Array) -> int:
-        strayed = norm(signal - np.median(signal[:3], axis=0)).max(axis=1) > _ASTIR
+        strayed = norm(signal - np.median(signal[:3], axis=0)).max(axis=1) > _ONSET
         return int((strayed[:-1] & strayed[1:]).argmax())
 
     return lead(samples), len(samples) - lead(samples[::-1])
 
 
-def rests_of(takes: Sequence[Labelled]) -> list[Array]:
-    """A subject's real sway and sensor noise, as five rests of a second, about zero.
+def rests_of(takes: Sequence[LabelledTake]) -> list[Array]:
+    """Extract five zero-mean rests of a second, with a subject's real sway and sensor noise.
 
     They are of standing, if that was recorded. MHAD's takes never rest for long, so each is the
     quietest half second of a take, played forward and back.
@@ -86,9 +87,9 @@ def rests_of(takes: Sequence[Labelled]) -> list[Array]:
 
 
 def splice(
-    takes: Sequence[Labelled], rests: Sequence[Array], random: np.random.Generator
-) -> Spliced:
-    """Each take cut to its motion, with a pause after it, or with none if there are no `rests`.
+    takes: Sequence[LabelledTake], rests: Sequence[Array], random: np.random.Generator
+) -> SplicedStream:
+    """Join takes, each cut to its motion and followed by a pause if there are `rests`.
 
     A pause holds the posture that the move ended in. The next move eases out of it in 0.2 s.
     """
@@ -108,13 +109,15 @@ def splice(
             rest = rests[random.integers(len(rests))][: round(random.uniform(*_PAUSES) * RATE)]
             pieces.append(posture + rest)
         clock = sum(map(len, pieces))
-    return Spliced(np.concatenate(pieces), [take.label for take in takes], np.array(spans) / RATE)
+    return SplicedStream(
+        np.concatenate(pieces), [take.label for take in takes], np.array(spans) / RATE
+    )
 
 
 def tour(
-    takes: Sequence[Labelled], labels: Sequence[str], random: np.random.Generator, count: int
-) -> tuple[list[Labelled], Array]:
-    """A walk on a random graph in which three moves may follow each, and that graph."""
+    takes: Sequence[LabelledTake], labels: Sequence[str], random: np.random.Generator, count: int
+) -> tuple[list[LabelledTake], Array]:
+    """Draw a random graph in which three moves may follow each, and return a walk on it too."""
     shown = [n for n, label in enumerate(labels) if any(take.label == label for take in takes)]
     graph = np.zeros((len(labels), len(labels)))
     ring = random.permutation(shown)

@@ -8,16 +8,16 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import mocap_data
+from . import datasets
 from .running import in_new_process
-from .tables import BenchRun, BenchTable, Measure, Rows, by_case
+from .tables import BenchRun, BenchTable, Measure, Rows, Value, by_case
 from .timing import peak_megabytes
 
 
 def library(run: BenchRun) -> Rows:
     others = [] if run.is_quick else sorted(run.needs("mocap").glob("*/*.bvh"))
     with TemporaryDirectory() as folder:
-        files = mocap_data.unpack_cmu(run, Path(folder)) + others
+        files = datasets.unpack_cmu(run, Path(folder)) + others
         some = files[:: 2 if run.is_quick else 4]
         one, two, whole = (
             in_new_process(_bake, *how) for how in ((some, 1), (some, 2), (files, 2))
@@ -27,19 +27,16 @@ def library(run: BenchRun) -> Rows:
         Measure("Peak memory of a process", " MB", ".0f"),
         Measure("Faster than one job", "×", least=1.6),
     )
-    return by_case(
-        "Files",
-        measures,
-        {
-            f"Every fourth, {len(some)}, with one job": (*one, ""),
-            "The same, with two": (*two, one[0] / two[0]),
-            f"All {len(files)}, with two": (*whole, ""),
-        },
-    )
+    cases: dict[str, tuple[Value, ...]] = {
+        f"Every fourth, {len(some)}, with one job": (*one, ""),
+        "The same, with two": (*two, one[0] / two[0]),
+        f"All {len(files)}, with two": (*whole, ""),
+    }
+    return by_case("Files", measures, cases)
 
 
 def _bake(files: list[Path], jobs: int) -> tuple[float, float]:
-    """The seconds that it takes, and the peak of its largest process in MB."""
+    """Run a bake, and return its seconds and the peak memory of its largest process in MB."""
     with TemporaryDirectory() as output:
         command = [Path(sys.executable).with_name("winded"), "bake", *files, "-o", output]
         start = time.perf_counter()

@@ -21,7 +21,10 @@ def model_of(
     outer_joints: dict[int, str] | None = None,
     options: str = "",
 ) -> Any:
-    """With a free pelvis and a ball at every other joint. An outer joint comes before its ball."""
+    """Build a MuJoCo model with a free pelvis and a ball at every other joint.
+
+    An outer joint comes before its ball.
+    """
 
     def element(segment: int) -> str:
         kind = "ball" if segment else "free"

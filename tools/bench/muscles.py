@@ -17,10 +17,11 @@ from .running import in_new_process
 from .tables import BenchRun, BenchTable, Measure, Rows, Unavailable, Value, by_measure, listing
 from .timing import MINUTE, long_clip, medians, ratio, ratios
 
-_POSES, _PLAYED = 200, 30
+_POSES = 200  # poses in each timed round
+_PLAYED = 30  # frames in each timed round of playback
 
 Peer = tuple[Callable[[], None], int]
-"""What poses a model `_POSES` times and measures its lines, and how many lines it has."""
+"""A function that poses a model `_POSES` times and measures its lines, and their count."""
 
 
 def wrapping(run: BenchRun) -> Rows:
@@ -95,7 +96,7 @@ def cost(run: BenchRun) -> Rows:
 
 
 def _playback(run: BenchRun, file: Path) -> dict[str, float]:
-    """In ms a frame, by what is on show."""
+    """Time playback in ms a frame, for each way of showing the muscles."""
     import bpy
 
     from winded import api

@@ -14,7 +14,7 @@ PAGE = ROOT / "docs" / "benchmarks.md"
 
 
 def with_table(text: str, title: str, rows: Rows) -> str:
-    """In place of the table under the heading `title`, or with none there, after its text."""
+    """Replace the table under the heading `title`, or add one after the heading's text."""
     parts = re.split(r"^(?=#+ )", text, flags=re.MULTILINE)
     found = [n for n, part in enumerate(parts) if re.match(rf"#+ {re.escape(title)}\n", part)]
     if len(found) != 1:

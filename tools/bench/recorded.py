@@ -24,7 +24,7 @@ _LOG, _THOROUGH = "WINDED_FIGURES", "WINDED_THOROUGH"
 @dataclass(frozen=True)
 class Figures:
     entries: list[tuple[str, str, Any]]
-    """The figure's name, the id of the test's parameters, and the value."""
+    """Rows of a figure's name, the id of the test's parameters, and the value."""
 
     def cases(self, name: str) -> list[tuple[str, Any]]:
         if found := [(case, value) for own, case, value in self.entries if own == name]:
@@ -40,7 +40,7 @@ class Figures:
 
 
 def recorded(run: BenchRun, *tests: str) -> Figures:
-    """`tests` are files or functions, of which those run that record something."""
+    """Run those of `tests` (files or functions) that record figures, and collect the figures."""
     with TemporaryDirectory() as folder:
         log = Path(folder, "figures.jsonl")
         settings = {_LOG: log, _THOROUGH: "" if run.is_quick else "1", "WINDED_DATA": run.data}
@@ -62,7 +62,7 @@ def recorded(run: BenchRun, *tests: str) -> Figures:
 
 
 def pytest_collection_modifyitems(items: list[Any]) -> None:
-    """A quick run keeps each test's first and last case."""
+    """Keep the tests that record figures. A quick run keeps their first and last cases."""
     cases: dict[str, list[Any]] = {}
     for item in items:
         if "record_property" in item.fixturenames:

@@ -1,4 +1,4 @@
-"""Each table is measured in a process of its own, so that none can slow or crash another."""
+"""Measuring each table in a process of its own, so that none can slow or crash another."""
 
 from __future__ import annotations
 
@@ -17,11 +17,11 @@ from .page import write_table
 from .tables import BenchRun, BenchTable, Rows, Unavailable, markdown
 
 T = TypeVar("T")
-_AT_ONCE = 2
+_AT_ONCE = 2  # untimed tables that run in parallel, each on a core of its own
 
 
 def measure_all(tables: Sequence[BenchTable], run: BenchRun, page: Path | None) -> list[str]:
-    """Print each table as it ends, and write it into `page`. Returns the titles that failed."""
+    """Measure the tables, print each and write it into `page`, and return the failed titles."""
     failed, kept, lock = [], [], Lock()
 
     def measure(table: BenchTable, core: int | None) -> None:
@@ -58,7 +58,10 @@ def measure_all(tables: Sequence[BenchTable], run: BenchRun, page: Path | None) 
 
 
 def in_new_process(task: Callable[..., T], *arguments: Any) -> T:
-    """The caller must not have imported bpy, which leaves its own scripts on the child's path."""
+    """Run a task in a new process, and return its result.
+
+    The caller must not have imported bpy, which leaves its own scripts on the child's path.
+    """
     context = get_context("spawn")
     ours, theirs = context.Pipe(duplex=False)
     process = context.Process(target=_answer, args=(theirs, task, arguments))
@@ -86,7 +89,7 @@ def _answer(pipe: Any, task: Callable[..., object], arguments: tuple[Any, ...]) 
 
 
 def _cores() -> list[int | None]:
-    """Blender's threads spin while they wait for a busy core, so each process keeps to one."""
+    """Choose a core for each worker, as Blender's threads spin while waiting for a busy one."""
     if sys.platform != "linux":
         return [None] * _AT_ONCE
     return [*sorted(os.sched_getaffinity(0))[:_AT_ONCE]]

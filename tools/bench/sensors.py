@@ -14,19 +14,21 @@ from winded.core.sensors import training
 from winded.core.sensors.recognizer import UNKNOWN, MoveClassifier
 from winded.core.sensors.stream import DetectedMove
 
-from . import imu_data, imu_streams, plain_hmms
-from .imu_data import RATE, Labelled
+from . import datasets, imu_streams, plain_hmms
+from .datasets import RATE, LabelledTake
 from .imu_streams import POSTURES, live, splice
 from .recorded import recorded
 from .tables import BenchRun, BenchTable, Measure, Rows, by_measure, listing
 
 LAST_DEVELOPMENT_SUBJECT = {"MHAD": 4, "DSADS": 3}
 """The method was designed on the scores of the subjects up to these, and of no others."""
-_TOUR, _UNBROKEN = 40, 12
-_LOTS, _LESSONS = 3, 2
+_TOUR = 40  # moves in a stream with pauses
+_UNBROKEN = 12  # moves in a stream without
+_SUBSETS = 3  # one performer's moves are trained a third at a time, so that most are never shown
+_TRAINING_TAKES = 2  # of each move by that performer; the rest are for testing
 
 Scores = dict[str, list[Any]]
-"""For each measure, a value for each take, move or boundary."""
+"""Each measure's values, one for each take, move or boundary."""
 
 
 def _percent(name: str, **goal: float) -> Measure:
@@ -54,7 +56,7 @@ _MEASURES = {
     "unbroken found": _percent("Streams without pauses: boundaries found"),
     "unbroken false": _percent("Reported boundaries that are false"),
 }
-_SETS = {"MHAD": (imu_data.mhad, 87), "DSADS": (imu_data.dsads, 81)}
+_SETS = {"MHAD": (datasets.mhad, 87), "DSADS": (datasets.dsads, 81)}
 """How each is read, and the goal for its whole takes."""
 
 
@@ -97,7 +99,8 @@ def driving(run: BenchRun) -> Rows:
     )
 
 
-def fold(takes: Sequence[Labelled], subject: int) -> Scores:
+def fold(takes: Sequence[LabelledTake], subject: int) -> Scores:
+    """Score one fold of leave-one-subject-out cross-validation."""
     shown = [take for take in takes if take.subject != subject]
     held = [take for take in takes if take.subject == subject]
     recognizer = trained(shown)
@@ -111,13 +114,13 @@ def fold(takes: Sequence[Labelled], subject: int) -> Scores:
     }
 
 
-def trained(takes: Sequence[Labelled]) -> MoveClassifier:
-    """What `train_recognizer` gives, but for its confusion matrix."""
+def trained(takes: Sequence[LabelledTake]) -> MoveClassifier:
+    """Train a recognizer as `train_recognizer` does, but without its confusion matrix."""
     recordings, labels = [take.samples for take in takes], [take.label for take in takes]
     return finish(training.train(recordings, labels, rate=RATE, validate=False))
 
 
-def whole_takes(recognizer: MoveClassifier, takes: Sequence[Labelled]) -> Scores:
+def whole_takes(recognizer: MoveClassifier, takes: Sequence[LabelledTake]) -> Scores:
     answers = np.array([recognizer.classify(take.samples) for take in takes])
     return {
         "right": list(answers == [take.label for take in takes]),
@@ -130,8 +133,8 @@ def whole_takes(recognizer: MoveClassifier, takes: Sequence[Labelled]) -> Scores
     }
 
 
-def early(recognizer: MoveClassifier, takes: Sequence[Labelled]) -> Scores:
-    """Each take is streamed alone, and only the very first announcement counts."""
+def early(recognizer: MoveClassifier, takes: Sequence[LabelledTake]) -> Scores:
+    """Score only the first announcement for each take, streamed alone."""
     right, delays = [], []
     for take in takes:
         move = next(imu_streams.announced(recognizer, take.samples), None)
@@ -141,7 +144,7 @@ def early(recognizer: MoveClassifier, takes: Sequence[Labelled]) -> Scores:
     return {"first decision": right, "delay": delays}
 
 
-def streams(recognizer: MoveClassifier, takes: Sequence[Labelled]) -> Scores:
+def streams(recognizer: MoveClassifier, takes: Sequence[LabelledTake]) -> Scores:
     random = np.random.default_rng(takes[0].subject)
     moving = [take for take in takes if take.label not in POSTURES]
     walk, graph = imu_streams.tour(moving, recognizer.labels, random, _TOUR)
@@ -152,11 +155,8 @@ def streams(recognizer: MoveClassifier, takes: Sequence[Labelled]) -> Scores:
     speed = len(paused.samples) / RATE / (time.process_time() - began)
     guided = live(recognizer, paused.samples, graph)
     scores: Scores = {}
-    runs = (
-        ("paused", paused, finals),
-        ("unbroken", unbroken, live(recognizer, unbroken.samples)[1]),
-    )
-    for name, stream, moves in runs:
+    _, unpaused = live(recognizer, unbroken.samples)
+    for name, stream, moves in (("paused", paused, finals), ("unbroken", unbroken, unpaused)):
         matches = stream.matches(moves)
         scores[f"{name} found"] = list(matches.any(axis=0).ravel())
         scores[f"{name} false"] = list(~matches.any(axis=1).ravel())
@@ -174,14 +174,14 @@ def streams(recognizer: MoveClassifier, takes: Sequence[Labelled]) -> Scores:
     }
 
 
-def one_performer(takes: Sequence[Labelled]) -> Scores:
-    """Trained on a subject's first two takes of a third of the moves, and tried on the rest."""
+def one_performer(takes: Sequence[LabelledTake]) -> Scores:
+    """Train on a subject's first two takes of a third of the moves, and test on the rest."""
     labels = list(dict.fromkeys(take.label for take in takes))
     groups = [[take for take in takes if take.label == label] for label in labels]
     right, refused = [], []
-    for lot in range(_LOTS):
-        recognizer = trained([take for group in groups[lot::_LOTS] for take in group[:_LESSONS]])
-        for take in (take for group in groups for take in group[_LESSONS:]):
+    for lot in range(_SUBSETS):
+        recognizer = trained([t for own in groups[lot::_SUBSETS] for t in own[:_TRAINING_TAKES]])
+        for take in (take for group in groups for take in group[_TRAINING_TAKES:]):
             answer = recognizer.classify(take.samples)
             if take.label in recognizer.labels:
                 right.append(answer == take.label)
@@ -190,7 +190,9 @@ def one_performer(takes: Sequence[Labelled]) -> Scores:
     return {"one right": right, "one never shown": refused}
 
 
-def _peers(labels: Sequence[str], shown: Sequence[Labelled], held: Sequence[Labelled]) -> Scores:
+def _peers(
+    labels: Sequence[str], shown: Sequence[LabelledTake], held: Sequence[LabelledTake]
+) -> Scores:
     groups = [[take.samples for take in shown if take.label == label] for label in labels]
     truth, takes = [labels.index(take.label) for take in held], [take.samples for take in held]
     return {
@@ -200,7 +202,7 @@ def _peers(labels: Sequence[str], shown: Sequence[Labelled], held: Sequence[Labe
 
 
 def _never_shown(
-    hidden: Sequence[str], shown: Sequence[Labelled], held: Sequence[Labelled]
+    hidden: Sequence[str], shown: Sequence[LabelledTake], held: Sequence[LabelledTake]
 ) -> Scores:
     recognizer = trained([take for take in shown if take.label not in hidden])
     strangers = [take.samples for take in held if take.label in hidden]

@@ -8,20 +8,20 @@ from math import inf
 from pathlib import Path
 
 Rows = list[list[str]]
-"""The first is the header."""
+"""A table's cells, with the header as the first row."""
 Value = float | str
-"""Text stands as it is, and is held to no goal."""
+"""A measured number, or text that is shown as it is and held to no goal."""
 
 
 class Unavailable(Exception):
-    """Something that a table needs is not on this machine."""
+    """An error for something that a table needs and this machine lacks."""
 
 
 @dataclass(frozen=True)
 class BenchRun:
     data: Path
     is_quick: bool
-    """On a little of the input, to see that it works."""
+    """Whether to run on a little of the input, only to see that it works."""
 
     def needs(self, *parts: str) -> Path:
         if not (path := self.data.joinpath(*parts)).exists():
@@ -32,15 +32,17 @@ class BenchRun:
 @dataclass(frozen=True)
 class BenchTable:
     title: str
-    """The heading that it stands under in the page."""
+    """The heading that the table stands under in the page."""
     measure: Callable[[BenchRun], Rows]
     is_timed: bool = False
     minutes: float = 0.0
-    """Roughly, if it is slow, so that the slowest can start first."""
+    """The rough duration of a slow table, so that the slowest can start first."""
 
 
 @dataclass(frozen=True)
 class Measure:
+    """A measured quantity, with its format and the bounds of its goal."""
+
     name: str
     unit: str = ""
     form: str = ".2f"
@@ -62,7 +64,7 @@ class Measure:
         return lower + self.unit
 
     def row(self, value: Value, against: str) -> list[str]:
-        """Of a `listing`."""
+        """Format a value as a row of a `listing`."""
         return [self.name, self.cell(value), against, self.goal]
 
 
@@ -71,7 +73,7 @@ def listing(*rows: list[str]) -> Rows:
 
 
 def by_case(corner: str, measures: Sequence[Measure], cases: Mapping[str, Iterable[Value]]) -> Rows:
-    """A row for each case, and a last one of goals."""
+    """Lay out a row for each case, and a last row of goals."""
     rows = [[corner, *(measure.name for measure in measures)]]
     for case, values in cases.items():
         rows.append([case, *(m.cell(value) for m, value in zip(measures, values, strict=True))])
@@ -81,7 +83,7 @@ def by_case(corner: str, measures: Sequence[Measure], cases: Mapping[str, Iterab
 def by_measure(
     corner: str, measures: Sequence[Measure], cases: Mapping[str, Iterable[Value]]
 ) -> Rows:
-    """A column for each case, and a last one of goals."""
+    """Lay out a column for each case, and a last column of goals."""
     return [list(row) for row in zip(*by_case(corner, measures, cases), strict=True)]
 
 

@@ -18,8 +18,8 @@ from winded.core.skeleton.clip import Clip
 
 from .tables import BenchRun, Measure, Rows
 
-MINUTE = 1800
-_CMU_UNIT = 0.056444
+MINUTE = 1800  # frames, at 30 fps
+_CMU_UNIT = 0.056444  # metres in one unit of CMU's BVH files
 
 
 def medians(
@@ -28,7 +28,10 @@ def medians(
     rounds: int = 5,
     clock: Callable[[], float] = time.perf_counter,
 ) -> dict[str, float]:
-    """Taken in turns, so that a busy spell slows all alike, after a round that only warms up."""
+    """Time each task, and return its median seconds, after a round that only warms up.
+
+    The tasks take turns, so that a busy spell slows all alike.
+    """
     seconds: dict[str, list[float]] = {name: [] for name in tasks}
     for _ in range(1 if run.is_quick else 1 + rounds):
         for name, task in tasks.items():
@@ -68,7 +71,7 @@ def long_clip(run: BenchRun, frames: int) -> Clip:
 
 
 def nla_bake(armature: Any, last_frame: int) -> None:
-    """The peer: Blender's Bake Action copies what is playing. The copy is thrown away."""
+    """Run the baseline, Blender's Bake Action, on what is playing, and discard the copy."""
     import bpy
 
     from winded.scene.temporary import select, silence
