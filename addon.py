@@ -1,4 +1,4 @@
-"""Registering the extension with Blender."""
+"""Registration of the extension's properties, handlers, operators, panels and command."""
 
 from __future__ import annotations
 
@@ -75,7 +75,10 @@ def unregister() -> None:
 
 
 def _unregister_classes() -> float | None:
-    """Blender crashes once a running operator has lost its class, so that one waits for its end."""
+    """Unregister the classes, and return the seconds until a retry if one is still running.
+
+    Blender crashes once a running operator has lost its class, so that class waits for its end.
+    """
     if _commands:  # enabled again meanwhile
         return None
     busy = {type(operator) for operator in ModalJob.running}

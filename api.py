@@ -1,4 +1,18 @@
-"""Winded's public functions. They are documented in `docs/scripting.md`.
+"""Winded's public functions, for scripts. `docs/scripting.md` has examples.
+
+Files      import_motion, export_motion, read_force_plates
+Rigs       map_rig, retarget
+Fatigue    bake_fatigue, bake_fatigue_set
+Muscles    add_muscles, measure_muscles
+Graph      build_graph, load_graph, follow_path, generate_motion
+Director   direct, register_unit
+Sensors    train_recognizer, load_recognizer, virtual_sensors, drive
+Coach      script_exercise, load_exercise, assess_exercise, bake_exercise
+
+`armature` is an armature object. `action` is an action or its name, and None means what is playing.
+A function that makes animation assigns it to the armature, and returns a result with `.action` and
+`.warnings`; its `name` argument names that action. A second result of the same name replaces the
+first, unless that has been edited or is in other use.
 
 Bad input raises `WindedError`, and leaves the scene as it was.
 """
@@ -90,13 +104,20 @@ def import_motion(
 ) -> Object:
     """Import a file, and return its armature: upright, human-sized and at its true duration.
 
-    The keywords are for C3D files: `unit` is the metres in one of the file's units.
+    It reads BVH, FBX, glTF, VRM, .blend, C3D and Kinect files. The keywords are for C3D files alone:
+
+    marker_map   Names the markers of an unknown set: a JSON file, or a dict.
+    unit         The metres in one of the file's units. By default, as the file says.
+    up_axis      The file's up axis, such as "Y" or "-Z". "auto" detects it.
     """
     return _importing.import_file(path, marker_map=marker_map, unit=unit, up_axis=up_axis)[0]
 
 
 def read_force_plates(action: Action) -> list[ForcePlate]:
-    """The force plates that were recorded with an action imported from a C3D file."""
+    """Return the force plates that were recorded with an action imported from a C3D file.
+
+    Each has `.force`, `.moment`, `.centre_of_pressure`, `.corners` and `.rate`: see `docs/c3d.md`.
+    """
     return _c3d.read_force_plates(action)
 
 
@@ -108,15 +129,21 @@ def export_motion(
     target: str | None = None,
     animation_only: bool = False,
 ) -> None:
-    """Write the armature and one action, in the format that the path's suffix names.
+    """Write the armature and one action to a .fbx, .glb, .gltf, .bvh or .blend file.
 
-    `target` is `unity` or `unreal`, and `animation_only` leaves the meshes out.
+    path             Its suffix chooses the format.
+    action           The action to write. By default, what is playing.
+    target           "unity" or "unreal", to follow that engine's conventions.
+    animation_only   Leaves the meshes out.
     """
     _exporting.export_file(armature, path, [action], target=target, animation_only=animation_only)
 
 
 def map_rig(armature: Object) -> dict[str, str]:
-    """The bone for each role: as edited in the panel, or else as detected."""
+    """Return the bone's name for each role, such as "pelvis" or "hand.L".
+
+    The map is the one edited in the Bone Map panel, or else is detected.
+    """
     return dict(_rigs.read_humanoid(_rigs.check_armature(armature)).roles)
 
 
@@ -164,8 +191,51 @@ def bake_fatigue(
 ) -> _bake.Result:
     """Make a tired version of `action`, or of what is playing, and assign it to the armature.
 
-    An argument that is given wins over the preset, and that over the default. With `use_panel`,
-    the panel's values take the place of the defaults. The result has `.action` and `.warnings`.
+    The source action stays as it is. `docs/fatigue.md` gives each setting's range.
+
+    How tired:
+        fatigue         The share of every joint's strength that is gone, from 0 to 0.9.
+        prior_seconds   Time already spent repeating the clip, which tires the busiest joints.
+        build_up        How fast joints tire and recover in the clip: 1 is as in life, 0 holds.
+        after           An earlier result, or its action, whose last fatigue this one starts with.
+        lambdas         How much each joint's fatigue weakens it, as in {"elbow.L": 0.5}.
+    Effects, each off at 0:
+        legs            How much the legs sink, land heavily and drag.
+        balance         How far the hips shift to keep a standing body over its feet.
+        slump           How far the back rounds, and the shoulders and head drop.
+        breath          How deeply the chest heaves.
+        tremor          How much a joint shakes near its limit. Another `seed` gives another.
+    Props (`docs/props.md`):
+        loads           Carried masses in kg, as in [{"mass": 15, "at": "hands"}].
+        pins            Hands that keep their path or ride on an object, as in ["hand.R"].
+        influence       How much of its fatigue each limb shows, as in {"arm.R": 0.2}.
+        grip            "auto", "on" or "off": whether both hands hold one thing.
+        contacts        How firmly supporting hands stay, and limbs keep out of body and floor.
+    Timing (`docs/loops.md`):
+        loop            "auto", "on" or "off": whether the result ends as it starts.
+        repeat          How many times a cycle plays, tiring as it goes.
+        rest_every      The repeats between rests, each `rest_seconds` long. At 0 there are none.
+        slowing         How much fatigue slows the motion. Above 0 the clip gets longer.
+        frame_range     The first and last frame to tire; it fades in and out in `blend_seconds`.
+    Body:
+        height, mass    The character's own, in metres and kg, whatever the size of its rig.
+        sex             "male" or "female": how mass is spread, and each joint's strength.
+        strength        Against an average adult of that size.
+        up_axis         The world axis that gravity pulls against, such as "Z", or "auto".
+        bone_map        The bone for each role, as a dict or a JSON file. By default, `map_rig`'s.
+    Output:
+        quality         "draft" (networks), "standard" (corrected networks) or "exact" (equations).
+        output          "action", or "layer" for an additive NLA strip over the source.
+        keys            "all" frames, the "source" keys alone, or "reduced" to `tolerance` degrees.
+        readouts        "none", "body" or "joints": the fatigue to key as custom properties.
+        name            The new action's name. By default, the source's with "_tired".
+    Where settings come from:
+        preset          A preset's name or file. It wins over the defaults; arguments win over it.
+        use_panel       Use the Fatigue panel's values and keys in place of the defaults.
+
+    The result has `.action`, `.warnings` and `.quality`, and the analysis: `.joints`, `.times`, the
+    arrays `.load`, `.fatigue` and `.capacity` `(times, joints)`, `.time_to_exhaustion` in seconds
+    by joint, and `.export(path)`.
     """
     given = _settings.given_settings(locals())
     if isinstance(action, list | tuple):
@@ -194,10 +264,13 @@ def bake_fatigue_set(
     bone_map: StrPath | Mapping[str, str] | None = None,
     **settings: Any,
 ) -> list[_bake.Result]:
-    """Bake `actions` together, so that those which start or end in one pose still do.
+    """Bake several actions together, so that those which start or end in one pose still do.
 
-    Each is baked at each of `levels` of fatigue, if any are given, and the results come by action
-    and then by level. The other settings are those of `bake_fatigue`.
+    actions   A list of actions or their names, or just one. By default, what is playing.
+    levels    Values of `fatigue`, such as [0, 0.3, 0.6]. Each action is baked at each of them.
+
+    The other arguments are those of `bake_fatigue`. It returns a list of that function's results,
+    by action and then by level.
     """
     resolved = _settings.resolve(armature, settings, preset, use_panel=use_panel)
     is_many = isinstance(actions, Iterable) and not isinstance(actions, str)
@@ -222,10 +295,13 @@ def add_muscles(armature: Object) -> None:
 
 
 def measure_muscles(armature: Object, action: Action | str | None = None) -> _muscles.Measurement:
-    """Each line's length through `action`, or through what is playing, or else in the pose shown.
+    """Measure the length of each muscle line through `action`, or through what is playing.
+
+    If nothing plays, it measures the pose that is shown. A rig with no muscles is measured with the
+    atlas, and is not given any.
 
     The result has `.names`, `.lengths` `(frames, lines)` in metres, `.frames`, `.times` and
-    `.warnings`. A rig with no muscles is measured with the atlas, and is not given any.
+    `.warnings`.
     """
     return _progress.finish(_muscles.measure(armature, action))
 
@@ -239,7 +315,10 @@ def retarget(
 ) -> KeyedMotion:
     """Copy the motion of another armature, or of a file, onto `armature` as a new action.
 
-    `action` is the source's. The result has `.action` and `.warnings`.
+    source   An armature object, or a file that `import_motion` reads.
+    action   The source's action. By default, the one that it plays.
+
+    The result has `.action`, `.frame_range` and `.warnings`.
     """
     return _progress.finish(_retarget.retarget(source, armature, action, name=name))
 
@@ -247,17 +326,21 @@ def retarget(
 def build_graph(
     armature: Object, clips: GivenClip | Iterable[GivenClip], *, threshold: float = 1.0
 ) -> MotionGraph:
-    """Build a motion graph from files, folders and actions. The scene is not changed.
+    """Build a motion graph for the armature from clips. The scene is not changed.
 
-    A clip can also be a dict of `clip` and any of `action`, `name`, `state`, `trim`, `mirror` and
-    `cut`. A higher `threshold` allows more transitions. `.warnings` says what was left out.
+    clips       Files, folders, patterns, and actions or their names. A clip can also be a dict of
+                `clip` and any of `action`, `name`, `state`, `trim`, `mirror` and `cut`.
+    threshold   A higher one allows more transitions.
+
+    The graph has `.states`, `.warnings` (what was left out), `.changed_clips()`, `.save(path)`,
+    `.save_picture(path)`, `.store(armature)` and `.train_recognizer()`.
     """
     _rigs.check_armature(armature)
     return _progress.finish(_graph.build(armature, _clips.clip_sources(clips), threshold))
 
 
 def load_graph(path: StrPath | Object) -> MotionGraph:
-    """Read a graph's file. Given an armature, return the graph that is stored with it."""
+    """Read a motion graph from a file, or return the one that is stored with an armature."""
     return _graph.load(path)
 
 
@@ -274,10 +357,18 @@ def follow_path(
     loop: bool = False,
     name: str | None = None,
 ) -> KeyedMotion:
-    """Move along a curve object, `(n, 2)` ground points in metres, or a CSV file of those.
+    """Key a new action that moves the character along a path, with clips from `graph`.
 
-    `states` are spread evenly along it, or given as `(share of the path, state)`. A state is a
-    name, or `{variant: weight}` for a blend. The result has `.action` and `.warnings`.
+    path          A curve object, `(n, 2)` ground points in metres, or a CSV file of those.
+    speed         In metres a second. By default, the clips' own pace.
+    duration      In seconds, in place of `speed`.
+    states        What to play: spread evenly, or each as `(share of the path, state)`. A state is
+                  a name, or `{variant: weight}` for a blend.
+    frame_start   The first frame: 1 by default.
+    seed          The same seed gives the same motion.
+    loop          Makes the last pose the first. The path must be closed.
+
+    The result has `.action`, `.frame_range` and `.warnings`.
     """
     return _progress.finish(_graph_motion.follow_path(**locals()))
 
@@ -297,9 +388,19 @@ def generate_motion(
     frame_start: int | None = None,
     name: str | None = None,
 ) -> KeyedMotion:
-    """From where the armature stands, play `states` in turn, wander, or go to `target` and stop.
+    """Key a new action from `graph` that plays states in turn, wanders, or goes to a target.
 
-    `heading`, `speed` and `duration` apply to a target. The result has `.action` and `.warnings`.
+    It starts where the armature stands.
+
+    states        What to play in turn. A state is a name, or `{variant: weight}` for a blend.
+    seconds       How long to wander, or how long `states` last.
+    target        An object, or `(x, y)` in metres, to go to and stop at.
+    heading       How to face there: as an object does, or in radians about Z, where 0 faces -Y.
+    speed         In metres a second, to the target.
+    duration      In seconds, in place of `speed`.
+
+    `loop` makes the last pose the first, and `seed` and `frame_start` are as in `follow_path`. The
+    result has `.action`, `.frame_range` and `.warnings`.
     """
     return _progress.finish(_graph_motion.generate_motion(**locals()))
 
@@ -315,17 +416,27 @@ def direct(
     name: str | None = None,
     allow_programs: bool = False,
 ) -> _director.Performance:
-    """Carry out a list of instructions, or a script's file, and key the character and its props.
+    """Carry out instructions, and key the character and its props.
 
-    With no `graph` it walks by the armature's own, or else by Winded's. `solver` is `realtime` or
-    `offline`. A `process` instruction starts its program only with `allow_programs`. The result
-    has `.action`, `.warnings`, `.events` (each with `.id`, `.type`, `.frame`) and `.prop_actions`.
+    instructions     A list such as [{"type": "pick_up", "target": "Cube"}], or a script's file.
+                     `docs/director.md` lists the types and their keys.
+    graph            The motion graph to walk with. By default the armature's, or else Winded's.
+    solver           "realtime" or "offline".
+    seed             The same seed gives the same motion.
+    frame_start      The action's first frame.
+    allow_programs   Lets a `process` instruction start its program.
+
+    The result has `.action`, `.frame_range`, `.warnings`, `.events` (each with `.id`, `.type` and
+    `.frame`), and `.prop_actions` by the objects' names.
     """
     return _progress.finish(_director.direct(**locals()))
 
 
 def register_unit(unit_class: type[Unit]) -> type[Unit]:
-    """Let instructions name this unit's `type`: see `docs/units.md`. It can decorate the class."""
+    """Register a `Unit` subclass, so that instructions can name its `type`.
+
+    It returns the class, and so works as a decorator. See `docs/units.md`.
+    """
     _registering.register(unit_class)
     return unit_class
 
@@ -333,23 +444,31 @@ def register_unit(unit_class: type[Unit]) -> type[Unit]:
 def train_recognizer(
     recordings: Iterable[ArrayLike], labels: Iterable[str], *, rate: float
 ) -> Recognizer:
-    """Learn moves from takes `(samples, 4, 3)`, in m/s² with gravity, at `rate` samples a second.
+    """Train a recognizer of moves on labelled recordings of four accelerometers.
 
-    The sensors are left arm, right arm, left leg and right leg, and a lost one is NaN. The result
-    has `.classify(recording)`, `.probabilities(recording)`, `.confusion` and `.save(path)`.
+    recordings   Arrays `(samples, 4, 3)` in m/s², with gravity. The sensors are left arm, right
+                 arm, left leg and right leg, and a lost one is NaN.
+    labels       The move in each recording.
+    rate         Samples a second.
+
+    The result has `.classify(recording)`, `.probabilities(recording)`, `.labels`, `.rate`,
+    `.confusion`, `.cross_validated` and `.save(path)`.
     """
     return _handles.Recognizer(_progress.finish(_training.train(recordings, labels, rate=rate)))
 
 
 def load_recognizer(path: StrPath | Object) -> Recognizer:
-    """Read a recognizer's file. Given an armature, return the one that is stored with it."""
+    """Read a recognizer from a file, or return the one that is stored with an armature."""
     return _handles.Recognizer(_driving.load_recognizer(path))
 
 
 def virtual_sensors(
     armature: Object, action: Action | str | None = None, *, rate: float = 30.0
 ) -> NDArray[Any]:
-    """The recording that sensors on the wrists and ankles would make, at `rate` a second."""
+    """Simulate what accelerometers on the wrists and ankles would record during an action.
+
+    It returns a recording as `train_recognizer` takes them, at `rate` samples a second.
+    """
     return _progress.finish(_driving.virtual_sensors(armature, action, rate))
 
 
@@ -363,25 +482,31 @@ def drive(
     frame_start: int | None = None,
     name: str | None = None,
 ) -> _driving.Driven:
-    """Recognise the moves in a recording or its files, and play them through a motion graph.
+    """Recognise the moves in a recording, and key them as a new action from a motion graph.
 
-    `rate` is by default the files' own, or the recognizer's. With no `graph` it uses the
-    armature's own, or else Winded's. The result has `.action`, `.warnings` and `.moves` (each with
-    `.label`, `.probability`, and `.start` and `.end` in seconds).
+    recognizer    A recognizer, or its file.
+    recording     An array as for `train_recognizer`, its file, or a list of a file for each limb.
+    rate          Samples a second. By default the files' own, or else the recognizer's.
+    graph         A motion graph, or its file. By default the armature's, or else Winded's.
+    frame_start   The action's first frame.
+
+    The result has `.action`, `.frame_range`, `.warnings` and `.moves` (each with `.label`,
+    `.probability`, and `.start` and `.end` in seconds).
     """
     return _progress.finish(_driving.drive(**locals()))
 
 
 def script_exercise(armature: Object, action: Action | str | None = None) -> Exercise:
-    """Suggest the key postures, important joints and tolerances of one demonstrated repetition.
+    """Make an exercise script from an action that demonstrates one repetition.
 
-    The script works on any rig, and has `.name`, `.postures` and `.save(path)`.
+    It suggests the key postures, their important joints and tolerances. The script works on any
+    rig, and has `.name`, `.postures` and `.save(path)`.
     """
     return _handles.Exercise(_progress.finish(_coach.suggest(armature, action)))
 
 
 def load_exercise(path: StrPath | Object) -> Exercise:
-    """Read a script's file. Given an armature, return the script that is stored with it."""
+    """Read an exercise script from a file, or return the one that is stored with an armature."""
     return _handles.Exercise(_coach.load(path))
 
 
@@ -393,11 +518,15 @@ def assess_exercise(
     difficulty: str = "normal",
     mirror: bool | None = None,
 ) -> Assessment:
-    """Compare a performance with a script, at `easy`, `normal` or `hard`. The scene is not changed.
+    """Score a performance of an exercise against its script. The scene is not changed.
 
-    `mirror` says whether left and right are swapped; by default either will do. The result has
-    `.score` from 0 to 1, `.count`, `.repetitions`, `.tempo`, `.joints`, `.hints`, `.endurance`,
-    `.warnings` and `.save(path)`.
+    script       An exercise script, or its file.
+    action       The performance. By default, what the armature is playing.
+    difficulty   "easy", "normal" or "hard".
+    mirror       Whether left and right are swapped. By default either will do.
+
+    The result has `.score` from 0 to 1, `.count`, `.repetitions`, `.tempo`, `.is_mirrored`,
+    `.joints`, `.hints`, `.endurance`, `.warnings` and `.save(path)`.
     """
     assessing = _coach.assess(script, armature, action, difficulty, mirror)
     return _handles.Assessment(_progress.finish(assessing))
@@ -412,9 +541,14 @@ def bake_exercise(
     base: Action | str | None = None,
     name: str | None = None,
 ) -> KeyedMotion:
-    """Key a script as a new action, in which the armature is the coach.
+    """Key an exercise script as a new action, in which the armature is the coach.
 
-    What the exercise does not use keeps the `base` posture: `standing`, `seated`, or an action's
-    first pose. The result has `.action` and `.warnings`.
+    script        An exercise script, or its file.
+    repetitions   How many times the coach does it.
+    mirror        Swaps left and right.
+    base          The posture of what the exercise does not use: "standing", "seated", or an
+                  action, whose first pose is kept. By default, the script's own.
+
+    The result has `.action`, `.frame_range` and `.warnings`.
     """
     return _progress.finish(_coach.bake(**locals()))

@@ -21,16 +21,16 @@ from ..scene.drawing.meshes import attached_objects, triangles
 from ..scene.rigs import GivenBoneMap, read_humanoid
 from ..scene.sampling.stage import Stage, staged
 
-_MOMENTS = 3
-_SAMPLES = 90
-_COLOURS = (0.52, 0.58, 0.66), (0.95, 0.38, 0.13)
-_VIEW = np.radians(60)  # round from the front
+_MOMENTS = 3  # pairs of figures, one from each equal part of the clip
+_SAMPLES = 90  # frames that are searched for those moments
+_COLOURS = (0.52, 0.58, 0.66), (0.95, 0.38, 0.13)  # linear RGB: fresh, tired
+_VIEW = np.radians(60)  # the camera's angle round from the character's front
 
 
 def render_before_after(
     armature: Object, result: Action, path: StrPath, bone_map: GivenBoneMap = None
 ) -> Job[None]:
-    """Source and result side by side, at the moments where the hands have sunk most."""
+    """Render source and result side by side, at the moments where the hands differ most."""
     humanoid = read_humanoid(armature, bone_map)
     fresh = Source.of(armature, result)
     sides = [(fresh, False), (Source.as_it_plays(armature, result) or fresh, True)]
@@ -70,7 +70,7 @@ def render_before_after(
 def _shapes(
     stage: Stage, humanoid: Humanoid, frames: Array, poses: Poses
 ) -> Iterator[tuple[Array, Array]]:
-    """The character's own meshes at each frame, or a mannequin if it has none."""
+    """Yield each frame's vertices and faces: the character's meshes, or else a mannequin."""
     meshes = [
         item
         for item in attached_objects(stage.armature)
@@ -91,7 +91,7 @@ def _shapes(
 
 
 def _face_camera(humanoid: Humanoid, poses: Poses, at: int, vertices: Array) -> Array:
-    """Upright, one unit tall, and seen from the same side whichever way the character faces."""
+    """Stand the vertices upright and one unit tall, and turn them to a fixed heading."""
     upright = stance.to_upright(stance.up_axis(humanoid, poses))
     left = rotation.rotate(upright, humanoid.across(poses, "thigh")[at])
     heading = rotation.from_rotvec((_VIEW - np.arctan2(left[1], left[0])) * Z)

@@ -31,13 +31,13 @@ from ..scene.temporary import rollback_on_error, select
 from .bake import bake
 from .before_after import render_before_after
 
-_SETTINGS = Settings(fatigue=0.5)
+_SETTINGS = Settings(fatigue=0.5)  # more tired than the default, so that it shows at a glance
 _MARK = "winded_demo_clip"
 _MAKERS = {"cube": tasks.cube_task, "drill": tasks.drill_task}
 
 
 def add_demo_character(with_clips: bool = True) -> Object:
-    """A skinned mannequin that boxes, at the 3D cursor, selected and ready to bake."""
+    """Add a skinned mannequin that boxes, at the 3D cursor, selected and ready to bake."""
     with rollback_on_error():
         armature = build_armature(boxing_clip(), "Boxer")
         armature.animation_data.action.name = "Boxing"
@@ -53,9 +53,9 @@ def add_demo_character(with_clips: bool = True) -> Object:
 
 
 def add_demo_clips(armature: Object) -> list[Action]:
-    """Actions for the demo character to build a motion graph from. None of them is assigned.
+    """Add the actions that the demo character builds a motion graph from, and assign none.
 
-    Those that the file already has at this frame rate serve again.
+    Those that the file already has at this frame rate are reused.
     """
     # A bake's result is a copy of its source, and so bears its mark too.
     own = (each for each in bpy.data.actions if not (each.library or is_result(each)))
@@ -71,7 +71,7 @@ def add_demo_clips(armature: Object) -> list[Action]:
 
 
 def add_demo_task(key: str) -> Object:
-    """A demo character with a set and instructions, at the 3D cursor or beside what is there."""
+    """Add a demo character with a set and instructions, in the first free place from the cursor."""
     task, scale = _MAKERS[key](), metres_per_unit()
     place = free_place(task, np.array(bpy.context.scene.cursor.location) * scale)
     with rollback_on_error():
@@ -82,13 +82,13 @@ def add_demo_task(key: str) -> Object:
 
 
 def demo_files(folder: Path) -> list[Path]:
-    """The boxer's scene and picture, and then each task's scene and script."""
+    """List the demo's files: the boxer's scene and picture, then each task's scene and script."""
     names = [f"{key}_task.{suffix}" for key in DEMO_TASKS for suffix in ("blend", "json")]
     return [folder / name for name in ("winded_demo.blend", "winded_demo.png", *names)]
 
 
 def run_demo(folder: Path) -> Job[None]:
-    """Write the `demo_files`, from a new file."""
+    """Write the `demo_files`, starting from an empty Blender file."""
     blend, picture, *others = demo_files(folder)
     open_empty_file()
     set_scene_rate(boxing_clip().rate)

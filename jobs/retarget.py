@@ -1,4 +1,4 @@
-"""Play one skeleton's motion on another armature."""
+"""Retargeting: one skeleton's motion, keyed on another armature."""
 
 from __future__ import annotations
 
@@ -34,7 +34,10 @@ def retarget(
     bone_map: GivenBoneMap = None,
     frame_start: int = 1,
 ) -> Job[KeyedMotion]:
-    """`action` is the source's, and `bone_map` is for `armature`, on whose floor it plays."""
+    """Key the motion of an armature or a file on `armature`, at its place and on its floor.
+
+    `action` is the source's, and `bone_map` is for `armature`.
+    """
     check_new_motion(armature, frame_start, name)
     read_humanoid(armature, bone_map)  # before a long file is read in vain
     if isinstance(source, str | os.PathLike):
@@ -54,7 +57,10 @@ def retarget(
 
 
 def _read_rig(source: Object, action: Action | str | None) -> Job[NamedTake]:
-    """A skin tells where its floor is; bare bones are levelled."""
+    """Read an armature's action as a take.
+
+    A skin shows where the floor is. Bare bones are put on the floor that their contacts suggest.
+    """
     reading = yield from figures.read_take(source, action, scene_rate())
     is_bare = skin_points(source) is None
     return replace(reading, take=_put_on_floor(reading.take)) if is_bare else reading
@@ -80,5 +86,6 @@ def _read_file(file: Path, action: Action | str | None) -> NamedTake:
 
 
 def _put_on_floor(take: Take) -> Take:
+    """Lower or raise the root so that the floor under the feet is at height 0."""
     floor = detection.floor_under(take.soles(), take.rate, take.figure.size)
     return replace(take, root=take.root - floor[:, None] * Z)

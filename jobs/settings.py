@@ -17,7 +17,7 @@ from ..scene.storage.presets import presets_folder
 
 
 def given_settings(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Those among a call's arguments that the caller really gave."""
+    """Pick the settings that a caller really gave, leaving out None and marked defaults."""
     values = {field.name: arguments.get(field.name) for field in fields(Settings)}
     return {name: v for name, v in values.items() if v is not None and not isinstance(v, Default)}
 
@@ -29,6 +29,7 @@ def resolve(
     *,
     use_panel: bool = False,
 ) -> Settings:
+    """Apply the preset, and then the given settings, over the defaults or the panel's values."""
     settings = read_panel(check_armature(armature)) if use_panel else Settings()
     if preset:
         settings = settings.updated(read_preset(preset, presets_folder()))

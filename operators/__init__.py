@@ -1,7 +1,13 @@
-"""Operators: each polls, runs a job, and reports.
+"""The operators. Each polls, runs a job, and reports.
 
-`base` has the kinds of operator, `keywords` their properties, and `browsing`, `lists` and `live`
-what those on files, on lists and on live input share. Those with `INTERNAL` only serve the panels.
+base           the base classes, and `ModalJob`, which runs a job that Esc can cancel
+keywords       the properties that operators share
+file_browser   the bases of operators that load or save a file
+lists          the bases of operators that edit a panel's list
+live           what sensors and a live skeleton share
+
+Every other module holds one feature's operators. A class named `WINDED_…` is registered, and its
+docstring is its tooltip. Those with `INTERNAL` in their options only serve the panels.
 """
 
 from . import (

@@ -19,7 +19,7 @@ class WINDED_OT_show_curves(OnCharacter):
     bl_label = "Show Curves"
 
     def run(self, context: Context) -> None:
-        # Not stepped: Blender never ends a modal operator that opens a window.
+        # Not a `ModalJob`: Blender never ends a modal operator that opens a window.
         show_image(finish(analysis.curves(active_character(context))))
 
 

@@ -19,6 +19,7 @@ from .keywords import SKIP_SAVE, action_property, split_list, text_property
 
 
 def _keywords() -> dict[str, Any]:
+    """Return the properties that both bake operators have."""
     return {name: dial(name, **SKIP_SAVE) for name in SIMPLE_SETTINGS} | {
         "name": text_property("Name", "The result's name. Empty: automatic"),
         "preset": text_property("Preset", "A preset's name or file"),
@@ -32,6 +33,8 @@ def _keywords() -> dict[str, Any]:
 
 
 class _Bake(ModalJob):
+    """The base of the bake operators. What a call leaves out comes from the panel."""
+
     def named_actions(self) -> list[str]:
         raise NotImplementedError
 
@@ -90,12 +93,16 @@ class WINDED_OT_bake_fatigue_set(_Bake):
 def _levels_and_after(
     armature: Object, given: dict[str, Any]
 ) -> tuple[list[float], Action | str | None]:
-    """Taken out of `given`, or from the panel. A fatigue that is given wins over its levels."""
+    """Pop `levels` and `after` from `given`, or else read them from the panel.
+
+    A fatigue that is given wins over the panel's levels.
+    """
     levels = given.pop("levels", "" if "fatigue" in given else armature.winded.levels)
     return checked_levels(levels), given.pop("after", armature.winded.after) or None
 
 
 def _actions_in_scope(armature: Object) -> list[Action | None]:
+    """List the actions that the panel says to bake. None stands for what is playing."""
     scope = armature.winded.scope
     if scope == "active":
         return [None]

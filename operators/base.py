@@ -1,4 +1,4 @@
-"""What operators share: finding the character, reporting errors, and stepping a job."""
+"""The base classes of operators: finding the character, reporting errors, and running a job."""
 
 from __future__ import annotations
 
@@ -25,24 +25,34 @@ PRIVATE = {"UNDO", "INTERNAL"}
 """The options of an operator that only serves the panel, and so may change between versions."""
 
 _MODES_WITH_OWN_UNDO = {"EDIT", "SCULPT", "TEXTURE_PAINT", "PARTICLE_EDIT"}
-_SHORTEST_SLICE, _LONGEST_SLICE = 0.05, 1.0  # seconds
+_SHORTEST_SLICE = 0.05  # seconds of work between redraws; less would be mostly drawing
+_LONGEST_SLICE = 1.0  # seconds; Esc waits for the slice to end
 _VIEW_EVENTS = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM"}
 
 
 class BaseOperator(Operator):
-    """Turns a `WindedError` from `run` into a report, which scripts get as a `RuntimeError`."""
+    """An operator that calls `run`, and turns its `WindedError` into an error report.
+
+    Scripts get that report as a `RuntimeError`.
+    """
 
     bl_options = {"UNDO"}
 
     @classmethod
     def allowed_unless(cls, reason: str) -> bool:
-        """What every `poll` ends with, so that no button is disabled without saying why."""
+        """Return the result of a `poll`, and show `reason`, if there is one, on the button.
+
+        Every `poll` ends with this, so that no button is disabled without saying why.
+        """
         if reason:
             cls.poll_message_set(reason)
         return not reason
 
     def value(self, keyword: str, otherwise: Any = None) -> Any:
-        """By path, since `name` and `keys` are also attributes of Blender's own."""
+        """Return the value that the caller gave for a keyword, or `otherwise`.
+
+        It is read by path, since `name` and `keys` are also attributes of Blender's own.
+        """
         is_given = self.properties.is_property_set(keyword)
         return self.properties.path_resolve(keyword) if is_given else otherwise
 
@@ -74,11 +84,13 @@ class InObjectMode(BaseOperator):
 
 
 class OnCharacter(BaseOperator):
+    """An operator on the active character, which is disabled while there is none."""
+
     find_character = staticmethod(active_character)
 
     @classmethod
     def disabled_reason(cls, armature: Object) -> str:
-        """Why the button is disabled, if it is."""
+        """Say why the button is disabled, or return "" if it is not."""
         return ""
 
     @classmethod
@@ -99,7 +111,10 @@ class OnCharacter(BaseOperator):
         return super().fail(error)
 
     def leave_mode(self, context: Context) -> None:
-        """An undo step made while a mesh or a curve is being edited would hold nothing else."""
+        """Switch to Object Mode from a mode that has an undo stack of its own.
+
+        An undo step made while a mesh or a curve is being edited would hold nothing else.
+        """
         item = context.view_layer.objects.active
         if "UNDO" in self.bl_options and item and item.mode in _MODES_WITH_OWN_UNDO:
             self._left_mode = item.mode
@@ -110,7 +125,7 @@ class OnCharacter(BaseOperator):
             bpy.ops.object.mode_set(mode=mode)
 
     def announce(self, context: Context, motion: KeyedMotion, remark: str = "") -> None:
-        """Whoever clicked presses Play next, and should see all of the new action."""
+        """Report a new action and, after a click, extend the scene so that all of it plays."""
         last = motion.frame_range[1]
         self.warn(motion.warnings)
         self.report({"INFO"}, f"Made '{motion.action.name}'{remark}, up to frame {last:g}")
@@ -119,15 +134,15 @@ class OnCharacter(BaseOperator):
 
 
 class ModalJob(OnCharacter):
-    """Runs `job` at once for scripts, and in slices when clicked, so that Esc can cancel it."""
+    """An operator that runs `job`: at once for a script, or in slices that Esc can cancel."""
 
     progress: float | None = None
-    """Of the job that is running, if one is."""
+    """The running job's progress from 0 to 1, or None if none runs."""
     running: list[ModalJob] = []
     _is_abandoned = False
 
     def abandon(self) -> None:
-        """Its job ends now, and the operator itself at its next event."""
+        """End the job now, and the operator at its next event."""
         self._job.close()
         self._is_abandoned = True
 

@@ -26,13 +26,13 @@ def _postures(armature: Object) -> Rows:
 
 
 def _others_with_script(armature: Object) -> dict[str, Object]:
-    """The other armatures that keep a script."""
+    """Return the other armatures that keep an exercise script, by name."""
     rigs = (item for item in bpy.data.objects if item.type == "ARMATURE" and item != armature)
     return {rig.name: rig for rig in rigs if panel_of(rig).postures}
 
 
 class _WithScript(UnlessLive):
-    """Scripts may name a file, so only a click needs the armature to keep one."""
+    """An operator that uses the character's exercise script, or the file given as `script`."""
 
     script: text_property("Script", "A script's file, in place of the character's own")
 

@@ -13,24 +13,27 @@ from .base import BaseOperator
 
 
 class OnFile(BaseOperator):
-    """Its properties come from `file_properties`."""
+    """An operator on a file, whose properties come from `keywords.file_properties`."""
 
     def file(self, keyword: str = "path") -> str:
+        """Return the absolute path given as `keyword`, or else chosen in the file browser."""
         is_browsing = isinstance(self, ImportHelper | ExportHelper)
         if path := self.value(keyword) or (is_browsing and self.value("filepath")):
             return bpy.path.abspath(path)
         raise WindedError(f"No file was named; give its path as '{keyword}'.")
 
     def selected_files(self) -> list[Path]:
-        """Of one that has `selection_properties`."""
+        """List the files chosen in the browser. It needs `keywords.selection_properties`."""
         return [Path(self.directory, file.name) for file in self.files if file.name]
 
 
 class FileLoader(OnFile, ImportHelper):
-    pass
+    """An operator that reads a file, and opens the file browser when clicked."""
 
 
 class FileSaver(OnFile, ExportHelper):
+    """An operator that writes a file, and opens the file browser when clicked."""
+
     bl_options = {"REGISTER"}  # nothing in the .blend changes
 
     @property

@@ -21,6 +21,7 @@ _COMMON = ("seed", "loop", "frame_start")
 
 
 def _keywords(*shared: str) -> dict[str, Any]:
+    """Return the properties of a generating operator, with those of the panel named in `shared`."""
     return {key: shared_property(key, **SKIP_SAVE) for key in (*_COMMON, *shared)} | {
         "graph": graph_property(),
         "states": text_property("States", "Their names, with commas between"),
@@ -29,6 +30,8 @@ def _keywords(*shared: str) -> dict[str, Any]:
 
 
 class _Generate(ModalJob):
+    """The base of operators that key new motion from a graph."""
+
     def generate(self, armature: Object, source: MotionGraph, **common: Any) -> Job[KeyedMotion]:
         raise NotImplementedError
 
@@ -42,6 +45,10 @@ class _Generate(ModalJob):
         self.announce(context, result)
 
     def steps(self, panel: Any, *, are_listed: bool, is_along: bool = False) -> Any:
+        """Return the states that were given, or else the panel's if `are_listed`, or None.
+
+        With `is_along`, each of the panel's comes with the share of the path at which it begins.
+        """
         if (given := self.value("states")) is not None:
             return given
         states = [_state(step) for step in panel.steps] if are_listed else []
@@ -49,6 +56,7 @@ class _Generate(ModalJob):
         return list(zip(shares, states, strict=True)) if is_along and states else states or None
 
     def pace(self, panel: Any) -> dict[str, Any]:
+        """Return `speed` or `duration` as keywords: those given, or else the panel's."""
         given = {key: v for key in ("speed", "duration") if (v := self.value(key)) is not None}
         return given or (
             {} if panel.pace == "natural" else {panel.pace: getattr(panel, panel.pace)}
@@ -111,7 +119,7 @@ class WINDED_OT_generate_motion(_Generate):
         )
 
     def _mode(self, panel: Any) -> str:
-        """Keywords choose it before the panel does."""
+        """Choose `target`, `sequence` or `wander`: by the keywords first, and then by the panel."""
         if self.target:
             return "target"
         if self.value("seconds") is not None:
@@ -128,7 +136,7 @@ class WINDED_OT_retarget(ModalJob):
     bl_label = "Retarget"
 
     source: text_property("Source", "An armature's name, or a file of motion")
-    action: text_property("Action", "Of the source. Empty: the one that it plays")
+    action: text_property("Action", "The source's action. Empty: the one that it plays")
     name: shared_property("result_name", **HIDDEN)
 
     def job(self, context: Context) -> Job[None]:

@@ -9,7 +9,9 @@ from bpy.props import CollectionProperty, StringProperty
 from bpy.types import OperatorFileListElement
 
 SKIP_SAVE: dict[str, Any] = {"options": {"SKIP_SAVE"}}
+"""The options of a property that is reset for every call."""
 HIDDEN: dict[str, Any] = {"options": {"HIDDEN", "SKIP_SAVE"}}
+"""The options of such a property that no dialog shows."""
 
 
 def text_property(name: str, description: str) -> Any:
@@ -17,7 +19,7 @@ def text_property(name: str, description: str) -> Any:
 
 
 def split_list(text: str) -> list[str]:
-    """The names or paths in a keyword that takes several."""
+    """Split a keyword that holds several names or paths, at semicolons and newlines."""
     return [item.strip() for item in re.split(r"[;\n]", text) if item.strip()]
 
 
@@ -30,7 +32,7 @@ def graph_property() -> Any:
 
 
 def file_properties(*suffixes: str, keyword: str = "path") -> dict[str, Any]:
-    """The first suffix is the one that a new file gets."""
+    """Return the properties of a file operator. A new file gets the first of `suffixes`."""
     patterns = ";".join(f"*{suffix}" for suffix in suffixes)
     return {
         keyword: text_property("File", "The file's path, in place of the one that is chosen"),
@@ -39,7 +41,7 @@ def file_properties(*suffixes: str, keyword: str = "path") -> dict[str, Any]:
 
 
 def selection_properties() -> dict[str, Any]:
-    """With these, the file browser lets several files be chosen."""
+    """Return the properties that let the file browser choose several files."""
     return {
         "directory": StringProperty(description="Their folder", subtype="DIR_PATH", **HIDDEN),
         "files": CollectionProperty(

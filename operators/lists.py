@@ -1,4 +1,7 @@
-"""Editing a panel's list. Each list has operators of its own, so each can say why it is off."""
+"""The bases of operators that edit a panel's list.
+
+Each list has operators of its own, so that each can say why it is disabled.
+"""
 
 from bpy.props import IntProperty
 from bpy.types import Context, Object
@@ -10,6 +13,8 @@ from .keywords import HIDDEN
 
 
 class OnList(OnCharacter):
+    """An operator that calls `edit` on the list that `rows_of` returns."""
+
     bl_options = PRIVATE
 
     @staticmethod
@@ -25,6 +30,8 @@ class OnList(OnCharacter):
 
 
 class OnRow(OnList):
+    """An operator that needs a highlighted row."""
+
     @classmethod
     def disabled_reason(cls, armature: Object) -> str:
         rows = cls.rows_of(armature)

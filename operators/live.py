@@ -9,6 +9,8 @@ from .base import BaseOperator, ModalJob, OnCharacter
 
 
 class StartLive(ModalJob):
+    """An operator that starts live input, and is disabled while any is running."""
+
     bl_options = set()  # nothing in the .blend changes
 
     @staticmethod
@@ -23,7 +25,10 @@ class StartLive(ModalJob):
 
 
 class UnlessLive(OnCharacter):
-    """Live input goes on with the recognizer that it was started with, and hides any action."""
+    """An operator that is disabled while live input poses the character.
+
+    Live input hides any action, and goes on with the recognizer that it was started with.
+    """
 
     @classmethod
     def disabled_reason(cls, armature: Object) -> str:

@@ -47,6 +47,8 @@ class _MuscleEditor(OnMuscles):
 
 
 class _OnMuscle(_MuscleEditor):
+    """An operator on the muscle that is named, or else on the highlighted one."""
+
     muscle: text_property("Muscle", "Its name, in place of the highlighted one")
 
     def chosen(self, context: Context) -> str:

@@ -48,6 +48,8 @@ class OnRecognizer(OnCharacter):
 
 
 class _SetRecognizer(UnlessLive):
+    """An operator that gives the character a recognizer, by training or loading it."""
+
     def keep(self, armature: Object, recognizer: MoveClassifier) -> None:
         record.keep(armature, recognizer)
         self.report({"INFO"}, f"It recognises {listing(recognizer.labels, 6)}")

@@ -1,4 +1,4 @@
-"""Why the body tires as it does: each joint's figures, the colours and the curves."""
+"""The Analysis subpanel: each joint's capacity and time to exhaustion, and the curves."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The kinds of panel and list."""
+"""The base classes of panels and lists."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from .widgets import draw_note, draw_problem
 
 
 class Sidebar(Panel):
-    """Closed until wanted."""
+    """A panel in the Winded tab, closed by default, that draws for the active character."""
 
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
@@ -30,14 +30,14 @@ class Sidebar(Panel):
             self.draw_without_character(self.layout)
 
     def draw_for(self, layout: UILayout, armature: Object) -> None:
-        """A panel that only holds subpanels has nothing to draw."""
+        """Draw the contents for a character. A panel that only holds subpanels has none."""
 
     def draw_without_character(self, layout: UILayout) -> None:
         draw_note(layout, "Select the character's armature.")
 
 
 class Subpanel(Sidebar):
-    """Only there when a character is."""
+    """A panel that is hidden while there is no character."""
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -45,7 +45,7 @@ class Subpanel(Sidebar):
 
 
 class OpenSubpanel(Subpanel):
-    """For the steps that every use of a feature takes."""
+    """A subpanel that starts open, for a step that every use of its feature takes."""
 
     bl_options = set()
 
@@ -59,6 +59,8 @@ class FatigueSubpanel(Subpanel):
 
 
 class RowList(UIList):
+    """A list whose rows are drawn by `draw_row`."""
+
     def draw_row(self, layout: UILayout, owner: Any, row: Any, /) -> None:
         raise NotImplementedError
 
@@ -76,5 +78,7 @@ class RowList(UIList):
 
 
 class OrderedList(RowList):
+    """A list whose order has meaning."""
+
     def draw_filter(self, context: Context, layout: UILayout) -> None:
-        """Their order is their meaning, so they are not sorted."""
+        """Draw no options to sort or filter."""

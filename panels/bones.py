@@ -1,4 +1,4 @@
-"""The bone map, as a list."""
+"""The Bone Map subpanel: the bone for each role."""
 
 from __future__ import annotations
 

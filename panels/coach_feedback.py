@@ -20,7 +20,7 @@ from .widgets import draw_button, draw_note, draw_text
 if TYPE_CHECKING:
     from ..core.coach.assessment import Scorecard
 
-_MOST_TIRING = 3
+_MOST_TIRING = 3  # joints named, of those that tire soonest; more would crowd the sidebar
 
 
 class WINDED_PT_coach_assess(OpenSubpanel):

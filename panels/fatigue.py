@@ -1,4 +1,4 @@
-"""The main panel: three dials and the Bake button."""
+"""The Fatigue panel, with its Bake button, and its Effects and Joints subpanels."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from ..scene.storage.presets import presets_folder
 from .base import FatigueSubpanel, RowList, Sidebar
 from .widgets import button_row, draw_choices, draw_job, draw_note, draw_problem, draw_props
 
-_MOST_WARNINGS = 6
+_MOST_WARNINGS = 6  # more would push the subpanels out of view
 
 
 class WINDED_MT_presets(Menu):

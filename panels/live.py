@@ -12,7 +12,7 @@ from .widgets import button_row, draw_button, draw_problem, draw_props, draw_tex
 
 
 def draw_header_stop(layout: UILayout) -> None:
-    """An open port can be seen and closed whatever is selected."""
+    """Draw Stop in a panel's header, so that an open port can be closed whatever is selected."""
     layout.operator("winded.stop_live", text="Stop", icon="REC", depress=True)
 
 
@@ -24,7 +24,10 @@ def draw_start(layout: UILayout, panel: Any, operator: str) -> None:
 
 
 def draw_stop(layout: UILayout, port: int) -> None:
-    """The port is the receiver's, since an undo can change the panel's meanwhile."""
+    """Draw the open port and the Stop button.
+
+    `port` is the receiver's, since an undo can change the panel's meanwhile.
+    """
     layout.label(text=f"Port {port}", icon="LINKED", translate=False)
     button_row(layout).operator("winded.stop_live", text="Stop", icon="PAUSE", depress=True)
 
@@ -38,4 +41,5 @@ def draw_counts(layout: UILayout, counts: Counts) -> None:
 
 
 def draw_key(layout: UILayout, operator: str, seconds: float) -> None:
+    """Draw the button that keys a recording of that many seconds."""
     draw_button(layout, operator, f"Key Recording ({seconds:.0f} s)")

@@ -49,6 +49,8 @@ class WINDED_PT_muscles(Sidebar):
 
 
 class _MuscleSubpanel(Subpanel):
+    """A subpanel that is shown only while the character has muscles that can be read."""
+
     bl_parent_id = "WINDED_PT_muscles"
 
     @classmethod

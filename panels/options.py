@@ -1,4 +1,4 @@
-"""The subpanels for effects, joints, the body, the result and files."""
+"""The Timing, Body, and Quality and Output subpanels."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Loads, pins, and how much of its fatigue each limb shows."""
+"""The Props subpanel: loads, pins, and how much of its fatigue each limb shows."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ class WINDED_PT_props(FatigueSubpanel):
 
 
 def _draw_rows(layout: UILayout, rows: Rows, add: str, remove: str) -> Any:
-    """Returns the highlighted row, if there is one."""
+    """Draw the list of loads or pins, and return its highlighted row, if there is one."""
     if rows.items:
         layout.label(text=rows.name.title())
         draw_list(layout, "WINDED_UL_props", rows, add=add, remove=remove, height=2)
@@ -59,6 +59,7 @@ def _draw_rows(layout: UILayout, rows: Rows, add: str, remove: str) -> Any:
 
 
 def _keyable(layout: UILayout) -> UILayout:
+    """Return a column that shows a keyframe button beside each property."""
     column = layout.column(align=True)
     column.use_property_decorate = True
     return column

@@ -29,7 +29,9 @@ from .widgets import (
     fields,
 )
 
-_BARS, _BAR_COUNT, _FULL_BAR = "▁▂▃▄▅▆▇█", 10, 1.5 * ONE_G
+_BARS = "▁▂▃▄▅▆▇█"
+_BAR_COUNT = 10  # characters that fit beside a limb's name
+_FULL_BAR = 1.5 * ONE_G  # m/s² away from gravity, at which a bar is full
 
 
 class WINDED_PT_sensors(Sidebar):
@@ -134,7 +136,7 @@ def _draw_device(layout: UILayout, name: str) -> None:
 
 
 def _sparkline(levels: Array) -> str:
-    """The last seconds as bars, each as high as the reading strayed from gravity."""
+    """Write the last seconds as bars, each as high as the reading strayed from gravity."""
     strays = np.nan_to_num(abs(levels - ONE_G)).reshape(_BAR_COUNT, -1).max(axis=1)
     heights = np.sqrt(np.minimum(strays / _FULL_BAR, 1)) * (len(_BARS) - 1)
     return "".join(_BARS[int(height)] for height in heights)

@@ -1,4 +1,4 @@
-"""What every panel is built from, so that all read alike.
+"""The parts that every panel is built from, so that all read alike.
 
 From the top: the settings, the main button, what it made or what is wrong, and the files. A share
 that is set runs from 0 to 1, as in scripts, and one that is measured is shown in per cent.
@@ -16,13 +16,14 @@ from bpy.types import UILayout
 from ..operators.base import ModalJob
 from ..scene.properties.rows import Rows
 
-_LETTER_PIXELS, _MARGIN_PIXELS = 6.0, 75
-_BUTTON_HEIGHT = 1.5
+_LETTER_PIXELS = 6.0  # a letter's mean width; Blender's labels do not wrap by themselves
+_MARGIN_PIXELS = 75  # the width that tabs, padding and an icon take from the text
+_BUTTON_HEIGHT = 1.5  # in rows, so that a panel's main button stands out
 _FILE_ICONS = {"Load": "FILEBROWSER", "Save": "FILE_TICK", "Remove": "X", "Clear": "X"}
 
 
 def fields(layout: UILayout) -> UILayout:
-    """A column with the names on the left."""
+    """Return a column that has the properties' names on the left."""
     column = layout.column()
     column.use_property_split = True
     return column
@@ -34,22 +35,25 @@ def draw_props(layout: UILayout, group: Any, *names: str) -> None:
 
 
 def draw_frame_range(layout: UILayout, group: Any, *others: str) -> None:
+    """Draw the Frame Range checkbox and, if it is on, its frames and the `others` properties."""
     layout.prop(group, "use_frame_range")
     if group.use_frame_range:
         draw_props(layout.column(align=True), group, "frame_start", "frame_end", *others)
 
 
 def draw_result_settings(layout: UILayout, group: Any) -> None:
+    """Draw the seed, the first frame and the name of new motion."""
     draw_props(layout, group, "seed", "frame_start")
     layout.prop(group, "result_name", placeholder="Automatic")
 
 
 def sidebar_width() -> float:
+    """Return the sidebar's width in pixels, at an interface scale of 1."""
     return bpy.context.region.width / bpy.context.preferences.system.ui_scale
 
 
 def draw_text(layout: UILayout, text: str, icon: str = "NONE") -> None:
-    """Wrapped to the sidebar's width."""
+    """Draw text, wrapped to the sidebar's width."""
     column = layout.column(align=True)
     column.scale_y = 0.8
     letters = max(int((sidebar_width() - _MARGIN_PIXELS) / _LETTER_PIXELS), 12)
@@ -59,7 +63,7 @@ def draw_text(layout: UILayout, text: str, icon: str = "NONE") -> None:
 
 
 def draw_note(layout: UILayout, text: str) -> None:
-    """What to do next, or what is going on."""
+    """Draw a hint at what to do next, or at what is going on."""
     draw_text(layout, text, "INFO")
 
 
@@ -74,12 +78,12 @@ def button_row(layout: UILayout) -> UILayout:
 
 
 def draw_button(layout: UILayout, operator: str, text: str) -> None:
-    """The main one."""
+    """Draw a panel's main button, which is taller than the others."""
     draw_job(button_row(layout), operator, text)
 
 
 def draw_job(layout: UILayout, operator: str, text: str) -> None:
-    """A button that gives way to the progress of its job."""
+    """Draw an operator's button, or a progress bar while its job runs."""
     running = {each.bl_idname for each in bpy.context.window.modal_operators}
     if ModalJob.progress is not None and operator.replace("winded.", "WINDED_OT_") in running:
         layout.progress(factor=ModalJob.progress, text=f"{ModalJob.progress:.0%}, Esc to cancel")
@@ -94,7 +98,7 @@ def draw_choices(layout: UILayout, operator: str, keyword: str, names: Iterable[
 
 
 def draw_files(layout: UILayout, *operators: str) -> None:
-    """Load, Save, and Remove or Clear: each is labelled by the verb in its name."""
+    """Draw a row of Load, Save, and Remove or Clear, each labelled by the verb in its name."""
     row = layout.row(align=True)
     for operator in operators:
         verb = operator.removeprefix("winded.").partition("_")[0].title()
@@ -111,7 +115,10 @@ def draw_list(
     move: str = "",
     height: int = 3,
 ) -> UILayout:
-    """Returns the column of buttons beside it. `add` is an operator or a menu."""
+    """Draw a list of the class named `kind`, and return the column of buttons beside it.
+
+    `remove` and `move` name operators, and `add` names an operator or a menu.
+    """
     line, owner = layout.row(), rows.owner
     line.template_list(kind, rows.name, owner, rows.name, owner, rows.index_name, rows=height)
     tools = line.column(align=True)

@@ -1,15 +1,19 @@
 """All the code that touches Blender's data.
 
-Checking     arguments; rigs, which also reads an armature as a skeleton
-Actions      keys (a curve), tracks (a rig's share of an action), nla, sources (what plays)
-Sampling     stage, samples, pins_and_loads; as takes: figures, single_poses
-Keying       controls, posing; a bake: key_writer, laps, retiming; a take: keying
-Results      results (naming and showing), records (what they remember)
-Storing      notes (small records), texts (large data)
-The panel    properties, dials, prop_lists; for any panel: groups, rows, selection, panel_version
-Files        importing, armatures, c3d, origins, externals; exporting, export_setup; presets
-Pictures     images (charts), statues (rendered figures), paint (the viewport), meshes
-Blender      compat (its versions), hooks (its callbacks), viewport, temporary, memo
+actions/      actions, F-curves and the NLA, and which motion is playing
+sampling/     rigs to arrays: poses and takes
+keying/       arrays to actions, through a rig's controls, and naming and showing the result
+io/           importing and exporting files
+storage/      the data that Winded keeps in a .blend
+properties/   the Fatigue panel's properties, and what every panel's are built from
+drawing/      viewport overlays, charts, renders and meshes
+
+rigs          checking an armature, and reading it as a skeleton or a humanoid
+arguments     checking the other arguments of scripts
+compat        the differences between Blender's versions
+hooks         handlers and draw callbacks
+temporary     context managers that take their changes back
+memo          a cache for each rig
 
 Each feature with data of its own has a package: `display` (of fatigue), `muscles`, `graph`,
 `director`, `sensors` and `coach`. The last two share `live`.

@@ -1,4 +1,4 @@
-"""What scripts pass for a name, a frame, an object or a file. `rigs` checks armatures."""
+"""Checks of the names, frames, objects and files that scripts pass. `rigs` checks armatures."""
 
 from __future__ import annotations
 
@@ -30,11 +30,12 @@ def find_object(name: str) -> Object:
 
 
 def full_path(path: StrPath) -> str:
-    """Of a file that may be given from the .blend's folder, with `//`."""
+    """Resolve a path that may start with `//`, for the folder of the .blend."""
     return str(bpy.path.abspath(os.fspath(path)))
 
 
 def wrong_kind(given: object, needed: str, remedy: str) -> WindedError:
+    """Make the error for an argument of the wrong type."""
     kind = type(given).__name__
     what = "Nothing" if given is None else f"{'An' if kind[0] in 'AEIOUaeiou' else 'A'} {kind}"
     return WindedError(f"{what} was given where {needed} is needed; {remedy}.")

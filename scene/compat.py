@@ -1,4 +1,4 @@
-"""What differs between Blender 4.2 and 5.2. No other module asks for the version."""
+"""The differences between Blender 4.2 and 5.2. No other module asks for the version."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ Slot = Any
 
 
 def slots(action: Action) -> list[Slot]:
-    """Those that could animate an object."""
+    """List the action's slots that could animate an object."""
     if not HAS_SLOTS:
         return [None]
     return [slot for slot in action.slots if slot.target_id_type in ("OBJECT", "UNSPECIFIED")]
@@ -27,12 +27,15 @@ def slot_name(slot: Slot) -> str:
 
 
 def assigned_slot(user: Any) -> Slot:
-    """Of animation data, or of an NLA strip."""
+    """Return the slot that is assigned to animation data or to an NLA strip."""
     return user.action_slot if HAS_SLOTS else None
 
 
 def assign(user: Any, action: Action | None, slot: Slot) -> None:
-    """To animation data, or to an NLA strip. Blender would often leave the slot empty."""
+    """Assign an action and its slot to animation data or to an NLA strip.
+
+    Given the action alone, Blender would often leave the slot empty.
+    """
     user.action = action
     if HAS_SLOTS and action:
         user.action_slot = slot
@@ -80,6 +83,7 @@ def remove_curve(action: Action, slot: Slot, curve: FCurve) -> None:
 
 
 def _holders(action: Action, slot: Slot) -> list[Any]:
+    """List what holds a slot's F-curves: its channel bags or, before slots, the action."""
     if not HAS_SLOTS:
         return [action]
     bags = (strip.channelbag(slot) for layer in action.layers for strip in layer.strips if slot)
@@ -87,7 +91,7 @@ def _holders(action: Action, slot: Slot) -> list[Any]:
 
 
 def fbx_importers() -> list[Callable[..., set[str]]]:
-    """The one that the exporter mirrors, then the newer one, which also reads text files."""
+    """List the FBX importers: the exporter's counterpart, then the newer one, which reads ASCII."""
     return [
         bpy.ops.import_scene.fbx,
         *([bpy.ops.wm.fbx_import] if bpy.app.version >= (4, 5) else []),
@@ -95,12 +99,12 @@ def fbx_importers() -> list[Callable[..., set[str]]]:
 
 
 def gltf_take_name(action: Action, armature: Object) -> str:
-    """Before slots, the glTF importer adds the object's name to the take's."""
+    """Return the take's name without the object's, which the glTF importer adds before slots."""
     return action.name if HAS_SLOTS else action.name.removesuffix(f"_{armature.name}")
 
 
 def node_tree(owner: Any) -> Any:
-    """Of a material or a world. From Blender 5.0 on, they always have one."""
+    """Return a material's or a world's node tree, which needs turning on before Blender 5.0."""
     if bpy.app.version < (5, 0):
         owner.use_nodes = True
     return owner.node_tree
@@ -120,7 +124,7 @@ def clear_curves(item: Object) -> None:
 
 
 def sweep_by_radius(tree: Any, curve_to_mesh: Any) -> None:
-    """From Blender 4.5 on, Curve to Mesh heeds a curve's radius only through its Scale."""
+    """Make a Curve to Mesh node heed the radius, which from Blender 4.5 on needs its Scale."""
     if scale := curve_to_mesh.inputs.get("Scale"):
         radius = tree.nodes.new("GeometryNodeInputRadius")
         radius.location = curve_to_mesh.location.x - 200, -340
@@ -128,7 +132,10 @@ def sweep_by_radius(tree: Any, curve_to_mesh: Any) -> None:
 
 
 def keep_overrides(item: Object, group: str, *subgroups: str) -> None:
-    """Before saving: Blender 5 forgets a property group that the linked object lacks."""
+    """Make a library override's property groups survive saving.
+
+    Blender 5 forgets a group that the linked object lacks, so call this before each save.
+    """
     if (override := item.override_library) and bpy.app.version >= (5, 0):
         paths = [group, *(f"{group}.{name}" for name in subgroups)]
         for path in paths:
@@ -145,7 +152,7 @@ def call(operator: Any, **options: Any) -> set[str]:
 
 
 def failure(error: Exception) -> str:
-    """The gist of an operator's error, which often comes as a whole traceback."""
+    """Extract the gist of an operator's error, which often comes as a whole traceback."""
     lines = [
         line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")
     ]

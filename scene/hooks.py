@@ -14,9 +14,10 @@ _DRAWING = {"draw_in_world": "POST_VIEW", "draw_on_screen": "POST_PIXEL"}
 
 
 class Hooks:
-    """Each keyword is one of `bpy.app.handlers`, or `draw_in_world` or `draw_on_screen`.
+    """A set of callbacks that outlast the opening of a file.
 
-    They outlast the opening of a file. Attaching and detaching are safe to repeat.
+    Each keyword is one of `bpy.app.handlers`, or `draw_in_world` or `draw_on_screen`. Attaching and
+    detaching are safe to repeat.
     """
 
     def __init__(self, **functions: Callable[..., None]) -> None:
@@ -49,10 +50,10 @@ def stop_timer(function: Callable[[], float | None]) -> None:
 
 
 def undo_at_exit(unregister: Callable[[], None]) -> None:
-    """The bpy module can crash or hang on exit while anything is registered.
+    """Have `unregister`, which must be safe to repeat, called as the bpy module exits.
 
-    Blender itself has been taken down by the time that Python exits, and must be left alone.
-    `unregister` must be safe to repeat.
+    That module can crash or hang on exit while anything is registered. Blender itself has been
+    taken down by the time that Python exits, and must be left alone.
     """
     if not bpy.app.binary_path:
         atexit.unregister(unregister)

@@ -1,4 +1,7 @@
-"""The last thing worked out for each rig. It holds no Blender data, which undo would invalidate."""
+"""A cache of the last value for each data-block and topic.
+
+It must hold no Blender data, which undo would invalidate.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +16,7 @@ _kept: dict[tuple[int, str], tuple[object, Any]] = {}
 
 
 def remembered(owner: ID, topic: str, key: object, make: Callable[[], T]) -> T:
-    """What `make` gave last time, if `key` is still the same."""
+    """Return the cached value if `key` is unchanged, or else call `make` and cache that."""
     place = owner.session_uid, topic
     entry = _kept.get(place)
     if entry is None or entry[0] != key:
@@ -22,6 +25,7 @@ def remembered(owner: ID, topic: str, key: object, make: Callable[[], T]) -> T:
 
 
 def last(owner: ID, topic: str) -> Any:
+    """Return the cached value whatever its key, or None."""
     return _kept.get((owner.session_uid, topic), (None, None))[1]
 
 
@@ -30,4 +34,5 @@ def drop(owner: ID, topic: str) -> None:
 
 
 def forget() -> None:
+    """Empty the whole cache."""
     _kept.clear()

@@ -22,10 +22,13 @@ from .properties.fatigue_panel import stored_bone_map
 from .storage import panel_version
 
 GivenBoneMap = StrPath | Mapping[str, Any] | None
+"""A bone map's file, a mapping of roles to bones, or None for the armature's own."""
+
+_Y_TO_Z = rotation.from_rotvec(np.array([np.pi / 2, 0.0, 0.0]))  # a bone points along its Y
 
 
 def check_armature(armature: object) -> Object:
-    """`armature`, once it is known to be one that can be read."""
+    """Return `armature` if it is an armature object that can be read, or else raise an error."""
     if not isinstance(armature, Object):
         raise wrong_kind(armature, "an armature object", "select or pass one")
     try:
@@ -47,6 +50,7 @@ def check_armature(armature: object) -> Object:
 
 
 def is_read_only(item: Object) -> bool:
+    """Tell whether an object is linked, or is a library override that cannot be edited."""
     override = item.override_library
     return bool(item.library or (override and override.is_system_override))
 
@@ -60,7 +64,7 @@ def check_editable(armature: Object, in_order_to: str) -> None:
 
 
 def is_plain(armature: Object) -> bool:
-    """Whether every bone simply follows its keys and its parent."""
+    """Tell whether every bone simply follows its keys and its parent, unlike in a control rig."""
     data = armature.animation_data
     if data and any(curve.data_path.startswith("pose.bones") for curve in data.drivers):
         return False
@@ -72,7 +76,7 @@ def is_plain(armature: Object) -> bool:
 def read_humanoid(
     armature: Object, bone_map: GivenBoneMap = None, world: Array | None = None
 ) -> Humanoid:
-    """With the given bone map, or the one edited in the panel, or one that is detected."""
+    """Read the rest pose with its roles: from `bone_map`, or the panel's map, or else detected."""
     skeleton = read_skeleton(armature, world)
     bones = stored_bone_map(armature) if bone_map is None else read_bone_map(bone_map, skeleton)
     humanoid = Humanoid.of(armature.name, skeleton, bones)
@@ -84,7 +88,7 @@ def read_humanoid(
 
 
 def read_skeleton(armature: Object, world: Array | None = None) -> Skeleton:
-    """The rest pose, under the `world` matrix, or else where the armature stands now."""
+    """Read the rest pose under the `world` matrix, or else where the armature stands now."""
     bones = armature.data.bones
     world = np.array(armature.matrix_world) if world is None else world
     matrices = world @ read_matrices(bones, "matrix_local")
@@ -101,18 +105,16 @@ def read_skeleton(armature: Object, world: Array | None = None) -> Skeleton:
 
 
 def read_matrices(collection: Any, attribute: str) -> Array:
+    """Read a matrix attribute of every item in a collection, as `(items, 4, 4)`."""
     matrices = np.empty((len(collection), 4, 4), "f4")
     collection.foreach_get(attribute, matrices.ravel())
     return matrices.swapaxes(1, 2)
 
 
 def orientations(matrices: Array) -> Array:
-    """The rotations in bone matrices that may be stretched, sheared or mirrored."""
+    """Extract quaternions from bone matrices that may be stretched, sheared or mirrored."""
     x, y, z = (matrices[..., :3, axis].astype(float) for axis in range(3))
     # A mirrored matrix's negative is a rotation, and turns just as the bone does.
     sign = np.copysign(1.0, dot(cross(x, y), z))[..., None]
     # The bone's own axis, Y, is kept exactly.
     return rotation.multiply(rotation.from_axes(sign * y, sign * x), _Y_TO_Z)
-
-
-_Y_TO_Z = rotation.from_rotvec(np.array([np.pi / 2, 0.0, 0.0]))

@@ -1,4 +1,4 @@
-"""Changes that are always taken back."""
+"""Context managers that change Blender's state, and take the change back."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _KINDS_OF_DATA = (
 
 @contextmanager
 def setting(owner: Any, **values: Any) -> Iterator[None]:
-    """Give `owner` these values, and afterwards its own back."""
+    """Set attributes of `owner` for the length of the block."""
     before = {name: getattr(owner, name) for name in values}
     before = {name: old.copy() if hasattr(old, "freeze") else old for name, old in before.items()}
 
@@ -46,7 +46,7 @@ def setting(owner: Any, **values: Any) -> Iterator[None]:
 
 
 def read_channels(armature: Object) -> dict[str, Array]:
-    """The pose: `(bones, n)` by the channel's name."""
+    """Read every pose bone's transform channels, as `(bones, n)` by the channel's name."""
     bones = armature.pose.bones
     channels = {name: np.empty((len(bones), len(rest)), "f4") for name, rest in REST_VALUES.items()}
     for name, values in channels.items():
@@ -56,7 +56,7 @@ def read_channels(armature: Object) -> dict[str, Array]:
 
 @contextmanager
 def keeping_frame() -> Iterator[None]:
-    """Afterwards the current frame is played again."""
+    """Return to the current frame after the block, and evaluate it again."""
     scene = bpy.context.scene
     frame, subframe = scene.frame_current, scene.frame_subframe
     try:
@@ -67,7 +67,7 @@ def keeping_frame() -> Iterator[None]:
 
 @contextmanager
 def keeping_pose(armature: Object) -> Iterator[None]:
-    """Channels with no keys hold whatever last played on them: put them back."""
+    """Restore the pose after the block, since unkeyed channels hold whatever last played."""
     saved = read_channels(armature)
     own = {name: tuple(getattr(armature, name)) for name in REST_VALUES}
     try:
@@ -82,7 +82,7 @@ def keeping_pose(armature: Object) -> Iterator[None]:
 
 @contextmanager
 def selecting(objects: list[Object]) -> Iterator[None]:
-    """Only `objects`, the first of them active, in Object Mode."""
+    """Select only `objects` for the length of the block, in Object Mode, with the first active."""
     layer = bpy.context.view_layer
     active = layer.objects.active
     selected = [item for item in layer.objects if item and item.select_get()]
@@ -100,6 +100,7 @@ def selecting(objects: list[Object]) -> Iterator[None]:
 
 
 def select(objects: list[Object]) -> None:
+    """Select only `objects`, and make the first of them active."""
     layer = bpy.context.view_layer
     layer.update()
     for item in layer.objects:
@@ -109,7 +110,7 @@ def select(objects: list[Object]) -> None:
 
 @contextmanager
 def scratch_scene() -> Iterator[Scene]:
-    """An empty scene at the current frame rate."""
+    """Make an empty scene at the current frame rate, for the length of the block."""
     render = bpy.context.scene.render
     scene = bpy.data.scenes.new(".winded")
     scene.render.fps, scene.render.fps_base = render.fps, render.fps_base
@@ -151,7 +152,7 @@ def scratch_data() -> Iterator[NewData]:
 
 @contextmanager
 def silence() -> Iterator[None]:
-    """Blender's importers, exporters and renderer chatter on stdout, where results belong."""
+    """Discard stdout and stderr, on which Blender's importers, exporters and renderer chatter."""
     with ExitStack() as stack:
         sink = _sink()
         for descriptor, stream, redirect in (
@@ -174,7 +175,7 @@ def silence() -> Iterator[None]:
 
 @cache
 def _sink() -> TextIO:
-    """Never closed: the glTF add-on's logger keeps the stream that it first saw."""
+    """Open the null device for good, since glTF's logger keeps the stream that it first saw."""
     return Path(os.devnull).open("w", encoding="utf-8")
 
 

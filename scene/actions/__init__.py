@@ -1,1 +1,7 @@
-"""To map."""
+"""Blender's animation data.
+
+keys      one F-curve's keyframes, as arrays
+tracks    `Track`: the curves of an action that animate one armature
+nla       the NLA stack, and making an action play
+sources   `Source`: the motion that a bake or a reading starts from, and the scene's units
+"""

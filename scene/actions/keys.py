@@ -12,6 +12,7 @@ from ...core.arrays import Array
 Keys = dict[str, Array]
 """A `Keyframe`'s attributes, each with one row for every key."""
 
+# Blender's numbers for these kinds of interpolation and of handle.
 CONSTANT, LINEAR = 0, 1
 _FREE_HANDLE, _AUTO_CLAMPED_HANDLE = 0, 4
 _POINTS = ("co", "handle_left", "handle_right")
@@ -29,11 +30,12 @@ def read(curve: FCurve, attributes: Iterable[str] = ALL_ATTRIBUTES) -> Keys:
 
 
 def frames(curve: FCurve) -> Array:
+    """Return the frames of the curve's keys."""
     return read(curve, ["co"])["co"][:, 0]
 
 
 def evaluate(curve: FCurve, at: Array) -> Array:
-    """The curve's values. Blender is only asked for each where arrays will not do."""
+    """Evaluate the curve at the frames `at`, with arrays where it is linear, or else by Blender."""
     points = read(curve, ["co"])["co"]
     is_simple = len(points) > 0 and not curve.modifiers and curve.extrapolation == "CONSTANT"
     if is_simple and len(points) == len(at) and np.abs(points[:, 0] - at).max() < 1e-4:
@@ -50,10 +52,12 @@ def is_playing(curve: FCurve) -> bool:
 
 
 def cycling(curve: FCurve) -> bool:
+    """Tell whether the curve has a Cycles modifier that is not muted."""
     return any(m.type == "CYCLES" and not m.mute for m in curve.modifiers)
 
 
 def is_flat(curve: FCurve) -> bool:
+    """Tell whether the curve holds one value throughout, with its handles, and has no modifier."""
     heights = np.concatenate([points[:, 1] for points in read(curve, _POINTS).values()])
     return (
         len(heights) > 0
@@ -72,6 +76,7 @@ def write(curve: FCurve, keys: Keys) -> None:
 
 
 def sampled(at: Array, values: Array, interpolation: int = LINEAR) -> Keys:
+    """Make one key for each of the frames `at`."""
     return {"co": np.column_stack([at, values]), "interpolation": np.full(len(at), interpolation)}
 
 
@@ -101,7 +106,7 @@ def splice(curve: FCurve, new: Keys) -> None:
 
 
 def replace_from(curve: FCurve, new: Keys) -> None:
-    """As `splice`, but the curve ends with `new`, and holds its last value."""
+    """Splice `new` in, and drop all later keys and the modifiers, so that its last value holds."""
     for modifier in list(curve.modifiers):
         curve.modifiers.remove(modifier)
     curve.mute, curve.extrapolation = False, "CONSTANT"
@@ -138,6 +143,7 @@ def retime(curve: FCurve, scale: float, offset: float) -> None:
 
 
 def is_stepped(curve: FCurve) -> bool:
+    """Tell whether every span between the curve's keys has constant interpolation."""
     interpolation = read(curve, ["interpolation"])["interpolation"]
     return len(interpolation) > 1 and bool((interpolation[:-1] == CONSTANT).all())
 
@@ -151,7 +157,7 @@ def _rows(keys: Keys, rows: Array) -> Keys:
 
 
 def _attribute(keys: Keys, name: str) -> Array:
-    """What the keys have for `name`, or what a new key would."""
+    """Return the keys' values of an attribute, or those that new keys would have."""
     if name in keys or name in _POINTS:
         return keys.get(name, keys["co"])
     return np.full(len(keys["co"]), _AUTO_CLAMPED_HANDLE if name in _HANDLE_TYPES else 0)

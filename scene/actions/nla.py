@@ -14,7 +14,7 @@ from .tracks import Track, all_strips
 
 
 def live_strips(armature: Object) -> list[NlaStrip]:
-    """Those that play, from the bottom up, but for Winded's own layers."""
+    """List the NLA strips that play, from the bottom up, leaving out Winded's own layers."""
     data = armature.animation_data
     if not (data and data.use_nla):
         return []
@@ -23,12 +23,13 @@ def live_strips(armature: Object) -> list[NlaStrip]:
 
 
 def tracks_in(strip: NlaStrip) -> list[Track]:
-    """More than one, in a meta strip."""
+    """List the tracks that a strip plays. A meta strip may have several."""
     own = Track.playing(strip)
     return [own] if own else [track for inner in strip.strips for track in tracks_in(inner)]
 
 
 def layers(armature: Object) -> list[NlaStrip]:
+    """List the strips that hold a bake's additive layer, muted or not."""
     return [strip for strip in all_strips(armature) if _is_layer(strip.action)]
 
 
@@ -38,6 +39,7 @@ def _is_layer(action: Action | None) -> bool:
 
 
 def tweaked_strip(armature: Object) -> NlaStrip | None:
+    """Return the strip that is open in NLA tweak mode, if there is one."""
     data = armature.animation_data
     if not (data and data.use_tweak_mode):
         return None
@@ -46,10 +48,12 @@ def tweaked_strip(armature: Object) -> NlaStrip | None:
 
 
 def animation_data(armature: Object) -> AnimData:
+    """Return the armature's animation data, and create it if there is none."""
     return armature.animation_data or armature.animation_data_create()
 
 
 def play(user: AnimData | NlaStrip, track: Track | None) -> None:
+    """Assign a track's action and slot to animation data or to a strip."""
     if Track.playing(user) != track:
         compat.assign(user, track.action if track else None, track.slot if track else None)
 
@@ -58,7 +62,10 @@ def play(user: AnimData | NlaStrip, track: Track | None) -> None:
 def playing(
     armature: Object, track: Track | None, blend: tuple[str, float] | None
 ) -> Iterator[None]:
-    """Play `track` alone, or with `blend` on top of the NLA stack."""
+    """Play `track` for the length of the block: alone, or with `blend` on top of the NLA stack.
+
+    `blend` is a blend type and an influence.
+    """
     with ExitStack() as stack:
         if armature.animation_data is None:
             stack.callback(armature.animation_data_clear)
@@ -76,7 +83,7 @@ def playing(
 
 
 def add_strip(armature: Object, track: Track, name: str, start: float, end: float) -> NlaStrip:
-    """On a new track at the top, playing the action's frames from `start` to `end` in place."""
+    """Add a strip on a new top NLA track, that plays the frames from `start` to `end` in place."""
     lane = animation_data(armature).nla_tracks.new()
     lane.name = name
     strip = lane.strips.new(name, int(start), track.action)

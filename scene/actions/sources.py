@@ -18,23 +18,28 @@ from . import keys, nla
 from .tracks import Track, bone_in, find_action, is_setting
 
 FATIGUE_PATH = "winded.fatigue"
-_SHORTEST_SPAN = 1e-3
+_SHORTEST_SPAN = 1e-3  # frames; an action no longer than this is a single pose
 
 
 @dataclass(frozen=True)
 class Source:
+    """The motion that an armature plays: one track, the NLA stack, or a track on top of it."""
+
     armature: Object
     track: Track | None
     stack: tuple[str, float] | None
-    """How `track` blends onto the NLA strips under it. None if it plays alone."""
+    """The blend type and influence of `track` over the NLA strips. None if it plays alone."""
     strip: NlaStrip | None = None
-    """The strip that it is being tweaked in."""
+    """The strip in which `track` is open in NLA tweak mode."""
     shown: Track | None = None
-    """What was asked for, which may be a result of this source."""
+    """The track that was asked for, which may be a result of this source."""
 
     @classmethod
     def of(cls, armature: Object, action: Action | str | None = None) -> Source:
-        """Behind `action`, or behind what is playing. A result leads back to its own source."""
+        """Find the fresh motion behind `action`, or behind what is playing.
+
+        A bake's result leads back to its own source.
+        """
         data, strips = armature.animation_data, nla.live_strips(armature)
         active = active_action(armature)
         shown = find_action(action) if action else active or _top_layer(armature)
@@ -61,7 +66,10 @@ class Source:
 
     @classmethod
     def as_it_plays(cls, armature: Object, action: Action | str | None = None) -> Source | None:
-        """`action` or what is playing, results included. None if nothing plays."""
+        """Take `action`, or what is playing, as it is, even if it is a bake's result.
+
+        It returns None if nothing plays.
+        """
         data, active = armature.animation_data, active_action(armature)
         chosen = find_action(action) if action else active
         record = records.record_of(chosen)
@@ -74,7 +82,7 @@ class Source:
 
     @classmethod
     def required(cls, armature: Object, action: Action | str | None = None) -> Source:
-        """As `as_it_plays`, where there must be something that moves this rig."""
+        """Return what `as_it_plays` does, or raise an error if nothing moves this rig's bones."""
         if source := cls.as_it_plays(armature, action):
             return source._checked(source.name)
         if action:
@@ -93,7 +101,7 @@ class Source:
 
     @property
     def tracks(self) -> list[Track]:
-        """All that play, from the bottom up."""
+        """The tracks that play, from the bottom up."""
         below = nla.live_strips(self.armature) if self.stack else []
         return [*(t for strip in below for t in nla.tracks_in(strip)), *filter(None, [self.track])]
 
@@ -107,12 +115,16 @@ class Source:
         )
 
     def span(self) -> tuple[float, float]:
+        """Return the first and the last frame. Curves with Cycles modifiers count for one lap."""
         spans = [(s.frame_start, s.frame_end) for s in nla.live_strips(self.armature) if self.stack]
         spans += [self._lap() or self.track.span()] if self.track else []
         return min(start for start, _ in spans), max(end for _, end in spans)
 
     def _lap(self) -> tuple[float, float] | None:
-        """Of curves with Cycles modifiers. Their keys may be staggered, so that each ends apart."""
+        """Return one cycle's first and last frame, if every moving curve has a Cycles modifier.
+
+        Their keys may be staggered, so the longest lap counts, and of those the commonest.
+        """
         if not self.track or self.track.action.use_frame_range:
             return None
         if not any(map(keys.cycling, self.track.curves)):  # which spares reading every key
@@ -168,7 +180,10 @@ class Source:
         return self.setting_curves().get(FATIGUE_PATH)
 
     def setting_curves(self) -> dict[str, FCurve]:
-        """The panel's keys, by data path. They land in whichever action is shown at the time."""
+        """Return the F-curves of the panel's keyed settings, by data path.
+
+        Such keys land in whichever action is shown at the time.
+        """
         panel_keys = (
             None if active_action(self.armature) else Track.playing(self.armature.animation_data)
         )
@@ -199,6 +214,7 @@ class Timeline:
 
 
 def scene_rate(scene: Scene | None = None) -> float:
+    """Return the scene's frames a second."""
     render = (scene or bpy.context.scene).render
     return render.fps / render.fps_base
 
@@ -208,6 +224,7 @@ def metres_per_unit() -> float:
 
 
 def frame_rate_settings(rate: float) -> dict[str, float]:
+    """Express a frame rate as Blender's `fps` and `fps_base`."""
     whole = max(round(rate), 1)
     return {"fps": whole, "fps_base": whole / rate}
 
@@ -218,14 +235,17 @@ def set_scene_rate(rate: float) -> None:
 
 
 def active_action(armature: Object) -> Action | None:
-    """Keying Fatigue over NLA strips makes an action of its own, which does not count."""
+    """Return the assigned action, unless it only keys the panel.
+
+    Keying Fatigue over NLA strips makes such an action.
+    """
     track = Track.playing(armature.animation_data)
     is_panel_keys = track and track.curves and all(map(is_setting, track.curves))
     return track.action if track and not is_panel_keys else None
 
 
 def actions_for(armature: Object, *, with_results: bool = False) -> list[Action]:
-    """The actions that are meant for this rig: most of their bones are its own."""
+    """List the actions that are meant for this rig: most of their bones are its own."""
     own = set(armature.data.bones.keys())
     tracks = (
         Track.of(armature, a) for a in bpy.data.actions if with_results or not records.is_result(a)
@@ -234,13 +254,13 @@ def actions_for(armature: Object, *, with_results: bool = False) -> list[Action]
 
 
 def is_source_for(armature: Object, action: Action) -> bool:
-    """A quick guess at `actions_for`, by the first bone alone, that is cheap enough for drawing."""
+    """Guess whether `actions_for` lists an action, by its first bone: cheap enough for drawing."""
     bones = (bone_in(curve.data_path) for curve in compat.all_curves(action))
     return not records.is_result(action) and next(filter(None, bones), "") in armature.data.bones
 
 
 def bakeable_actions(armature: Object) -> list[Action]:
-    """The rig's source actions, without the single poses that libraries keep among them."""
+    """List the rig's source actions, without the single poses that libraries keep among them."""
     tracks = (Track.of(armature, action) for action in actions_for(armature))
     return [track.action for track in tracks if track and np.ptp(track.span()) > _SHORTEST_SPAN]
 

@@ -20,6 +20,8 @@ _BONE_PATH = re.compile(r'pose\.bones\["((?:\\.|[^"\\])*)"\]')
 
 @dataclass(frozen=True)
 class Track:
+    """An action with one of its slots: the curves that animate one object. It is no NLA track."""
+
     action: Action
     slot: compat.Slot
 
@@ -30,11 +32,12 @@ class Track:
 
     @classmethod
     def playing(cls, user: AnimData | NlaStrip | None) -> Track | None:
+        """Return the track that is assigned to animation data or to a strip, if one is."""
         return cls(user.action, compat.assigned_slot(user)) if user and user.action else None
 
     @classmethod
     def of(cls, armature: Object, action: Action) -> Track | None:
-        """The slot that the armature uses, or is named in, or whose bones it has most of."""
+        """Choose the slot that the armature uses, or is named in, or whose bones it has most of."""
         used = [compat.assigned_slot(user) for user in users(armature) if user.action == action]
         bones = set(armature.data.bones.keys())
 
@@ -57,10 +60,11 @@ class Track:
         return {bone for curve in self.curves if (bone := bone_in(curve.data_path))}
 
     def curve(self, path: str, index: int) -> FCurve:
+        """Return the F-curve at a data path and index, and create it if there is none."""
         return compat.ensure_curve(self.action, self.slot, path, index, bone_in(path))
 
     def copy(self) -> Track:
-        """In an action of its own, local even if this one is linked."""
+        """Copy the track into an action of its own, which is local even if this one is linked."""
         action = self.action.copy()
         action.name = ".winded"  # out of the way of the names that results want
         action.asset_clear()
@@ -75,7 +79,7 @@ class Track:
             keys.write(self.curve(path, index), keys.sampled(frames, column))
 
     def span(self) -> tuple[float, float]:
-        """The first and the last frame."""
+        """Return the first and the last frame: of the manual range, or else of the keys."""
         if self.action.use_frame_range:
             return self.action.frame_start, self.action.frame_end
         keyed = (
@@ -85,7 +89,7 @@ class Track:
         return (float(ends.min()), float(ends.max())) if len(ends) else (0.0, 0.0)
 
     def key_spacing(self) -> float | None:
-        """In frames, if the fullest curve is keyed evenly, as recorded motion is."""
+        """Return the frames between keys, if the fullest curve is keyed evenly, as mocap is."""
         fullest = max(self.curves, key=lambda curve: len(curve.keyframe_points), default=None)
         at = keys.frames(fullest).astype(float) if fullest else np.zeros(0)
         if len(at) < 4:
@@ -95,6 +99,7 @@ class Track:
         return spacing if is_even else None
 
     def check_keys(self) -> None:
+        """Raise an error if any key is not a finite number."""
         for curve in self.curves:
             points = keys.read(curve, ["co"])["co"]
             if len(bad := points[~np.isfinite(points).all(axis=1)]):
@@ -110,12 +115,12 @@ def all_strips(owner: Object) -> list[NlaStrip]:
 
 
 def users(owner: Object) -> list[AnimData | NlaStrip]:
-    """All that can hold an action for `owner`."""
+    """List all that can hold an action for `owner`: its animation data and its strips."""
     return [owner.animation_data, *all_strips(owner)] if owner.animation_data else []
 
 
 def bone_in(path: str) -> str:
-    """The bone that a data path leads through, if any."""
+    """Return the bone that a data path leads through, or ""."""
     match = _BONE_PATH.match(path)
     return bpy.utils.unescape_identifier(match[1]) if match else ""
 
@@ -125,12 +130,12 @@ def bone_path(bone: str, attribute: str) -> str:
 
 
 def is_setting(curve: FCurve) -> bool:
-    """Whether it animates the panel, not the character."""
+    """Tell whether a curve animates the Fatigue panel, and not the character."""
     return curve.data_path.startswith("winded.")
 
 
 def retime_action(action: Action, scale: float, frame: float, new_frame: float) -> None:
-    """Stretch all of it in time, such that `frame` lands on `new_frame`."""
+    """Stretch a whole action in time by `scale`, such that `frame` lands on `new_frame`."""
     offset = new_frame - scale * frame
     for curve in compat.all_curves(action):
         keys.retime(curve, scale, offset)
@@ -139,7 +144,7 @@ def retime_action(action: Action, scale: float, frame: float, new_frame: float) 
 
 
 def find_action(action: Action | str, among: Iterable[Action] | None = None) -> Action:
-    """An action, or its name. FBX's `Armature|Take|Layer` also answers to `Take`."""
+    """Look an action up by its name. FBX's `Armature|Take|Layer` also answers to `Take`."""
     if isinstance(action, Action):
         return action
     actions = list(bpy.data.actions if among is None else among)

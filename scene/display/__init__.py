@@ -1,10 +1,10 @@
-"""Seeing fatigue in a scene.
+"""The display of fatigue in a scene: the live preview, coloured joints and readouts.
 
-properties    the switches
-previews      what the live preview has worked out, which is never saved
-watching      telling when a preview is out of date
-slicing       sampling a little at a time
-histories     what a result keeps of how its joints fared
-readouts      fatigue as keyed custom properties
-overlay       the viewport
+properties   the panel's switches
+previews     the live preview's results, which are never saved
+watching     change detection, which tells when a preview is out of date
+slicing      time-sliced sampling
+histories    each joint's load and fatigue, as stored with a result
+readouts     fatigue as keyed custom properties
+overlay      the drawing in the viewport
 """

@@ -18,12 +18,13 @@ CAPACITY = Scale(
     ((0.85, 0.01, 0.01), (1.0, 0.75, 0.02), (0.02, 0.6, 0.1)),
     lowest=0.2,
 )
-_GHOST = np.array([0.2, 0.55, 1.0, 0.6])
+_GHOST = np.array([0.2, 0.55, 1.0, 0.6])  # linear RGBA
 _PULL = 0.2  # of the stature: enough to show the ghost through its own character
-_DOT_RADIUS = 0.035  # of the longest limb
+_DOT_RADIUS = 0.035  # of the longest limb, so that it suits a rig of any size
 
 
 def _in_view(switch: str) -> list[Object]:
+    """List the visible armatures that have the display property `switch` on."""
     if not bpy.context.space_data.overlay.show_overlays:
         return []
     return list(filter(paint.is_in_view, properties.rigs_with(bpy.context.scene, switch)))

@@ -1,4 +1,4 @@
-"""What the live preview has worked out. It holds no Blender data, which undo would invalidate."""
+"""The live preview's results. They hold no Blender data, which undo would invalidate."""
 
 from __future__ import annotations
 
@@ -19,18 +19,20 @@ if TYPE_CHECKING:
 
 @dataclass
 class Preview:
+    """One armature's live preview: its ghost and its fatigue, or the error that prevents them."""
+
     ghost: Ghost | None = None
     history: History | None = None
     is_cut: bool = False
     """Whether a frame range leaves a part of the source out."""
     lap: Array | None = None
-    """If the source's curves repeat, how far each lap takes it."""
+    """The root motion of one lap, if the source's curves repeat."""
     progress: float | None = None
-    """Of work that is slow enough to mention."""
+    """The progress of an update that is slow enough to mention, from 0 to 1."""
     error: str = ""
 
     def at(self, frame: float) -> tuple[float, Poses] | None:
-        """The frame within the clip, and the pose. None outside a frame range."""
+        """Return the frame within the clip and the ghost's pose, or None outside a frame range."""
         if self.ghost is None:
             return None
         first, last = self.ghost.frames[[0, -1]]
@@ -45,14 +47,16 @@ class Preview:
 
 
 BY_RIG: dict[int, Preview] = {}
-"""By `session_uid`, which outlasts renaming and undo."""
+"""The previews by their armature's `session_uid`, which outlasts renaming and undo."""
 
 
 def of(armature: Object) -> Preview | None:
+    """Return the armature's preview, if it is switched on and has one."""
     return BY_RIG.get(armature.session_uid) if armature.winded_display.show_preview else None
 
 
 def action_frame(armature: Object, scene: Scene) -> float:
+    """Return the current frame in the action's own time, which differs in NLA tweak mode."""
     frame = float(scene.frame_current_final)
     if nla.tweaked_strip(armature):
         return float(armature.animation_data.nla_tweak_strip_time_to_scene(frame, invert=True))

@@ -1,4 +1,4 @@
-"""What each armature object shows of its fatigue. None of it bears on a bake."""
+"""The switches for what each armature shows of its fatigue. None of them bears on a bake."""
 
 from __future__ import annotations
 
@@ -40,7 +40,10 @@ unregister = _GROUP.unregister
 
 
 def rigs_with(scene: Scene, switch: str) -> list[Object]:
-    """Without reading the group of a rig that has none, which would create it."""
+    """List the scene's armatures that have the display property `switch` on.
+
+    It does not read the group of a rig that has none, which would create it.
+    """
     return [
         item
         for item in scene.objects
@@ -51,5 +54,6 @@ def rigs_with(scene: Scene, switch: str) -> list[Object]:
 
 
 def register(on_switch: Callable[[], None]) -> None:
+    """Register the properties. `on_switch` is called whenever Preview is turned on or off."""
     _listeners["switch"] = on_switch
     _GROUP.register()

@@ -1,4 +1,4 @@
-"""Sampling a little at a time, while the user goes on working."""
+"""Time-sliced sampling, which lets the user go on working meanwhile."""
 
 from __future__ import annotations
 
@@ -20,9 +20,10 @@ _SECONDS = 0.08  # long enough to be worth setting the stage for
 
 
 def in_slices(source: Source, work: Callable[[Stage], Job[T]]) -> Job[T]:
-    """Run `work` on a stage that is struck before each yield, so a save or an undo never sees it.
+    """Run `work` in time slices, on a stage that is removed before each yield.
 
-    `work` starts again if a bone or a curve that it may be holding has gone meanwhile.
+    So a save or an undo never sees the stage. `work` starts again if a bone or a curve that it may
+    be holding has gone meanwhile.
     """
     stage = Stage(source.armature, None)
     while True:
@@ -38,6 +39,7 @@ def in_slices(source: Source, work: Callable[[Stage], Job[T]]) -> Job[T]:
 
 
 def _slice(source: Source, stage: Stage, job: Job[T]) -> float:
+    """Set the stage up, run the job for one slice, and return its progress."""
     with keeping_pose(source.armature):
         try:
             with staged(source) as fresh:
@@ -52,5 +54,6 @@ def _slice(source: Source, stage: Stage, job: Job[T]) -> float:
 
 
 def _addresses(source: Source) -> list[int]:
+    """List the memory addresses of the source's bones and curves, which change as they go."""
     curves = (curve for track in source.tracks for curve in track.curves)
     return [part.as_pointer() for part in (*source.armature.pose.bones, *curves)]

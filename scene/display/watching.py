@@ -1,4 +1,4 @@
-"""Telling when a preview is out of date, cheaply enough to ask ten times a second."""
+"""Change detection for the live preview, cheap enough to run ten times a second."""
 
 from __future__ import annotations
 
@@ -18,9 +18,10 @@ _STRIP = ("mute", "frame_start", "frame_end", "action_frame_start", "action_fram
 
 
 def state(armature: Object, animated: Collection[str]) -> tuple[list[Any], list[Any]]:
-    """What the samples depend on, but for the keys themselves; and the dials.
+    """Snapshot what a preview depends on, as two lists: the scene's values and the settings.
 
-    `animated` paths are left out, or playback would look like an edit.
+    A change in the first needs new samples. The keyframes themselves are in neither, and `animated`
+    paths are left out, or playback would look like an edit.
     """
     scene: list[Any] = [scene_rate(), armature.data.session_uid, armature.data.bones.keys()]
     dials: list[Any] = []
@@ -43,7 +44,7 @@ def state(armature: Object, animated: Collection[str]) -> tuple[list[Any], list[
 
 
 def animated_paths(armature: Object) -> set[str]:
-    """Of the object itself."""
+    """Return the data paths that are keyed or driven on the object itself, and not on bones."""
     tracks = filter(None, map(Track.playing, users(armature)))
     curves = [curve for track in tracks for curve in track.curves]
     curves += armature.animation_data.drivers if armature.animation_data else []
@@ -51,7 +52,7 @@ def animated_paths(armature: Object) -> set[str]:
 
 
 def leaders(armature: Object) -> set[int]:
-    """The `session_uid` of the actions and the other objects that bear on its motion."""
+    """Return the `session_uid` of each action and other object that bears on the rig's motion."""
     constraints = [c for owner in (armature, *armature.pose.bones) for c in owner.constraints]
     named = [armature.parent, *(getattr(c, "target", None) for c in constraints)]
     named += [value for _, value in _values(armature.winded, "winded")]
@@ -61,12 +62,13 @@ def leaders(armature: Object) -> set[int]:
 
 
 def cycle_modes(source: Source) -> set[str]:
-    """How its curves repeat after their last key. Empty if none does."""
+    """Return the modes in which the source's curves repeat after their last key, if any do."""
     modifiers = (m for track in source.tracks for curve in track.curves for m in curve.modifiers)
     return {m.mode_after for m in modifiers if m.type == "CYCLES" and not m.mute} - {"NONE"}
 
 
 def _values(group: PropertyGroup, path: str) -> Iterator[tuple[str, Any]]:
+    """Yield the data path and value of every property in a group, and in the groups within it."""
     for described in group.bl_rna.properties:
         if not described.is_runtime:
             continue

@@ -19,17 +19,19 @@ from ..temporary import scratch_data
 
 SUFFIXES = (".png", ".svg")
 _MARK = "winded_drawing"
-_CAPITAL_EMS = 0.72
+_CAPITAL_EMS = 0.72  # a capital's height; every font is scaled to it, so that text fits alike
 # Latin, Greek and Cyrillic, with their punctuation.
 _IN_INTERFACE_FONT = re.compile(
     "[ -\u024f\u0384-\u03ce\u0400-\u045f\u1e00-\u1ef9\u2010-\u2026\u2212]*"
 )
+# The cubic Bézier basis, at the four points that each span of a letter is drawn with.
 _BEZIER = np.array(
     [[(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3] for t in np.arange(4) / 4]
 )
 
 
 def save_drawing(drawing: Drawing, path: files.StrPath) -> None:
+    """Write a drawing as PNG or SVG, by the path's suffix."""
     suffix = Path(path).suffix.lower()
     if suffix not in SUFFIXES:
         raise WindedError(f"'{Path(path).name}' names no kind of picture; end it in .png or .svg.")
@@ -39,7 +41,7 @@ def save_drawing(drawing: Drawing, path: files.StrPath) -> None:
 
 
 def as_image(drawing: Drawing, name: str) -> Image:
-    """Packed into the .blend. It takes the place of an earlier drawing of that name."""
+    """Pack a drawing into the .blend as an image, in place of an earlier drawing of that name."""
     data = _png(drawing)
     image = next(
         (old for old in bpy.data.images if old.get(_MARK) == name and not old.library), None
@@ -52,7 +54,7 @@ def as_image(drawing: Drawing, name: str) -> Image:
 
 
 def show_image(image: Image) -> None:
-    """In an Image Editor, which gets a window of its own if none is open."""
+    """Show an image in an Image Editor, which gets a window of its own if none is open."""
     context = bpy.context
     if bpy.app.background or context.window is None:
         return
@@ -81,13 +83,13 @@ def _png(drawing: Drawing) -> bytes:
 
 
 def _interface_font() -> Path | None:
-    """Some Linux distributions build Blender without it."""
+    """Find Blender's interface font, which some Linux distributions build it without."""
     file = Path(bpy.utils.system_resource("DATAFILES", path="fonts") or "", "Inter.woff2")
     return file if file.is_file() else None
 
 
 class _Font:
-    """Outlines come from a text object, since `blf` needs a GPU before Blender 4.5."""
+    """A font that gives outlines through a text object, since `blf` needs a GPU before 4.5."""
 
     def __init__(self, file: Path | None) -> None:
         self._text: Object = bpy.data.objects.new(".winded", bpy.data.curves.new(".winded", "FONT"))
@@ -96,6 +98,7 @@ class _Font:
         self._text.data.size = _CAPITAL_EMS / self.set("H")[0][:, 1].max()
 
     def set(self, words: str) -> list[Array]:
+        """Typeset `words`, and return the letters' outlines as `(points, 2)` arrays in ems."""
         self._text.data.body = words
         letters = self._text.to_curve(bpy.context.view_layer.depsgraph)
         return [_outline(spline) for spline in letters.splines if len(spline.bezier_points)]

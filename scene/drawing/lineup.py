@@ -24,15 +24,16 @@ from .meshes import build_mesh
 
 Colour = tuple[float, float, float]
 
-_WIDTH_PIXELS = 1600
+_WIDTH_PIXELS = 1600  # the height follows from the figures
 _PNG_END = b"IEND\xaeB`\x82"
-_PAPER, _INK = (0.92, 0.91, 0.89), (0.08, 0.08, 0.09)
-_LIGHT = unit(np.array([-0.45, -0.6, 0.65]))
+_PAPER = 0.92, 0.91, 0.89  # linear RGB of the background
+_INK = 0.08, 0.08, 0.09  # linear RGB of the captions
+_LIGHT = unit(np.array([-0.45, -0.6, 0.65]))  # from above the viewer's left shoulder
 
 
 @dataclass(frozen=True)
 class PosedMesh:
-    """Seen from -Y, and about 1 tall."""
+    """One figure in the row, about 1 unit tall and seen from -Y."""
 
     vertices: Array
     faces: Array
@@ -43,6 +44,7 @@ class PosedMesh:
 
 
 def render_row(figures: Sequence[PosedMesh], path: files.StrPath) -> None:
+    """Render the figures from left to right, each over its caption, to a PNG file."""
     with scratch_data():
         scene = bpy.data.scenes.new(".winded")
         floor = min(figure.vertices[:, 2].min() for figure in figures)
@@ -71,7 +73,7 @@ def render_row(figures: Sequence[PosedMesh], path: files.StrPath) -> None:
 
 
 def is_rendered_row(file: Path) -> bool:
-    """Whether `render_row` made it. Blender notes the scene's name in a picture."""
+    """Tell whether `render_row` made a file, by the scene's name that Blender notes in it."""
     return file.is_file() and b"tEXtScene\0.winded" in file.read_bytes()
 
 
@@ -106,6 +108,7 @@ def _material(colour: Colour, shaded: bool) -> Material:
 
 
 def _set_up_render(scene: Scene, left: float, right: float, bottom: float, top: float) -> None:
+    """Give the scene a camera that frames these bounds, a background, and render settings."""
     camera = bpy.data.cameras.new(".winded")
     camera.type, camera.ortho_scale, camera.sensor_fit = "ORTHO", right - left, "HORIZONTAL"
     scene.camera = bpy.data.objects.new(".winded", camera)

@@ -22,7 +22,7 @@ def build_mesh(name: str, vertices: Array, faces: Array) -> Mesh:
 
 
 def add_skin(armature: Object, figure: Mannequin) -> Object:
-    """`figure`, which is in the rest pose, as a mesh that the armature deforms."""
+    """Add `figure`, which is in the rest pose, as a mesh that the armature deforms."""
     name = f"{armature.name} Body"
     skin = bpy.data.objects.new(name, build_mesh(name, figure.vertices, figure.faces))
     for bone in np.unique(figure.bones):
@@ -36,7 +36,7 @@ def add_skin(armature: Object, figure: Mannequin) -> Object:
 
 
 def attached_objects(armature: Object) -> list[Object]:
-    """The meshes and empties that the armature carries or deforms, but for its bones' shapes."""
+    """List the meshes and empties that the armature carries or deforms, but not bones' shapes."""
     skinned = (item for item in bpy.context.scene.objects if _is_skin(item, armature))
     shapes = {bone.custom_shape for bone in armature.pose.bones}
     found = dict.fromkeys([*armature.children_recursive, *skinned])
@@ -45,13 +45,13 @@ def attached_objects(armature: Object) -> list[Object]:
 
 
 def skin_points(armature: Object) -> Array | None:
-    """The vertices that it deforms, at rest and in the world. None if it has no skin."""
+    """Return the vertices that the armature deforms, at rest and in the world; None if bare."""
     parts = [vertices for _, vertices in _skins(armature)]
     return np.concatenate(parts) if parts else None
 
 
 def rendered_skin(armature: Object) -> Array | None:
-    """Likewise `(triangles, 3, 3)`, of the meshes that renders show."""
+    """Return the rest triangles `(n, 3, 3)` of the skin that renders show; None if none does."""
     shown = (skin for skin in _skins(armature) if skin[0].data.polygons and not skin[0].hide_render)
     parts = [vertices[faces_of(item.data)] for item, vertices in shown]
     return np.concatenate(parts) if parts else None
@@ -62,6 +62,7 @@ def _is_skin(item: Object, armature: Object) -> bool:
 
 
 def _skins(armature: Object) -> Iterator[tuple[Object, Array]]:
+    """Yield each mesh object that the armature deforms, with its rest vertices in the world."""
     for item in attached_objects(armature):
         if _is_skin(item, armature) and item.data.vertices:
             world = item.matrix_world
@@ -72,7 +73,7 @@ def _skins(armature: Object) -> Iterator[tuple[Object, Array]]:
 
 
 def triangles(evaluated: Object) -> tuple[Array, Array]:
-    """An evaluated mesh object's vertices in the world, and its triangles."""
+    """Return an evaluated mesh object's vertices in the world, and its triangles."""
     mesh = evaluated.data
     return transform_points(vertices_of(mesh), evaluated.matrix_world), faces_of(mesh)
 
@@ -84,12 +85,13 @@ def vertices_of(mesh: Mesh) -> Array:
 
 
 def faces_of(mesh: Mesh) -> Array:
-    """As triangles."""
+    """Return the vertex indices `(n, 3)` of a mesh's faces, as triangles."""
     faces = np.empty((len(mesh.loop_triangles), 3), "i4")
     mesh.loop_triangles.foreach_get("vertices", faces.ravel())
     return faces
 
 
 def transform_points(points: Array, matrix: ArrayLike) -> Array:
+    """Apply a 4×4 matrix to points `(n, 3)`."""
     rows = np.array(matrix)[:3]
     return points @ rows[:, :3].T + rows[:, 3]

@@ -12,13 +12,13 @@ from gpu_extras.batch import batch_for_shader
 from ...core.arrays import Array, dot, unit
 from ...core.plot.scales import Scale
 
-_RING = np.linspace(0, 2 * np.pi, 33)
-_BAR = 180, 10  # pixels
+_RING = np.linspace(0, 2 * np.pi, 33)  # radians; 32 sides read as a circle
+_BAR = 180, 10  # the legend's width and height, in pixels at an interface scale of 1
 _LIGHT = unit(np.array([-0.35, 0.5, 0.8]))  # from above the viewer's left shoulder
 
 
 def is_in_view(armature: Object) -> bool:
-    """Animators often hide the bones, so a character is in view while its skin is."""
+    """Tell whether the armature or its skin is visible, since animators often hide the bones."""
     space = bpy.context.space_data
     if armature.mode == "EDIT":
         return False
@@ -28,7 +28,7 @@ def is_in_view(armature: Object) -> bool:
 
 
 def polylines(points: Array, counts: Array, colours: Array, width: float, *, through: bool) -> None:
-    """Lines of `counts` points each, in linear `colours`. `through` ignores what hides them."""
+    """Draw lines of `counts` points each, in linear `colours`. `through` skips the depth test."""
     if not len(counts):
         return
     firsts = np.delete(np.arange(len(points)), np.cumsum(counts) - 1)
@@ -49,7 +49,10 @@ def polylines(points: Array, counts: Array, colours: Array, width: float, *, thr
 
 
 def cages(centres: Array, shapes: Array, colour: tuple[float, ...], width: float) -> None:
-    """What `shapes` `(n, 3, 3)` make of the cylinder of radius 1 that runs from Z = -1 to 1."""
+    """Draw wireframe cylinders over everything else.
+
+    Each of `shapes` `(n, 3, 3)` transforms the cylinder of radius 1 that runs from Z = -1 to 1.
+    """
     ring = np.stack([np.cos(_RING), np.sin(_RING), np.ones_like(_RING)], axis=-1)
     rings = np.stack([ring, ring * [1, 1, -1]])
     for lines in (rings, rings[:, :-1:4].swapaxes(0, 1)):
@@ -60,9 +63,10 @@ def cages(centres: Array, shapes: Array, colour: tuple[float, ...], width: float
 
 
 def solid(vertices: Array, normals: Array, triangles: Array, colour: Array, pull: float) -> None:
-    """A lit surface, of which only the nearest layer shows, even if its `colour` is translucent.
+    """Draw a lit surface, of which only the nearest layer shows even if `colour` is translucent.
 
-    It is drawn where it is, but hidden only by what would hide it `pull` nearer to the eye.
+    `pull` is a depth bias: the surface is hidden only by what would hide it that much nearer to the
+    eye.
     """
     view = np.array(gpu.matrix.get_model_view_matrix())
     seen, facing = vertices @ view[:3, :3].T + view[:3, 3], unit(normals @ view[:3, :3].T)
@@ -89,7 +93,7 @@ def solid(vertices: Array, normals: Array, triangles: Array, colour: Array, pull
 
 
 def dots(centres: Array, colours: Array, radius: float) -> None:
-    """Outlined discs over everything else. `radius` is in the world's units."""
+    """Draw outlined discs over everything else. `radius` is in the world's units."""
     view = np.array(gpu.matrix.get_model_view_matrix())
     order = np.argsort(centres @ view[2, :3])
     rim = np.stack([np.cos(_RING), np.sin(_RING)], axis=-1) @ unit(view[:2, :3])
@@ -105,7 +109,7 @@ def dots(centres: Array, colours: Array, radius: float) -> None:
 
 
 def legend(scale: Scale, left: float, bottom: float, size: float) -> None:
-    """A bar of the scale's colours under its title. `size` is the interface's scale."""
+    """Draw a bar of the scale's colours under its title. `size` is the interface's scale."""
     width, height = _BAR[0] * size, _BAR[1] * size
     shares = np.linspace(0, 1, 33)
     corners = [(left + s * width, bottom + y, 0) for s in shares for y in (0, height)]
@@ -119,6 +123,7 @@ def legend(scale: Scale, left: float, bottom: float, size: float) -> None:
 
 
 def caption(text: str, x: float, y: float, points: float) -> None:
+    """Draw white text with a shadow, at a place in pixels."""
     blf.size(0, points)
     blf.color(0, 1, 1, 1, 1)
     blf.enable(0, blf.SHADOW)
@@ -129,5 +134,5 @@ def caption(text: str, x: float, y: float, points: float) -> None:
 
 
 def _to_srgb(colours: Array) -> Array:
-    """Built-in shaders take sRGB."""
+    """Convert linear colours to the sRGB that the built-in shaders take."""
     return np.hstack([colours[:, :3] ** (1 / 2.2), colours[:, 3:]]).astype("f4")

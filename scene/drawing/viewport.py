@@ -1,4 +1,4 @@
-"""What timers need to know of the interface, and to ask of it."""
+"""The state of Blender's interface, as timers need it, and redrawing its viewports."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ _OCCUPYING = ("WINDED_OT_", "TRANSFORM_OT_", "RENDER_OT_opengl")
 
 
 def is_blender_busy() -> bool:
-    """Rendering, baking, or in the middle of a drag: no time to play an armature out of sight."""
+    """Tell whether a render, a job or a drag is under way, so that no rig may be sampled."""
     manager = bpy.context.window_manager
     running = (op.bl_idname for window in manager.windows for op in window.modal_operators)
     return (
@@ -19,7 +19,7 @@ def is_blender_busy() -> bool:
 
 
 def redraw(*kinds: str) -> None:
-    """Those regions of every viewport."""
+    """Redraw the regions of these types, such as "WINDOW" or "UI", in every 3D viewport."""
     areas = (area for window in bpy.context.window_manager.windows for area in window.screen.areas)
     for region in (r for area in areas if area.type == "VIEW_3D" for r in area.regions):
         if region.type in kinds:

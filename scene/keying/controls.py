@@ -1,4 +1,4 @@
-"""Which bones to key so that the body moves.
+"""Finding a rig's controls: the bones to key so that the body moves.
 
 On a plain skeleton those are the body's own bones. On a rig with constraints they are found by
 trial: nudge each candidate, and see what follows. That needs no knowledge of any kind of rig.
@@ -27,14 +27,17 @@ from ..rigs import is_plain
 from ..sampling.stage import Stage, animated_paths
 
 MECHANISM_PREFIXES = ("MCH-", "ORG-", "DEF-", "VIS_")
-_NUDGE_ANGLE = 0.05
-_NUDGE_SHARE = 0.005  # of the stature
-_NEAR_SHARE = 0.15  # of a limb's length
-_MOST_STATES = 8
+_NUDGE_ANGLE = 0.05  # radians; small enough for the rig to answer linearly
+_NUDGE_SHARE = 0.005  # of the stature; as small, for a move
+_NEAR_SHARE = 0.15  # of a limb's length; a bone this near a hand or foot can be its IK handle
+_MOST_STATES = 8  # frames to try the rig's switches at; each nudges every candidate
 
 
 def body_controls(armature: Object, humanoid: Humanoid, links: Links) -> list[Control]:
-    """The body's bones that would not get their move by inheritance, parents first."""
+    """List a plain skeleton's controls, parents first.
+
+    They are the body's bones that would not inherit their move from a parent.
+    """
     link_of = riders(humanoid, links)
     if (pelvis := humanoid.roles["pelvis"]) in links:
         line = [armature.pose.bones[pelvis], *armature.pose.bones[pelvis].parent_recursive]
@@ -56,9 +59,10 @@ def body_controls(armature: Object, humanoid: Humanoid, links: Links) -> list[Co
 def find_controls(
     stage: Stage, source: Source, humanoid: Humanoid, frames: Array, links: Links | None = None
 ) -> Job[list[Control]]:
-    """Those that are in charge at any time, so both sets where a limb switches from IK to FK.
+    """Find the controls that are in charge on any of `frames`, parents first.
 
-    They are for the upper body, unless other `links` are given.
+    A limb that switches between IK and FK has both sets. They are for the upper body, unless other
+    `links` are given.
     """
     armature, links = stage.armature, links or upper_body(humanoid)
     if is_plain(armature):
@@ -90,9 +94,9 @@ def find_controls(
 
 
 def with_idle_goals(armature: Object, humanoid: Humanoid, controls: list[Control]) -> list[Control]:
-    """With the IK goals of limbs that are in FK, riding on their hands and feet.
+    """Add the IK targets of limbs that are in FK, as controls that ride on their hands and feet.
 
-    Left behind, a goal makes Blender's solver strain on every frame, and is no use to switch to.
+    Left behind, a target makes Blender's solver strain on every frame, and is no use to switch to.
     """
     bones, found = armature.data.bones, {control.bone: control for control in controls}
     busy = {b.name for name in found for b in (bones[name], *bones[name].parent_recursive)}
@@ -120,7 +124,7 @@ def _can_translate(bone: PoseBone) -> bool:
 
 
 def _candidates(armature: Object, links: Links) -> list[str]:
-    """All that the links depend on, through parents and constraints, parents first."""
+    """List the bones that the links depend on, through parents and constraints, parents first."""
     pose = armature.pose.bones
     reached, pending = set(), list(links)
     while pending:
@@ -140,7 +144,7 @@ def _candidates(armature: Object, links: Links) -> list[str]:
 
 
 def _is_overridden(bone: PoseBone) -> bool:
-    """Whether a deforming bone takes its whole pose from another, whatever its own keys say."""
+    """Tell whether a deforming bone copies its whole pose from another, whatever its keys say."""
     return bone.name.startswith("DEF-") and any(
         constraint.type == "COPY_TRANSFORMS"
         and constraint.mix_mode == "REPLACE"

@@ -29,7 +29,7 @@ def default_name(source_name: str) -> str:
 
 
 def name_for(source_name: str, given: str | None, level: float | None) -> str:
-    """One of several levels ends in its percentage."""
+    """Name a result as given, or after its source. One of several levels ends in its per cent."""
     if level is None:
         return given or default_name(source_name)
     ending = f"{'' if given else '_tired'}_{round(100 * level, 1):g}"
@@ -37,11 +37,12 @@ def name_for(source_name: str, given: str | None, level: float | None) -> str:
 
 
 def free_name(stem: str) -> str:
-    """A performance cannot be made again, so it never takes the place of another."""
+    """Number `stem` so that it replaces no action: a live performance cannot be made again."""
     return next(name for n in count(1) if (name := f"{stem}_{n}") not in bpy.data.actions)
 
 
 def check_can_show(source: Source, *, as_layer: bool) -> None:
+    """Raise an error if a new action, or a new layer, could not be played on the armature."""
     armature, data = source.armature, source.armature.animation_data
     check_editable(armature, "take a new action")
     if as_layer and source.strip:
@@ -58,7 +59,10 @@ def check_can_show(source: Source, *, as_layer: bool) -> None:
 
 
 def publish(source: Source, draft: Track, record: BakeRecord, name: str) -> list[str]:
-    """Name `draft`, in place of an earlier result that nobody has edited. Returns warnings."""
+    """Name a baked `draft` and record its source. Return any warnings.
+
+    It replaces an earlier result of that name that nobody has edited.
+    """
     earlier = records.results_of(source.armature, source.action)
     serials = (old.serial for old in map(records.record_of, earlier) if old)
     records.write_record(
@@ -71,7 +75,11 @@ def publish(source: Source, draft: Track, record: BakeRecord, name: str) -> list
 
 
 def publish_new(armature: Object, draft: Track, name: str, recipe: dict[str, Any]) -> list[str]:
-    """As `publish`, for motion that has no source action, and that fatigue can be baked onto."""
+    """Name generated motion and record its `recipe`. Return any warnings.
+
+    It has no source action, so fatigue can be baked onto it. It replaces earlier motion of that
+    name that is neither edited nor in use.
+    """
     earlier = records.made_for(armature)
     records.write_making(draft.action, armature, recipe)
     # Other motion of another length would spoil a strip, and a result must keep its source.
@@ -84,7 +92,7 @@ def publish_new(armature: Object, draft: Track, name: str, recipe: dict[str, Any
 def _give_name(
     action: Action, name: str, spare: list[Action], is_untouched: Callable[[Action], bool]
 ) -> list[str]:
-    """The first free name. One of the `spare` actions gives way, unless it has been edited."""
+    """Give the action the first free name, where an unedited one of `spare` gives way."""
     name = _truncate(name, _LONGEST_NAME)
     warnings: list[str] = []
     for number in count():
@@ -111,12 +119,13 @@ def _is_replaceable(old: Action, armature: Object, record: BakeRecord) -> bool:
 
 
 def _is_shared(action: Action, armature: Object) -> bool:
+    """Tell whether any other object plays the action."""
     others = (item for item in bpy.data.objects if item != armature)
     return any(user.action == action for item in others for user in users(item))
 
 
 def _protect(action: Action | None) -> None:
-    """Blender does not save an action that nothing uses."""
+    """Give the action a fake user, since Blender does not save one that nothing uses."""
     if action and not action.library:
         action.use_fake_user = True
 
@@ -124,7 +133,7 @@ def _protect(action: Action | None) -> None:
 def show(
     armature: Object, action: Action | None, blend: tuple[str, float] = ("REPLACE", 1.0)
 ) -> None:
-    """Make `action` the active one; in tweak mode, the tweaked strip's."""
+    """Make `action` the active one or, in NLA tweak mode, that of the tweaked strip."""
     data, track = nla.animation_data(armature), Track.of(armature, action) if action else None
     strip = nla.tweaked_strip(armature)
     _protect(data.action)
@@ -140,7 +149,7 @@ def show(
 
 
 def show_layer(source: Source, layer: Track, span: tuple[float, float]) -> None:
-    """Put the source in the NLA, since an active action hides strips, and `layer` over it."""
+    """Push the source down into the NLA, since an active action hides strips, and add `layer`."""
     armature = source.armature
     data = nla.animation_data(armature)
     is_in_stack = any(strip.action == source.action for strip in nla.live_strips(armature))
@@ -162,13 +171,13 @@ def show_layer(source: Source, layer: Track, span: tuple[float, float]) -> None:
 
 
 def playing_source(armature: Object) -> Action | None:
-    """The active action, or the one that it was baked from."""
+    """Return the active action or, if that is a result, the one that it was baked from."""
     active = active_action(armature)
     return records.source_action(active) if active and records.is_result(active) else active
 
 
 def is_showing_result(armature: Object) -> bool | None:
-    """None if what is playing has no other side to switch to."""
+    """Tell whether a result is playing, or its source. Return None if there is no such pair."""
     active = active_action(armature)
     if active is None and (layers := nla.layers(armature)):
         return not layers[-1].mute
@@ -178,6 +187,7 @@ def is_showing_result(armature: Object) -> bool | None:
 
 
 def switch(armature: Object, *, to_result: bool) -> None:
+    """Play the latest result of what is playing, or the source that it was baked from."""
     active = active_action(armature)
     if is_showing_result(armature) in (None, to_result):
         return
@@ -197,4 +207,5 @@ def _latest_result(armature: Object, source: Action | None) -> Action | None:
 
 
 def _truncate(name: str, size: int) -> str:
+    """Cut a name to `size` bytes of UTF-8."""
     return name.encode()[:size].decode(errors="ignore")

@@ -1,4 +1,4 @@
-"""A take as a new action of an armature, which plays without Winded.
+"""Keying a take as a new action of an armature, which plays without Winded.
 
 The take is a change to the rest pose, so it is keyed as fatigue is: through the rig's controls.
 """
@@ -38,7 +38,7 @@ from . import results
 from .controls import MECHANISM_PREFIXES, find_controls, with_idle_goals
 from .posing import Poser, sample_controls
 
-_STILL_FINGER = np.radians(0.5)
+_STILL_FINGER = np.radians(0.5)  # fingers that turn less than this are left out, which saves time
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Draft:
 
 @dataclass(frozen=True)
 class KeyedMotion:
-    """New motion, as an action."""
+    """Generated motion: its action, any warnings, and its first and last frame."""
 
     action: Action
     warnings: list[str]
@@ -60,7 +60,7 @@ class KeyedMotion:
 
 
 def check_new_motion(armature: Object, frame_start: object = None, name: object = None) -> None:
-    """What `key_take` and `publish_take` need, checked before the motion is worked out."""
+    """Check what `key_take` and `publish_take` need, before the motion is worked out."""
     results.check_can_show(Source(check_armature(armature), None, None), as_layer=False)
     check_first_frame(frame_start)
     check_name(name)
@@ -70,7 +70,11 @@ def check_new_motion(armature: Object, frame_start: object = None, name: object 
 def key_take(
     armature: Object, take: Take, frame_start: float = 1, bone_map: GivenBoneMap = None
 ) -> Job[Draft]:
-    """In the world's coordinates, at the scene's rate. Another figure's take is retargeted."""
+    """Key a take on the armature's controls, as an action that does not play yet.
+
+    The take is in the world's coordinates. It is resampled to the scene's rate, and retargeted if
+    it is on another figure.
+    """
     results.check_can_show(Source(check_armature(armature), None, None), as_layer=False)
     limits.check_frames("The motion", take.seconds * scene_rate())
     take = fit_take(armature, take, bone_map).resampled(scene_rate())
@@ -106,8 +110,9 @@ def publish_take(
     recipe: Mapping[str, Any] | None = None,
     warnings: Sequence[str] = (),
 ) -> KeyedMotion:
-    """Name it and play it. `markers` are names with seconds from the start; `recipe` is JSON.
+    """Name a draft and play it.
 
+    `markers` are names with seconds from the start, and `recipe` is JSON that says how it was made.
     It replaces earlier motion of that name, unless that has been edited or is in other use.
     """
     action, (first, last) = draft.track.action, draft.frames[[0, -1]].tolist()
@@ -119,13 +124,13 @@ def publish_take(
 
 
 def target_poses(armature: Object, take: Take) -> Poses:
-    """Where the take puts the rig's bones, in the scene's units."""
+    """Return the poses that the take asks of the rig's bones, in the scene's units."""
     poses = poses_of(take) if is_plain(armature) else hinged_poses_of(take)
     return poses.transformed(rotation.IDENTITY, 1 / metres_per_unit())
 
 
 def key_current_switches(armature: Object, frame: float) -> Track:
-    """A new action, which holds the rig's switches and the object's place as they are."""
+    """Start a new action that holds the rig's switches and the object's transform as they are."""
     track = Track.new(".winded", armature)
     for path, value in _held_values(armature).items():
         track.key(path, np.array([frame]), value[None])
@@ -135,7 +140,7 @@ def key_current_switches(armature: Object, frame: float) -> Track:
 def controls_at_rest(
     stage: Stage, source: Source, humanoid: Humanoid, frame: float, links: Links
 ) -> Job[tuple[list[Control], Sample]]:
-    """Put the staged rig at rest, and find the controls of its whole body, and where they are."""
+    """Put the staged rig at rest, and return the controls of its whole body with their pose."""
     armature, frames = stage.armature, np.array([frame])
     for bone in posed_bones(armature):
         for name, rest in REST_VALUES.items():
@@ -146,7 +151,10 @@ def controls_at_rest(
 
 
 def links_of(armature: Object, humanoid: Humanoid, take: Take) -> Links:
-    """A control rig works the bones between its joints by itself. Still fingers cost it time."""
+    """Choose the bones that must follow the take, each with the one that it hangs from.
+
+    A control rig works the bones between its joints by itself, and still fingers are left out.
+    """
     figure = take.figure
     names, own = figure.names, armature.data.bones
     above = {
@@ -161,7 +169,7 @@ def links_of(armature: Object, humanoid: Humanoid, take: Take) -> Links:
 
 
 def posed_bones(armature: Object) -> list[PoseBone]:
-    """Those that animators pose."""
+    """List the bones that animators pose, as against a control rig's mechanism."""
     is_all = is_plain(armature)
     return [
         bone
@@ -175,7 +183,7 @@ def _is_mechanism_driven(bone: PoseBone) -> bool:
 
 
 def _held_values(armature: Object) -> dict[str, Array]:
-    """What the keys rely on, as it is now: the rig's switches, and the object's animated place."""
+    """Read, by data path, the rig's switches and the object's animated transform as they are."""
     playing = Source.as_it_plays(armature)
     paths = [
         path

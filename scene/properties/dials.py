@@ -10,7 +10,7 @@ from ...core.fatigue.settings import COUNTS, RANGES, Settings
 from .groups import Choice, setting
 
 _DEFAULTS = Settings()
-_AXES = {"X": 1, "-X": 2, "Y": 3, "-Y": 4, "Z": 5, "-Z": 6}
+_AXES = {"X": 1, "-X": 2, "Y": 3, "-Y": 4, "Z": 5, "-Z": 6}  # the numbers that a .blend stores
 _SLIDER = {"subtype": "FACTOR"}
 # By setting: its label, its tooltip, and its options or items.
 _NUMBERS: dict[str, tuple[str, str, dict[str, Any]]] = {
@@ -176,7 +176,7 @@ SIMPLE_SETTINGS = (*_NUMBERS, *_ENUMS)
 
 
 def dial(name: str, **extra: Any) -> Any:
-    """The property for one of `SIMPLE_SETTINGS`."""
+    """Define the property for one of `SIMPLE_SETTINGS`, with its default and its range."""
     extra["default"] = getattr(_DEFAULTS, name)
     if name in _ENUMS:
         label, description, items = _ENUMS[name]
@@ -199,11 +199,11 @@ def frame_range(group: Any) -> tuple[int, int] | None:
 
 
 def attribute(name: str) -> str:
-    """The property that holds a joint's λ, a role's bone, a limb's influence or a setting."""
+    """Name the property that holds a joint's λ, a role's bone, a limb's influence or a setting."""
     return "key_mode" if name == "keys" else name.replace(".", "_")  # `keys` is taken by Blender
 
 
 def label(name: str) -> str:
-    """Of a joint, a role or a limb: `upper_arm.L` is the Left Upper Arm."""
+    """Spell a joint, a role or a limb for the interface: `upper_arm.L` is "Left Upper Arm"."""
     part, _, side = name.partition(".")
     return {"L": "Left ", "R": "Right "}.get(side, "") + part.replace("_", " ").title()

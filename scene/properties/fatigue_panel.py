@@ -1,4 +1,4 @@
-"""What each armature object keeps for the Fatigue panel."""
+"""The Fatigue panel's properties, which each armature keeps as `armature.winded`."""
 
 from __future__ import annotations
 
@@ -93,7 +93,7 @@ def write_panel(armature: Object, settings: Settings) -> None:
 
 
 def stored_bone_map(armature: Object) -> BoneMap | None:
-    """The map that the user has edited. With none, the roles are detected."""
+    """Return the bone map that is edited in the panel, or None if the roles are to be detected."""
     stored = _GROUP.of(armature).bones
     return {role: bone for role in ROLES if (bone := getattr(stored, attribute(role)))} or None
 

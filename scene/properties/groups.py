@@ -19,12 +19,16 @@ Choice = tuple[str, str, str, int]
 """An enum item: its identifier, label and tooltip, and the number that a .blend stores."""
 
 SHARE: dict[str, Any] = {"min": 0.0, "max": 1.0, "subtype": "FACTOR"}
+"""The options of a slider from 0 to 1."""
 
 
 def setting(
     make: Callable[..., Any], name: str, description: str, *, keyable: bool = False, **extra: Any
 ) -> Any:
-    """Editable on a library override, and with no keyframes unless they would be read."""
+    """Define a property that library overrides can edit, and that takes keys only if `keyable`.
+
+    `make` is one of `bpy.props`.
+    """
     usual = {"options": {"ANIMATABLE"} if keyable else set(), "override": {"LIBRARY_OVERRIDABLE"}}
     if make is CollectionProperty:
         usual["override"].add("USE_INSERTION")
@@ -32,11 +36,12 @@ def setting(
 
 
 def private(make: Callable[..., Any], name: str, description: str, **extra: Any) -> Any:
-    """Winded's own bookkeeping, which is stored but is no part of the public surface."""
+    """Define a hidden property, which is stored but is no part of the public surface."""
     return setting(make, name, description, options={"HIDDEN"}, **extra)
 
 
 def row_index(name: str, description: str, **extra: Any) -> Any:
+    """Define the hidden index of a list's highlighted row."""
     return private(IntProperty, name, description, **extra)
 
 
@@ -57,7 +62,10 @@ class Attachment:
         others: Mapping[tuple[type, str], Any] | None = None,
         handlers: Mapping[str, Callable[..., None]] | None = None,
     ) -> None:
-        """`others` are properties of other types, and `handlers` go by their event's name."""
+        """Describe the group that objects get as their attribute `name`.
+
+        `others` are more properties, by their owner's type and name. `handlers` go by their event.
+        """
 
         def keep_overrides(*_: object) -> None:
             subgroups = [key for key, make, _ in _inner(group) if make is PointerProperty]
@@ -73,12 +81,12 @@ class Attachment:
         self._hooks = Hooks(**handlers or {}), Hooks(save_pre=keep_overrides)
 
     def of(self, armature: Object) -> Any:
-        """A script needs the group without having enabled the extension."""
+        """Return the armature's group, and register it first, for scripts without the extension."""
         self.register()
         return getattr(armature, self._name)
 
     def register(self) -> None:
-        """Safe to repeat."""
+        """Register the classes, properties and handlers. It is safe to repeat."""
         if self.is_registered:
             return
         self.is_registered = True
@@ -103,7 +111,7 @@ class Attachment:
 
 
 def _inner(group: type) -> Iterator[tuple[str, Any, type]]:
-    """The name, the kind of property and the class of each group that it holds."""
+    """Yield the name, the kind of property and the class of each group within a group."""
     for name, made in group.__annotations__.items():
         if issubclass(kind := made.keywords.get("type", object), PropertyGroup):
             yield name, made.function, kind

@@ -92,7 +92,7 @@ Props = property_group(
 
 
 def read(panel: Any) -> dict[str, Any]:
-    """As changes to `Settings`."""
+    """Read the loads, pins and influences, as changes for `Settings.updated`."""
 
     def keyable(owner: Any, name: str) -> Keyable:
         return Keyable(getattr(owner, name)).at(owner.path_from_id(name))
@@ -110,7 +110,7 @@ def read(panel: Any) -> dict[str, Any]:
 
 
 def write(panel: Any, settings: Settings) -> None:
-    """What came from the panel stays as it is, with its keys."""
+    """Fill the lists from `settings`. What was read from the panel stays, with its keys."""
     for kind, amount in (("loads", "mass"), ("pins", "weight")):
         entries, items = getattr(settings, kind), getattr(panel, kind)
         if len(entries) == len(items) and all(isinstance(e[amount], Keyable) for e in entries):
@@ -132,7 +132,10 @@ def write(panel: Any, settings: Settings) -> None:
 
 
 def remove(panel: Any, kind: str, index: int) -> None:
-    """One of the `loads` or `pins`, with its keys. Keys go by place in the list, so others move."""
+    """Remove a row of `loads` or `pins`, with its keys in every action.
+
+    Keys go by the index in the list, so those of later rows are renumbered.
+    """
     Rows(panel, kind).remove(index)
     armature, pattern = panel.id_data, re.compile(rf"({re.escape(PATH + kind)}\[)(\d+)(\].*)")
     tracks = [Track.of(armature, action) for action in actions_for(armature, with_results=True)]

@@ -10,7 +10,10 @@ from ...core.errors import WindedError
 
 @dataclass(frozen=True)
 class Rows:
-    """The list `clips` of a group is highlighted at its `clip_index`, and so for every list."""
+    """A collection property of `owner`, with its highlighted row.
+
+    The index's name follows from the list's: `clips` is highlighted at `clip_index`.
+    """
 
     owner: Any
     name: str
@@ -29,11 +32,11 @@ class Rows:
 
     @property
     def highlighted(self) -> Any:
-        """The row, if one is."""
+        """The highlighted row, or None."""
         return self.items[self.index] if 0 <= self.index < len(self.items) else None
 
     def add(self) -> Any:
-        """At the end, and highlighted."""
+        """Append a row, highlight it, and return it."""
         row = self.items.add()
         self._highlight(len(self.items) - 1)
         return row
@@ -46,7 +49,7 @@ class Rows:
         self._highlight(index)
 
     def move(self, place: int) -> None:
-        """The highlighted row, no further than the ends."""
+        """Move the highlighted row to the index `place`, or to the nearer end of the list."""
         try:
             self.items.move(self.index, self._within(place))
         except TypeError:

@@ -1,4 +1,4 @@
-"""Which character the sidebar and the operators work on."""
+"""The choice of the character that the sidebar and the operators work on."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from ..director.fields import POINTERS
 
 
 def active_character(context: Context) -> Any:
-    """The active armature, or the one that the active object belongs to, if there is one.
+    """Return the active armature, or the one that the active object belongs to, or None.
 
-    That is its skin, whatever is parented to it, and the curves, targets and props that its panels
-    name, so that the sidebar stays while those are edited.
+    Its skin belongs to it, and whatever is parented to it, and the curves, targets and props that
+    its panels name, so that the sidebar stays while those are edited.
     """
     if (item := context.view_layer.objects.active) is None:
         return None
@@ -27,7 +27,10 @@ def active_character(context: Context) -> Any:
 
 
 def directed_character(context: Context) -> Any:
-    """While the set is being arranged, the scene's only character with instructions counts too."""
+    """Return the active character, or else the scene's only one with instructions, or None.
+
+    So the Director panel stays while the set is being arranged.
+    """
     if armature := active_character(context):
         return armature
     rigs = [rig for rig in _rigs(context) if _instructions(rig)]
@@ -39,11 +42,12 @@ def _rigs(context: Context) -> Iterator[Object]:
 
 
 def _instructions(rig: Object) -> Any:
-    """Without reading the group of a rig that has none, which would create it."""
+    """Return the rig's instructions, without creating the group of a rig that has none."""
     return rig.winded_director.instructions if rig.is_property_set("winded_director") else ()
 
 
 def _named_by(rig: Object) -> Iterator[Any]:
+    """Yield the objects that the rig's panels point to."""
     if rig.is_property_set("winded_graph"):
         yield from (rig.winded_graph.path, rig.winded_graph.target)
     if rig.is_property_set("winded"):

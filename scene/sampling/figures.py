@@ -1,4 +1,4 @@
-"""Armatures as figures, and clips of any kind as takes. `keying` goes the other way."""
+"""Reading armatures as figures, and any clip as a take. `keying.takes` goes the other way."""
 
 from __future__ import annotations
 
@@ -36,22 +36,24 @@ from ..storage import records
 from ..temporary import selecting, watch_new_data
 from .stage import staged
 
-_CALIBRATING_CLIPS = 3
+_CALIBRATING_CLIPS = 3  # actions read to calibrate a rig; each must be sampled whole
 
 
 @dataclass(frozen=True)
 class NamedTake:
+    """A take that was read from a clip, with its name and any warnings."""
+
     name: str
-    """The action's, or the file's if it holds only one."""
+    """The action's name, or the file's if it holds only one action."""
     clip: int
-    """Which of the given clips it came from."""
+    """The index of the clip that it came from, among those given."""
     take: Take
-    """On the clip's own figure, and not levelled."""
+    """The motion, on the clip's own figure and not yet put on the floor."""
     warnings: tuple[str, ...] = ()
 
 
 def read_figure(armature: Object, bone_map: GivenBoneMap = None) -> Figure:
-    """From the rest pose. A rig that does not rest standing is calibrated by its actions too."""
+    """Calibrate a figure from the rig's rest pose, and from its actions if that is not upright."""
     humanoid = _in_metres(read_humanoid(check_armature(armature), bone_map))
     clips = []
     if not stance.rests_upright(humanoid):
@@ -67,21 +69,21 @@ def read_figure(armature: Object, bone_map: GivenBoneMap = None) -> Figure:
 
 
 def fit_take(armature: Object, take: Take, bone_map: GivenBoneMap = None) -> Take:
-    """Retargeted to the armature, unless it is on those very bones."""
+    """Retarget a take to the armature, unless it is on those very bones already."""
     if is_figure_of(take.figure, _in_metres(read_humanoid(check_armature(armature), bone_map))):
         return take
     return retarget(take, read_figure(armature, bone_map))
 
 
 def floor_of(armature: Object) -> float:
-    """In metres, the height that it stands on at rest: its skin's lowest point, or its origin."""
+    """Return the floor's height in metres: the resting skin's lowest point, or else the origin."""
     skin = skin_points(armature)
     height = armature.matrix_world[2][3] if skin is None else skin[:, 2].min()
     return float(height) * metres_per_unit()
 
 
 def place_of(armature: Object) -> Array:
-    """In metres, the point of its floor that is under its origin."""
+    """Return the point of the floor under the armature's origin, in metres."""
     x, y, _ = np.array(armature.matrix_world.translation) * metres_per_unit()
     return np.array([x, y, floor_of(armature)])
 
@@ -94,7 +96,7 @@ def read_takes(
     rate: float = RATE,
     left_out: dict[int, str] | None = None,
 ) -> Job[list[NamedTake]]:
-    """All the motion in `clips`, which are files or actions. The scene is left as it was.
+    """Read all the motion in `clips`, which are files or actions. The scene is left as it was.
 
     An action is read on `armature`, or else on the rig in the scene that it was made for. With
     `left_out`, a clip that cannot be read is noted there by its index, and is no error.
@@ -130,9 +132,9 @@ def read_takes(
 def read_take(
     armature: Object, action: Action | str | None, rate: float, then: Poses | None = None
 ) -> Job[NamedTake]:
-    """An action of this armature, or what it is playing, NLA strips and all, from its place.
+    """Read an action of this armature, or all that it is playing, relative to `place_of` it.
 
-    `then` are more poses to end it with, in metres from that place.
+    `then` are more poses to end the take with, in metres from that place.
     """
     source = Source.required(check_armature(armature), action)
     recording = yield from _record(source, None, rate)
@@ -144,14 +146,14 @@ def read_take(
 
 
 def frames_of(armature: Object, action: Action | str | None, take: Take) -> Array:
-    """The action's frame for each of those of `read_take`, which may skip a reference pose."""
+    """Return the action's frame for each frame of `read_take`, which may skip a reference pose."""
     return _drop_short_step(Source.required(armature, action).timeline(rate=take.rate).frames)[
         -len(take) :
     ]
 
 
 def _file_recordings(path: StrPath, rate: float = RATE) -> dict[str, Recording]:
-    """By name, all the motion in a file."""
+    """Read all the motion in a file, by name."""
     file = Path(path)
     if file.suffix.lower() == ".bvh":
         return {file.stem: read_recording(file, rate)}
@@ -168,7 +170,10 @@ def _file_recordings(path: StrPath, rate: float = RATE) -> dict[str, Recording]:
 
 @contextmanager
 def temporary_import(file: Path) -> Iterator[tuple[Object, dict[str, Action]]]:
-    """For a while: the file's armature, and its actions by the names that the file gives them."""
+    """Import a file for the length of the block.
+
+    It yields the armature, and its actions by the names that the file gives them.
+    """
     taken, libraries = set(bpy.data.actions.keys()), set(bpy.data.libraries)
     with selecting([]):
         new = watch_new_data()
@@ -184,7 +189,7 @@ def temporary_import(file: Path) -> Iterator[tuple[Object, dict[str, Action]]]:
 
 
 def _own_name(action: Action, armature: Object, taken: set[str]) -> str:
-    """Without what importers add: the armature's name, and a number if the name is taken."""
+    """Strip what importers add to an action's name: the armature's name, and a number."""
     stem, _, number = action.name.rpartition(".")
     name: str = stem if number.isdecimal() and stem in taken else action.name
     prefixes = armature.name, armature.name.rpartition(".")[0]
@@ -192,7 +197,7 @@ def _own_name(action: Action, armature: Object, taken: set[str]) -> str:
 
 
 def _owner(armature: Object, action: Action) -> Object:
-    """The rig that has most of the action's bones; of equals, `armature`, or one playing it."""
+    """Find the rig with most of the action's bones; of equals, `armature`, or one playing it."""
 
     def fitness(rig: Object) -> tuple[int, bool, bool]:
         track = Track.of(rig, action)
@@ -203,6 +208,7 @@ def _owner(armature: Object, action: Action) -> Object:
 
 
 def _record(source: Source, bone_map: GivenBoneMap, rate: float) -> Job[Recording]:
+    """Sample a source at `rate`, in metres."""
     frames = _drop_short_step(source.timeline(rate=rate).frames)
     with staged(source, with_layers=source.stack is not None) as stage:
         humanoid = read_humanoid(source.armature, bone_map, stage.world_at(frames[0]))
@@ -212,7 +218,7 @@ def _record(source: Source, bone_map: GivenBoneMap, rate: float) -> Job[Recordin
 
 
 def _drop_short_step(frames: Array) -> Array:
-    """Without a last step that is cut short, where the motion would seem to stall."""
+    """Drop the last frame if its step is cut short, where the motion would seem to stall."""
     steps = np.diff(frames)
     return frames[:-1] if steps[-1] < 0.9 * steps[0] else frames
 

@@ -1,4 +1,4 @@
-"""Single poses of an armature, as takes from its place."""
+"""Reading single poses of an armature as takes, relative to where it stands."""
 
 from __future__ import annotations
 
@@ -23,11 +23,11 @@ from ..temporary import keeping_pose
 from . import figures, samples
 from .stage import staged
 
-_HELD_FRAMES = 5  # frames
+_HELD_FRAMES = 5  # a take needs a few frames, so the pose is repeated
 
 
 def first_pose(armature: Object, action: Action, figure: Figure) -> Job[Take]:
-    """The action may hold no more than that."""
+    """Read an action's first pose as a take. The action may hold no more than that."""
     source = Source.required(armature, action)
     with staged(source) as stage:
         sample = yield from stage.sample(np.array(source.span()[:1]), _bones(armature))
@@ -35,9 +35,10 @@ def first_pose(armature: Object, action: Action, figure: Figure) -> Job[Take]:
 
 
 def shown_pose(armature: Object) -> Job[Take]:
-    """Keyed or not. It is held at the end of the take, after any motion that plays.
+    """Read the pose that is shown, keyed or not, as the last frames of a take.
 
-    It is calibrated as that motion is, so that their angles can be compared.
+    Any motion that plays comes before it, and is calibrated with it, so that their angles can be
+    compared.
     """
     evaluated = armature.evaluated_get(bpy.context.evaluated_depsgraph_get())
     sampling = samples.by_evaluation(lambda _: evaluated, np.ones(1), _bones(armature), (), ())

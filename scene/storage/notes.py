@@ -17,6 +17,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Note:
+    """One kind of record: its custom property's name, and the version that this release writes."""
+
     key: str
     version: int
 
@@ -27,7 +29,10 @@ class Note:
         owner[self.key] = json.dumps({"version": self.version, **content})
 
     def read(self, owner: ID | None, make: Callable[..., T]) -> T | None:
-        """`make`, given the fields as keywords. None if it is absent, damaged or newer."""
+        """Call `make` with the record's fields as keywords.
+
+        It returns None if the record is absent, damaged or newer.
+        """
         version, fields = self._parse(owner)
         with suppress(LookupError, ValueError, TypeError, AttributeError):
             return make(**fields) if 0 < version <= self.version else None
@@ -38,6 +43,7 @@ class Note:
             raise newer(f"'{owner.name}'")
 
     def _parse(self, owner: ID | None) -> tuple[int, dict[str, Any]]:
+        """Return the stored version and fields, or 0 and none if they are absent or damaged."""
         if owner is not None and self.key in owner:
             with suppress(KeyError, ValueError, TypeError, AttributeError, OverflowError):
                 fields = json.loads(owner[self.key])
@@ -46,6 +52,6 @@ class Note:
 
 
 def newer(what: str, otherwise: str = "") -> WindedError:
-    """The error for data that this release can neither read nor replace."""
+    """Make the error for data that this release can neither read nor replace."""
     remedy = f", or {otherwise}" if otherwise else ""
     return WindedError(f"{what} holds data of a newer Winded; update Winded{remedy}.")

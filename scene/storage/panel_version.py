@@ -17,12 +17,13 @@ VERSION = 1
 
 
 def obstacle(armature: Object) -> str:
-    """Why this release must leave the armature alone, if it must."""
+    """Say why this release must leave the armature alone, or return ""."""
     register()
     return str(newer(f"'{armature.name}'")) if armature.winded_version > VERSION else ""
 
 
 def _stamp(*_: object) -> None:
+    """Note the version on every armature that has panel properties, as a file is saved."""
     names = (described.identifier for described in Object.bl_rna.properties)
     groups = [name for name in names if name.partition("_")[0] == "winded"]
     for item in bpy.data.objects:
@@ -35,7 +36,7 @@ _HOOKS = Hooks(save_pre=_stamp)
 
 
 def register() -> None:
-    """Safe to repeat: a script needs it without having enabled the extension."""
+    """Register the version property. It is safe to repeat, for scripts without the extension."""
     if _HOOKS.is_attached:
         return
     Object.winded_version = IntProperty(

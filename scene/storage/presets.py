@@ -1,4 +1,4 @@
-"""Where the user's own presets are kept."""
+"""The folder of the user's own presets."""
 
 from __future__ import annotations
 

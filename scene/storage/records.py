@@ -1,4 +1,4 @@
-"""What a result remembers: its source, its settings, and whether anyone has edited it since."""
+"""The records on Winded's actions: their source, their settings, and whether they were edited."""
 
 from __future__ import annotations
 
@@ -28,28 +28,32 @@ _WARNINGS = Note("winded_warnings", version=1)
 
 @dataclass(frozen=True)
 class BakeRecord:
+    """The record on a baked action, which says how it was made."""
+
     armature: str
     source_name: str
     settings: dict[str, Any]
     is_layer: bool = False
     stack: tuple[str, float] | None = None
-    """If the source was the whole NLA stack: the blending and influence of the action on top."""
+    """The top action's blend type and influence, if the source was the whole NLA stack."""
     unkeyed: dict[str, list[float]] = field(default_factory=dict)
     """The values, by data path, of the channels that the result keys and the source does not."""
     inherited: dict[str, float] = field(default_factory=dict)
+    """The fatigued share of each segment's joint that was taken over from an earlier result."""
     left: dict[str, float] = field(default_factory=dict)
-    """The fatigued share of each segment's joint: from an earlier result, and at the last frame."""
+    """The fatigued share of each segment's joint at the last frame."""
     serial: int = 0
-    """Higher for a later bake of the same source."""
+    """A number that is higher for a later bake of the same source."""
     fingerprint: str = ""
 
 
 def record_of(action: Action | None) -> BakeRecord | None:
-    """None also for a record that is damaged, or newer than this Winded."""
+    """Read an action's bake record, or None if it is absent, damaged or from a newer Winded."""
     return _RECORD.read(action, BakeRecord)
 
 
 def check_readable(action: Action | None) -> None:
+    """Raise an error if the action has a bake record that is damaged or from a newer Winded."""
     _RECORD.check_not_newer(action)
     if action and is_result(action) and record_of(action) is None:
         raise WindedError(
@@ -58,6 +62,7 @@ def check_readable(action: Action | None) -> None:
 
 
 def with_fatigue(record: BakeRecord, inherited: Array | None, left: Array) -> BakeRecord:
+    """Add each joint's fatigued share to a record: as inherited, and as left at the end."""
     first, last = (
         {} if shares is None else dict(zip(_SHARE_NAMES, shares.tolist(), strict=True))
         for shares in (inherited, left)
@@ -66,6 +71,7 @@ def with_fatigue(record: BakeRecord, inherited: Array | None, left: Array) -> Ba
 
 
 def fatigue_left_by(action: Action) -> Array:
+    """Return each joint's fatigued share at the end of a result, for a bake to start from."""
     check_readable(action)
     record = record_of(action)
     if record is None or (left := shares_in(record.left)) is None:
@@ -76,7 +82,7 @@ def fatigue_left_by(action: Action) -> Array:
 
 
 def shares_in(stored: dict[str, float]) -> Array | None:
-    """By `ALL_JOINTS`. None if they are absent or damaged."""
+    """Order stored shares as `ALL_JOINTS`. Return None if they are absent or damaged."""
     try:
         shares = np.array([float(stored[name]) for name in _SHARE_NAMES])
     except (KeyError, TypeError, ValueError):
@@ -93,7 +99,7 @@ def source_action(result: Action) -> Action | None:
 
 
 def results_of(armature: Object, source: Action | None) -> list[Action]:
-    """Oldest first, those baked for this armature or for one that has since been renamed."""
+    """List a source's results for this armature, or for one since renamed, oldest first."""
     found = [
         (record.serial, action.name, action)
         for action in bpy.data.actions
@@ -125,6 +131,7 @@ def warnings_of(result: Action | None) -> list[str]:
 
 
 def is_untouched(result: Action) -> bool:
+    """Tell whether a result's keys and markers are still as they were baked."""
     record = record_of(result)
     return record is not None and record.fingerprint == fingerprint(result)
 
@@ -136,20 +143,22 @@ def write_making(action: Action, armature: Object, recipe: dict[str, Any]) -> No
 
 
 def making_of(action: Action | None) -> dict[str, Any]:
-    """Empty for other actions, and for a note that is damaged or newer than this Winded."""
+    """Read the note on generated motion: empty for other actions, or if it is damaged or newer."""
     return {} if _RECORD.is_on(action) else _MAKING.read(action, dict) or {}
 
 
 def made_for(armature: Object) -> list[Action]:
+    """List the generated actions that were made for this armature."""
     return [a for a in bpy.data.actions if making_of(a).get("armature") == armature.name]
 
 
 def is_as_made(action: Action) -> bool:
+    """Tell whether generated motion's keys and markers are still as they were made."""
     return making_of(action).get("fingerprint") == fingerprint(action)
 
 
 def fingerprint(action: Action) -> str:
-    """Of all that an animator can polish. Keys on Fatigue are a setting, and do not count."""
+    """Hash all that an animator can polish in an action. Keys on the panel do not count."""
     return fingerprint_of(compat.all_curves(action), action.pose_markers)
 
 

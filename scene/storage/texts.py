@@ -19,11 +19,14 @@ from .notes import newer
 T = TypeVar("T")
 
 _CONTENT, _DIGEST, _VERSION = "winded_content", "winded_digest", "winded_version"
-_REMEMBERED = 4
+_REMEMBERED = 4  # unpacked texts of each kind that stay in memory; each can be megabytes
 
 
 class Texts(Generic[T]):
-    """Those of one kind. `version` is that of their bytes, which `unpack` reads or refuses."""
+    """The store for one kind of data. `version` is that of the bytes that `unpack` reads.
+
+    `name` names the texts, and `what` names the data in errors.
+    """
 
     def __init__(self, name: str, what: str, version: int, unpack: Callable[[Any, str], T]) -> None:
         self._name, self._what, self._version, self._unpack = name, what, version, unpack
@@ -38,7 +41,7 @@ class Texts(Generic[T]):
         return text
 
     def read(self, text: Text) -> T:
-        """Unpacked once, since panels ask at every redraw."""
+        """Unpack a text's data, and cache it or its error, since panels ask at every redraw."""
         self.check_not_newer(text)
         digest = str(text.get(_DIGEST))
         if digest not in self._unpacked:
@@ -58,6 +61,6 @@ class Texts(Generic[T]):
 
 
 def discard(text: Text | None) -> None:
-    """Unless another rig has it too."""
+    """Remove a text, unless another rig still uses it or it is linked."""
     if text and not text.users and not text.library:
         bpy.data.texts.remove(text)

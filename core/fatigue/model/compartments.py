@@ -20,10 +20,10 @@ from ...body.segments import REGIONS
 from ...progress import Job
 
 FORCE_RATE = 10.0
-"""L, in 1/s."""
-STEP_SECONDS = 0.1
+"""The rate L at which force develops and relaxes, in 1/s."""
+STEP_SECONDS = 0.1  # fatigue changes slowly, and `advance` is stable at any step
 REST_LOAD = 0.05
-"""Lighter loads count as rest: merely standing loads a shoulder by about 3 %."""
+"""The share of strength below which a joint rests. Merely standing loads a shoulder by 3 %."""
 
 
 # By region: (F, R, rest multiplier of R). F and R in 1/s: Frey-Law, Looft and Heitsman 2012. Rest
@@ -47,7 +47,10 @@ Advance = Callable[[Array, Array, Array, Array, Array, float], tuple[Array, Arra
 def advance(
     active: Array, fatigued: Array, load: Array, fatigue: Array, recovery: Array, seconds: float
 ) -> tuple[Array, Array]:
-    """M_A and M_F after `seconds` under a steady load. Exponential, so any step is stable."""
+    """Step M_A and M_F by `seconds` under a steady load.
+
+    `fatigue` and `recovery` are the rates F and R. The step is exponential, so any size is stable.
+    """
     settling = FORCE_RATE + fatigue
     reached = FORCE_RATE / settling
     memory = _mean_decay(settling * seconds)
@@ -62,11 +65,12 @@ def advance(
 
 
 def _mean_decay(exponent: Array) -> Array:
+    """Return the mean of exp(−x) for x from 0 to `exponent`."""
     return -np.expm1(-exponent - TINY) / (exponent + TINY)
 
 
 def _relax(value: Array, inflow: Array, rate: Array, seconds: float) -> Array:
-    """The solution of x' = inflow − rate·x."""
+    """Integrate x' = inflow − rate·x for `seconds`, starting from `value`."""
     return value + (inflow - rate * value) * seconds * _mean_decay(rate * seconds)
 
 
@@ -80,12 +84,12 @@ def shares(
     regions: Sequence[str] = REGIONS,
     start: Array | None = None,
 ) -> Job[tuple[Array, Array]]:
-    """M_A and M_F `(frames, joints)`, from each joint's `effort` as a share of its strength.
+    """Simulate M_A and M_F `(frames, joints)` from each joint's `effort`, a share of its strength.
 
     `floor` `(frames,)` is the share that is fatigued whatever happens. Before the clip starts it is
     repeated for `prior_seconds` at real rates; while it runs, the rates are `build_up` times those.
-    `regions` says whose rates each column has, if the columns are not the joints. `start` is
-    M_F before any of that.
+    `regions` says whose rates each column has, if the columns are not the joints. `start` is M_F
+    before any of that.
     """
     fatigue, slowest, rest_multiplier = np.reshape([RATES[r] for r in regions], (-1, 3)).T
     span = max(round(STEP_SECONDS * rate), 1)

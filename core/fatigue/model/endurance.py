@@ -16,13 +16,16 @@ from ...arrays import TINY, Array
 from .compartments import FORCE_RATE, RATES, REST_LOAD
 
 HELD_SECONDS = 0.5
-"""What a joint is asked for is its mean effort over this long, since a jolt exhausts nobody."""
+"""The window over which a joint's effort is averaged, since a jolt exhausts nobody."""
 
 
 def time_to_exhaustion(
     effort: Array, rate: float, regions: Sequence[str], floor: float, start: Array
 ) -> Array:
-    """Seconds for each column of `effort`, at real rates from M_F = `start`; inf for never."""
+    """Return the seconds until each column of `effort` is exhausted, or inf for never.
+
+    The clip repeats at real rates, starting from M_F = `start`.
+    """
     fatigue, slowest, rest_multiplier = np.array([RATES[region] for region in regions]).T
     is_resting = effort < REST_LOAD
     load = np.where(is_resting, 0.0, effort)
@@ -46,6 +49,7 @@ def time_to_exhaustion(
 
 
 def in_words(seconds: float) -> str:
+    """Format a time to exhaustion, as in "45 s", "12 min" or "never"."""
     if seconds == np.inf:
         return "never"
     if seconds < 99.5:

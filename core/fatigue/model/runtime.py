@@ -1,4 +1,4 @@
-"""Whether onnxruntime suits the C++ runtime of this process, found out without importing it.
+"""A check that onnxruntime suits this process's C++ runtime, made without importing it.
 
 On Windows, Blender loads a C++ runtime of its own, and an onnxruntime that was built for a newer
 one can kill the process as it is imported. Blender keeps the newest wheel that any extension
@@ -25,14 +25,17 @@ _VERSION_SIGNATURE = struct.pack("<II", 0xFEEF04BD, 0x10000)  # how VS_FIXEDFILE
 
 @cache
 def clash() -> str:
-    """Why importing onnxruntime is unsafe, and the remedy, if it is."""
+    """Say why importing onnxruntime is unsafe, with the remedy. Return "" if it is safe."""
     if (runtime := _runtime()) and (spec := find_spec("onnxruntime")) and spec.origin:
         return clash_of(Path(spec.origin).parent, runtime)
     return ""
 
 
 def clash_of(package: Path, runtime: Version) -> str:
-    """The same for the onnxruntime in a folder. A runtime must be as new as the compiler was."""
+    """Say why the onnxruntime in the folder `package` cannot load on `runtime`, or return "".
+
+    A runtime must be at least as new as the compiler was.
+    """
     # From the package itself, since the metadata beside it may be that of a wheel it replaced.
     source = (package / "__init__.py").read_bytes()
     found = re.search(rb"__version__ = \W((\d+)\.(\d+)[\w.]*)", source)
@@ -52,7 +55,7 @@ def clash_of(package: Path, runtime: Version) -> str:
 
 
 def _compiler(library: Path) -> Version:
-    """The version of the linker that made a DLL, from its PE header."""
+    """Read the version of the linker that made a DLL from its PE header."""
     with library.open("rb") as stream:
         head = stream.read(4096)
     (start,) = struct.unpack_from("<I", head, 0x3C)
@@ -60,7 +63,7 @@ def _compiler(library: Path) -> Version:
 
 
 def _runtime() -> Version | None:
-    """On Windows, the version of the C++ runtime that is loaded, or else would be."""
+    """Return the version of the C++ runtime that is or would be loaded; None but on Windows."""
     if sys.platform == "win32":
         import ctypes
 

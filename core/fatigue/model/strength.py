@@ -1,4 +1,4 @@
-"""How much torque a fresh joint can give."""
+"""Maximum voluntary torques of fresh joints, and effort as a share of them."""
 
 from __future__ import annotations
 
@@ -19,7 +19,9 @@ _MAXIMA = {
     "wrist": ((15, 15), (12, 26), (10, 10)),
 }
 _NEGATIVE, _POSITIVE = np.array([_MAXIMA[region] for region in REGIONS], float).transpose(2, 0, 1)
+# An average woman's maxima, as shares of a man's.
 _WOMANS_SHARE = {"trunk": 0.55, "neck": 0.53, "shoulder": 0.62, "elbow": 0.57, "wrist": 0.55}
+# The height in metres and the mass in kg of the bodies that the maxima are for.
 _MEASURED_ON = {"male": Physique(1.78, 80.0), "female": Physique(1.67, 62.0)}
 
 # A leg that lands or pushes off gives far more than on a dynamometer, where an ankle's 125 N·m is
@@ -30,13 +32,16 @@ _LEG_MAXIMA = {
     "ankle": ((70, 340), (150, 150), (np.inf, np.inf)),
 }
 _LEG_NEGATIVE, _LEG_POSITIVE = np.array([_LEG_MAXIMA[r] for r in LEG_REGIONS]).transpose(2, 0, 1)
-_WOMANS_LEG_SHARE = 0.72
+_WOMANS_LEG_SHARE = 0.72  # of a man's maxima
 # Of the maxima: what ligaments and slow fibres hold all day, as when one stands slouched on a hip.
 _POSTURAL = np.array([0.15 if region == "hip" else 0.1 for region in LEG_REGIONS])
 
 
 def effort(torques: Array, physique: Physique, strength: float) -> Array:
-    """Each joint's torque `(frames, joints, 3)` as a share of the most that it has that way."""
+    """Express each upper-body joint's torque as a share of its maximum in that direction.
+
+    `torques` are `(frames, joints, 3)` in N·m, and the result is `(frames, joints)`.
+    """
     shares = [_WOMANS_SHARE[region] if physique.sex == "female" else 1.0 for region in REGIONS]
     as_left = torques * AS_LEFT[TIRING] * FREE_AXES
     used = norm(as_left / np.where(as_left < 0, _NEGATIVE, _POSITIVE))
@@ -44,7 +49,7 @@ def effort(torques: Array, physique: Physique, strength: float) -> Array:
 
 
 def leg_effort(torques: Array, physique: Physique, strength: float) -> Array:
-    """The same for the legs' `(frames, 6, 3)`, counting only what is beyond mere standing."""
+    """Express the legs' torques `(frames, 6, 3)` as effort, beyond what mere standing takes."""
     share = _WOMANS_LEG_SHARE if physique.sex == "female" else 1.0
     as_left = torques * AS_LEFT[LEG_SEGMENTS]
     used = norm(as_left / np.where(as_left < 0, _LEG_NEGATIVE, _LEG_POSITIVE))
@@ -54,6 +59,9 @@ def leg_effort(torques: Array, physique: Physique, strength: float) -> Array:
 
 
 def _size_factor(physique: Physique) -> float:
-    """A muscle's cross-section times its lever: heavy and tall bodies gain less than they need."""
+    """Scale strength to a body's size, as a muscle's cross-section times its moment arm.
+
+    Heavy and tall bodies gain less strength than they need.
+    """
     reference = _MEASURED_ON[physique.sex]
     return (physique.mass / reference.mass) ** (2 / 3) * (physique.height / reference.height) ** 0.5

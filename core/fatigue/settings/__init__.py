@@ -1,4 +1,9 @@
-"""Everything that decides a bake, with its defaults and its ranges."""
+"""The settings of a bake, with their defaults and their ranges.
+
+values    numbers, frame ranges and keyed values, as users give them
+props     loads, pins and each limb's influence
+presets   named sets of settings
+"""
 
 from __future__ import annotations
 
@@ -16,6 +21,7 @@ from . import props
 from .values import Keyed, checked_number, checked_range
 
 JOINT_NAMES = tuple(dict.fromkeys(ALL_JOINTS))
+# The lowest and highest value of each number; `docs/fatigue.md` has the units.
 RANGES = {
     "fatigue": (0.0, 0.9),
     "prior_seconds": (0.0, 7200.0),
@@ -34,6 +40,7 @@ RANGES = {
     "blend_seconds": (0.0, 60.0),
     "tolerance": (0.001, 10.0),
 }
+# The ranges of the whole numbers.
 COUNTS = {"seed": (0, 2**31 - 1), "repeat": (1, 10_000), "rest_every": (0, 10_000)}
 CHOICES = {
     "quality": ("draft", "standard", "exact"),
@@ -45,11 +52,14 @@ CHOICES = {
     "keys": ("all", "source", "reduced"),
     "readouts": ("none", "body", "joints"),
 }
-_MOST_LEVELS = 100
+_MOST_LEVELS = 100  # each level is a whole bake
 
 
 def _joint_groups() -> dict[str, set[str]]:
-    """A λ can be given to a joint, to both sides of it, or to the bone that it turns."""
+    """Map each name that a λ can be given to, to the joints that it stands for.
+
+    A name is a joint's, that of both its sides, or that of the segment that it turns.
+    """
     groups: dict[str, set[str]] = {}
     for segment, joint, region in zip(ALL_SEGMENTS, ALL_JOINTS, ALL_REGIONS, strict=True):
         for name in (region, joint, SEGMENTS[segment].partition(".")[0], SEGMENTS[segment]):
@@ -62,6 +72,8 @@ _GROUPS = _joint_groups()
 
 @dataclass(frozen=True)
 class Settings:
+    """Everything that decides a bake. `api.bake_fatigue` explains each field."""
+
     fatigue: float = 0.3
     prior_seconds: float = 0.0
     build_up: float = 1.0
@@ -94,9 +106,9 @@ class Settings:
     output: str = "action"
     keys: str = "all"
     tolerance: float = 0.25
-    """For reduced keys, in degrees."""
+    """How far a bone may stray between reduced keys, in degrees."""
     readouts: str = "none"
-    """Whose fatigue the result keys as custom properties."""
+    """The fatigue that the result keys as custom properties: none, the body's or each joint's."""
     frame_range: tuple[float, float] | None = None
     blend_seconds: float = 0.5
     """How long fatigue takes to come and go at the ends of `frame_range`."""
@@ -113,7 +125,10 @@ class Settings:
         return asdict(self)
 
     def updated(self, changes: Mapping[str, Any]) -> Settings:
-        """With `changes` checked and applied. A λ may also come as `lambdas.elbow.L`."""
+        """Return a copy with `changes` checked and applied.
+
+        One joint's λ or one limb's influence may come under a dotted name, as in `lambdas.elbow.L`.
+        """
         values = dict(vars(self))
         for name, value in changes.items():
             key, _, joint = str(name).strip().partition(".")
@@ -140,7 +155,7 @@ class Settings:
 
 
 def checked_levels(given: object) -> list[float]:
-    """Levels of fatigue: numbers, or text such as `0, 0.3, 0.6`."""
+    """Validate levels of fatigue, given as numbers or as text such as `0, 0.3, 0.6`."""
     if isinstance(given, str):
         if re.fullmatch(r"0,[1-9]\d*", given.strip()):
             raise WindedError(
@@ -155,10 +170,11 @@ def checked_levels(given: object) -> list[float]:
 
 
 class Default:
-    """Marks a signature's default, which is equal to the plain value but gives way to a preset."""
+    """The mark of a signature's default, which equals the plain value but gives way to a preset."""
 
 
 def default(name: str) -> Any:
+    """Return a setting's default value, marked as a `Default`."""
     value = getattr(Settings, name)
     return type("Default", (type(value), Default), {})(value)
 

@@ -44,7 +44,7 @@ BUILT_IN: dict[str, dict[str, Any]] = {
 
 
 def read_preset(preset: StrPath, folder: Path | None) -> dict[str, Any]:
-    """The checked changes of a built-in preset, one saved in `folder`, or a file."""
+    """Return the checked changes of a preset: built in, saved in `folder`, or a file."""
     saved = saved_presets(folder) if folder else {}
     known = {_plain(name): name for name in [*saved, *BUILT_IN]}
     name = (
@@ -70,7 +70,10 @@ def saved_presets(folder: Path) -> dict[str, Path]:
 
 
 def save_preset(name: str, settings: Settings, folder: Path) -> Path:
-    """What belongs to one clip, such as a frame range, is left out."""
+    """Write the settings to a preset's file, and return its path.
+
+    What belongs to one clip, such as a frame range, is left out.
+    """
     name = name.strip()
     if not name or name.startswith(".") or re.search(r'[<>:"/\\|?*\x00-\x1f]', name):
         raise WindedError(f"'{name}' cannot name a file; use letters, digits and spaces.")

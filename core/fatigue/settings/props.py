@@ -1,4 +1,4 @@
-"""Loads, pins and each limb's influence: from what users write to the form that `Settings` keeps.
+"""Parsing of loads, pins and limbs' influences into the form that `Settings` keeps.
 
 That form is plain JSON, and can itself be given again.
 """
@@ -15,13 +15,15 @@ from ...errors import WindedError, unknown
 from ..solve.conditions import LIMBS
 from .values import checked_keyed, checked_range
 
-HEAVIEST = 500.0
-MOST_PROPS = 256
+HEAVIEST = 500.0  # kg; a heavier load is taken for a mistake
+MOST_PROPS = 256  # loads, or pins, in one bake; beyond that, a few should be keyed instead
+# Whether a pin holds the left and the right hand.
 HANDS = {"hand.L": (1, 0), "hand.R": (0, 1), "hands": (1, 1)}
 SHARES = {"hand.L": (1, 0, 0), "hand.R": (0, 1, 0), "hands": (0.5, 0.5, 0), "back": (0, 0, 1)}
-"""Of a load's mass, at each of `loads.PLACES`."""
+"""The share of a load's mass in the left hand, in the right hand and on the back."""
 
 Entry = dict[str, Any]
+"""One load or pin, as plain JSON."""
 
 _LIMBS = {limb: (limb,) for limb in LIMBS} | {"arms": LIMBS[1:3], "legs": LIMBS[3:]}
 _SPELLINGS = {"left": "hand.L", "right": "hand.R", "l": "hand.L", "r": "hand.R", "both": "hands"}
@@ -33,6 +35,7 @@ _SYNONYMS = {
 
 
 def checked_loads(given: object) -> tuple[Entry, ...]:
+    """Validate loads, and return each with its `at`, `mass` and `frames`."""
     loads = []
     for entry in _entries("load", given, "[{'mass': 15, 'at': 'hands'}]"):
         if "mass" not in entry:
@@ -44,6 +47,7 @@ def checked_loads(given: object) -> tuple[Entry, ...]:
 
 
 def checked_pins(given: object) -> tuple[Entry, ...]:
+    """Validate pins, and return each with its `hand`, `target`, `frames`, `weight` and `snap`."""
     pins = []
     for entry in _entries("pin", given, "['hand.R']"):
         if "hand" not in entry:
@@ -67,6 +71,7 @@ CHECKS = {"loads": checked_loads, "pins": checked_pins}
 
 
 def checked_influence(given: object) -> Entry:
+    """Validate influences by limb, and expand `arms` and `legs` to both sides."""
     given = _parse_json(given)
     if not isinstance(given, Mapping):
         raise WindedError(
@@ -81,7 +86,7 @@ def checked_influence(given: object) -> Entry:
 
 
 def _entries(kind: str, given: object, example: str) -> list[Entry]:
-    """From a list, from one entry alone, or from a mapping of places."""
+    """Parse loads or pins from a list, from text, from one entry, or from a mapping by place."""
     given, fields = _parse_json(given), _FIELDS[kind]
     if isinstance(given, Mapping):
         is_one = any(key in fields or key in _SYNONYMS[kind] for key in given)
@@ -99,6 +104,7 @@ def _entries(kind: str, given: object, example: str) -> list[Entry]:
 
 
 def _entry(kind: str, item: object, example: str) -> Entry:
+    """Parse one load or pin from a mapping, a word, or its fields in order."""
     fields = _FIELDS[kind]
     if isinstance(item, Mapping):
         entry = {_SYNONYMS[kind].get(key, str(key)): value for key, value in item.items()}
@@ -120,7 +126,7 @@ def _entry(kind: str, item: object, example: str) -> Entry:
 
 
 def _is_pair(given: object) -> bool:
-    """Such as `("hand.R", 5)`: one entry, not two."""
+    """Tell whether two items make one entry, as `("hand.R", 5)` does."""
     return (
         isinstance(given, tuple | list)
         and len(given) == 2
@@ -130,7 +136,10 @@ def _is_pair(given: object) -> bool:
 
 
 def _parse_json(given: object) -> object:
-    """Text from a command line may hold JSON, perhaps with Python's quotes and brackets."""
+    """Parse text from a command line that holds JSON, perhaps with Python's quotes and brackets.
+
+    Anything else is returned as it is.
+    """
     if not (isinstance(given, str) and given.lstrip().startswith(("[", "{", "("))):
         return given
     for text in (given, given.translate(str.maketrans("'()", '"[]'))):
@@ -140,7 +149,7 @@ def _parse_json(given: object) -> object:
 
 
 def _match_name(kind: str, name: object, choices: Mapping[str, Any]) -> str:
-    """`hand.R` may also be written `hand_r`, `right hand` or `RightHand`."""
+    """Find the choice that `name` spells: `hand_r`, `right hand` and `RightHand` are `hand.R`."""
 
     def plain(text: object) -> str:
         letters = re.sub(r"[\s._-]", "", str(text).lower())

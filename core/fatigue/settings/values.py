@@ -19,7 +19,7 @@ Keyed = float | list[list[float]]
 
 
 class Keyable(float):
-    """A value from the panel. The keys at its data path, if there are any, take its place."""
+    """A panel's value with its data path. Keys at that path, if there are any, take its place."""
 
     path: str
 
@@ -29,7 +29,7 @@ class Keyable(float):
 
 
 def checked_number(name: str, value: object, lowest: float, highest: float) -> float:
-    """Also from text, as typed: `0.4`, `0,4` or `40%`."""
+    """Validate a number within its range. Text such as `0.4`, `0,4` or `40%` is parsed."""
     number = value
     if isinstance(value, str):
         text = value.strip()
@@ -54,7 +54,7 @@ def checked_number(name: str, value: object, lowest: float, highest: float) -> f
 def checked_range(
     given: object, name: str = "frame_range", *, is_instant_allowed: bool = False
 ) -> tuple[float, float] | None:
-    """A pair of frames, or text such as `10,50` or `10:50`."""
+    """Validate a first and a last frame, given as a pair or as text such as `10,50` or `10:50`."""
     if given is None:
         return None
     ends = re.split(r"[\s,:;]+|(?<=\d)-", given.strip("([ ])")) if isinstance(given, str) else given
@@ -67,7 +67,7 @@ def checked_range(
 
 
 def checked_keyed(name: str, given: object, highest: float) -> Keyed:
-    """A number from 0 up, or `{frame: number}`, or pairs of those."""
+    """Validate a value from 0 to `highest`: a number, `{frame: number}`, or such pairs."""
     if isinstance(given, Keyable):
         return given
     if isinstance(given, str) or not isinstance(given, Collection):
@@ -80,7 +80,10 @@ def checked_keyed(name: str, given: object, highest: float) -> Keyed:
 
 
 def at_frames(value: Keyed, frames: Array, curves: Mapping[str, Array]) -> Array:
-    """Eased from key to key. `curves` are the panel's keys at those frames, by data path."""
+    """Evaluate a keyed value at `frames`, easing from key to key.
+
+    `curves` are the values of the panel's F-curves at those frames, by data path.
+    """
     if isinstance(value, Keyable) and value.path in curves:
         return curves[value.path]
     if not isinstance(value, list):
