@@ -104,7 +104,7 @@ def import_motion(
 ) -> Object:
     """Import a file, and return its armature: upright, human-sized and at its true duration.
 
-    It reads BVH, FBX, glTF, VRM, .blend, C3D and Kinect files. The keywords are for C3D files alone:
+    It reads BVH, FBX, glTF, VRM, .blend, C3D and Kinect files. The keywords are for C3D alone:
 
     marker_map   Names the markers of an unknown set: a JSON file, or a dict.
     unit         The metres in one of the file's units. By default, as the file says.

@@ -1,12 +1,14 @@
 """The Fatigue panel's operators, called as a script calls them."""
 
+from pathlib import Path
+
 import bpy
 import pytest
 from scenes import contents, gap, hands, playing, scene_state
 
 import winded
 from winded import api
-from winded.scene.storage import records
+from winded.scene.storage import presets, records
 
 
 @pytest.fixture
@@ -114,3 +116,11 @@ def test_the_extension_can_be_disabled_and_enabled(addon):
     assert not hasattr(bpy.types, "WINDED_PT_fatigue")
     winded.register()
     assert bpy.types.WINDED_PT_fatigue.bl_category == "Winded"
+
+
+def test_an_installed_extension_keeps_presets_in_its_own_folder(monkeypatch):
+    installed = "bl_ext.user_default.winded"
+    module = {"__package__": presets.__package__.replace("winded", installed, 1)}
+    exec(Path(presets.__file__).read_text("utf-8"), module)
+    monkeypatch.setattr(bpy.utils, "extension_path_user", lambda name, path: f"{name}/{path}")
+    assert module["presets_folder"]() == Path(installed, "presets")
