@@ -20,22 +20,23 @@ from ..core.progress import Job, part
 from ..core.skeleton import stance
 from ..scene.actions import keys
 from ..scene.actions.sources import Source
-from ..scene.muscles import analysis, live, outfit, poses, rigged
+from ..scene.muscles import analysis, live, objects, poses, state
 from ..scene.muscles.poses import RigPoses
 from ..scene.muscles.properties import has_muscles
-from ..scene.muscles.record import skin_of
-from ..scene.muscles.rigged import Rigged
+from ..scene.muscles.record import RigMuscles, skin_of
 from ..scene.rigs import check_armature, read_humanoid
 
-_FITTING_FRAMES = 300
-_BLOCK_FRAMES = 96
+_FITTING_FRAMES = 300  # sampled from a clip: enough to show how the limbs bend
+_BLOCK_FRAMES = 96  # between progress reports, so that Esc works
 
 
 @dataclass(frozen=True, eq=False)
 class Measurement:
+    """The lengths of a rig's muscle lines through a clip."""
+
     names: list[str]
     lengths: Array
-    """`(frames, names)`, in metres."""
+    """Lengths or moment arms in metres, `(frames, names)`."""
     frames: Array
     times: Array
     """Seconds from the first frame."""
@@ -43,22 +44,22 @@ class Measurement:
 
 
 def add(armature: Object, physique: Physique, file: StrPath | None = None) -> Job[None]:
-    """The atlas, or the set in `file`. Only a file takes the place of muscles that are there."""
+    """Add the atlas, or the set in `file`. Only a file replaces muscles that are already there."""
     _prepare(armature)
     if file or not has_muscles(armature):
-        outfit.check_editable(armature)
+        objects.check_editable(armature)
     loaded = storage.load(file) if file else None
     if loaded and not loaded.muscles:
         raise WindedError(f"'{file}' holds no muscle; choose another file.")
     if has_muscles(armature):
-        present = rigged.current(armature).muscles
+        present = state.current(armature).muscles
         if loaded:
-            outfit.change(armature, edits.rebound(loaded, present.binding))
+            objects.change(armature, edits.rebind(loaded, present.binding))
     else:
         fitted = yield from _fit(armature, Source.as_it_plays(armature), physique)
         if loaded:
-            fitted = replace(fitted, muscles=edits.rebound(loaded, fitted.muscles.binding))
-        outfit.install(armature, fitted)
+            fitted = replace(fitted, muscles=edits.rebind(loaded, fitted.muscles.binding))
+        objects.install(armature, fitted)
     bpy.context.view_layer.update()
 
 
@@ -66,7 +67,7 @@ def remove(armature: Object) -> None:
     _prepare(armature)
     if not has_muscles(armature):
         raise WindedError(f"'{armature.name}' has no muscles, so there are none to remove.")
-    outfit.remove(armature)
+    objects.remove(armature)
 
 
 def measure(
@@ -76,96 +77,86 @@ def measure(
     moment_arms: bool = False,
     height: float | None = None,
 ) -> Job[Measurement]:
-    """Lengths, or else moment arms. A rig with no muscles is measured with the atlas."""
+    """Measure lengths, or else moment arms. A rig with no muscles is measured with the atlas."""
     _prepare(armature)
     source = playing(armature, action)
     if has_muscles(armature):
-        rig = rigged.current(armature)
+        rig = state.current(armature)
     else:
         rig = yield from part(_fit(armature, source, Physique()), 0.0, 0.1)
-    take = yield from part(
-        poses.as_played(armature, source, rig.tracer.bones, rig.moving), 0.1, 0.4
-    )
-    names = [" / ".join(pair) for pair in rig.levers.columns] if moment_arms else rig.tracer.names
-    values, sunk = np.empty((len(take.frames), len(names))), np.zeros(len(rig.tracer.names), bool)
+    sampling = poses.as_played(armature, source, rig.tracer.bones, rig.moving)
+    posed = yield from part(sampling, 0.1, 0.4)
+    names = [" / ".join(pair) for pair in rig.solver.columns] if moment_arms else rig.tracer.names
+    values, sunk = np.empty((len(posed.frames), len(names))), np.zeros(len(rig.tracer.names), bool)
     for block in blocks(len(values), _BLOCK_FRAMES):
-        given = take.poses[block], take.placements and take.placements[block]
+        given = posed.poses[block], posed.placements and posed.placements[block]
         paths = rig.tracer.paths(*given)
-        values[block] = rig.levers.moment_arms(*given) if moment_arms else paths.lengths
+        values[block] = rig.solver.moment_arms(*given) if moment_arms else paths.lengths
         sunk |= paths.sunk.any(axis=0)
         yield 0.4 + 0.6 * block.start / len(values)
     values *= rig.muscles.binding.metres * (height or rig.height) / rig.height
-    times = np.arange(len(values)) / take.rate
-    return Measurement(list(names), values, take.frames, times, _sunk_notes(rig, sunk))
+    times = np.arange(len(values)) / posed.rate
+    return Measurement(list(names), values, posed.frames, times, _sunk_warnings(rig, sunk))
 
 
 def analyse(armature: Object, settings: Settings) -> Job[None]:
-    """Keep each line's effort and fatigue through what is playing, for the colours."""
+    """Store each line's effort and fatigue through what is playing, for the colours."""
     _prepare(armature)
-    rig, source = rigged.current(armature), Source.required(armature)
+    rig, source = state.current(armature), Source.required(armature)
     humanoid = rig.humanoid(armature)
     bones = tuple(dict.fromkeys([*rig.tracer.bones, *humanoid.bones]))
-    take = yield from part(poses.as_played(armature, source, bones, rig.moving), 0.0, 0.2)
-    skipped = stance.reference_frames(humanoid, take.poses, take.rate)
-    efforts = yield from part(_efforts(armature, rig, take, skipped, settings), 0.2, 0.95)
-    frames, floor = take.frames[skipped:], np.array(settings.fatigue)
+    posed = yield from part(poses.as_played(armature, source, bones, rig.moving), 0.0, 0.2)
+    skipped = stance.reference_frames(humanoid, posed.poses, posed.rate)
+    efforts = yield from part(_efforts(armature, rig, posed, skipped, settings), 0.2, 0.95)
+    frames, floor = posed.frames[skipped:], np.array(settings.fatigue)
     if curve := source.fatigue_curve():
         floor = np.clip(np.nan_to_num(keys.evaluate(curve, frames)), *RANGES["fatigue"])
     spent = effort.fatigue(
-        rig.muscles, efforts, take.rate, floor, settings.prior_seconds, settings.build_up
+        rig.muscles, efforts, posed.rate, floor, settings.prior_seconds, settings.build_up
     )
     shares = np.stack([efforts, spent], axis=1)
-    analysis.write(
-        armature,
-        analysis.MuscleShares(rig.muscles.names, float(frames[0]), float(frames[-1]), shares),
-    )
+    result = analysis.MuscleShares(rig.muscles.names, float(frames[0]), float(frames[-1]), shares)
+    analysis.write(armature, result)
     armature.update_tag()
 
 
 def playing(armature: Object, action: Action | str | None) -> Source | None:
-    """`action`, or what is playing, if anything is."""
+    """Return the source for `action`, or else for what is playing, if anything is."""
     return Source.required(armature, action) if action else Source.as_it_plays(armature)
 
 
 def _efforts(
-    armature: Object, rig: Rigged, take: RigPoses, skipped: int, settings: Settings
+    armature: Object, rig: RigMuscles, posed: RigPoses, skipped: int, settings: Settings
 ) -> Job[Array]:
-    """In blocks, so that Esc works."""
-    world, sign = take.in_world()
+    """Solve for the efforts in the world, without the first `skipped` frames."""
+    world, sign = posed.in_world()
     axis = settings.up_axis
     if axis == "auto":
         sides = replace(world.poses, heads=sign * world.poses.heads)
         axis = stance.up_axis(read_humanoid(armature, rig.roles), sides)
     physique, up = replace(settings.physique, height=rig.height), sign * stance.AXES[axis]
-    poses, found = world.poses[skipped:], []
-    torques = effort.joint_torques(rig.levers, poses, take.rate, physique, up)
     placed = world.placements and world.placements[skipped:]
-    for block in blocks(len(poses), _BLOCK_FRAMES):
-        placements = placed and placed[block]
-        found.append(
-            effort.effort_for(torques[block], rig.levers, poses[block], physique, placements)
-        )
-        yield block.start / len(poses)
-    return np.concatenate(found)
+    return effort.solve(rig.solver, world.poses[skipped:], posed.rate, physique, placed, up)
 
 
 def _prepare(armature: Object) -> None:
     check_armature(armature)
     live.register()
     if has_muscles(armature):
-        outfit.adopt(armature)
+        objects.make_single_user(armature)
 
 
-def _fit(armature: Object, source: Source | None, physique: Physique) -> Job[Rigged]:
+def _fit(armature: Object, source: Source | None, physique: Physique) -> Job[RigMuscles]:
     roles = dict(read_humanoid(armature).roles)
     humanoid, clip = read_humanoid(armature, roles, np.eye(4)), None
     if source or not stance.rests_standing(humanoid):
-        take = yield from poses.as_played(armature, source, humanoid.bones, (), _FITTING_FRAMES)
-        clip = take.poses
-    return Rigged(fit_atlas(humanoid, clip, physique, skin_of(armature)), roles, physique.height)
+        posed = yield from poses.as_played(armature, source, humanoid.bones, (), _FITTING_FRAMES)
+        clip = posed.poses
+    muscles = fit_atlas(humanoid, clip, physique, skin_of(armature))
+    return RigMuscles(muscles, roles, physique.height)
 
 
-def _sunk_notes(rig: Rigged, sunk: Array) -> list[str]:
+def _sunk_warnings(rig: RigMuscles, sunk: Array) -> list[str]:
     names = [name for name, is_sunk in zip(rig.tracer.names, sunk, strict=True) if is_sunk]
     note = (
         f"A point of {listing(names, 6)} sinks into a cylinder at times, and its wrap fades there;"

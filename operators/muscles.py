@@ -7,7 +7,7 @@ from ..core.formats.series import write_table
 from ..core.muscles import storage
 from ..core.progress import Job, finish
 from ..jobs import muscles
-from ..scene.muscles import rigged
+from ..scene.muscles import state
 from ..scene.muscles.properties import has_muscles
 from ..scene.properties.fatigue_panel import read_panel
 from ..scene.properties.selection import active_character
@@ -86,7 +86,7 @@ class WINDED_OT_save_muscles(FileSaver, OnMuscles):
     __annotations__ = file_properties(".json")
 
     def run(self, context: Context) -> None:
-        storage.save(rigged.current(active_character(context)).muscles, self.file())
+        storage.save(state.current(active_character(context)).muscles, self.file())
 
 
 class WINDED_OT_load_muscles(FileLoader, OnCharacter):

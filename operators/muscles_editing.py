@@ -9,7 +9,7 @@ from bpy.types import Context, Event
 from ..core.errors import WindedError
 from ..core.fatigue.model.compartments import RATES
 from ..jobs import muscles_editing as editing
-from ..scene.muscles import rigged
+from ..scene.muscles import state
 from ..scene.muscles.properties import chosen_name
 from ..scene.properties.dials import label
 from ..scene.properties.selection import active_character
@@ -28,7 +28,7 @@ _CHANGES = {
 
 
 def _bones(operator: Any, context: Context, text: str) -> list[str]:
-    return list(rigged.current(active_character(context)).muscles.binding.bones)
+    return list(state.current(active_character(context)).muscles.binding.bones)
 
 
 def _bone(name: str, description: str) -> Any:
@@ -129,7 +129,7 @@ class WINDED_OT_describe_muscle(_OnMuscle):
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         try:
-            muscle = rigged.current(active_character(context)).muscles.muscle(self.chosen(context))
+            muscle = state.current(active_character(context)).muscles.muscle(self.chosen(context))
         except WindedError as error:
             return self.fail(error)
         for field in self._FIELDS:

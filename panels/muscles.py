@@ -7,8 +7,8 @@ from typing import Any
 from bpy.types import Context, Object, UILayout
 
 from ..core.errors import WindedError
-from ..core.muscles.model import Muscle, Point
-from ..scene.muscles import analysis, rigged
+from ..core.muscles.model import Muscle, PathPoint
+from ..scene.muscles import analysis, state
 from ..scene.muscles.drawing import matches
 from ..scene.muscles.properties import chosen_name, has_muscles
 from ..scene.properties.rows import Rows
@@ -88,12 +88,12 @@ class WINDED_PT_muscle_lines(_MuscleSubpanel, OpenSubpanel):
             row.operator("winded.edit_muscle", text="Edit", icon="GREASEPENCIL")
         if own.editing:
             row.operator("winded.finish_muscle", text="Done", icon="CHECKMARK")
-            _draw_path(layout, rigged.current(armature).muscles.muscle(own.editing))
+            _draw_path(layout, state.current(armature).muscles.muscle(own.editing))
 
 
 def _problem(armature: Object) -> str:
     try:
-        rigged.current(armature)
+        state.current(armature)
     except WindedError as error:
         return str(error)
     return ""
@@ -112,7 +112,7 @@ def _draw_look(layout: UILayout, armature: Object) -> None:
     if own.colour == "elongation":
         column.prop(own, "reference")
     elif own.colour != "plain":
-        is_done = analysis.read(armature, rigged.current(armature).muscles.names) is not None
+        is_done = analysis.read(armature, state.current(armature).muscles.names) is not None
         draw_button(
             layout, "winded.analyse_muscles", "Analyse Again" if is_done else "Analyse Clip"
         )
@@ -122,7 +122,7 @@ def _draw_path(layout: UILayout, muscle: Muscle) -> None:
     column = layout.column(align=True)
     for index, stop in enumerate(muscle.path):
         row = column.row(align=True)
-        if isinstance(stop, Point):
+        if isinstance(stop, PathPoint):
             _button(row, index, "select", "DOT", stop.bone)
         else:
             _button(row, index, "select", "MESH_CYLINDER", stop.cylinder)

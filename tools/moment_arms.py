@@ -84,7 +84,7 @@ class Curve:
     def poses(self, binding: Binding) -> Poses:
         degrees = np.concatenate([self.degrees - _STEP, self.degrees + _STEP])
         sweep = _SWEEPS[self.coordinate].items()
-        return postures.posed(binding, {k: np.radians(a + b * degrees) for k, (a, b) in sweep})
+        return postures.pose(binding, {k: np.radians(a + b * degrees) for k, (a, b) in sweep})
 
     def errors(self, tracer: Tracer, poses: Poses) -> Array:
         """The moment arms' errors in tolerances, scaled so that their norm is their RMS."""

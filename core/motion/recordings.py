@@ -14,10 +14,9 @@ import numpy as np
 from .. import rotation, signals
 from ..arrays import Array, Z, norm, unit
 from ..skeleton import stance
-from ..skeleton.calibration import figure_of, take_of
+from ..skeleton.calibration import figure_bones, figure_of, take_of
 from ..skeleton.clip import Clip
 from ..skeleton.humanoid import Humanoid
-from ..skeleton.outline import Outline
 from ..skeleton.skeleton import Poses, Skeleton
 from ..skeleton.take import Take
 
@@ -29,7 +28,7 @@ _SAME_SKELETON = 2e-3  # of its size
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """A clip, reduced to what its take needs: the `Outline`'s bones, at the take's rate."""
+    """A clip, reduced to what its take needs: the `figure_bones`, at the take's rate."""
 
     humanoid: Humanoid
     poses: Poses
@@ -40,7 +39,7 @@ class Recording:
     def of(cls, humanoid: Humanoid, poses: Poses, rate: float, new_rate: float = RATE) -> Recording:
         """Without the T-pose that may stand before the take."""
         poses = poses[stance.reference_frames(humanoid, poses.only(humanoid.bones), rate) :]
-        poses = poses.only(Outline.of(humanoid).bones)
+        poses = poses.only(figure_bones(humanoid))
         heads = _resampled(poses.heads, rate, new_rate)
         turns = unit(_resampled(rotation.continuous(poses.rotations), rate, new_rate))
         return cls(humanoid, Poses(poses.bones, heads, turns), new_rate)
@@ -59,7 +58,7 @@ class Recording:
             positions={n: _resampled(path, clip.rate, rate) for n, path in clip.positions.items()},
         )
         poses = reduced.transformed(turn).poses()
-        return cls(humanoid, poses.only(Outline.of(humanoid).bones), rate, clip.warnings)
+        return cls(humanoid, poses.only(figure_bones(humanoid)), rate, clip.warnings)
 
 
 def pooled_takes(recordings: Sequence[Recording]) -> list[Take]:

@@ -7,19 +7,33 @@
     lengths = tracer.lengths(poses, placements)                     # (frames, lines)
 
     elongation.Elongation.of(tracer, "standing")(lengths)           # see `elongation.REFERENCES`
-    arms = moments.Levers(tracer); arms.columns, arms.moment_arms(poses, placements)
-    efforts = effort.effort(arms, poses, rate, physique)            # one frame: gravity alone
+    solver = moments.MomentArmSolver(tracer)
+    solver.moment_arms(poses, placements)                           # (frames, `solver.columns`)
+    efforts = finish(effort.solve(solver, poses, rate, physique))   # one frame: gravity alone
     effort.fatigue(muscles, efforts, rate)
 
-`model` holds the data, `edits` the functions that return a changed set, and `storage` turns a set
-into JSON and back. `postures` poses any fitted rig by anatomical angles. The fit is `binding`,
-then `skin` and `clearance`, in the coordinates of `parts`; tracing rests on `frames` and
-`wrapping`.
+Data:
+    model, edits, storage    a muscle set, changes to it, and its JSON
+Fitting to a rig:
+    atlas                    reads `atlas.txt`, and adapts it to the rig's range of motion
+    binding, skin            scale the atlas's parts to the rig's bones, and to its meshes
+    parts                    converts between the atlas's coordinates and the rig's
+    postures                 poses a fitted rig by anatomical angles
+Following the lines through poses:
+    frames                   each part's transform, with the sliding scapula and kneecap
+    wrapping                 the shortest path over cylinders
+    tracing                  the lines' paths and lengths
+Measuring:
+    elongation, moments      stretch, and moment arms
+    effort                   effort by static optimization, and fatigue
+
+The "stance" is the reference pose of the fit: upright, with the arms hanging. A "stop" is one entry
+of a muscle's path: a point, or a wrap round a cylinder.
 
 Poses may be in any one space that keeps the size the rig had when it was fitted, such as the
 armature's own. Every length is in that space's units; `MuscleSet.binding.metres` converts them.
 
 A point or a cylinder is given in the coordinates of one bone. One that also names a `part` follows
-that part, which can slide over its bone as a scapula or a kneecap does: `Tracer.located` and
-`Tracer.pinned` convert between such a point and where it shows in a pose.
+that part, which can slide over its bone as a scapula or a kneecap does: `Tracer.locate` and
+`Tracer.pin` convert between such a point and where it shows in a pose.
 """

@@ -1,4 +1,4 @@
-"""Calibrate a rig once: put its bones in the stance, and size each part of the atlas to them."""
+"""Bind the atlas to a rig: put the bones in the stance, and scale each part to them."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from ..skeleton.skeleton import Poses
 from . import parts
 from .model import Binding, Part, StanceBone, vector
 
-_MOST_FRAMES = 600
+_MOST_FRAMES = 600  # more tell nothing new about a constant
 _CHAINS = (("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot"))
 _LEVELS = {"waist": 0.36, "ribs": 0.62}  # of the way from the hips to the shoulders
 _CAPS = {"shoulder": "upper_arm", "hip": "thigh", "kneecap": "shin"}
@@ -25,16 +25,21 @@ _SMALLEST = 0.2  # of the body's scale: joints that coincide must not flatten a 
 
 
 def bind(humanoid: Humanoid, poses: Poses | None, physique: Physique) -> Binding:
-    """`poses` show which way the limbs bend, and how a rig stands if its rest pose does not."""
+    """Put a rig in the stance, and scale the atlas's parts to its bones.
+
+    `poses` show which way the limbs bend, and how a rig stands if its rest pose does not.
+    """
     poses = humanoid.rest() if poses is None else poses[:: len(poses) // _MOST_FRAMES + 1]
     humanoid = stance.with_true_sides(humanoid, poses)
-    standing = _Stance(Fitter(humanoid, poses))
+    standing = _StanceBuilder(Fitter(humanoid, poses))
     joints = {name: vector(standing.joints[name]) for name in SEGMENTS}
     metres = physique.height / standing.fitter.stature
     return Binding(metres, standing.bones, joints, _trunk_parts(standing) | _limb_parts(standing))
 
 
-class _Stance:
+class _StanceBuilder:
+    """A rig's bones and joints, as they are put in the stance."""
+
     def __init__(self, fitter: Fitter) -> None:
         self.fitter, self.humanoid = fitter, fitter.humanoid
         self.size = fitter.stature / parts.HEIGHT
@@ -44,10 +49,10 @@ class _Stance:
         for side in SIDES:
             for chain in _CHAINS:
                 self._hang([f"{kind}.{side}" for kind in chain])
-        self._carry_the_rest()
+        self._place_other_bones()
 
     def _stand_trunk(self) -> None:
-        """The trunk keeps the curves that it has when the rig stands at ease."""
+        """Stand the trunk up, with the curves that it has when the rig stands at ease."""
         fitter, humanoid = self.fitter, self.humanoid
         frames = fitter.rotations["pelvis"]
 
@@ -65,6 +70,7 @@ class _Stance:
             self._put(bone, segment, head, rotation.mean(turned, fitter.neutral))
 
     def _hang(self, chain: list[str]) -> None:
+        """Hang an arm or a leg straight down."""
         fitter = self.fitter
         for name, below in zip(chain, [*chain[1:], None], strict=True):
             if (bone := self.humanoid.roles.get(name)) is None:
@@ -78,8 +84,8 @@ class _Stance:
                 self.joints[below] = self.joints[name] - norm(span) * Z
             self._put(bone, name, self.joints[name], turn)
 
-    def _carry_the_rest(self) -> None:
-        """Fingers, twist bones and the like keep their rest pose on the bone that carries them."""
+    def _place_other_bones(self) -> None:
+        """Place fingers, twist bones and the like, in their rest pose on their parents."""
         skeleton = self.humanoid.skeleton
         for name in skeleton.names:
             if name not in self.bones:
@@ -94,10 +100,11 @@ class _Stance:
         self.bones[bone] = StanceBone(segment, vector(head), (float(turn[0]), *vector(turn[1:])))
 
     def scale(self, length: Array | float, in_atlas: float) -> float:
+        """Return the scale that gives a length of the atlas the rig's `length`."""
         return max(float(length) / in_atlas, _SMALLEST * self.size)
 
 
-def _trunk_parts(standing: _Stance) -> dict[str, Part]:
+def _trunk_parts(standing: _StanceBuilder) -> dict[str, Part]:
     humanoid, joints, size = standing.humanoid, standing.joints, standing.size
     shoulders = (joints["upper_arm.L"] + joints["upper_arm.R"]) / 2
     tall = standing.scale(shoulders[2], parts.TRUNK_LENGTH)
@@ -125,7 +132,7 @@ def _trunk_parts(standing: _Stance) -> dict[str, Part]:
     return found | _neck_parts(standing, shoulders + parts.NECK_BASE * tall * Z)
 
 
-def _neck_parts(standing: _Stance, base: Array) -> dict[str, Part]:
+def _neck_parts(standing: _StanceBuilder, base: Array) -> dict[str, Part]:
     humanoid, size = standing.humanoid, standing.size
     bones = humanoid.neck or humanoid.spine[-1:]
     skull = base + parts.NECK_LENGTH * size * Z
@@ -141,7 +148,7 @@ def _neck_parts(standing: _Stance, base: Array) -> dict[str, Part]:
     }
 
 
-def _limb_parts(standing: _Stance) -> dict[str, Part]:
+def _limb_parts(standing: _StanceBuilder) -> dict[str, Part]:
     roles, joints, found = standing.humanoid.roles, standing.joints, {}
     for side in SIDES:
         for chain in _CHAINS:

@@ -1,4 +1,4 @@
-"""Changes to a set. Each returns a new one, and checks it."""
+"""Edit a muscle set. Each function returns a new set, and leaves its argument as it is."""
 
 from __future__ import annotations
 
@@ -13,85 +13,85 @@ from ..arrays import TINY, Array, cross, dot, norm, unit
 from ..errors import WindedError, unknown
 from ..fatigue.model.compartments import RATES
 from . import parts
-from .model import Binding, Cylinder, Muscle, MuscleSet, Point, Wrap, vector
+from .model import Binding, Cylinder, Muscle, MuscleSet, PathPoint, Wrap, vector
 
 _MIRROR = np.array([-1.0, 1.0, 1.0])
 _PART_OF = {"spine": "waist"}
 
 
 def with_muscle(muscles: MuscleSet, muscle: Muscle, replacing: str | None = None) -> MuscleSet:
-    """Add `muscle`, or put it in the place of its namesake or of the one that it is `replacing`."""
+    """Add `muscle`, or replace the one of the same name or the one named `replacing`."""
     name = muscle.name if replacing is None else muscles.muscle(replacing).name
     kept = tuple(muscle if old.name == name else old for old in muscles.muscles)
-    return checked(replace(muscles, muscles=kept if name in muscles.names else (*kept, muscle)))
+    return validate(replace(muscles, muscles=kept if name in muscles.names else (*kept, muscle)))
 
 
 def with_cylinder(muscles: MuscleSet, cylinder: Cylinder) -> MuscleSet:
-    """Add `cylinder`, or put it in the place of its namesake."""
+    """Add `cylinder`, or replace the one of the same name."""
     cylinders = {old.name: old for old in muscles.cylinders} | {cylinder.name: cylinder}
-    return checked(replace(muscles, cylinders=tuple(cylinders.values())))
+    return validate(replace(muscles, cylinders=tuple(cylinders.values())))
 
 
 def without_muscles(muscles: MuscleSet, names: Iterable[str]) -> MuscleSet:
-    """The cylinders that only they used go too."""
+    """Remove these muscles, and the cylinders that only they used."""
     gone = {muscles.muscle(name).name for name in names}
     kept = tuple(muscle for muscle in muscles.muscles if muscle.name not in gone)
     idle = {wrap.cylinder for name in gone for wrap in muscles.muscle(name).wraps}
     idle -= {wrap.cylinder for muscle in kept for wrap in muscle.wraps}
-    return MuscleSet(
-        muscles.binding, kept, tuple(c for c in muscles.cylinders if c.name not in idle)
-    )
+    cylinders = tuple(c for c in muscles.cylinders if c.name not in idle)
+    return MuscleSet(muscles.binding, kept, cylinders)
 
 
 def without_cylinder(muscles: MuscleSet, name: str) -> MuscleSet:
-    """The lines that wrapped it run straight."""
+    """Remove a cylinder. The lines that wrapped it run straight."""
     gone = muscles.cylinder(name)
     kept = tuple(
-        replace(m, path=tuple(s for s in m.path if isinstance(s, Point) or s.cylinder != name))
+        replace(m, path=tuple(s for s in m.path if isinstance(s, PathPoint) or s.cylinder != name))
         for m in muscles.muscles
     )
     return MuscleSet(muscles.binding, kept, tuple(c for c in muscles.cylinders if c is not gone))
 
 
 def nearer_side(start: Array, end: Array, centre: Array, axis: Array) -> int:
-    """The `Wrap.side` on which a straight line passes a cylinder."""
+    """Return the `Wrap.side` on which a straight line passes a cylinder."""
     return 1 if dot(cross(start - centre, end - centre), axis) >= 0 else -1
 
 
 def mirrored_name(name: str) -> str:
-    """`Soleus.R` for `Soleus.L`. A name with no side is returned as it is."""
+    """Swap a name's `.L` and `.R` suffix. A name with no side is returned as it is."""
     return name[:-2] + {".L": ".R", ".R": ".L"}.get(name[-2:], name[-2:])
 
 
-def mirrored(muscles: MuscleSet, name: str) -> MuscleSet:
+def mirror_muscle(muscles: MuscleSet, name: str) -> MuscleSet:
     """Copy a muscle and its cylinders to the other side, over any that are there by those names."""
-    muscle, move = muscles.muscle(name), _Move(muscles.binding, muscles.binding, mirror=True)
+    muscle, move = muscles.muscle(name), _Transfer(muscles.binding, muscles.binding, mirror=True)
     for wrap in muscle.wraps:
         cylinder = move.cylinder(muscles.cylinder(wrap.cylinder))
         muscles = with_cylinder(muscles, replace(cylinder, name=twin_name(cylinder.name)))
-    return with_muscle(muscles, replace(move.muscle(muscle, twin_name), name=twin_name(name)))
+    twin = _map_path(muscle, move.point, twin_name)
+    return with_muscle(muscles, replace(twin, name=twin_name(name)))
 
 
 def twin_name(name: str) -> str:
-    """What `mirrored` calls its copy."""
+    """Return the name that `mirror_muscle` gives to its copy."""
     if mirrored_name(name) != name:
         return mirrored_name(name)
     return name.removesuffix(" mirrored") if name.endswith(" mirrored") else f"{name} mirrored"
 
 
-def rebound(muscles: MuscleSet, binding: Binding) -> MuscleSet:
-    """The same lines on another rig, in its proportions."""
+def rebind(muscles: MuscleSet, binding: Binding) -> MuscleSet:
+    """Transfer the same lines to another rig, in its proportions."""
     if binding == muscles.binding:
         return muscles
-    move = _Move(muscles.binding, binding, mirror=False)
-    lines = tuple(move.muscle(muscle, str) for muscle in muscles.muscles)
+    move = _Transfer(muscles.binding, binding, mirror=False)
+    lines = tuple(_map_path(muscle, move.point) for muscle in muscles.muscles)
     return MuscleSet(binding, lines, tuple(map(move.cylinder, muscles.cylinders)))
 
 
 def with_bones_renamed(muscles: MuscleSet, names: Mapping[str, str]) -> MuscleSet:
-    """`names` gives the new name for each old one that has changed."""
+    """Rename the set's bones. `names` gives the new name for each old one that has changed."""
 
-    def point(old: Point) -> Point:
+    def point(old: PathPoint) -> PathPoint:
         return replace(old, bone=names.get(old.bone, old.bone))
 
     old = muscles.binding
@@ -100,29 +100,30 @@ def with_bones_renamed(muscles: MuscleSet, names: Mapping[str, str]) -> MuscleSe
         bones={names.get(name, name): bone for name, bone in old.bones.items()},
         parts={n: replace(p, bone=names.get(p.bone, p.bone)) for n, p in old.parts.items()},
     )
-    lines = tuple(
-        replace(m, path=tuple(point(s) if isinstance(s, Point) else s for s in m.path))
-        for m in muscles.muscles
-    )
+    lines = tuple(_map_path(muscle, point) for muscle in muscles.muscles)
     cylinders = tuple(replace(c, centre=point(c.centre)) for c in muscles.cylinders)
     return MuscleSet(binding, lines, cylinders)
 
 
-class _Move:
-    """Carries things from part to part by way of the atlas's coordinates."""
+def _map_path(
+    muscle: Muscle, point: Callable[[PathPoint], PathPoint], rename: Callable[[str], str] = str
+) -> Muscle:
+    """Apply `point` to each of the muscle's points, and `rename` to its cylinders' names."""
+    path = (
+        point(s) if isinstance(s, PathPoint) else replace(s, cylinder=rename(s.cylinder))
+        for s in muscle.path
+    )
+    return replace(muscle, path=tuple(path))
+
+
+class _Transfer:
+    """A transfer of points and cylinders to another rig or side, through atlas coordinates."""
 
     def __init__(self, source: Binding, target: Binding, mirror: bool) -> None:
         self.source, self.target, self.mirror = source, target, mirror
         self.signs = _MIRROR if mirror else np.ones(3)
 
-    def muscle(self, muscle: Muscle, renamed: Callable[[str], str]) -> Muscle:
-        path = tuple(
-            self.point(s) if isinstance(s, Point) else replace(s, cylinder=renamed(s.cylinder))
-            for s in muscle.path
-        )
-        return replace(muscle, path=path)
-
-    def point(self, point: Point) -> Point:
+    def point(self, point: PathPoint) -> PathPoint:
         old, new = self._parts(point)
         bone = self.target.parts[new].bone if point.part else self._bone(point)
         place = self._place(parts.in_stance(self.source, point), old, new)
@@ -138,33 +139,30 @@ class _Move:
         radius, length = cylinder.radius * size, cylinder.length * size
         return Cylinder(cylinder.name, centre, vector(axis), radius, length)
 
-    def _parts(self, point: Point) -> tuple[str, str]:
+    def _parts(self, point: PathPoint) -> tuple[str, str]:
+        """Return the point's part on the source, and the matching part on the target."""
         segment = self.source.bone(point.bone).segment
         part = point.part or _PART_OF.get(segment, segment)
         return part, mirrored_name(part) if self.mirror else part
 
     def _place(self, place: Array, old: str, new: str) -> Array:
-        return parts.from_atlas(
-            self.target, new, parts.to_atlas(self.source, old, place) * self.signs
-        )
+        in_atlas = parts.to_atlas(self.source, old, place)
+        return parts.from_atlas(self.target, new, in_atlas * self.signs)
 
-    def _bone(self, point: Point) -> str:
-        """The bone of the matching segment that starts nearest to where this one would."""
+    def _bone(self, point: PathPoint) -> str:
+        """Find the bone of the matching segment that starts nearest to where this one would."""
         bone, (old, new) = self.source.bones[point.bone], self._parts(point)
         segment = mirrored_name(bone.segment) if self.mirror else bone.segment
         head = self._place(np.array(bone.head), old, new)
         alike = {name: b for name, b in self.target.bones.items() if b.segment == segment}
         # Bones often start at the same place, so a name that is alike breaks the tie.
         order = sorted(alike, key=lambda name: -len(set(name) & set(point.bone)))
-        gaps = {
-            name: round(float(norm(alike[name].head - head)) * self.target.metres, 4)
-            for name in order
-        }
+        gaps = {n: round(float(norm(alike[n].head - head)) * self.target.metres, 4) for n in order}
         return min(gaps, key=gaps.__getitem__, default=self.target.parts[new].bone)
 
 
-def checked(muscles: MuscleSet) -> MuscleSet:
-    """`muscles`, if it can be traced."""
+def validate(muscles: MuscleSet) -> MuscleSet:
+    """Return `muscles` if the set can be traced, and raise `WindedError` if not."""
     cylinders = [cylinder.name for cylinder in muscles.cylinders]
     for kind, names in (("muscle", muscles.names), ("cylinder", cylinders)):
         if len(set(names)) < len(names):
@@ -203,7 +201,7 @@ def _check_muscle(muscles: MuscleSet, muscle: Muscle) -> None:
             )
 
 
-def _check_point(binding: Binding, point: Point, owner: str) -> None:
+def _check_point(binding: Binding, point: PathPoint, owner: str) -> None:
     binding.bone(point.bone)
     if point.part and point.part not in parts.PARTS:
         raise unknown("part", point.part, parts.PARTS)

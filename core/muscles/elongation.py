@@ -1,4 +1,4 @@
-"""How stretched each line is."""
+"""Measure how stretched each line is, against a posture or over the joints' range."""
 
 from __future__ import annotations
 
@@ -13,14 +13,17 @@ from .tracing import Tracer
 
 REFERENCES = (*postures.NEUTRAL, "range")
 
-_STEPS = 13
-_LEAST_SPAN = 1e-4  # in metres
+_STEPS = 13  # poses through each joint's range, as a line's extreme may lie inside it
+_LEAST_SPAN = 1e-4  # metres: a smaller change of length counts as none
 _LEAST_RANGE = 0.05  # of the length: a line that the joints hardly change stays near the middle
 
 
 @dataclass(frozen=True, eq=False)
 class Elongation:
-    """Against a posture, 0.1 is a tenth longer. Over the range, 0 is shortest and 1 longest."""
+    """A map from the lines' lengths to their elongations.
+
+    Against a posture, 0.1 is a tenth longer. Over the range, 0 is shortest and 1 longest.
+    """
 
     zero: Array
     span: Array
@@ -33,7 +36,7 @@ class Elongation:
         binding = tracer.muscles.binding
         least = _LEAST_SPAN / binding.metres
         if reference == "range":
-            shortest, longest = extremes(tracer)
+            shortest, longest = _length_range(tracer)
             span = np.maximum(longest - shortest, _LEAST_RANGE * longest + least)
             return cls((shortest + longest - span) / 2, span, (0.0, 1.0))
         rest = tracer.lengths(postures.neutral(binding, reference))[0]
@@ -43,8 +46,8 @@ class Elongation:
         return np.clip((lengths - self.zero) / self.span, *self.limits)
 
 
-def extremes(tracer: Tracer) -> tuple[Array, Array]:
-    """Each line's least and greatest length, with one joint turned or all at their extremes."""
+def _length_range(tracer: Tracer) -> tuple[Array, Array]:
+    """Find each line's least and greatest length, with one joint turned or all at extremes."""
     binding = tracer.muscles.binding
     sweeps = postures.sweeps(binding, _STEPS)
     lengths = tracer.lengths(postures.one_at_a_time(binding, sweeps))
@@ -52,6 +55,6 @@ def extremes(tracer: Tracer) -> tuple[Array, Array]:
     matters = np.ptp(by_joint, axis=1) > _LEAST_SPAN / binding.metres
     for steps in (by_joint.argmin(axis=1), by_joint.argmax(axis=1)):
         together = np.take_along_axis(sweeps, steps, axis=1) * matters
-        own = tracer.lengths(postures.posed_by_rows(binding, together.T)).diagonal()
+        own = tracer.lengths(postures.pose_by_rows(binding, together.T)).diagonal()
         lengths = np.vstack([lengths, own])
     return lengths.min(axis=0), lengths.max(axis=0)

@@ -1,4 +1,4 @@
-"""How each part has moved from the stance, as 4×4 matrices that depend on the pose alone.
+"""Compute each part's transform from the stance, as 4×4 matrices that depend on the pose alone.
 
 The trunk's parts, the hands and the feet move with their bones. The others are derived:
 
@@ -19,13 +19,14 @@ import numpy as np
 
 from .. import rotation
 from ..arrays import Array, X, Z, skew, unit
+from ..errors import WindedError, listing
 from ..skeleton.body_fit import twist_to_bend
 from ..skeleton.roles import both_sides
 from ..skeleton.skeleton import Poses
-from .model import Binding, Point
+from .model import Binding, PathPoint
 from .parts import PARTS, kind_of, sided
 
-_KNEECAP_LAG = 0.3  # of the knee's angle
+_KNEECAP_LAG = 0.3  # of the knee's angle: the kneecap slides, and turns less than the shin
 _SCAPULA_TURN = np.radians(45)  # with the arm overhead; 60 % of that with the arm level
 _SCAPULA_AXES = np.array([[-1.0, -1.0, 0.0], [-1.0, 1.0, 0.0]])  # the tips slide out and forward
 _Z_CROSS = skew(Z).T
@@ -51,8 +52,8 @@ _CHEST = [PARTS.index("chest")]
 _SOCKETS = [*_SCAPULA, *[PARTS.index("pelvis")] * 2]
 
 
-class Frames:
-    """One row for each part, then one for each of `bones`."""
+class PartFrames:
+    """The moving coordinate frames that points follow: a row for each part, then for each bone."""
 
     def __init__(self, binding: Binding, bones: Iterable[str], hold_scapula: bool = False) -> None:
         carriers = [binding.parts[name].bone for name in PARTS]
@@ -75,89 +76,103 @@ class Frames:
     def __len__(self) -> int:
         return len(self._sources)
 
-    def row(self, point: Point) -> int:
+    def row(self, point: PathPoint) -> int:
+        """Return the row that a point follows."""
         return PARTS.index(point.part) if point.part else self.bone_row(point.bone)
 
     def bone_row(self, bone: str) -> int:
         return len(PARTS) + self.bones.index(bone)
 
-    def segments(self, point: Point) -> set[str]:
-        """Those whose turning moves the point."""
+    def segments(self, point: PathPoint) -> set[str]:
+        """Return the body segments whose rotation moves the point."""
         others = [sided(k, point.part[-1]) for k in _ALSO_FOLLOWS.get(kind_of(point.part), ())]
         bones = [point.bone, *(self.binding.parts[name].bone for name in others)]
         return {self.binding.bones[bone].segment for bone in bones}
 
+    def at(self, poses: Poses) -> Array:
+        """Return every row's transform in the poses, `(frames, rows, 4, 4)`."""
+        return self.derive(self.of_bones(poses))
+
     def of_bones(self, poses: Poses) -> Array:
-        """`(frames, bones, 4, 4)`"""
+        """Return the bones' transforms from the stance, `(frames, bones, 4, 4)`."""
+        if lost := set(self.bones) - set(poses.bones):
+            raise WindedError(
+                f"The muscles hang on bones that the rig lacks ({listing(sorted(lost))}); restore"
+                " their names, or add the muscles again."
+            )
         poses = poses if poses.bones == self.bones else poses.only(self.bones)
         return affine(poses.heads, poses.rotations) @ self._from_stance
 
-    def derived(self, of_bones: Array) -> Array:
-        """`(frames, rows, 4, 4)`"""
+    def derive(self, of_bones: Array) -> Array:
+        """Derive every row's transform, `(frames, rows, 4, 4)`, from the bones'."""
         moved = of_bones[:, self._sources]
         upper, lower = moved[:, _UPPER], moved[:, _LOWER]
-        bent = _seen_from(upper, lower)
-        upper = upper @ self._limb(
-            twist_to_bend(-_BENDS * bent[..., 1, 2], _BENDS * bent[..., 0, 2])
-        )
-        bent = _seen_from(upper, lower)
+        bent = _relative(upper, lower)
+        twist = twist_to_bend(-_BENDS * bent[..., 1, 2], _BENDS * bent[..., 0, 2])
+        upper = upper @ self._limb(twist)
+        bent = _relative(upper, lower)
         lower = lower @ self._limb(np.arctan2(bent[..., 0, 1], bent[..., 0, 0]))
         moved[:, _UPPER], moved[:, _LOWER] = upper, lower
 
-        (xx, xy), (yx, yy) = _seen_from(lower[:, :2], moved[:, _HAND]).T[:2, :2].swapaxes(0, 1)
+        (xx, xy), (yx, yy) = _relative(lower[:, :2], moved[:, _HAND]).T[:2, :2].swapaxes(0, 1)
         moved[:, _RADIUS] = lower[:, :2] @ self._wrist(np.arctan2(yx - xy, xx + yy).T)
         # Counted from a right angle, so that the jump of a full turn lies where no knee goes.
         knee = np.pi / 2 - np.arctan2(bent[:, 2:, 2, 2], -bent[:, 2:, 1, 2])
         moved[:, _KNEECAP] = lower[:, 2:] @ self._knee(-_KNEECAP_LAG * knee)
         if not self.hold_scapula:
-            moved[:, _SCAPULA] = self._upward(moved[:, _CHEST], moved[:, _SCAPULA], upper[:, :2])
-        moved[:, _CAPS] = self._halfway(moved[:, _SOCKETS], upper)
+            chest, clavicles = moved[:, _CHEST], moved[:, _SCAPULA]
+            moved[:, _SCAPULA] = self._raise_scapulae(chest, clavicles, upper[:, :2])
+        moved[:, _CAPS] = self._swing_caps(moved[:, _SOCKETS], upper)
         return moved
 
-    def _upward(self, chest: Array, clavicles: Array, arms: Array) -> Array:
-        raised = (1 - _seen_from(chest, arms)[..., 2, 2]) / 2
+    def _raise_scapulae(self, chest: Array, clavicles: Array, arms: Array) -> Array:
+        """Rotate the scapulae upward as the arms rise."""
+        raised = (1 - _relative(chest, arms)[..., 2, 2]) / 2
         # A clavicle that the animator has lifted has made some of the turn already.
-        lifted = _seen_from(chest, clavicles)[..., 2, 0] * [1.0, -1.0]
+        lifted = _relative(chest, clavicles)[..., 2, 0] * [1.0, -1.0]
         return clavicles @ self._blade((_SCAPULA_TURN - lifted) * raised * (1.4 - 0.4 * raised))
 
-    def _halfway(self, sockets: Array, limbs: Array) -> Array:
-        halfway = unit(_seen_from(sockets, limbs)[..., 2] + _CAP_LAG * Z)
+    def _swing_caps(self, sockets: Array, limbs: Array) -> Array:
+        """Swing the shoulder and hip caps part of the way with their limbs."""
+        halfway = unit(_relative(sockets, limbs)[..., 2] + _CAP_LAG * Z)
         swing = skew(halfway @ _Z_CROSS)
         turn = np.eye(3) + swing + swing @ swing / (1 + halfway[..., 2, None, None])
-        return sockets @ about(self._balls, turn)
+        return sockets @ _rotation_about(self._balls, turn)
 
 
 class _Pivot:
-    """Turns about fixed lines, by Rodrigues' formula with its constant terms worked out once."""
+    """Rotations about fixed lines, by Rodrigues' formula with its constant terms precomputed."""
 
-    def __init__(self, places: Array, axes: Array) -> None:
-        turn = skew(np.broadcast_to(unit(axes), places.shape))
-        self._sine = about(places, np.eye(3) + turn) - np.eye(4)
-        self._versine = about(places, np.eye(3) + turn @ turn) - np.eye(4)
+    def __init__(self, points: Array, axes: Array) -> None:
+        turn = skew(np.broadcast_to(unit(axes), points.shape))
+        self._sine = _rotation_about(points, np.eye(3) + turn) - np.eye(4)
+        self._versine = _rotation_about(points, np.eye(3) + turn @ turn) - np.eye(4)
 
     def __call__(self, angles: Array) -> Array:
         angles = angles[..., None, None]
         return np.eye(4) + np.sin(angles) * self._sine + (1 - np.cos(angles)) * self._versine
 
 
-def affine(places: Array, rotations: Array) -> Array:
-    return _joined(rotation.to_matrix(rotations), places)
+def affine(points: Array, rotations: Array) -> Array:
+    """Build 4×4 matrices from positions and quaternions."""
+    return _compose(rotation.to_matrix(rotations), points)
 
 
-def about(places: Array, turns: Array) -> Array:
-    """The 4×4 matrices of 3×3 `turns` that leave `places` where they are."""
-    return _joined(turns, places - (turns @ places[..., None])[..., 0])
+def _rotation_about(points: Array, turns: Array) -> Array:
+    """Build the 4×4 matrices of 3×3 rotations about the pivots `points`."""
+    return _compose(turns, points - (turns @ points[..., None])[..., 0])
 
 
-def applied(matrices: Array, places: Array) -> Array:
-    return (matrices[..., :3, :3] @ places[..., None])[..., 0] + matrices[..., :3, 3]
+def transform_points(matrices: Array, points: Array) -> Array:
+    """Transform points by 4×4 matrices."""
+    return (matrices[..., :3, :3] @ points[..., None])[..., 0] + matrices[..., :3, 3]
 
 
-def _joined(turns: Array, shifts: Array) -> Array:
+def _compose(turns: Array, shifts: Array) -> Array:
     matrices = np.zeros((*turns.shape[:-2], 4, 4))
     matrices[..., :3, :3], matrices[..., :3, 3], matrices[..., 3, 3] = turns, shifts, 1.0
     return matrices
 
 
-def _seen_from(base: Array, other: Array) -> Array:
+def _relative(base: Array, other: Array) -> Array:
     return base[..., :3, :3].swapaxes(-1, -2) @ other[..., :3, :3]

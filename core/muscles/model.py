@@ -10,6 +10,8 @@ from ..errors import unknown
 
 Vector = tuple[float, float, float]
 
+CYLINDER_LENGTH = 3.0  # in radii: how long a new cylinder is drawn, enough to show its axis
+
 
 def vector(values: object) -> Vector:
     x, y, z = values  # type: ignore[misc]
@@ -17,49 +19,55 @@ def vector(values: object) -> Vector:
 
 
 @dataclass(frozen=True)
-class Point:
+class PathPoint:
+    """A muscle's origin, insertion or via point, fixed to a bone."""
+
     bone: str
     offset: Vector
-    """From the bone's head, along the bone's axes."""
+    """The position from the bone's head, along the bone's axes."""
     part: str = ""
     """The part of the body that it follows, if not simply the bone: see `parts`."""
 
 
 @dataclass(frozen=True)
 class Cylinder:
-    """It has no ends: `length` is only for drawing."""
+    """An infinite wrapping cylinder. Its `length` is only for drawing."""
 
     name: str
-    centre: Point
+    centre: PathPoint
     axis: Vector
-    """Along the axes of the centre's bone."""
+    """The direction, along the axes of the centre's bone."""
     radius: float
     length: float
 
 
 @dataclass(frozen=True)
 class Wrap:
+    """A stop at which a muscle's path passes round a cylinder."""
+
     cylinder: str
     side: int = 1
-    """1 if the line runs anticlockwise round the cylinder, seen from its axis' tip; else -1."""
+    """The way round: 1 for anticlockwise, seen from the tip of the cylinder's axis; else -1."""
     middle: float = math.pi
     """The usual angle round the axis from the stop before to the one after. It can vary by ±π."""
 
 
 @dataclass(frozen=True)
 class Muscle:
+    """One line of action."""
+
     name: str
     group: str
-    path: tuple[Point | Wrap, ...]
-    """From origin to insertion, which are points. Wraps that are neighbours are solved together."""
+    path: tuple[PathPoint | Wrap, ...]
+    """The stops from origin to insertion, which are points. Adjacent wraps are solved jointly."""
     force: float = 500.0
-    """The most that it can pull, in newtons, on a man of 75 kg."""
+    """The maximum force, in newtons, on a man of 75 kg."""
     region: str = "trunk"
-    """Whose rates of fatigue and recovery it has: see `compartments.RATES`."""
+    """The body region whose rates of fatigue and recovery it has: see `compartments.RATES`."""
 
     @property
-    def points(self) -> list[Point]:
-        return [stop for stop in self.path if isinstance(stop, Point)]
+    def points(self) -> list[PathPoint]:
+        return [stop for stop in self.path if isinstance(stop, PathPoint)]
 
     @property
     def wraps(self) -> list[Wrap]:
@@ -68,7 +76,7 @@ class Muscle:
 
 @dataclass(frozen=True)
 class StanceBone:
-    """A bone in the stance."""
+    """A bone's transform in the stance, and the body segment that it moves with."""
 
     segment: str
     head: Vector
@@ -77,7 +85,7 @@ class StanceBone:
 
 @dataclass(frozen=True)
 class Part:
-    """Where a part of the atlas lies in the stance, and its size there in units to the metre."""
+    """A part of the atlas, placed in the stance and scaled in the rig's units per metre."""
 
     bone: str
     origin: Vector
@@ -91,10 +99,10 @@ class Binding:
     """A rig in the stance: upright, arms hanging, hips at the origin, as `body.segments` has it."""
 
     metres: float
-    """In one of the rig's units."""
+    """The length of one of the rig's units, in metres."""
     bones: dict[str, StanceBone]
     joints: dict[str, Vector]
-    """By segment."""
+    """The position of each segment's joint."""
     parts: dict[str, Part]
 
     def bone(self, name: str) -> StanceBone:
@@ -105,6 +113,8 @@ class Binding:
 
 @dataclass(frozen=True)
 class MuscleSet:
+    """The muscles and wrapping cylinders of one rig."""
+
     binding: Binding
     muscles: tuple[Muscle, ...]
     cylinders: tuple[Cylinder, ...]

@@ -1,4 +1,4 @@
-"""The parts in which the atlas is drawn, and the way between its coordinates and a rig's.
+"""The body parts in which the atlas is drawn, and conversion between its coordinates and a rig's.
 
 Atlas coordinates are metres on a body 1.70 m tall, with the axes of the stance. Those of the pelvis
 and the waist start between the hips; those of the ribs, chest and girdle between the shoulders; and
@@ -12,12 +12,12 @@ import numpy as np
 from .. import rotation
 from ..arrays import Array
 from ..skeleton.roles import both_sides
-from .model import Binding, Point, vector
+from .model import Binding, PathPoint, vector
 
+# The atlas's body, in metres. These are fixed by `atlas.txt`, not tuned.
 HEIGHT = 1.70
 HALF_HIPS, HALF_SHOULDERS, TRUNK_LENGTH, NECK_LENGTH = 0.077, 0.170, 0.500, 0.115
-NECK_BASE = 0.050
-"""Above the shoulders."""
+NECK_BASE = 0.050  # above the shoulders
 LIMB_LENGTHS = {"upper_arm": 0.285, "forearm": 0.250, "thigh": 0.410, "shin": 0.400}
 LONG = (*LIMB_LENGTHS, "radius")
 STUBBIEST = 1.3
@@ -30,9 +30,8 @@ LIMBS = (
 )
 PARTS = (*TRUNK, *both_sides(*LIMBS))
 
-_HALF_WIDTHS = dict.fromkeys(("pelvis", "waist"), HALF_HIPS) | dict.fromkeys(
-    ("ribs", "chest", "clavicle", "scapula"), HALF_SHOULDERS
-)
+_HALF_WIDTHS = dict.fromkeys(("pelvis", "waist"), HALF_HIPS)
+_HALF_WIDTHS |= dict.fromkeys(("ribs", "chest", "clavicle", "scapula"), HALF_SHOULDERS)
 
 
 def kind_of(part: str) -> str:
@@ -43,19 +42,24 @@ def sided(kind: str, side: str) -> str:
     return kind if kind in TRUNK else f"{kind}.{side}"
 
 
-def in_stance(binding: Binding, point: Point) -> Array:
+def in_stance(binding: Binding, point: PathPoint) -> Array:
+    """Return a point's position in the stance."""
     bone = binding.bone(point.bone)
     return bone.head + rotation.rotate(np.array(bone.rotation), point.offset)
 
 
-def on_bone(binding: Binding, name: str, place: Array, part: str = "") -> Point:
-    """Undo `in_stance`."""
+def on_bone(binding: Binding, name: str, place: Array, part: str = "") -> PathPoint:
+    """Convert a position in the stance to a point on the bone `name`."""
     bone = binding.bone(name)
-    return Point(name, vector(rotation.unrotate(np.array(bone.rotation), place - bone.head)), part)
+    offset = rotation.unrotate(np.array(bone.rotation), place - bone.head)
+    return PathPoint(name, vector(offset), part)
 
 
 def from_atlas(binding: Binding, name: str, place: Array) -> Array:
-    """Into the stance. Wide hips or shoulders stretch what is between them, not what is beyond."""
+    """Convert a position from a part's atlas coordinates to the stance.
+
+    Wide hips or shoulders stretch what is between them, not what is beyond.
+    """
     part, half = binding.parts[name], _HALF_WIDTHS.get(kind_of(name), 0.0)
     sized = place * part.scale
     sized[0] += np.clip(place[0], -half, half) * (part.inner - part.scale[0])
@@ -63,6 +67,7 @@ def from_atlas(binding: Binding, name: str, place: Array) -> Array:
 
 
 def to_atlas(binding: Binding, name: str, place: Array) -> Array:
+    """Convert a position from the stance to a part's atlas coordinates."""
     part, half = binding.parts[name], _HALF_WIDTHS.get(kind_of(name), 0.0)
     sized = place - part.origin
     sized[0] -= np.clip(sized[0] / part.inner, -half, half) * (part.inner - part.scale[0])
@@ -70,5 +75,5 @@ def to_atlas(binding: Binding, name: str, place: Array) -> Array:
 
 
 def girth(binding: Binding, name: str) -> float:
-    """The part's scale for what is round."""
+    """Return the part's scale for round things, such as a cylinder's radius."""
     return min(binding.parts[name].scale[:2])

@@ -17,10 +17,12 @@ from .model import Binding
 
 
 class Coordinate(NamedTuple):
+    """One anatomical joint angle, with its range in radians."""
+
     name: str
     segment: int
     axis: Array
-    """In the parent's frame; for a wrist, in the hand's."""
+    """The axis in the parent's frame; for a wrist, in the hand's."""
     lower: float
     upper: float
 
@@ -73,7 +75,10 @@ COORDINATES = {
     for index, (segment, kind) in enumerate(zip(SEGMENTS, KINDS, strict=True))
     for name, axis, *limits in _COORDINATES.get(kind, ())
 }
-"""By name, such as `knee_flexion.L`. Rotation of a limb is inward; bending is to the right."""
+"""Every joint angle by name, such as `knee_flexion.L`.
+
+A limb's positive rotation is inward, and the trunk's positive bending is to the right.
+"""
 
 # Degrees. Sitting is the relaxed posture of weightlessness (NASA-STD-3000), as in Sharma 2015.
 NEUTRAL = {
@@ -103,11 +108,15 @@ _IS_HAND = np.array([[kind == "hand"] for kind in KINDS])
 
 
 def neutral(binding: Binding, name: str) -> Poses:
-    return posed(binding, {key: np.radians(value) for key, value in NEUTRAL[name].items()})
+    """Pose the rig in one of the `NEUTRAL` postures."""
+    return pose(binding, {key: np.radians(value) for key, value in NEUTRAL[name].items()})
 
 
-def posed(binding: Binding, angles: Mapping[str, ArrayLike]) -> Poses:
-    """Every bone, at angles in radians, each one number or one a frame. No side means both."""
+def pose(binding: Binding, angles: Mapping[str, ArrayLike]) -> Poses:
+    """Pose every bone by joint angles in radians, each one number or one for each frame.
+
+    A name with no side sets both sides.
+    """
     turns = np.zeros((max(map(np.size, angles.values()), default=1), len(SEGMENTS), 3))
     movable = {coordinate.name for coordinate in coordinates_of(binding)}
     for name, values in angles.items():
@@ -123,36 +132,36 @@ def posed(binding: Binding, angles: Mapping[str, ArrayLike]) -> Poses:
 
 
 def coordinates_of(binding: Binding) -> list[Coordinate]:
-    """Those that the rig has a bone to turn."""
+    """List the joint angles that the rig has a bone to turn."""
     turning = {INDEX[bone.segment] for bone in binding.bones.values()}
     return [coordinate for coordinate in COORDINATES.values() if coordinate.segment in turning]
 
 
 def sweeps(binding: Binding, steps: int) -> Array:
-    """Angles `(coordinates, steps)` through each range, for `coordinates_of`."""
+    """Return even steps through the range of each of `coordinates_of`, `(coordinates, steps)`."""
     return np.array([np.linspace(c.lower, c.upper, steps) for c in coordinates_of(binding)])
 
 
 def one_at_a_time(binding: Binding, angles: Array) -> Poses:
-    """Each row of `sweeps` in turn, with the other joints at zero."""
+    """Pose the rig by each row of `sweeps` in turn, with the other joints at zero."""
     count = len(angles)
-    return posed_by_rows(binding, (angles[:, :, None] * np.eye(count)[:, None]).reshape(-1, count))
+    return pose_by_rows(binding, (angles[:, :, None] * np.eye(count)[:, None]).reshape(-1, count))
 
 
-def posed_by_rows(binding: Binding, angles: Array) -> Poses:
-    """From `(frames, coordinates)`, in the order of `coordinates_of`."""
+def pose_by_rows(binding: Binding, angles: Array) -> Poses:
+    """Pose the rig by angles `(frames, coordinates)`, in the order of `coordinates_of`."""
     names = (coordinate.name for coordinate in coordinates_of(binding))
-    return posed(binding, dict(zip(names, angles.T, strict=True)))
+    return pose(binding, dict(zip(names, angles.T, strict=True)))
 
 
 def joint_offsets(binding: Binding) -> Array:
-    """Where each joint sits in its parent's frame."""
+    """Return each joint's position in its parent's frame."""
     joints = np.array([binding.joints[name] for name in SEGMENTS])
     return joints - joints[np.maximum(PARENTS, 0)]
 
 
 def of_segments(binding: Binding, world: Array) -> Poses:
-    """Every bone, from the segments' rotations in the world."""
+    """Pose every bone by the segments' world rotations."""
     bones = binding.bones.values()
     rows = [INDEX[bone.segment] for bone in bones]
     joints = kinematics.world_positions(PARENTS, world, joint_offsets(binding))

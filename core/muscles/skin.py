@@ -14,16 +14,14 @@ from ..skeleton.skeleton import Skeleton
 from . import parts
 from .model import Binding, Part, vector
 
-_POINTS, _LEAST_POINTS = 20_000, 8
-_THINNEST, _THICKEST = 0.55, 1.6  # of an average person
-# Each limb's parts, and the radius in metres of the skin round its long bones in the atlas.
-_LIMBS = (
-    (
-        ("shoulder", "upper_arm", "forearm", "radius", "hand"),
-        {"upper_arm": 0.044, "forearm": 0.034},
-    ),
-    (("hip", "thigh", "kneecap", "shin", "foot"), {"thigh": 0.070, "shin": 0.046}),
-)
+_POINTS = 20_000  # sampled on the meshes, so that the cost does not grow with their detail
+_LEAST_POINTS = 8  # fewer do not measure a part
+_THINNEST = 0.55  # of an average person's girth: thinner would press the lines onto the bones
+_THICKEST = 1.6  # likewise: anything thicker is more likely clothing or armour
+_ARM = ("shoulder", "upper_arm", "forearm", "radius", "hand")
+_LEG = ("hip", "thigh", "kneecap", "shin", "foot")
+# The radius in metres of the skin round each limb's long bones in the atlas.
+_LIMBS = {_ARM: {"upper_arm": 0.044, "forearm": 0.034}, _LEG: {"thigh": 0.070, "shin": 0.046}}
 # Where each is measured, in its own coordinates: the height, and there the skin's front and back.
 _SLICES = {
     "pelvis": (0.03, 0.085, -0.115),
@@ -31,11 +29,12 @@ _SLICES = {
     "ribs": (-0.18, 0.115, -0.105),
     "chest": (-0.06, 0.100, -0.105),
 }
-_SLICE_HEIGHT, _TRUNK_RADIUS = 0.12, 0.13
+_SLICE_HEIGHT = 0.12  # metres: about the spacing of the slices
+_TRUNK_RADIUS = 0.13  # metres, in the atlas: tells the trunk's skin from the limbs'
 
 
-def spread_over(triangles: Array) -> Array:
-    """Points on `(n, 3, 3)`, even by area. A mesh's own vertices crowd round its joints."""
+def sample_surface(triangles: Array) -> Array:
+    """Sample points on triangles `(n, 3, 3)` evenly by area, as vertices crowd round joints."""
     first, second, third = triangles.transpose(1, 0, 2)
     areas = np.nan_to_num(norm(cross(second - first, third - first)), posinf=0).cumsum()
     chosen = np.searchsorted(areas, (np.arange(_POINTS) + 0.5) / _POINTS * areas[-1])
@@ -43,39 +42,41 @@ def spread_over(triangles: Array) -> Array:
     return np.einsum("nk,nkd->nd", weights, triangles[chosen])
 
 
-def fleshed(binding: Binding, skeleton: Skeleton, skin: Array) -> Binding:
-    """`skin` holds points in the skeleton's rest pose. A part that has too few stays as it is."""
+def fit_girth(binding: Binding, skeleton: Skeleton, skin: Array) -> Binding:
+    """Scale the girth of the limbs and the depth of the trunk to the skin.
+
+    `skin` holds points in the skeleton's rest pose. A part that has too few stays as it is.
+    """
     skin = np.asarray(skin, float).reshape(-1, 3)
     skin = skin[np.isfinite(skin).all(axis=1)]
     size = parts.girth(binding, "pelvis")
-    limbs = {f"{k}.{s}": r for _, radii in _LIMBS for k, r in radii.items() for s in SIDES}
+    limbs = {f"{k}.{s}": r for radii in _LIMBS.values() for k, r in radii.items() for s in SIDES}
     places = {
-        name: _standing(binding, skeleton, name, skin) - binding.parts[name].origin
+        name: _to_stance(binding, skeleton, name, skin) - binding.parts[name].origin
         for name in (*limbs, *_SLICES)
     }
-    gaps = {
-        name: _gap(places[name], _length(binding, name)) / radius for name, radius in limbs.items()
-    }
+    gaps = {name: _gap(places[name], _length(binding, name)) / limbs[name] for name in limbs}
     trunk_length = -parts.TRUNK_LENGTH * binding.parts["waist"].scale[2]
     gaps["trunk"] = _gap(places["waist"], trunk_length) / _TRUNK_RADIUS
     owners = np.array(list(gaps))[np.argmin(list(gaps.values()), axis=0)]
 
     found = dict(binding.parts)
-    for kinds, radii in _LIMBS:
+    for kinds, radii in _LIMBS.items():
         names = [f"{kind}.{side}" for kind in radii for side in SIDES]
         girths = [_girth(places[n][owners == n], _length(binding, n)) / limbs[n] for n in names]
         if np.isfinite(girths).any():
-            found |= _thickened(binding, kinds, size * _tempered(float(np.nanmean(girths)) / size))
+            girth = _limit_girth(float(np.nanmean(girths)) / size)
+            found |= _with_girth(binding, kinds, size * girth)
     for name in _SLICES:
         if depths := _depths(binding.parts[name], name, places[name]):
-            found[name] = _deepened(binding.parts[name], name, *depths)
+            found[name] = _with_depth(binding.parts[name], name, *depths)
             if name == "chest":
-                found |= _flatter_blades(binding, depths[1] / _SLICES[name][2])
+                found |= _flatten_scapulae(binding, depths[1] / _SLICES[name][2])
     return replace(binding, parts=found)
 
 
-def _standing(binding: Binding, skeleton: Skeleton, part: str, skin: Array) -> Array:
-    """The points in the stance, if they all moved with the part."""
+def _to_stance(binding: Binding, skeleton: Skeleton, part: str, skin: Array) -> Array:
+    """Move the skin's points into the stance, as if they all followed the part."""
     name = binding.parts[part].bone
     bone = binding.bones[name]
     return bone.head + rotation.rotate(np.array(bone.rotation), skeleton.in_bone_frame(name, skin))
@@ -86,17 +87,18 @@ def _length(binding: Binding, part: str) -> float:
 
 
 def _gap(places: Array, length: float) -> Array:
-    """The distance to a bone that hangs `length` below the origin."""
+    """Return the distances to a bone that hangs `length` below the origin."""
     end = np.array([0.0, 0.0, -length])
     return norm(places - np.clip(dot(places, end) / (length**2 + TINY), 0, 1)[:, None] * end)
 
 
 def _girth(places: Array, length: float) -> float:
+    """Return the skin's median radius round the middle of such a bone, or NaN if unknown."""
     radii = norm(places[np.abs(places[:, 2] / length + 0.5) < 0.4, :2])
     return float(np.median(radii)) if len(radii) >= _LEAST_POINTS else np.nan
 
 
-def _thickened(binding: Binding, kinds: tuple[str, ...], thick: float) -> dict[str, Part]:
+def _with_girth(binding: Binding, kinds: tuple[str, ...], thick: float) -> dict[str, Part]:
     old = {f"{k}.{side}": binding.parts[f"{k}.{side}"] for k in kinds for side in SIDES}
     long = {name: p.scale[2] for name, p in old.items() if parts.kind_of(name) in parts.LONG}
     thick = min(thick, parts.STUBBIEST * min(long.values()))
@@ -107,7 +109,7 @@ def _thickened(binding: Binding, kinds: tuple[str, ...], thick: float) -> dict[s
 
 
 def _depths(part: Part, name: str, places: Array) -> tuple[float, float] | None:
-    """The skin's front and back, in the part's coordinates."""
+    """Measure the skin's front and back, in the part's coordinates."""
     x, y, z = (places / (part.inner, *part.scale[1:])).T
     depths = -y[(np.abs(z - _SLICES[name][0]) < _SLICE_HEIGHT / 2) & (np.abs(x) < parts.HALF_HIPS)]
     if len(depths) < _LEAST_POINTS:
@@ -116,10 +118,10 @@ def _depths(part: Part, name: str, places: Array) -> tuple[float, float] | None:
     return (ahead, behind) if behind < 0 < ahead else None
 
 
-def _deepened(part: Part, name: str, ahead: float, behind: float) -> Part:
-    """As deep as the skin, and centred in it: many rigs run their spine down the back."""
+def _with_depth(part: Part, name: str, ahead: float, behind: float) -> Part:
+    """Make a part as deep as the skin and centre it, as many rigs' spines run down the back."""
     _, front, back = _SLICES[name]
-    deep = _tempered((ahead - behind) / (front - back))
+    deep = _limit_girth((ahead - behind) / (front - back))
     # The muscles of the hips must stay round their joints.
     most = 0.015 if name == "pelvis" else 0.04
     shift = np.clip((ahead + behind - deep * (front + back)) / 2, -most, most) * part.scale[1]
@@ -127,13 +129,13 @@ def _deepened(part: Part, name: str, ahead: float, behind: float) -> Part:
     return replace(part, origin=vector(np.subtract(part.origin, (0, shift, 0))), scale=scale)
 
 
-def _flatter_blades(binding: Binding, room: float) -> dict[str, Part]:
-    """The scapulae hang on the shoulders, so they only have the room that is behind those."""
+def _flatten_scapulae(binding: Binding, room: float) -> dict[str, Part]:
+    """Flatten the scapulae, which hang on the shoulders, to the room that is behind those."""
     factors = (1, np.clip(room, _THINNEST, 1), 1)
-    blades = {name: binding.parts[name] for name in both_sides("scapula")}
-    return {n: replace(p, scale=vector(np.multiply(p.scale, factors))) for n, p in blades.items()}
+    scapulae = {name: binding.parts[name] for name in both_sides("scapula")}
+    return {n: replace(p, scale=vector(np.multiply(p.scale, factors))) for n, p in scapulae.items()}
 
 
-def _tempered(girth: float) -> float:
-    """Lines must fit inside a thin body, but need not fill a thick one, which may be armour."""
+def _limit_girth(girth: float) -> float:
+    """Limit a girth: lines must fit a thin body, but need not fill what may be armour."""
     return float(np.clip(min(girth, np.sqrt(girth)), _THINNEST, _THICKEST))

@@ -1,4 +1,4 @@
-"""A set as JSON, and as a file."""
+"""Convert a muscle set to and from JSON, and save and load it."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from .. import files
 from ..body.segments import SEGMENTS
 from ..errors import WindedError
 from ..formats.documents import Document
-from .edits import checked
-from .model import Binding, Cylinder, Muscle, MuscleSet, Part, Point, StanceBone, Wrap, vector
+from .edits import validate
+from .model import Binding, Cylinder, Muscle, MuscleSet, Part, PathPoint, StanceBone, Wrap, vector
 from .parts import PARTS
 
 DOCUMENT = Document("muscle set", "set")
@@ -23,7 +23,7 @@ def save(muscles: MuscleSet, path: files.StrPath) -> None:
 
 
 def load(path: files.StrPath) -> MuscleSet:
-    """On the rig that it was saved from: `edits.rebound` moves it to another."""
+    """Load a set, still bound to the rig that it was saved from: see `edits.rebind`."""
     return from_json(DOCUMENT.read(path), f"'{Path(path).name}'")
 
 
@@ -32,11 +32,12 @@ def to_json(muscles: MuscleSet) -> dict[str, Any]:
 
 
 def from_json(content: dict[str, Any], name: str = "The stored muscle set") -> MuscleSet:
+    """Parse and validate a set. Errors cite `name`."""
     try:
         if content.get("version", 1) > DOCUMENT.version:
             raise WindedError(f"{name} was made by a newer Winded; update Winded.")
         lines, cylinders = map(_muscle, content["muscles"]), map(_cylinder, content["cylinders"])
-        return checked(MuscleSet(_binding(content["binding"]), tuple(lines), tuple(cylinders)))
+        return validate(MuscleSet(_binding(content["binding"]), tuple(lines), tuple(cylinders)))
     except KeyError as error:
         problem = f"it lacks {error}"
     except (TypeError, ValueError, AttributeError, OverflowError) as error:
@@ -52,8 +53,8 @@ def _plain(value: Any) -> Any:
     return [*map(_plain, value)] if isinstance(value, tuple | list) else value
 
 
-def _point(row: dict[str, Any]) -> Point:
-    return Point(str(row["bone"]), vector(row["offset"]), str(row.get("part", "")))
+def _point(row: dict[str, Any]) -> PathPoint:
+    return PathPoint(str(row["bone"]), vector(row["offset"]), str(row.get("part", "")))
 
 
 def _wrap(row: dict[str, Any]) -> Wrap:
@@ -77,11 +78,8 @@ def _binding(content: dict[str, Any]) -> Binding:
     found = {name: _part(content["parts"][name]) for name in PARTS}
     binding = Binding(float(content["metres"]), bones, joints, found)
     sizes = [binding.metres, *(size for p in found.values() for size in (*p.scale, p.inner))]
-    places = [
-        *joints.values(),
-        *(p.origin for p in found.values()),
-        *(b.head for b in bones.values()),
-    ]
+    places = [*joints.values(), *(part.origin for part in found.values())]
+    places += [bone.head for bone in bones.values()]
     if not (np.isfinite(places).all() and all(0 < size < np.inf for size in sizes)):
         raise ValueError("a size or a place is out of range")
     for part in found.values():

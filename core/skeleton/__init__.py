@@ -1,24 +1,26 @@
-"""From any skeleton to the body, and back.
+"""Skeletons: what a rig is, and how it maps onto the forms that are alike for all rigs.
 
-Knowing a rig:
-    skeleton, clip, channels    bones and poses; a whole animated skeleton; Blender's rotations
-    humanoid, roles, stance     a skeleton with its bone map; its size, its up and its left
-    mapping                     detects that map: `anatomy`, `by_name` with `words`, `by_shape`
+A rig as it is:
+    skeleton       `Skeleton` and `Poses`: bones at rest, and their world transforms over time
+    clip           `Clip`: a skeleton with its animation, as a motion file holds them
+    channels       a pose bone's rotation channels, in each of Blender's modes
 
-Changing its motion, as fatigue does:
-    performance, fitting, soles    its poses as the body's motion
-    displacement, links            a rigid move for each bone that the body turns
-    arms, clearance                hands at their goals, and out of the body and the floor
-    influence                      the controls that make those moves
+A rig as a humanoid:
+    roles          the roles that bones can play
+    mapping        detects which bone plays which role
+    humanoid       `Humanoid`: a skeleton with a checked bone map
+    stance         its stature, unit, up axis and true left
+    links          the bones that are posed in their own right
+    controls       the FK and IK controls that drive those bones
 
-Replacing its motion, as graphs, the director and the coach do:
-    figure, take, travel           a form that is alike for all rigs, its motion, and its way
-    calibration, outline, bulk     a rig's figure
-    recordings                     takes from clips, and back
-    retargeting                    a take on another figure
-    planting, stepping, legs       foot locking
+The forms that are alike for all rigs:
+    figure, take   `Figure` and `Take`: a normalised skeleton, and its animation
+    calibration    builds a rig's figure, and converts between poses and takes
+    dimensions     a figure's soles and arm spread
+    body_fit       fits the dynamics' `Body` and `Motion` to a rig
+    collision      the body's collision proxy
 
-Stand-ins:
-    mannequin, ghost    a skin for any humanoid, and one that plays without a scene
-    puppet, boxer       a skeleton of usual proportions, and a clip of it
+For display:
+    mannequin      a skin for any humanoid
+    ghost          a mannequin that plays without a scene
 """

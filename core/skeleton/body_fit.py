@@ -19,7 +19,7 @@ from ..errors import WindedError
 from ..signals import smoothstep
 from . import stance
 from .humanoid import Humanoid
-from .mapping.bone_names import meaning
+from .mapping.bone_names import part_of
 from .skeleton import Poses
 
 SKULL_CENTRE = 0.04  # above the head's joint, in statures
@@ -158,7 +158,7 @@ class Fitter:
         tips = {
             b: skeleton.in_bone_frame(bone, skeleton.tail(b)) for b in skeleton.subtree(bone)[1:]
         }
-        thumb = sum((tip for b, tip in tips.items() if meaning(b).part == "thumb"), np.zeros(3))
+        thumb = sum((tip for b, tip in tips.items() if part_of(b) == "thumb"), np.zeros(3))
         fingers = sum(tips.values(), -thumb)
         for clue in (fingers, skeleton.in_bone_frame(bone, skeleton.tail(bone))):
             if norm(clue) > TINY and angle_between(clue, along) < _WRIST_AT_EASE:

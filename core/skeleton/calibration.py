@@ -1,37 +1,44 @@
-"""Between a rig's own bone poses and a figure's takes.
+"""Calibrate a `Figure` to a rig, and convert between the rig's poses and takes.
 
-Each bone gets one constant turn onto the figure. Limbs get theirs from geometry, as the body's
+Each bone gets one constant rotation onto the figure. Limbs get theirs from geometry, as the body's
 segments do. The trunk and the feet get theirs from how the rig stands: at rest, if that is a
 standing pose, and in its clips.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from .. import kinematics, rotation
 from ..arrays import Array, X, Y, Z, angle_between, cross, norm, unit
 from ..body.segments import SIDES
-from . import bulk, stance
+from . import dimensions, stance
 from .body_fit import Fitter, turned_to_bend
 from .figure import Figure
 from .humanoid import Humanoid
-from .outline import Outline
-from .roles import ARMS, LEGS
+from .mapping.bone_names import part_of
+from .roles import ARM, ARMS, LEG, LEGS
 from .skeleton import Poses
 from .take import Take
 
-_GLANCES = 1200  # frames; more tell nothing new of a constant
+_MOST_FRAMES = 1200  # more tell nothing new about a constant
 _LIMBS = ("upper_arm", "forearm", "hand", "thigh", "shin")
-_UPRIGHT = np.radians(12)
-_STANDING_LEG = np.radians(45)
-_STILL_FOOT = 0.6  # rad/s
+_UPRIGHT = np.radians(12)  # a pose that leans further says little about how the rig stands
+_STANDING_LEG = np.radians(45)  # from vertical: a leg that slants more is not stood on
+_STILL_FOOT = 0.6  # rad/s: a foot that turns faster is rolling, not flat
 _FLAT_SECONDS = 0.25  # a runner's foot is never still for so long, and may never be flat
-_SAME_PLACE = 5e-4  # metres, on a grown person
-_WIDEST_TOE_OUT = np.radians(40)
+_SAME_PLACE = 5e-4  # metres, on a grown person: a joint that is further off is another rig's
+_WIDEST_TOE_OUT = np.radians(40)  # a toe further to the side does not show where its foot points
+_DIGITS = ("thumb", "index", "mid", "ring", "pinky", "little")
+_DIGIT_SYNONYMS = {"mid": "middle", "pinky": "little"}
+_PALM = re.compile("palm|metacarpal|inhand", re.IGNORECASE)
+_KNUCKLES = 3  # per digit: any further bone is only its tip
+_FEWEST_DIGITS = 3  # optical capture often has a thumb and one finger, which hold only noise
 
 
 def figure_of(
@@ -41,80 +48,84 @@ def figure_of(
     floor: float | None = None,
     skin: Array | None = None,
 ) -> Figure:
-    """The rig's figure. The rig and its `clips`, of the `Outline`'s bones, are upright in metres.
+    """Build and calibrate the rig's figure.
 
-    `floor` is the height that the rest pose stands on, and `skin` its vertices, if they are known.
+    The rig and its `clips`, which hold the `figure_bones`, are upright and in metres. `floor` is
+    the height that the rest pose stands on, and `skin` its vertices, if they are known.
     """
-    outline = Outline.of(humanoid)
-    rest = humanoid.skeleton.rest(outline.bones)
-    moving = Poses.joined(clips).only(outline.bones) if clips else rest
-    glances = moving[:: -(-len(moving) // _GLANCES)]
-    fitter = Fitter(humanoid, glances)
-    easy, level, weights = _at_ease(humanoid, rest, glances)
+    figure, bones = _blank_figure(humanoid), figure_bones(humanoid)
+    rest = humanoid.skeleton.rest(bones)
+    samples = _subsample(clips).only(bones) if clips else rest
+    fitter = Fitter(humanoid, samples)
+    standing, level, weights = _standing_poses(humanoid, rest, samples)
 
-    turns = {bone: _turn_of(easy, bone, level, weights) for bone in outline.bones}
+    turns = {bone: _mean_rotation(standing, bone, level, weights) for bone in bones}
     for side in SIDES:
-        turns |= _limb_turns(humanoid, fitter, side)
-        flat = _flat_footed(humanoid, clips, rate, side)
-        turns |= _foot_turns(humanoid, fitter, turns, side, flat, rest)
-    for bone in outline.followers:
-        above = outline.above(bone)
-        turns[bone] = _turn_of(
-            rest, bone, rotation.multiply(rest.rotation(above), rotation.inverse(turns[above]))
-        )
+        for role in (f"{part}.{side}" for part in _LIMBS):
+            if bone := humanoid.roles.get(role):
+                segment = fitter.rotations[role]
+                turns[bone] = _mean_rotation(fitter.poses, bone, segment, fitter.moving)
+        flat = _flat_foot_poses(humanoid, clips, rate, side)
+        turns |= _calibrate_foot(fitter, turns, side, flat, rest)
+    # Fingers and the bones between joints are neutral as they rest on their parents.
+    for bone in (bone for bone in bones if bone not in humanoid.bones):
+        lineage = (figure.names[index] for index in figure.lineage(figure.names.index(bone)))
+        above = [name for name in lineage if name in bones][-2]
+        frame = rotation.multiply(rest.rotation(above), rotation.inverse(turns[above]))
+        turns[bone] = _mean_rotation(rest, bone, frame)
 
-    calibration = np.array([turns.get(name, rotation.IDENTITY) for name in outline.names])
-    count = len(outline.names)
-    figure = Figure(
-        outline.names,
-        outline.parents,
-        np.zeros((count, 3)),
-        calibration,
-        outline.roles,
-        np.zeros((2, 2, 3)),
-    )
-    figure = replace(figure, offsets=_offsets(humanoid, figure, glances))
+    calibration = np.array([turns.get(name, rotation.IDENTITY) for name in figure.names])
+    figure = replace(figure, calibration=calibration)
+    figure = replace(figure, offsets=_offsets(humanoid, figure, samples))
     if floor is None or not stance.rests_upright(humanoid):
-        return bulk.with_soles(figure, None)
-    figure = bulk.with_soles(figure, float(humanoid.between(rest, "foot")[0, 2]) - floor)
+        return dimensions.with_soles(figure, None)
+    figure = dimensions.with_soles(figure, float(humanoid.between(rest, "foot")[0, 2]) - floor)
     if skin is None:
         return figure
     at_rest = take_of(figure, rest, rate)
     foot, hand = figure.roles["foot.L"], figure.roles["hand.L"]
     flat = at_rest.world[0, foot if figure.names[foot] in rest.bones else 0]
-    figure = bulk.with_shoe(figure, rotation.unrotate(flat, skin - at_rest.heads[0, foot]))
-    points = rotation.unrotate(
-        at_rest.world[0, 0], np.vstack([at_rest.heads[0, hand], skin]) - at_rest.root
-    )
-    return bulk.with_girth(figure, points[1:], points[0, 0])
+    from_ankle = rotation.unrotate(flat, skin - at_rest.heads[0, foot])
+    figure = dimensions.with_skin_soles(figure, from_ankle)
+    points = np.vstack([at_rest.heads[0, hand], skin]) - at_rest.root
+    points = rotation.unrotate(at_rest.world[0, 0], points)
+    return dimensions.with_arm_spread(figure, points[1:], points[0, 0])
+
+
+def figure_bones(humanoid: Humanoid) -> tuple[str, ...]:
+    """List the rig's bones that its figure uses, which are those to sample for a take."""
+    return tuple(name for name in _blank_figure(humanoid).names if name in humanoid.skeleton.index)
 
 
 def is_figure_of(figure: Figure, humanoid: Humanoid) -> bool:
-    """Whether it has that rig's bones at their size, however it was calibrated."""
-    outline = Outline.of(humanoid)
-    if (figure.names, figure.parents) != (outline.names, outline.parents):
+    """Test whether the figure has this rig's bones at their size, however it was calibrated."""
+    blank = _blank_figure(humanoid)
+    if (figure.names, figure.parents) != (blank.names, blank.parents):
         return False
-    rest = humanoid.skeleton.rest(outline.bones)
+    rest = humanoid.skeleton.rest(figure_bones(humanoid))
     heads = poses_of(take_of(figure, rest, 1.0)).only(rest.bones).heads
     return bool(norm(heads - rest.heads).max() < _SAME_PLACE * figure.size)
 
 
 def take_of(figure: Figure, poses: Poses, rate: float) -> Take:
-    """From the poses of the figure's own rig. A bone that they lack follows its parent."""
-    world = _world(figure, poses)
+    """Convert poses of the figure's own rig to a take. A bone that they lack follows its parent."""
+    world = _world_rotations(figure, poses)
     root = poses.head(figure.names[0]) - rotation.rotate(world[:, 0], figure.offsets[0])
     local = kinematics.local_rotations(figure.parents, world)
     return Take(figure, rate, root, rotation.continuous(local))
 
 
 def poses_of(take: Take) -> Poses:
-    """Undo `take_of`."""
+    """Convert a take to poses of its figure's rig: the inverse of `take_of`."""
     figure = take.figure
     return Poses(figure.names, take.heads, rotation.multiply(take.world, figure.calibration))
 
 
 def hinged_poses_of(take: Take) -> Poses:
-    """With the same joints, but with elbows and knees that do not twist, as IK has them."""
+    """Convert a take to poses whose elbows and knees are pure hinges, as IK makes them.
+
+    The joints are where `poses_of` puts them.
+    """
     figure, world = take.figure, take.world.copy()
     for limbs, bends in ((ARMS, -1), (LEGS, 1)):
         for limb in limbs:
@@ -128,7 +139,63 @@ def hinged_poses_of(take: Take) -> Poses:
     return Poses(figure.names, take.heads, rotation.multiply(world, figure.calibration))
 
 
-def _world(figure: Figure, poses: Poses) -> Array:
+def _blank_figure(humanoid: Humanoid) -> Figure:
+    """Build the figure's hierarchy and roles, with no lengths or calibration yet.
+
+    A hand or a foot that the rig lacks gets a bone whose name the rig does not use.
+    """
+    skeleton, bone_of = humanoid.skeleton, dict(humanoid.roles)
+    parent_of: dict[str, str | None] = {bone_of["pelvis"]: None}
+
+    def hang(top: str, chain: Sequence[str]) -> None:
+        """Add `chain` under `top`, with the rig's bones in between if it has them in line."""
+        for upper, lower in pairwise([top, *chain]):
+            line = skeleton.path(upper, lower) if lower in skeleton.index else []
+            for above, below in pairwise(line or [upper, lower]):
+                parent_of.setdefault(below, above)
+
+    hang(bone_of["pelvis"], [*humanoid.spine, *humanoid.neck])
+    for side in SIDES:
+        for role in (f"hand.{side}", f"foot.{side}"):
+            bone_of.setdefault(role, role + "_" * (role in skeleton.index))
+        for top, parts in ((humanoid.spine[-1], ARM), (bone_of["pelvis"], LEG)):
+            hang(top, [bone for part in parts if (bone := bone_of.get(f"{part}.{side}"))])
+        for role, (bone, above) in _knuckles(humanoid, side).items():
+            if bone not in parent_of:
+                bone_of[role], parent_of[bone] = bone, above
+
+    names, count = tuple(parent_of), len(parent_of)
+    parents = tuple(-1 if bone is None else names.index(bone) for bone in parent_of.values())
+    roles = {role: names.index(bone) for role, bone in bone_of.items() if bone in names}
+    offsets, soles = np.zeros((count, 3)), np.zeros((2, 2, 3))
+    return Figure(names, parents, offsets, rotation.identity(count), roles, soles)
+
+
+def _knuckles(humanoid: Humanoid, side: str) -> dict[str, tuple[str, str]]:
+    """Map each knuckle's role, such as `index2.L`, to its bone and the bone above."""
+    if (hand := humanoid.roles.get(f"hand.{side}")) is None:
+        return {}
+    digits: dict[str, list[str]] = {}
+    for bone in humanoid.skeleton.subtree(hand)[1:]:
+        word = next((word for word in _DIGITS if word in bone.lower()), None)
+        if word and part_of(bone) in ("finger", "thumb") and not _PALM.search(bone):
+            digits.setdefault(_DIGIT_SYNONYMS.get(word, word), []).append(bone)
+    return {
+        f"{digit}{number + 1}.{side}": (bone, [hand, *bones][number])
+        for digit, bones in digits.items()
+        for number, bone in enumerate(bones[:_KNUCKLES])
+        if len(digits) >= _FEWEST_DIGITS
+    }
+
+
+def _subsample(clips: Sequence[Poses]) -> Poses:
+    """Join the clips, and keep at most `_MOST_FRAMES` evenly spaced frames."""
+    poses = Poses.joined(clips)
+    return poses[:: -(-len(poses) // _MOST_FRAMES)]
+
+
+def _world_rotations(figure: Figure, poses: Poses) -> Array:
+    """Return the world rotations of the figure's bones in the rig's `poses`."""
     leaders: list[int] = []
     for bone, name in enumerate(figure.names):
         leaders.append(bone if name in poses.bones else leaders[figure.parents[bone]])
@@ -136,14 +203,14 @@ def _world(figure: Figure, poses: Poses) -> Array:
     return rotation.multiply(turned, rotation.inverse(figure.calibration[leaders]))
 
 
-def _turn_of(poses: Poses, bone: str, frames: Array, weights: Array | None = None) -> Array:
-    """The bone's usual rotation, as `frames` see it."""
+def _mean_rotation(poses: Poses, bone: str, frames: Array, weights: Array | None = None) -> Array:
+    """Average the bone's rotation relative to the coordinate `frames`."""
     seen = rotation.relative(frames, poses.rotation(bone))
     return rotation.mean(seen, np.ones(len(poses)) if weights is None else weights)
 
 
-def _at_ease(humanoid: Humanoid, rest: Poses, moving: Poses) -> tuple[Poses, Array, Array]:
-    """The poses that show how the rig stands, a level frame facing as each does, and weights."""
+def _standing_poses(humanoid: Humanoid, rest: Poses, moving: Poses) -> tuple[Poses, Array, Array]:
+    """Return the poses that show how the rig stands, a level frame for each, and their weights."""
     is_rest = stance.rests_standing(humanoid)
     poses = rest if is_rest else moving
     feet, hips, shoulders = (humanoid.between(poses, p) for p in ("foot", "thigh", "upper_arm"))
@@ -154,18 +221,10 @@ def _at_ease(humanoid: Humanoid, rest: Poses, moving: Poses) -> tuple[Poses, Arr
     return poses, rotation.from_axes(ups, humanoid.across(poses, "thigh")), weights
 
 
-def _limb_turns(humanoid: Humanoid, fitter: Fitter, side: str) -> dict[str, Array]:
-    turns = {}
-    for part in _LIMBS:
-        if (bone := humanoid.roles.get(role := f"{part}.{side}")) is not None:
-            turns[bone] = _turn_of(fitter.poses, bone, fitter.rotations[role], fitter.moving)
-    return turns
-
-
-def _flat_footed(
+def _flat_foot_poses(
     humanoid: Humanoid, clips: Sequence[Poses], rate: float, side: str
 ) -> Poses | None:
-    """The poses in which that foot stands flat, if there are enough to go by."""
+    """Select the poses in which one foot stands flat, or None if there are too few."""
     foot, found = humanoid.roles.get(f"foot.{side}"), []
     for poses in clips if foot else ():
         hip, knee, ankle = (humanoid.joint(poses, f"{p}.{side}") for p in ("thigh", "shin", "foot"))
@@ -175,21 +234,14 @@ def _flat_footed(
         if is_under.any():
             is_low = ankle[:, 2] < np.percentile(ankle[is_under, 2], 10) + 0.05 * norm(knee - ankle)
             found.append(poses[np.flatnonzero((is_under & is_low)[1:] & (spin < _STILL_FOOT))])
-    if sum(map(len, found)) < _FLAT_SECONDS * rate:
-        return None
-    flat = Poses.joined(found)
-    return flat[:: -(-len(flat) // _GLANCES)]
+    return _subsample(found) if sum(map(len, found)) >= _FLAT_SECONDS * rate else None
 
 
-def _foot_turns(
-    humanoid: Humanoid,
-    fitter: Fitter,
-    turns: dict[str, Array],
-    side: str,
-    flat: Poses | None,
-    rest: Poses,
+def _calibrate_foot(
+    fitter: Fitter, turns: dict[str, Array], side: str, flat: Poses | None, rest: Poses
 ) -> dict[str, Array]:
-    """Flat on the floor, and pointing straight ahead."""
+    """Calibrate a foot and its toe to lie flat on the floor and point straight ahead."""
+    humanoid = fitter.humanoid
     shin, foot, toe = (humanoid.roles.get(f"{p}.{side}") for p in ("shin", "foot", "toe"))
     if shin is None or foot is None:
         return {}
@@ -209,20 +261,18 @@ def _foot_turns(
     if angle_between(ahead, -Y) < _WIDEST_TOE_OUT:
         frame = rotation.multiply(frame, rotation.between(-Y, ahead))
     level = rotation.multiply(turned, frame)
-    return {foot: rotation.inverse(frame), toe: _turn_of(poses, toe, level)}
+    return {foot: rotation.inverse(frame), toe: _mean_rotation(poses, toe, level)}
 
 
 def _offsets(humanoid: Humanoid, figure: Figure, poses: Poses) -> Array:
-    """As the poses have them, since clips may key the bones' positions."""
+    """Measure the bones' offsets in the poses, not at rest, since clips may key positions."""
     role_of = {bone: role for role, bone in figure.roles.items()}
-    heads = np.stack(
-        [
-            poses.head(name) if name in poses.bones else humanoid.joint(poses, role_of[bone])
-            for bone, name in enumerate(figure.names)
-        ],
-        axis=1,
-    )
+    joints = [
+        poses.head(name) if name in poses.bones else humanoid.joint(poses, role_of[bone])
+        for bone, name in enumerate(figure.names)
+    ]
+    heads = np.stack(joints, axis=1)
     spans = heads - heads[:, list(figure.parents)]
     spans[:, 0] = heads[:, 0] - humanoid.between(poses, "thigh")
-    carrying = _world(figure, poses)[:, [0, *figure.parents[1:]]]
+    carrying = _world_rotations(figure, poses)[:, [0, *figure.parents[1:]]]
     return np.median(rotation.unrotate(carrying, spans), axis=0)

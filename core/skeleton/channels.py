@@ -17,12 +17,14 @@ REST_VALUES = {
 
 
 def rotation_property(mode: str) -> str:
+    """Name the pose bone's property that holds its rotation in `mode`."""
     return {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}.get(
         mode, "rotation_euler"
     )
 
 
 def to_quaternions(values: Array, mode: str) -> Array:
+    """Convert `(frames, n)` channel values in `mode` to unit quaternions."""
     if mode == "QUATERNION":
         return np.where(norm(values)[:, None] > 0, unit(values), rotation.IDENTITY)
     if mode == "AXIS_ANGLE":
@@ -31,7 +33,10 @@ def to_quaternions(values: Array, mode: str) -> Array:
 
 
 def turned(values: Array, mode: str, turn: Array) -> Array:
-    """`(frames, n)` channel values, turned further about the bone's own axes, and spelt alike."""
+    """Rotate `(frames, n)` channel values further, about the bone's own axes.
+
+    The result stays near `values`, with no flips of sign or jumps of a full turn.
+    """
     result = rotation.multiply(to_quaternions(values, mode), turn * np.copysign(1, turn[:, :1]))
     if mode == "QUATERNION":
         return result
@@ -43,12 +48,12 @@ def turned(values: Array, mode: str, turn: Array) -> Array:
 
 
 def _columns(mode: str) -> list[int]:
-    """Blender's XYZ turns about X first, which makes it the last factor."""
+    """Order the Euler channels as factors. Blender's XYZ turns about X first, so X is last."""
     return ["XYZ".index(axis) for axis in mode[::-1]]
 
 
 def _axis_angles(q: Array, like: Array) -> Array:
-    """With an axis that never flips, and an angle that runs on past a full turn."""
+    """Convert to axis-angle, with an axis that never flips and an angle that is unwrapped."""
     axes = unit(np.where(norm(q[:, 1:])[:, None] > 1e-9, q[:, 1:], like[:, 1:]))
     axes = rotation.continuous(np.vstack([like[0, 1:], axes]))[1:]
     angles = np.unwrap([like[0, 0], *(2 * np.arctan2(dot(q[:, 1:], axes), q[:, 0]))])[1:]

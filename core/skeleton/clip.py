@@ -13,26 +13,29 @@ from .skeleton import Poses, Skeleton
 
 @dataclass(frozen=True, eq=False)
 class Clip:
-    """At rest every joint has the world's axes. Parents come before their children."""
+    """A skeleton and its animation, as a motion file holds them.
+
+    At rest every joint has the world's axes. Parents come before their children.
+    """
 
     names: tuple[str, ...]
     parents: tuple[int, ...]
     offsets: Array
-    """`(joints, 3)`: each joint's rest position, from its parent."""
+    """Each joint's rest position from its parent, `(joints, 3)`."""
     tips: dict[str, Array]
-    """Where a joint's bone ends, from the joint, if its children do not tell."""
+    """The end of a joint's bone, from the joint, for those with no children to show it."""
     rate: float
     rotations: Array
-    """`(frames, joints, 4)`, in the parents' frames."""
+    """Local rotations, `(frames, joints, 4)`, in the parents' frames."""
     positions: dict[str, Array]
-    """`(frames, 3)` in place of the offset, for the joints that travel."""
+    """Animated offsets, `(frames, 3)`, for the joints that translate."""
     warnings: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.rotations)
 
     def transformed(self, turn: Array, scale: float = 1.0) -> Clip:
-        """The same clip in a world that is turned and scaled."""
+        """Rotate and scale the clip about the world's origin."""
         matrix = rotation.to_matrix(turn).T
         rotations = self.rotations.copy()
         rotations[..., 1:] = self.rotations[..., 1:] @ matrix
@@ -45,7 +48,7 @@ class Clip:
         )
 
     def with_one_root(self) -> Clip:
-        """Under a new, still root if it has several, which few programs can read."""
+        """Put several roots, which few programs can read, under one new, still root."""
         if self.parents.count(-1) == 1:
             return self
         return replace(
@@ -57,6 +60,7 @@ class Clip:
         )
 
     def skeleton(self) -> Skeleton:
+        """Build the rest skeleton, with each bone's tail at the mean of its children."""
         count = len(self.names)
         heads = self.offsets.copy()
         children: list[list[int]] = [[] for _ in range(count)]
@@ -78,6 +82,7 @@ class Clip:
         )
 
     def poses(self, frames: slice = slice(None)) -> Poses:
+        """Compute every joint's world pose by forward kinematics."""
         world = kinematics.world_rotations(self.parents, self.rotations[frames])
         offsets = np.tile(self.offsets, (len(world), 1, 1))
         for name, path in self.positions.items():

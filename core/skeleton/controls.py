@@ -1,8 +1,11 @@
-"""From what follows each nudged bone of a rig, to the controls that are in charge of the body."""
+"""Choose which of a rig's controls to key, from how the body follows a nudge of each.
+
+`scene.keying.controls` turns and moves each candidate bone a little, and samples the result.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from .. import rotation
@@ -13,104 +16,104 @@ from .links import Links
 from .roles import ARMS, LEGS, Limb
 from .skeleton import Poses
 
+Preference = Mapping[str, tuple[bool, bool]]
+"""Two flags for each candidate: whether it is meant for animators, and whether it is keyed."""
+
 # In shares of the nudge.
-_FELT = 0.001
-_UNMOVED = 0.05
-_NOTICEABLE = 0.25
-_FOLLOWING = 0.75
+_FELT = 0.001  # above rounding error: a goal or a pole turns its limb only slightly
+_UNMOVED = 0.05  # a joint that shifts less counts as still
+_NOTICEABLE = 0.25  # a bone that turns more is affected by the candidate
+_FOLLOWING = 0.75  # a bone that swings more may be driven by the candidate
 
 
 @dataclass(frozen=True)
 class Control:
-    """A bone to key, so that it rides on a link of the body."""
+    """A bone to key so that it follows a link of the body."""
 
     bone: str
     link: str | None
     turns: bool = True
+    """Whether its rotation is keyed."""
     travels: bool = True
+    """Whether its location is keyed."""
     reaches: Limb | None = None
-    """For an IK goal: the limb that reaches for it."""
+    """The limb whose IK goal it is, if any."""
     swivels: Limb | None = None
-    """For the root of an IK chain with no pole: the limb whose elbow or knee it swings round."""
+    """The limb whose elbow or knee it swivels, if it is the root of an IK chain with no pole."""
 
 
 @dataclass(frozen=True)
-class Nudges:
-    candidates: tuple[str, ...]
-    """Parents first."""
-    still: Poses
-    nudged: Poses
-    """Four frames for each candidate: turned about its X, Y and Z, and moved."""
-    angle: float
-    reach: float
+class Influence:
+    """The response of every sampled bone to four nudges of one candidate control.
 
-
-@dataclass(frozen=True)
-class _Effect:
-    """Of one candidate, by bone: `(4, 3)` turns and shifts, in shares of the nudge."""
+    The nudges are turns about its X, Y and Z, and a move. Values are in shares of the nudge.
+    """
 
     bone: str
+    """The candidate."""
     turn: dict[str, Array]
+    """Each bone's rotation vectors, `(4, 3)`."""
     shift: dict[str, Array]
+    """Each bone's displacements, `(4, 3)`."""
     axis: dict[str, Array]
-    """Along each bone."""
+    """Each bone's direction before the nudges."""
     turned: dict[str, list[float]]
+    """The sizes of the turns."""
     shifted: dict[str, list[float]]
-    """The sizes of the turns and the shifts."""
+    """The sizes of the shifts."""
 
     @classmethod
-    def each(cls, nudges: Nudges) -> Iterator[_Effect]:
-        still, bones = nudges.still, nudges.still.bones
-        turns = rotation.to_rotvec(
-            rotation.multiply(nudges.nudged.rotations, rotation.inverse(still.rotations))
-        )
-        shifts = nudges.nudged.heads - still.heads
-        axis = dict(zip(bones, rotation.rotate(still.rotations[0], Y), strict=True))
-        for index, bone in enumerate(nudges.candidates):
-            rows = slice(4 * index, 4 * index + 4)
-            turn = dict(zip(bones, turns[rows].swapaxes(0, 1) / nudges.angle, strict=True))
-            shift = dict(zip(bones, shifts[rows].swapaxes(0, 1) / nudges.reach, strict=True))
-            sizes = (norm(turns[rows]) / nudges.angle, norm(shifts[rows]) / nudges.reach)
-            turned, shifted = (dict(zip(bones, size.T.tolist(), strict=True)) for size in sizes)
-            yield cls(bone, turn, shift, axis, turned, shifted)
+    def measure(
+        cls, candidates: Sequence[str], still: Poses, nudged: Poses, angle: float, distance: float
+    ) -> list[Influence]:
+        """Compare `nudged`, which has four frames for each candidate, with the `still` pose."""
+        changes = rotation.multiply(nudged.rotations, rotation.inverse(still.rotations))
+        turns, shifts = rotation.to_rotvec(changes) / angle, (nudged.heads - still.heads) / distance
+        axes, found = rotation.rotate(still.rotations[0], Y), []
+        for index, bone in enumerate(candidates):
+            turn, shift = (a[4 * index : 4 * index + 4].swapaxes(0, 1) for a in (turns, shifts))
+            fields = turn, shift, axes, norm(turn).tolist(), norm(shift).tolist()
+            found.append(cls(bone, *(dict(zip(still.bones, f, strict=True)) for f in fields)))
+        return found
 
     def turning(self, bone: str | None) -> float:
+        """Return the most that `bone` turns when the candidate is turned."""
         return max(self.turned[bone][:3]) if bone else 0.0
 
     def leads(self, bone: str) -> bool:
-        """Whether `bone` swings just as the candidate does. Rigs spread twist over many bones."""
+        """Test whether `bone` swings as the candidate does. Twist is ignored: rigs spread it."""
         if self.turning(bone) < _FOLLOWING - _NOTICEABLE:
             return False
-        own = self.turn[self.bone][:3]
-        swing, shortfall = (
-            norm(cross(turn, self.axis[bone])) for turn in (own, self.turn[bone][:3] - own)
-        )
+        own, axis = self.turn[self.bone][:3], self.axis[bone]
+        swing, shortfall = (norm(cross(turn, axis)) for turn in (own, self.turn[bone][:3] - own))
         return bool(swing.max() > _FOLLOWING and shortfall.max() < _NOTICEABLE)
 
     def stretches(self, joint: str, *bones: str) -> bool:
-        """Whether moving the candidate pulls `joint` along one of `bones`, as a tweak does."""
+        """Test whether moving the candidate pulls `joint` along one of `bones`, like a tweak."""
         return any(abs(self.shift[joint][3] @ self.axis[bone]) > _UNMOVED for bone in bones)
 
     def disturbs(self, bone: str, rows: slice = slice(None)) -> bool:
+        """Test whether any of the nudges in `rows` moves the head of `bone`."""
         return max(self.shifted[bone][rows]) > _UNMOVED
 
 
 def choose_controls(
-    humanoid: Humanoid, links: Links, nudges: Nudges, preference: Mapping[str, tuple[bool, bool]]
+    humanoid: Humanoid, links: Links, influences: list[Influence], preference: Preference
 ) -> list[Control]:
-    """`preference` says of each candidate whether it is for animators, and whether it is keyed."""
+    """Choose the FK or IK controls that drive `links`. `influences` lists parents first."""
     bones = humanoid.roles
     # Of two alike, the one further down the hierarchy is the more specific.
-    every = list(_Effect.each(nudges))[::-1]
+    every = influences[::-1]
     hips = [bones[role] for role in roles.both_sides("thigh")]
     effects = [e for e in every if not any(map(e.disturbs, hips))]
     controls: dict[str, Control] = {}
     if (pelvis := bones["pelvis"]) in links:
-        controls |= {c.bone: c for c in _pelvis_control(humanoid, every, preference)}
+        if bone := _pelvis_control(humanoid, every, preference):
+            controls[bone] = Control(bone, pelvis)
         # A thigh's own control moves its hip, when it is moved rather than turned.
         effects += [e for e in every if sum(map(e.disturbs, hips)) == 1]
     limbs = [limb for limb in (*ARMS, *LEGS) if bones[limb.upper] in links]
-    led: dict[str, _Effect] = {}
+    led: dict[str, Influence] = {}
     ends_below = {
         bones[role]: [end]
         for limb in limbs
@@ -118,14 +121,12 @@ def choose_controls(
         if (end := bones.get(limb.end))
     }
 
-    def rank(effect: _Effect, link: str) -> tuple[bool, bool, int, bool]:
+    def rank(effect: Influence, link: str) -> tuple[bool, bool, int, bool]:
         for_animators, is_keyed = preference[effect.bone]
-        reach = sum(
-            effect.turning(other) > _NOTICEABLE or effect.disturbs(other) for other in links
-        )
+        reach = sum(effect.turning(bone) > _NOTICEABLE or effect.disturbs(bone) for bone in links)
         return for_animators, effect.turning(links[link]) < _NOTICEABLE, reach, is_keyed
 
-    def is_in_charge(effect: _Effect, link: str) -> bool:
+    def is_in_charge(effect: Influence, link: str) -> bool:
         carrier = links[link]
         # A palm's control turns a finger too, but takes its knuckle away.
         is_displaced = link not in humanoid.bones and effect.disturbs(link, slice(3))
@@ -157,43 +158,31 @@ def choose_controls(
     return list(controls.values())
 
 
-def _pelvis_control(
-    humanoid: Humanoid, effects: list[_Effect], preference: Mapping[str, tuple[bool, bool]]
-) -> list[Control]:
-    """The most specific one that carries the whole trunk: not the hips alone, nor the root."""
+def _pelvis_control(humanoid: Humanoid, effects: list[Influence], preference: Preference) -> str:
+    """Name the most specific control of the whole trunk, if any: not the hips' own or the root."""
     pelvis, chest = humanoid.roles["pelvis"], humanoid.spine[-1]
 
-    def rank(effect: _Effect) -> tuple[bool, bool, bool]:
+    def rank(effect: Influence) -> tuple[bool, bool, bool]:
         travels = effect.disturbs(pelvis, slice(3, 4))
         return travels, preference[effect.bone][0], effect.leads(chest)
 
     leading = [effect for effect in effects if effect.leads(pelvis)]
-    return [Control(max(leading, key=rank).bone, pelvis)] if leading else []
+    return max(leading, key=rank).bone if leading else ""
 
 
-def _ik_controls(humanoid: Humanoid, limb: Limb, effects: list[_Effect]) -> Iterator[Control]:
-    """An IK limb's goal, and what aims its elbow or knee."""
+def _ik_controls(humanoid: Humanoid, limb: Limb, effects: list[Influence]) -> Iterator[Control]:
+    """Yield an IK limb's goal, and the pole or swivel that aims its elbow or knee."""
     upper, lower = humanoid.roles[limb.upper], humanoid.roles[limb.lower]
     end = humanoid.roles.get(limb.end)
     effects = [effect for effect in effects if not effect.disturbs(upper, slice(3))]
-    pushing = [
-        effect
-        for effect in effects
-        if not effect.disturbs(upper)
-        and min(effect.turned[bone][3] for bone in (upper, lower)) > _FELT
-    ]
+    bending = [e for e in effects if min(e.turned[upper][3], e.turned[lower][3]) > _FELT]
+    pushing = [effect for effect in bending if not effect.disturbs(upper)]
     goals = [effect for effect in pushing if end is None or effect.disturbs(end, slice(3, 4))]
     poles = [
         e for e in pushing if end and not (e.disturbs(end) or e.stretches(lower, upper, lower))
     ]
-    swivels = [
-        effect
-        for effect in effects
-        if end
-        and not effect.disturbs(end, slice(3))
-        and effect.turned[lower][1] > _NOTICEABLE
-        and effect.turned[upper][1] > _FELT
-    ]
+    rolls = [e for e in effects if e.turned[lower][1] > _NOTICEABLE and e.turned[upper][1] > _FELT]
+    swivels = [effect for effect in rolls if end and not effect.disturbs(end, slice(3))]
     # A foot has pivots to roll on, which all hang from the control that places it.
     placing = [effect for effect in goals if limb in LEGS and end and effect.leads(end)]
     if placing:

@@ -17,7 +17,7 @@ _USUAL_ARM = 0.55  # metres from shoulder to wrist, on a person of 1.75 m
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    """Upright and in metres, at the size that it has in the world. The pelvis comes first.
+    """A normalised skeleton: upright, in metres, at its size in the world, with the pelvis first.
 
     With no rotation anywhere it stands as the body of `body.segments` does: facing -Y, with its
     arms hanging and its feet flat. So a rotation means the same on every figure.
@@ -26,32 +26,35 @@ class Figure:
     names: tuple[str, ...]
     parents: tuple[int, ...]
     offsets: Array
-    """`(bones, 3)`: each head from its parent's. The pelvis's is from midway between the hips."""
+    """Each head from its parent's, `(bones, 3)`. The pelvis's is from midway between the hips."""
     calibration: Array
-    """`(bones, 4)`: the rotations of the rig's own bones, while the figure stands so."""
+    """The world rotations of the rig's own bones while the figure is unrotated, `(bones, 4)`."""
     roles: dict[str, int]
-    """There is always a hand and a foot, if need be one that the rig has no bone for."""
+    """The bone index of each humanoid role, and of knuckles such as `index2.L`.
+
+    There is always a hand and a foot, if need be one that the rig has no bone for.
+    """
     soles: Array
-    """`(2, 2, 3)`: for the left and right foot, under the heel and the ball, from the ankle."""
+    """The points under the heel and the ball, from the ankle: `(left and right, 2, 3)`."""
     toe_length: float = 0.0
-    """How far its skin reaches beyond the ball, if that is known."""
+    """The length of the skin beyond the ball, or 0 if that is unknown."""
     arm_spread: float = 0.0
-    """The angle by which its girth keeps its arms further out than a person's."""
+    """The angle by which the body's girth keeps the arms further out than a person's."""
 
     @property
     def has_toes(self) -> bool:
         return "toe.L" in self.roles and "toe.R" in self.roles
 
     def pair(self, part: str) -> list[int]:
-        """The left and the right bone."""
+        """Return a part's left and right bones."""
         return [self.roles[f"{part}.{side}"] for side in SIDES]
 
     def lineage(self, bone: int) -> list[int]:
-        """From the pelvis to `bone` itself."""
+        """List the bones from the pelvis to `bone` itself."""
         return [*self.lineage(self.parents[bone]), bone] if bone >= 0 else []
 
     def bone(self, role: str) -> int:
-        """A part of the trunk that the rig lacks is played by the one below it."""
+        """Return a role's bone. A part of the trunk that the rig lacks gives the one below it."""
         if role in self.roles:
             return self.roles[role]
         if role in TRUNK:
@@ -59,7 +62,7 @@ class Figure:
         raise unknown("role", role, self.roles)
 
     def limb(self, end: str) -> tuple[int, ...]:
-        """The three bones of the arm or leg that ends in this hand or foot."""
+        """Return the three bones of the arm or leg that ends in this hand or foot."""
         limbs = {limb.end: limb for limb in (*ARMS, *LEGS)}
         if end not in limbs:
             raise unknown("hand or foot", end, limbs)
@@ -67,7 +70,7 @@ class Figure:
 
     @cached_property
     def spine(self) -> list[int]:
-        """From above the pelvis to the chest."""
+        """The bones from above the pelvis to the chest."""
         return self.lineage(self.bone("chest"))[1:]
 
     @cached_property
@@ -77,32 +80,32 @@ class Figure:
 
     @cached_property
     def below(self) -> list[Array]:
-        """The same, as indices."""
+        """The indices of each bone and of all that it carries."""
         return [row.nonzero()[0] for row in self.carried]
 
     @cached_property
     def standing(self) -> Array:
-        """`(bones, 3)`: the heads from midway between the hips, with no rotation anywhere."""
+        """The heads of the unrotated figure, `(bones, 3)`, from midway between the hips."""
         return self.carried.T @ self.offsets
 
     @cached_property
     def size(self) -> float:
-        """Its legs' length against a grown person's. Strides and speeds scale with it."""
+        """The legs' length over a grown person's. Strides and speeds scale with it."""
         hips, knees, ankles = (self.standing[self.pair(p)] for p in ("thigh", "shin", "foot"))
         return float((norm(knees - hips) + norm(ankles - knees)).mean()) / USUAL_LEG
 
     @cached_property
     def arm_length(self) -> float:
-        """From a shoulder to its wrist."""
+        """The length from a shoulder to its wrist."""
         joints = self.standing[[self.pair(part) for part in ("upper_arm", "forearm", "hand")],]
         return float(norm(joints[1:] - joints[:-1]).sum(axis=0).mean())
 
     @cached_property
     def reach(self) -> float:
-        """Like `size`, for what it can get its hands to. A cartoon's arms outgrow its legs."""
+        """The scale for reaching: `size`, or more if the arms outgrow the legs, as in cartoons."""
         return max(self.size, self.arm_length / _USUAL_ARM)
 
     @cached_property
     def hip_height(self) -> float:
-        """Above the floor, on straight legs."""
+        """The hips' height above the floor, on straight legs."""
         return self.size * USUAL_LEG - float(self.soles[..., 2].mean())

@@ -18,27 +18,29 @@ from .skeleton import Poses
 
 @dataclass(frozen=True, eq=False)
 class Ghost:
+    """A rig's poses at some scene frames, and a mannequin to draw them with."""
+
     humanoid: Humanoid
     frames: Array
     poses: Poses
 
     def pose_at(self, frame: float) -> Poses:
+        """Interpolate the pose at a scene frame."""
         place = float(np.interp(frame, self.frames, np.arange(len(self.frames))))
         pair, share = self.poses[np.array([int(place), int(np.ceil(place))])], place % 1
         heads = pair.heads[:1] + share * np.diff(pair.heads, axis=0)
-        return Poses(
-            pair.bones, heads, rotation.slerp(pair.rotations[:1], pair.rotations[1:], share)
-        )
+        turns = rotation.slerp(pair.rotations[:1], pair.rotations[1:], share)
+        return Poses(pair.bones, heads, turns)
 
     def surface(self, pose: Poses) -> tuple[Array, Array, Array]:
-        """Vertices, their normals, and triangles."""
-        columns, vertices, normals, triangles = self._bound
+        """Skin the mannequin to `pose`, and return its vertices, normals and triangles."""
+        columns, vertices, normals, triangles = self._skin
         turns = pose.rotations[0, columns]
         placed = pose.heads[0, columns] + rotation.rotate(turns, vertices)
         return placed, rotation.rotate(turns, normals), triangles
 
     def joints(self, pose: Poses) -> Array:
-        """Those that tire."""
+        """Return the positions of the joints that tire."""
         places = joint_bones(self.humanoid)
         return np.vstack([self.humanoid.tip(pose, b) if tip else pose.head(b) for b, tip in places])
 
@@ -47,31 +49,28 @@ class Ghost:
         return stance.stature(self.humanoid, self.poses[-1:])
 
     @cached_property
-    def _bound(self) -> tuple[Array, Array, Array, Array]:
-        """Each vertex's bone, its place and normal in that bone's frame, and the triangles."""
+    def _skin(self) -> tuple[Array, Array, Array, Array]:
+        """Each vertex's bone, its position and normal in that bone's frame, and the triangles."""
         rest = self.humanoid.rest()
         pose = rest.only(self.poses.bones) if self._fits(rest) else self.poses[-1:]
-        figure = mannequin(self.humanoid, pose)
-        a, b, c, d = figure.vertices[figure.faces.T]
-        normals = np.zeros_like(figure.vertices)
-        np.add.at(normals, figure.faces, cross(c - a, d - b)[:, None])
-        columns = np.array([pose.bones.index(bone) for bone in figure.bones])
+        mesh = mannequin(self.humanoid, pose)
+        a, b, c, d = mesh.vertices[mesh.faces.T]
+        normals = np.zeros_like(mesh.vertices)
+        np.add.at(normals, mesh.faces, cross(c - a, d - b)[:, None])
+        columns = np.array([pose.bones.index(bone) for bone in mesh.bones])
         turns = pose.rotations[0, columns]
-        return (
-            columns,
-            rotation.unrotate(turns, figure.vertices - pose.heads[0, columns]),
-            rotation.unrotate(turns, unit(normals)),
-            figure.faces[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3),
-        )
+        vertices = rotation.unrotate(turns, mesh.vertices - pose.heads[0, columns])
+        triangles = mesh.faces[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+        return columns, vertices, rotation.unrotate(turns, unit(normals)), triangles
 
     def _fits(self, rest: Poses) -> bool:
-        """Some rigs rest in no human pose, or at another size than they move at."""
+        """Test whether the rest pose can be skinned: it stands, and at the clip's size."""
         size = stance.stature(self.humanoid, rest) / self.stature
         return stance.rests_standing(self.humanoid) and abs(size - 1) < 0.05
 
 
 def joint_bones(humanoid: Humanoid) -> list[tuple[str, bool]]:
-    """For each joint that tires: the bone that it is on, and whether at the tip of that."""
+    """List the bone of each joint that tires, and whether the joint is at that bone's tip."""
     spine, neck, bones = humanoid.spine, humanoid.neck, humanoid.roles
     places = {
         "trunk": (spine[len(spine) // 2], False),

@@ -19,13 +19,15 @@ from .skeleton import Poses, Skeleton
 
 @dataclass(frozen=True, eq=False)
 class Humanoid:
+    """A rig that is known to be a biped, with the role of each of its main bones."""
+
     skeleton: Skeleton
-    """The bones of the body, arranged as the body is: see `anatomy`."""
+    """The body's bones, parented as the body is: see `mapping.anatomy`."""
     roles: BoneMap
 
     @classmethod
     def of(cls, name: str, skeleton: Skeleton, bones: BoneMap | None = None) -> Humanoid:
-        """With the given map, or a detected one. `name` is the rig's, for errors."""
+        """Check the map `bones`, or detect one, and build the humanoid. Errors cite `name`."""
         bones = detect_roles(skeleton) if bones is None else bones
         _check_map(name, skeleton, bones)
         humanoid = cls(_arrangement(skeleton, bones), bones)
@@ -37,7 +39,7 @@ class Humanoid:
         return humanoid
 
     def mirrored(self, parts: Collection[str] = (*ARM, *LEG)) -> Humanoid:
-        """With left and right swapped for `parts`."""
+        """Swap the left and right roles of `parts`."""
         sided = roles.both_sides(*parts)
         swapped = {roles.other_side(r) if r in sided else r: b for r, b in self.roles.items()}
         return Humanoid(self.skeleton, roles.in_order(swapped))
@@ -56,29 +58,30 @@ class Humanoid:
 
     @cached_property
     def bones(self) -> tuple[str, ...]:
-        """All that must be sampled to know the body's motion."""
+        """The bones that must be sampled to know the body's motion."""
         return tuple(dict.fromkeys([*self.roles.values(), *self.spine, *self.neck]))
 
     def rest(self) -> Poses:
         return self.skeleton.rest(self.bones)
 
     def joint(self, poses: Poses, role: str) -> Array:
-        """Where a limb's joint is. With no hand or foot, that is the tip of the bone above."""
+        """Return a limb joint's positions. A missing hand or foot is the tip of the bone above."""
         if role in self.roles:
             return poses.head(self.roles[role])
         above = self.roles[role.replace("hand", "forearm").replace("foot", "shin")]
         return self.tip(poses, above)
 
     def tip(self, poses: Poses, bone: str) -> Array:
+        """Return the positions of a bone's tail."""
         return poses.point(bone, self.skeleton.in_bone_frame(bone, self.skeleton.tail(bone)))
 
     def between(self, poses: Poses, part: str) -> Array:
-        """The point midway between a left and a right joint."""
+        """Return the point midway between a part's left and right joints."""
         left, right = (self.joint(poses, role) for role in roles.both_sides(part))
         return (left + right) / 2
 
     def across(self, poses: Poses, part: str) -> Array:
-        """From a right joint to the left one."""
+        """Return the vector from a part's right joint to its left one."""
         left, right = (self.joint(poses, role) for role in roles.both_sides(part))
         return left - right
 
@@ -123,9 +126,9 @@ def _check_map(name: str, skeleton: Skeleton, bones: BoneMap) -> None:
 
 
 def _arrangement(skeleton: Skeleton, bones: BoneMap) -> Skeleton:
-    """The simplest arrangement in which the spine carries the arms."""
-    body = anatomy.deforming(skeleton)
-    for candidate in (body, anatomy.reattached(body)):
+    """Return the least rearranged skeleton in which the spine carries the arms."""
+    body = anatomy.deform_skeleton(skeleton)
+    for candidate in (body, anatomy.reattach_loose_parts(body)):
         if all(bone in candidate.index for bone in bones.values()) and all(
             candidate.path(bones["spine"], bones[arm]) for arm in roles.both_sides("upper_arm")
         ):

@@ -1,4 +1,4 @@
-"""The bones that move on their own account, and those that only ride along.
+"""Links: the bones that are posed in their own right, as against those that only follow.
 
 Fingers, twist bones and the face ride on the link above them, so their own animation is never
 touched.
@@ -13,16 +13,18 @@ from . import roles
 from .humanoid import Humanoid
 
 Links = Mapping[str, str | None]
-"""Each link, after and with the link that carries it, if any."""
+"""The parent link of each link, or None. Parents come first."""
 
 
 def upper_body(humanoid: Humanoid) -> Links:
+    """Return the links of the spine, neck and arms."""
     chest = humanoid.spine[-1]
     arms = [(chest, _limb(humanoid, roles.ARM, side)) for side in SIDES]
     return _chained((None, humanoid.spine), (chest, humanoid.neck), *arms)
 
 
 def whole_body(humanoid: Humanoid) -> Links:
+    """Return the links of the pelvis, upper body and legs."""
     pelvis = humanoid.roles["pelvis"]
     legs = [(pelvis, _limb(humanoid, roles.LEG, side)) for side in SIDES]
     upper = {link: carrier or pelvis for link, carrier in upper_body(humanoid).items()}
@@ -30,7 +32,7 @@ def whole_body(humanoid: Humanoid) -> Links:
 
 
 def riders(humanoid: Humanoid, links: Collection[str]) -> dict[str, str | None]:
-    """For every bone of the body, the link that it moves with, if any."""
+    """Map every bone of the body to the link that it moves with, or to None."""
     skeleton = humanoid.skeleton
     standing = {humanoid.roles.get(role) for role in ("pelvis", *roles.both_sides(*roles.LEG))}
     link_of: dict[str, str | None] = {}

@@ -1,4 +1,4 @@
-"""A jointed wooden figure for any humanoid: one rounded shape for each of its bones."""
+"""A jointed wooden mannequin for any humanoid: one capsule for each of its bones."""
 
 from __future__ import annotations
 
@@ -15,7 +15,8 @@ from . import stance
 from .humanoid import Humanoid
 from .skeleton import Poses
 
-_RINGS, _MERIDIANS = 12, 16
+_RINGS = 12  # per capsule, half on each end: enough to shade smoothly
+_MERIDIANS = 16  # round a capsule, likewise
 # Radii at a bone's start and its end, in statures.
 _LIMBS = {
     ("upper_arm", "forearm"): (0.031, 0.022),
@@ -27,11 +28,13 @@ _LIMBS = {
 
 @dataclass(frozen=True)
 class Mannequin:
+    """A mesh that is rigidly skinned."""
+
     vertices: Array
     faces: Array
-    """Quads."""
+    """Vertex indices of quads, `(faces, 4)`."""
     bones: Array
-    """For each vertex, the name of the bone that it moves with."""
+    """The name of the bone that each vertex moves with."""
 
 
 class _Shape(NamedTuple):
@@ -40,11 +43,11 @@ class _Shape(NamedTuple):
     end: Array
     radii: tuple[float, float]
     width: float = 1.0
-    """From side to side, in radii."""
+    """The stretch from side to side, as a factor of the radii."""
 
 
 def mannequin(humanoid: Humanoid, pose: Poses) -> Mannequin:
-    """Round the first frame of `pose`."""
+    """Build a mannequin round the first frame of `pose`."""
     stature, across = stance.stature(humanoid, pose), humanoid.across(pose, "upper_arm")[0]
     shapes = list(_shapes(humanoid, pose[:1], stature))
     grid = np.arange(_RINGS * _MERIDIANS).reshape(_RINGS, _MERIDIANS)
@@ -73,16 +76,13 @@ def _shapes(humanoid: Humanoid, pose: Poses, stature: float) -> Iterator[_Shape]
         yield _Shape(humanoid.neck[0], shoulders, skull, (0.026, 0.024))
         yield _Shape(head, skull + 0.028 * crown, skull + 0.058 * crown, (0.047, 0.055), 0.88)
     for side in SIDES:
-        joint = {
-            part: humanoid.joint(pose, f"{part}.{side}")[0] for pair in _LIMBS for part in pair
-        }
+        joint = {p: humanoid.joint(pose, f"{p}.{side}")[0] for pair in _LIMBS for p in pair}
         for (part, below), radii in _LIMBS.items():
             yield _Shape(bones[f"{part}.{side}"], joint[part], joint[below], radii)
         if hand := bones.get(f"hand.{side}"):
-            along = unit(humanoid.tip(pose, hand)[0] - joint["hand"]) * stature
-            yield _Shape(
-                hand, joint["hand"] + 0.02 * along, joint["hand"] + 0.04 * along, (0.024, 0.029)
-            )
+            wrist = joint["hand"]
+            along = unit(humanoid.tip(pose, hand)[0] - wrist) * stature
+            yield _Shape(hand, wrist + 0.02 * along, wrist + 0.04 * along, (0.024, 0.029))
         if foot := bones.get(f"foot.{side}"):
             toe = bones.get(f"toe.{side}")
             ball = (pose.head(toe) if toe else humanoid.tip(pose, foot))[0]
@@ -97,20 +97,14 @@ def _shapes(humanoid: Humanoid, pose: Poses, stature: float) -> Iterator[_Shape]
 
 
 def _capsule(shape: _Shape, stature: float, across: Array) -> Array:
-    """Two half spheres, joined."""
-    latitude = np.concatenate(
-        [np.linspace(-np.pi / 2, 0, _RINGS // 2), np.linspace(0, np.pi / 2, _RINGS // 2)]
-    )[:, None]
+    """Return the vertices of two half spheres that are joined into a capsule."""
+    half, axis = _RINGS // 2, shape.end - shape.start
+    latitude = np.linspace([-np.pi / 2, 0], [0, np.pi / 2], half, axis=1).reshape(-1, 1)
     longitude = np.linspace(0, 2 * np.pi, _MERIDIANS, endpoint=False)
-    radius = stature * np.repeat(shape.radii, _RINGS // 2)[:, None]
-    height = (
-        radius * np.sin(latitude)
-        + np.repeat([0, norm(shape.end - shape.start)], _RINGS // 2)[:, None]
-    )
+    radius = stature * np.repeat(shape.radii, half)[:, None]
+    height = radius * np.sin(latitude) + np.repeat([0, norm(axis)], half)[:, None]
     ring = radius * np.cos(latitude)
-    points = np.broadcast_arrays(
-        shape.width * ring * np.cos(longitude), ring * np.sin(longitude), height
-    )
-    axis = shape.end - shape.start
+    x, y = shape.width * ring * np.cos(longitude), ring * np.sin(longitude)
+    points = np.broadcast_arrays(x, y, height)
     frame = rotation.from_axes(axis if norm(axis) > 0 else Z, across)
     return shape.start + rotation.rotate(frame, np.stack(points, axis=-1).reshape(-1, 3))

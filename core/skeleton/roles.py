@@ -1,4 +1,4 @@
-"""The parts that a humanoid's bones can play."""
+"""The roles that a humanoid's bones can play, such as `forearm.L`."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..body.segments import SIDES
 
 BoneMap = dict[str, str]
-"""Role to bone name."""
+"""The name of the bone that plays each role."""
 
 TRUNK = ("pelvis", "spine", "chest", "neck", "head")
 ARM = ("clavicle", "upper_arm", "forearm", "hand")
@@ -15,6 +15,7 @@ LEG = ("thigh", "shin", "foot", "toe")
 
 
 def both_sides(*parts: str) -> tuple[str, ...]:
+    """List the left roles of `parts`, then the right ones."""
     return tuple(f"{part}.{side}" for side in SIDES for part in parts)
 
 
@@ -46,7 +47,10 @@ ARMS, LEGS = _limbs("arm", *ARM[1:]), _limbs("leg", *LEG[:3])
 
 
 def missing(bones: BoneMap) -> list[str]:
-    """The trunk is found from the limbs, so it is only missed once they are all there."""
+    """List the required roles that a map lacks.
+
+    The trunk is found from the limbs, so it is only listed once they are all there.
+    """
     lacking = [role for role in REQUIRED if role not in bones]
     return [role for role in lacking if role not in TRUNK] or lacking
 
@@ -57,4 +61,5 @@ def other_side(role: str) -> str:
 
 
 def in_order(bones: BoneMap) -> BoneMap:
+    """Sort a map into the order of `ROLES`."""
     return {role: bones[role] for role in ROLES if role in bones}

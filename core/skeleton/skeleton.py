@@ -14,7 +14,7 @@ from ..arrays import Array
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
-    """Bones at rest. Parents come before their children."""
+    """A rig's bones at rest. Parents come before their children."""
 
     names: tuple[str, ...]
     parents: tuple[int, ...]
@@ -41,6 +41,7 @@ class Skeleton:
         return self.tails[self.index[bone]]
 
     def in_bone_frame(self, bone: str, point: Array) -> Array:
+        """Convert a world point to the coordinates of a bone at rest."""
         return rotation.unrotate(self.rotations[self.index[bone]], point - self.head(bone))
 
     def parent(self, bone: str) -> str | None:
@@ -48,23 +49,23 @@ class Skeleton:
         return self.names[parent] if parent >= 0 else None
 
     def children(self, bone: str | None) -> list[str]:
-        """The roots, for None."""
+        """List a bone's children, or the roots for None."""
         return self._children[bone]
 
     def lineage(self, bone: str) -> list[str]:
-        """From the root down to `bone` itself."""
+        """List the bones from the root down to `bone` itself."""
         line = [bone]
         while (parent := self.parent(line[-1])) is not None:
             line.append(parent)
         return line[::-1]
 
     def path(self, top: str, bottom: str) -> list[str]:
-        """From `top` down to `bottom`, both included. Empty if `top` does not carry `bottom`."""
+        """List the bones from `top` down to `bottom` inclusive, or none if it is no ancestor."""
         line = self.lineage(bottom)
         return line[line.index(top) :] if top in line else []
 
     def subtree(self, bone: str) -> list[str]:
-        """`bone` and all that it carries."""
+        """List `bone` and all its descendants, breadth first."""
         found = [bone]
         for name in found:
             found.extend(self.children(name))
@@ -77,7 +78,7 @@ class Skeleton:
         return shared[-1] if shared else None
 
     def rearranged(self, parent_of: dict[str, str | None]) -> Skeleton:
-        """Only the bones in `parent_of`, under the parents that it gives them."""
+        """Keep only the bones in `parent_of`, under the parents that it gives them."""
         order = [bone for bone, parent in parent_of.items() if parent is None]
         below: dict[str | None, list[str]] = {}
         for bone, parent in parent_of.items():
@@ -90,25 +91,25 @@ class Skeleton:
         return Skeleton(tuple(order), tuple(place[parent_of[bone]] for bone in order), *arrays)
 
     def transformed(self, turn: Array, scale: float) -> Skeleton:
-        """The same bones in a world that is turned and scaled."""
+        """Rotate and scale the skeleton about the world's origin."""
         heads, tails = (scale * rotation.rotate(turn, ends) for ends in (self.heads, self.tails))
         turned = rotation.multiply(turn, self.rotations)
         return Skeleton(self.names, self.parents, heads, tails, turned, self.deforms)
 
     def rest(self, bones: Iterable[str]) -> Poses:
-        """The rest pose, as one frame."""
+        """Return the rest pose of `bones`, as one frame."""
         return Poses(self.names, self.heads[None], self.rotations[None]).only(bones)
 
 
 @dataclass(frozen=True, eq=False)
 class Poses:
-    """Some of a rig's bones over time."""
+    """The world transforms of some of a rig's bones over time."""
 
     bones: tuple[str, ...]
     heads: Array
-    """`(frames, bones, 3)`"""
+    """Positions, `(frames, bones, 3)`."""
     rotations: Array
-    """`(frames, bones, 4)`"""
+    """Quaternions, `(frames, bones, 4)`."""
 
     @classmethod
     def joined(cls, parts: Sequence[Poses]) -> Poses:
@@ -127,7 +128,7 @@ class Poses:
         return Poses(bones, self.heads[:, columns], self.rotations[:, columns])
 
     def transformed(self, turn: Array, scale: float) -> Poses:
-        """The same poses in a world that is turned and scaled."""
+        """Rotate and scale the poses about the world's origin."""
         heads = scale * rotation.rotate(turn, self.heads)
         return Poses(self.bones, heads, rotation.multiply(turn, self.rotations))
 
@@ -138,5 +139,5 @@ class Poses:
         return self.rotations[:, self.bones.index(bone)]
 
     def point(self, bone: str, offset: Array) -> Array:
-        """Where a point that is fixed in the bone's frame goes."""
+        """Return the world positions of a point that is fixed in the bone's frame."""
         return self.head(bone) + rotation.rotate(self.rotation(bone), offset)

@@ -1,4 +1,4 @@
-"""What a humanoid's poses say about the whole: its size, which way is up, and its true left."""
+"""Infer a humanoid's stature, unit, up axis and true left from its poses."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from .. import rotation
 from ..arrays import TINY, Array, Z, angle_between, cross, dot, norm, unit
 from ..body.segments import SIDES
 from .humanoid import Humanoid
-from .roles import ARM, LEGS
+from .roles import ARM, ARMS, LEGS
 from .skeleton import Poses
 
 AXES = {
@@ -18,35 +18,30 @@ AXES = {
 }
 
 PAST_STRAIGHT = np.radians(20)
-"""How far real and recorded knees and elbows can bend the wrong way."""
+"""The furthest that real and recorded knees and elbows hyperextend."""
 
-# Of a person's height, the share from the ankle to the head's joint, or to the shoulders.
-_ANKLE_TO_HEAD, _ANKLE_TO_SHOULDERS = 0.87, 0.78
-_USUAL_UNITS = (1.0, 0.01, 0.001, 0.0254, 0.056444, 0.1, 0.3048)  # 0.056444 m is CMU's
-_USUAL_HEIGHT = 1.75
-_REFERENCE_SECONDS = 0.055
+_ANKLE_TO_HEAD = 0.87  # the share of a person's height from the ankle to the head's joint
+_ANKLE_TO_SHOULDERS = 0.78  # the same up to the shoulders, for a rig with no head
+_USUAL_UNITS = (1.0, 0.01, 0.001, 0.0254, 0.056444, 0.1, 0.3048)  # metres; 0.056444 is CMU's
+_USUAL_HEIGHT = 1.75  # metres: assumed when no usual unit fits
+_REFERENCE_SECONDS = 0.055  # the longest that resampling smears the jump out of a T-pose
 
 
 def stature(humanoid: Humanoid, poses: Poses) -> float:
-    """How tall a person with these bones would stand, in the rig's units."""
+    """Estimate the standing height of a person with these bones, in the rig's units."""
 
     def length(*points: Array) -> float:
         return float(np.median(norm(np.diff(points, axis=0)).sum(axis=0)))
 
-    legs = [
-        length(*(humanoid.joint(poses, f"{p}.{s}") for p in ("thigh", "shin", "foot")))
-        for s in SIDES
-    ]
+    leg = sum(length(*(humanoid.joint(poses, role) for role in leg.joints)) for leg in LEGS) / 2
     trunk = [humanoid.between(poses, "thigh"), *map(poses.head, humanoid.spine)]
     if "head" in humanoid.roles:
-        return (sum(legs) / 2 + length(*trunk, *map(poses.head, humanoid.neck))) / _ANKLE_TO_HEAD
-    return (
-        sum(legs) / 2 + length(*trunk, humanoid.between(poses, "upper_arm"))
-    ) / _ANKLE_TO_SHOULDERS
+        return (leg + length(*trunk, *map(poses.head, humanoid.neck))) / _ANKLE_TO_HEAD
+    return (leg + length(*trunk, humanoid.between(poses, "upper_arm"))) / _ANKLE_TO_SHOULDERS
 
 
 def likely_unit(height: float) -> float:
-    """The usual unit that makes a person of `height` units human-sized, or else any that does."""
+    """Guess the metres per unit that make `height` human-sized, preferring the usual units."""
     if 0.9 <= height <= 2.4 or height <= TINY:
         return 1.0
     fitting = (size for size in _USUAL_UNITS if 1.4 <= size * height <= 2.1)
@@ -54,39 +49,40 @@ def likely_unit(height: float) -> float:
 
 
 def rests_standing(humanoid: Humanoid) -> bool:
-    """Whether the rest pose has the trunk in line with the legs."""
+    """Test whether the rest pose has the trunk in line with the legs."""
     rest = humanoid.rest()
     feet, hips, shoulders = (humanoid.between(rest, p)[0] for p in ("foot", "thigh", "upper_arm"))
     return bool(angle_between(hips - feet, shoulders - hips) < np.radians(20))
 
 
 def rests_upright(humanoid: Humanoid) -> bool:
-    """Whether it rests standing along Z on legs that are under it, and so on flat feet."""
+    """Test whether the rest pose stands along Z on vertical legs, and so on flat feet."""
     rest = humanoid.rest()
     legs = [humanoid.joint(rest, leg.upper) - humanoid.joint(rest, leg.end) for leg in LEGS]
     return rests_standing(humanoid) and bool(angle_between(legs, Z).max() < np.radians(15))
 
 
 def up_axis(humanoid: Humanoid, poses: Poses) -> str:
-    """Z, unless the body keeps to another axis both at rest and through most of the clip.
+    """Name the up axis: Z, unless the body keeps to another at rest and through most of the clip.
 
     A character who lies down still rests upright, which tells it from a rig that is turned over.
     """
 
-    def heading(frames: Poses, top: str) -> Array:
+    def body_axis(frames: Poses, top: str) -> Array:
         return unit(humanoid.between(frames, top) - humanoid.between(frames, "foot"))
 
-    at_rest, moving = heading(humanoid.rest(), "thigh")[0], heading(poses, "upper_arm")
+    at_rest, moving = body_axis(humanoid.rest(), "thigh")[0], body_axis(poses, "upper_arm")
     name = nearest_axis(at_rest)
     return name if np.mean(moving @ AXES[name] > np.cos(np.radians(40))) > 0.6 else "Z"
 
 
 def nearest_axis(direction: Array) -> str:
+    """Name the axis nearest to `direction`, such as `-Y`."""
     return max(AXES, key=lambda name: float(direction @ AXES[name]))
 
 
 def to_upright(axis: str) -> Array:
-    """The turn that brings `axis` onto Z."""
+    """Return the rotation that brings `axis` onto Z."""
     return rotation.between(AXES[axis], Z)
 
 
@@ -97,7 +93,7 @@ def uncrossed(humanoid: Humanoid, poses: Poses) -> Humanoid:
 
 
 def with_true_sides(humanoid: Humanoid, poses: Poses) -> Humanoid:
-    """`uncrossed`, and with left and right swapped if its knees would bend backwards."""
+    """Uncross the arms, and swap left and right if the knees would bend backwards."""
     humanoid = uncrossed(humanoid, poses)
     left, evidence = unit(humanoid.across(poses, "thigh")), 0.0
     for side in SIDES:
@@ -110,7 +106,7 @@ def with_true_sides(humanoid: Humanoid, poses: Poses) -> Humanoid:
 
 
 def reference_frames(humanoid: Humanoid, poses: Poses, rate: float) -> int:
-    """How many leading frames belong to a T-pose that was put before the take, as in CMU's clips.
+    """Count the leading frames of a T-pose that was put before the take, as in CMU's clips.
 
     It is one frame, unless resampling has smeared the jump out of it over a few.
     """
@@ -125,7 +121,6 @@ def reference_frames(humanoid: Humanoid, poses: Poses, rate: float) -> int:
 
 
 def _is_t_pose(humanoid: Humanoid, pose: Poses) -> bool:
-    joints = [f"{part}.R" for part in ("hand", "forearm", "upper_arm")]
-    joints += [f"{part}.L" for part in ("upper_arm", "forearm", "hand")]
+    joints = [*reversed(ARMS[1].joints), *ARMS[0].joints]
     bones = np.diff([humanoid.joint(pose, joint)[0] for joint in joints], axis=0)
     return bool(angle_between(bones, bones.sum(axis=0)).max() < np.radians(25))

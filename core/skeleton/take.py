@@ -15,14 +15,17 @@ from .figure import Figure
 
 @dataclass(frozen=True, eq=False)
 class Take:
-    """Unlike the body's `Motion` it keeps every bone, so that it can be played by itself."""
+    """An animation of a `Figure`: a root path and local rotations.
+
+    Unlike the body's `Motion` it keeps every bone, so that it can be played by itself.
+    """
 
     figure: Figure
     rate: float
     root: Array
-    """`(frames, 3)`: the point midway between the hips."""
+    """The path of the point midway between the hips, `(frames, 3)`."""
     rotations: Array
-    """`(frames, bones, 4)`, in the parents' frames."""
+    """Local rotations, `(frames, bones, 4)`, in the parents' frames."""
 
     @classmethod
     def joined(cls, parts: Sequence[Take]) -> Take:
@@ -41,25 +44,25 @@ class Take:
 
     @cached_property
     def world(self) -> Array:
-        """`(frames, bones, 4)`: the rotations in the world."""
+        """World rotations, `(frames, bones, 4)`."""
         return kinematics.world_rotations(self.figure.parents, self.rotations)
 
     @cached_property
     def heads(self) -> Array:
-        """`(frames, bones, 3)`"""
+        """World positions of the bones' heads, `(frames, bones, 3)`."""
         figure = self.figure
         pelvis = self.root + rotation.rotate(self.rotations[:, 0], figure.offsets[0])
         from_root = kinematics.world_positions(figure.parents, self.world, figure.offsets)
         return from_root + (pelvis - figure.offsets[0])[:, None]
 
     def soles(self) -> Array:
-        """`(frames, 2, 2, 3)`: where the figure's sole points are."""
+        """Return the world positions of the figure's sole points, `(frames, 2, 2, 3)`."""
         feet = self.figure.pair("foot")
         turned = rotation.rotate(self.world[:, feet, None], self.figure.soles)
         return self.heads[:, feet, None] + turned
 
     def at(self, times: Array, rate: float) -> Take:
-        """The poses at `times` seconds, played at `rate`."""
+        """Sample the take at `times`, in seconds, into a take that plays at `rate`."""
         rotations = signals.resample(rotation.continuous(self.rotations), self.rate, times)
         return Take(
             self.figure, rate, signals.resample(self.root, self.rate, times), unit(rotations)

@@ -16,7 +16,7 @@ from ...core import rotation
 from ...core.arrays import Array, X, Y, Z, norm, unit
 from ...core.progress import Job, finish
 from ...core.skeleton import channels, stance
-from ...core.skeleton.controls import Control, Nudges, choose_controls
+from ...core.skeleton.controls import Control, Influence, choose_controls
 from ...core.skeleton.humanoid import Humanoid
 from ...core.skeleton.links import Links, riders, upper_body
 from ...core.skeleton.roles import ARMS, LEGS
@@ -80,8 +80,8 @@ def find_controls(
     found: dict[str, Control] = {}
     preference = {b: (not b.startswith(MECHANISM_PREFIXES), b in keyed) for b in candidates}
     for frame in frames[list(dict.fromkeys(states))[:_MOST_STATES]]:
-        nudges = _nudge(stage, humanoid, links, candidates, paths, frame)
-        found |= {c.bone: c for c in choose_controls(humanoid, links, nudges, preference)}
+        influences = _nudge(stage, humanoid, links, candidates, paths, frame)
+        found |= {c.bone: c for c in choose_controls(humanoid, links, influences, preference)}
         yield 1.0
     return [
         replace(
@@ -162,7 +162,7 @@ def _nudge(
     candidates: list[str],
     paths: list[str],
     frame: float,
-) -> Nudges:
+) -> list[Influence]:
     """Play the pose at `frame` over and over, each time with one candidate turned or moved."""
     armature, bones = stage.armature, tuple(dict.fromkeys([*humanoid.bones, *links, *candidates]))
     still = finish(stage.sample(np.array([frame]), bones, candidates, paths))
@@ -186,4 +186,4 @@ def _nudge(
             nudged = finish(stage.sample(np.arange(count), bones))
     finally:
         trial.discard()
-    return Nudges(tuple(candidates), still.poses, nudged.poses, _NUDGE_ANGLE, reach)
+    return Influence.measure(candidates, still.poses, nudged.poses, _NUDGE_ANGLE, reach)

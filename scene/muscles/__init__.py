@@ -1,13 +1,20 @@
-"""Muscle lines in a scene.
+"""Muscle lines in a Blender scene.
 
-    properties, record    what a rig keeps in the .blend, with `bones` to survive renaming
-    empties, rigged       the cylinders and handles, and the set as they have changed it
-    outfit                adding, changing and removing a rig's objects
-    poses                 a rig's poses, in the space that its set was fitted in
-    drawing, colours      one pose's lines
-    analysis              effort and fatigue through a clip
-    live, tubes           the handlers, and the curves that they keep up to date for renders
-    overlay               the viewport
+Stored in the .blend:
+    properties    the rig's property group
+    record        its muscle set, as JSON
+    bones         finds the set's bones again after they are renamed or moved
+    analysis      effort and fatigue through a clip
+Objects:
+    empties       cylinders and point handles, as empties on bones
+    tubes         the curves that renders show
+    objects       creates, updates and removes all of these for a rig
+Evaluation:
+    state         the muscle set as the empties have changed it
+    poses         the rig's poses, in the space that its set was fitted in
+    drawing       one pose's lines and their colours
+    live          the handlers that keep the curves and handles up to date
+    overlay       the viewport's lines, cylinders and legend
 
-All that is worked out is kept by `scene.memo`, under a key made of what it came from.
+Every result is cached by `scene.memo`, under a key made of its inputs.
 """

@@ -1,4 +1,4 @@
-"""Finding bones again after they have been renamed, without marking the user's rig."""
+"""Find bones again after they have been renamed, without marking the user's rig."""
 
 from __future__ import annotations
 
@@ -12,22 +12,23 @@ from ...core.arrays import Array, norm
 from ..rigs import read_matrices
 
 Marks = Mapping[str, list[Any]]
-"""By the name that a bone once had: its row in the list of bones, then its `places`."""
+"""Each bone's row in the list of bones and then its `rest_geometry`, by the name it once had."""
 
-_SAME = 1e-4  # of the rig's size
+_SAME = 1e-4  # of the rig's size: above the rounding of Blender's single precision
 
 
 def mark(armature: Object, names: Iterable[str]) -> Marks:
-    now, bones = places(armature), armature.data.bones
+    """Record where these bones are, for `find`."""
+    now, bones = rest_geometry(armature), armature.data.bones
     return {name: [row, *now[row].tolist()] for name in names if (row := bones.find(name)) >= 0}
 
 
 def find(armature: Object, marks: Marks) -> tuple[dict[str, str], set[str]]:
-    """The name now of each marked bone that is left, and the old names of those that have moved.
+    """Return the present name of each marked bone that is left, and the old names of moved ones.
 
-    A bone's place counts for more than its name, since names can be swapped.
+    A bone's position counts for more than its name, since names can be swapped.
     """
-    now, names = places(armature), armature.data.bones.keys()
+    now, names = rest_geometry(armature), armature.data.bones.keys()
     rows, slack = {name: row for row, name in enumerate(names)}, _SAME * np.abs(now).max(initial=0)
     found, moved = {}, set()
     for name, (row, *place) in marks.items():
@@ -40,11 +41,11 @@ def find(armature: Object, marks: Marks) -> tuple[dict[str, str], set[str]]:
     return found, moved
 
 
-def growth(armature: Object, marks: Marks, names: Mapping[str, str]) -> float | None:
-    """The factor, if these bones have only been moved, turned and scaled as a whole."""
+def uniform_scale(armature: Object, marks: Marks, names: Mapping[str, str]) -> float | None:
+    """Return the scale factor, if these bones were only moved, turned and scaled as a whole."""
     rows = [armature.data.bones.find(name) for name in names.values()]
     spans = []
-    for own in (np.array([marks[name][1:] for name in names]), places(armature)[rows]):
+    for own in (np.array([marks[name][1:] for name in names]), rest_geometry(armature)[rows]):
         heads = own[:, :3]
         points = np.vstack([heads, heads + own[:, 3:6], heads + own[:, 6:]])
         spans.append(norm(points[:, None] - points))
@@ -52,8 +53,8 @@ def growth(armature: Object, marks: Marks, names: Mapping[str, str]) -> float | 
     return factor if np.abs(spans[1] - factor * spans[0]).max() < _SAME * spans[1].max() else None
 
 
-def places(armature: Object) -> Array:
-    """`(bones, 9)` at rest: the head, and a bone's length along it and across it."""
+def rest_geometry(armature: Object) -> Array:
+    """Return `(bones, 9)`: each rest head, and vectors of the bone's length along and across it."""
     bones = armature.data.bones
     matrices, lengths = read_matrices(bones, "matrix_local")[:, :3], np.empty(len(bones), "f4")
     bones.foreach_get("length", lengths)

@@ -6,7 +6,6 @@ display size.
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -15,13 +14,13 @@ from bpy.types import Bone, Object
 from mathutils import Matrix, Vector
 
 from ...core.arrays import TINY, Array, Z, norm, unit
-from ...core.muscles.model import Binding, Cylinder, Point, vector
+from ...core.muscles.model import Binding, Cylinder, PathPoint, vector
 from .properties import MARK
 
 Seat = tuple[str, tuple[float, ...]]
-"""A bone, and the first three rows of a matrix in that bone's coordinates."""
+"""An empty's parent bone, and the first three rows of its matrix in that bone's coordinates."""
 
-_HANDLE_METRES = 0.008
+_HANDLE_METRES = 0.008  # a little over a line's radius, so that a handle can be picked
 
 
 def new_cylinder(name: str) -> Object:
@@ -43,27 +42,27 @@ def place_cylinder(item: Object, armature: Object, cylinder: Cylinder) -> None:
     item.empty_display_size = 1.0
 
 
-def place_point(item: Object, armature: Object, point: Point) -> None:
-    """Its location is then measured from the bone's head, as the point's is."""
+def place_point(item: Object, armature: Object, point: PathPoint) -> None:
+    """Parent an empty to the point's bone, so that its location is the point's offset."""
     item.parent, item.parent_type, item.parent_bone = armature, "BONE", point.bone
-    item.matrix_parent_inverse = mount(armature.data.bones[point.bone]).inverted()
+    item.matrix_parent_inverse = child_matrix(armature.data.bones[point.bone]).inverted()
     item.location = point.offset
 
 
-def mount(bone: Bone) -> Matrix:
-    """Where Blender hangs a bone's children, in the bone's coordinates."""
+def child_matrix(bone: Bone) -> Matrix:
+    """Return the matrix on which Blender hangs a bone's children, in the bone's coordinates."""
     if bone.use_relative_parent:
         return bone.matrix_local.inverted()
     return Matrix.Translation((0, bone.length, 0))
 
 
-def linked(links: Any) -> dict[str, Object]:
-    """By name, without those that the user has deleted, whose only user is then the link."""
+def linked_objects(links: Any) -> dict[str, Object]:
+    """Map names to objects, but for those that the user has deleted, which only the link uses."""
     return {link.name: item for link in links if (item := link.item) and item.users > 1}
 
 
 def seat_of(item: Object) -> Seat | None:
-    """None unless it sits still on a bone."""
+    """Return the empty's seat, or None if it is animated, constrained or not on a bone."""
     rig, data = item.parent, item.animation_data
     is_keyed = data and (data.action or data.drivers or data.nla_tracks)
     if is_keyed or item.constraints or not rig or item.parent_type != "BONE":
@@ -71,31 +70,27 @@ def seat_of(item: Object) -> Seat | None:
     bone = rig.data.bones.get(item.parent_bone) if rig.type == "ARMATURE" else None
     if bone is None:
         return None
-    matrix = mount(bone) @ item.matrix_parent_inverse @ item.matrix_basis
+    matrix = child_matrix(bone) @ item.matrix_parent_inverse @ item.matrix_basis
     if item.empty_display_size != 1:
         matrix = matrix @ Matrix.Scale(item.empty_display_size, 4)
     return bone.name, (*matrix[0], *matrix[1], *matrix[2])
 
 
-def seated_point(point: Point, seat: Seat) -> Point:
-    """On another bone, it no longer follows its part."""
+def point_at_seat(point: PathPoint, seat: Seat) -> PathPoint:
+    """Move a point to its empty's seat. On another bone, it no longer follows its part."""
     bone, matrix = seat
-    return Point(bone, vector(matrix[3::4]), point.part if bone == point.bone else "")
+    return PathPoint(bone, vector(matrix[3::4]), point.part if bone == point.bone else "")
 
 
-def seated_cylinder(cylinder: Cylinder, seat: Seat) -> Cylinder:
-    _, axis, radius = shape(np.reshape(seat[1], (3, 4)))
-    return replace(
-        cylinder,
-        centre=seated_point(cylinder.centre, seat),
-        axis=vector(unit(axis)),
-        radius=float(radius),
-        length=2 * float(norm(axis)),
-    )
+def cylinder_at_seat(cylinder: Cylinder, seat: Seat) -> Cylinder:
+    """Give a cylinder the position, axis and size of its empty's seat."""
+    _, axis, radius = decompose(np.reshape(seat[1], (3, 4)))
+    centre, length = point_at_seat(cylinder.centre, seat), 2 * float(norm(axis))
+    return Cylinder(cylinder.name, centre, vector(unit(axis)), float(radius), length)
 
 
-def shape(matrices: Array) -> tuple[Array, Array, Array]:
-    """The centres, axes and radii of empties. One that is squashed flat still has its axis."""
+def decompose(matrices: Array) -> tuple[Array, Array, Array]:
+    """Return the centres, axes and radii of empties. One that is squashed flat keeps an axis."""
     x, y, z, centres = (matrices[..., :3, column] for column in range(4))
     for fallback in (np.cross(unit(x), unit(y)), Z):
         z = np.where(norm(z)[..., None] > TINY, z, fallback * norm(x + y + TINY)[..., None])

@@ -11,17 +11,18 @@ from mathutils import Matrix
 
 from ...core.errors import WindedError
 from ...core.muscles.frames import affine
-from ...core.muscles.model import Point
+from ...core.muscles.model import PathPoint
 from .. import memo
 from ..hooks import Hooks, undo_at_exit
 from ..properties import fatigue_panel as fatigue_properties
-from . import drawing, empties, outfit, properties, record, rigged, tubes
+from . import drawing, empties, objects, properties, record, state, tubes
 from .drawing import MuscleDrawing
 
-_met: set[int] = set()
+_seen_rigs: set[int] = set()
 
 
 def refresh(armature: Object, depsgraph: Depsgraph) -> None:
+    """Update the rig's tubes and handles to the pose that `depsgraph` holds."""
     own, is_render = armature.winded_muscles, depsgraph.mode == "RENDER"
     is_wanted = own.use_render if is_render else own.show_overlay or own.show_tubes
     if not is_wanted or armature.mode == "EDIT":
@@ -36,19 +37,18 @@ def refresh(armature: Object, depsgraph: Depsgraph) -> None:
 
 
 def _carry_handles(armature: Object, depsgraph: Depsgraph, drawn: MuscleDrawing) -> None:
-    """A scapula or a kneecap slides over its bone, and takes the handles of its points along."""
+    """Move the handles of points on sliding parts, such as the scapula, with those parts."""
     tracer, muscles = drawn.rig.tracer, drawn.rig.muscles
-    moved = tracer.frames.derived(tracer.of_bones(drawn.take.poses))[0]
+    moved = tracer.frames.at(drawn.posed.poses)[0]
     path = muscles.muscle(armature.winded_muscles.editing).path
     pose = armature.evaluated_get(depsgraph).pose.bones
-    for stop, item in rigged.handles_of(armature).items():
-        if isinstance(point := path[stop], Point) and point.part:
+    for stop, item in state.handles_of(armature).items():
+        if isinstance(point := path[stop], PathPoint) and point.part:
             bone = muscles.binding.bones[point.bone]
-            shown = moved[tracer.frames.row(point)] @ affine(
-                *map(np.array, (bone.head, bone.rotation))
-            )
-            shown[:3] *= drawn.take.to_armature[0]
-            parent = pose[point.bone].matrix @ empties.mount(armature.data.bones[point.bone])
+            in_stance = affine(np.array(bone.head), np.array(bone.rotation))
+            shown = moved[tracer.frames.row(point)] @ in_stance
+            shown[:3] *= drawn.posed.to_armature[0]
+            parent = pose[point.bone].matrix @ empties.child_matrix(armature.data.bones[point.bone])
             inverse = parent.inverted_safe() @ Matrix(shown)
             if not np.allclose(inverse, item.matrix_parent_inverse, rtol=1e-5, atol=1e-6):
                 item.matrix_parent_inverse = inverse
@@ -70,16 +70,17 @@ def _on_edit(scene: Scene, depsgraph: Depsgraph) -> None:
     if depsgraph.mode != "VIEWPORT" or _is_stage(scene):
         return
     if bpy.data.hair_curves:
-        memo.remembered(scene, "swept", len(bpy.data.objects), lambda: outfit.sweep(scene))
+        count = len(bpy.data.objects)
+        memo.remembered(scene, "swept", count, lambda: objects.remove_orphans(scene))
     for armature in properties.rigs_in(scene):
         with suppress(WindedError):
             record.check_not_newer(armature)
-            outfit.adopt(armature)
-            outfit.reseat(armature)
-            if armature.session_uid not in _met:  # one that is appended or linked has all on show
-                _met.add(armature.session_uid)
-                outfit.show(armature)
-            rigged.current(armature)  # which the next `reseat` starts from
+            objects.make_single_user(armature)
+            objects.refit(armature)
+            if armature.session_uid not in _seen_rigs:  # appended or linked, with all on show
+                _seen_rigs.add(armature.session_uid)
+                objects.update_visibility(armature)
+            state.current(armature)  # which the next `refit` starts from
     _on_frame(scene, depsgraph)
 
 
@@ -89,7 +90,7 @@ def _on_replaced_data(*_: object) -> None:
 
 def _on_setting(armature: Object) -> None:
     with suppress(WindedError):
-        outfit.show(armature)
+        objects.update_visibility(armature)
     armature.update_tag()
 
 
@@ -103,7 +104,7 @@ _HOOKS = Hooks(
 
 
 def register() -> None:
-    """Safe to repeat: a script needs these without having enabled the extension."""
+    """Attach the handlers, if they are not yet: a script needs them with the extension off."""
     if _HOOKS.is_attached:
         return
     fatigue_properties.register()
@@ -116,6 +117,6 @@ def unregister() -> None:
     if not _HOOKS.is_attached:
         return
     _HOOKS.detach()
-    _met.clear()
+    _seen_rigs.clear()
     properties.unregister()
     memo.forget()

@@ -1,4 +1,4 @@
-"""A rig's poses in the space of its muscles: the armature's own, rid of any growth in the pose."""
+"""Sample a rig's poses in the space of its muscles: the armature's, without the pose's scale."""
 
 from __future__ import annotations
 
@@ -18,24 +18,26 @@ from ..actions.sources import Source, Timeline, scene_rate
 from ..rigs import orientations, read_matrices
 from ..sampling.stage import staged
 from . import empties
-from .rigged import cylinders_of
+from .state import cylinders_of
 
-_ONE_FRAME = 1e-3
+_ONE_FRAME = 1e-3  # frames: an action that is no longer than this is a single pose
 
 
 @dataclass(frozen=True, eq=False)
 class RigPoses:
+    """A rig's poses and moving cylinders at some scene frames, in the space of its muscles."""
+
     frames: Array
     rate: float
     poses: Poses
     to_armature: Array
-    """`(frames,)`: the scale from this space to the armature's."""
+    """The scale from this space to the armature's, `(frames,)`."""
     to_world: Array
-    """`(frames, 4, 4)`"""
+    """The matrices from this space to the world, `(frames, 4, 4)`."""
     placements: Placements | None = None
 
     def in_world(self) -> tuple[RigPoses, float]:
-        """Moved and turned as the object is, at its own size. If mirrored, with the sign -1."""
+        """Move and turn the poses with the object, unscaled. The sign is -1 if it is mirrored."""
         sizes = np.cbrt(np.linalg.det(self.to_world[:, :3, :3]))
         turns = orientations(self.to_world)[:, None]
         shifts = (self.to_world[:, :3, 3] / np.where(sizes == 0, 1.0, sizes)[:, None])[:, None]
@@ -51,15 +53,15 @@ class RigPoses:
 def as_posed(
     armature: Object, depsgraph: Depsgraph, bones: Sequence[str], moving: Sequence[str] = ()
 ) -> RigPoses:
-    """One frame. During a render only the evaluated armature has the right pose."""
+    """Read the present frame from the evaluated armature, which alone is right during a render."""
     evaluated, scene = armature.evaluated_get(depsgraph), depsgraph.scene
     pose = evaluated.pose.bones
     matrices = read_matrices(pose, "matrix")[[pose.find(bone) for bone in bones]]
     frames = np.array([scene.frame_current_final])
     world = np.array([evaluated.matrix_world])
-    take = _take(frames, scene_rate(scene), bones, matrices[None], world)
+    posed = _rig_poses(frames, scene_rate(scene), bones, matrices[None], world)
     items = _empties(armature, moving)
-    return _with_placements(take, moving, [_matrices(items, depsgraph)])
+    return _with_placements(posed, moving, [_matrices(items, depsgraph)])
 
 
 def as_played(
@@ -69,7 +71,10 @@ def as_played(
     moving: Sequence[str] = (),
     most_frames: int | None = None,
 ) -> Job[RigPoses]:
-    """All of `source`, or with none the pose that the rig is in."""
+    """Sample all of `source`, or the present pose if it is None.
+
+    `moving` names the cylinders to sample too.
+    """
     if source is None:
         return as_posed(armature, bpy.context.evaluated_depsgraph_get(), bones, moving)
     timeline, items = _timeline(source), _empties(armature, moving)
@@ -83,33 +88,32 @@ def as_played(
             stage.at(frame)
             placed.append(_matrices(items, stage.depsgraph))
             yield 0.5 + index / len(frames) / 2
-    matrices = np.linalg.pinv(sample.world[:, :3, :3])[:, None] @ (
-        sample.matrices - sample.world[:, None, :3] * [0, 0, 0, 1]
-    )
-    take = _take(frames, timeline.rate / step, bones, matrices, sample.world)
-    return _with_placements(take, moving, placed)
+    from_origin = sample.matrices - sample.world[:, None, :3] * [0, 0, 0, 1]
+    matrices = np.linalg.pinv(sample.world[:, :3, :3])[:, None] @ from_origin
+    posed = _rig_poses(frames, timeline.rate / step, bones, matrices, sample.world)
+    return _with_placements(posed, moving, placed)
 
 
 def _timeline(source: Source) -> Timeline:
-    """A single pose is no motion to tire, but it can be measured."""
+    """Return the source's timeline, even for a single pose, which cannot tire but is measured."""
     start, end = source.span()
     if end - start > _ONE_FRAME:
         return source.timeline()
     return Timeline(np.array([float(start)]), scene_rate(), False, False)
 
 
-def _take(
+def _rig_poses(
     frames: Array, rate: float, bones: Sequence[str], matrices: Array, world: Array
 ) -> RigPoses:
+    """Split the pose's scale off the bones' matrices, which are in the armature's space."""
     matrices = np.nan_to_num(matrices.astype(float))
     # The median, so that a scaled root counts, and a stretched limb does not.
     sizes = np.median(np.cbrt(np.abs(np.linalg.det(matrices[..., :3, :3]))), axis=1)
     heads = matrices[..., :3, 3] / np.maximum(sizes, TINY)[:, None, None]
     to_world = np.array(world, float)
     to_world[:, :3, :3] *= sizes[:, None, None]
-    return RigPoses(
-        frames, rate, Poses(tuple(bones), heads, orientations(matrices)), sizes, to_world
-    )
+    poses = Poses(tuple(bones), heads, orientations(matrices))
+    return RigPoses(frames, rate, poses, sizes, to_world)
 
 
 def _empties(armature: Object, names: Sequence[str]) -> list[Object]:
@@ -122,8 +126,10 @@ def _matrices(items: list[Object], depsgraph: Depsgraph) -> list[Array]:
     return [np.array(e.matrix_world) * [*[e.empty_display_size] * 3, 1] for e in evaluated]
 
 
-def _with_placements(take: RigPoses, names: Sequence[str], in_world: list[list[Array]]) -> RigPoses:
+def _with_placements(
+    posed: RigPoses, names: Sequence[str], in_world: list[list[Array]]
+) -> RigPoses:
     if not names:
-        return take
-    own = np.linalg.pinv(take.to_world)[:, None] @ np.nan_to_num(np.array(in_world))
-    return replace(take, placements=Placements(tuple(names), *empties.shape(own)))
+        return posed
+    own = np.linalg.pinv(posed.to_world)[:, None] @ np.nan_to_num(np.array(in_world))
+    return replace(posed, placements=Placements(tuple(names), *empties.decompose(own)))

@@ -1,4 +1,4 @@
-"""What each armature object keeps of its muscles."""
+"""The property group in which each armature object keeps its muscles."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from ..properties.rows import Rows
 
 NAME = "winded_muscles"
 MARK = "winded_muscle_part"
-"""The custom property of every object and datum that is there for the muscles."""
+"""The custom property that marks every object and data-block made for the muscles."""
 
 _COLOURS: list[Choice] = [
     ("elongation", "Elongation", "How stretched each line is", 0),
@@ -105,7 +105,7 @@ unregister = _GROUP.unregister
 
 
 def has_muscles(item: Object | None) -> bool:
-    """Without reading the group of a rig that has none, which would create it."""
+    """Test whether an object has muscles, without reading its group, which would create it."""
     return bool(
         item
         and item.type == "ARMATURE"
@@ -116,7 +116,10 @@ def has_muscles(item: Object | None) -> bool:
 
 
 def rigs_in(scene: Scene) -> list[Object]:
-    """Called at every redraw, so a file with no muscles is searched only when it gains objects."""
+    """List the scene's rigs that have muscles.
+
+    This runs at every redraw, so a file with none is searched only when it gains objects.
+    """
     objects = bpy.data.objects
     if not memo.remembered(scene, "any", len(objects), lambda: any(map(has_muscles, objects))):
         return []
@@ -124,17 +127,17 @@ def rigs_in(scene: Scene) -> list[Object]:
 
 
 def is_part(item: ID) -> bool:
+    """Test whether an object or data-block was made for the muscles."""
     return MARK in item
 
 
 def chosen_name(armature: Object) -> str:
-    """Of the muscle that is chosen in the list, if one is."""
+    """Return the name of the muscle that is highlighted in the list, or an empty string."""
     line = Rows(armature.winded_muscles, "lines").highlighted
     return line.name if line else ""
 
 
 def register(on_change: Callable[[Object], None]) -> None:
-    """`on_change` is given the rig whenever a setting changes."""
-
+    """Register the group. `on_change` is called with the rig whenever a setting changes."""
     _listeners["change"] = on_change
     _GROUP.register()

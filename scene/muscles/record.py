@@ -1,9 +1,10 @@
-"""A rig's muscle set, as text in the .blend."""
+"""Store a rig's muscle set as JSON in the .blend, and read it back for the bones as they are."""
 
 from __future__ import annotations
 
 import json
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from bpy.types import Object
@@ -13,8 +14,11 @@ from ...core.body.model import Physique
 from ...core.errors import WindedError
 from ...core.muscles import edits, storage
 from ...core.muscles.binding import bind
+from ...core.muscles.elongation import Elongation
 from ...core.muscles.model import Binding, MuscleSet, Vector, vector
-from ...core.muscles.skin import fleshed, spread_over
+from ...core.muscles.moments import MomentArmSolver
+from ...core.muscles.skin import fit_girth, sample_surface
+from ...core.muscles.tracing import Tracer
 from ...core.skeleton.humanoid import Humanoid
 from .. import memo
 from ..drawing.meshes import rendered_skin, transform_points
@@ -26,28 +30,46 @@ VERSION = 1
 
 
 @dataclass(frozen=True, eq=False)
-class MuscleRecord:
+class RigMuscles:
+    """A rig's muscle set, what it was fitted with, and the solvers that are built from it."""
+
     muscles: MuscleSet
     roles: dict[str, str]
     """The bone map that it was fitted with."""
     height: float
-    """In metres: what its lengths are scaled to."""
-    has_moved: bool = field(default=False, kw_only=True)
+    """The body's height in metres, to which lengths are scaled."""
+    moving: tuple[str, ...] = ()
+    """The cylinders that do not sit still on a bone, and must be read at every frame."""
+    has_moved: bool = False
     """Whether the rest pose has changed since it was written, so that it had to be fitted again."""
+    _elongations: dict[str, Elongation] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def tracer(self) -> Tracer:
+        return Tracer(self.muscles)
+
+    @cached_property
+    def solver(self) -> MomentArmSolver:
+        return MomentArmSolver(self.tracer)
+
+    def elongation(self, reference: str) -> Elongation:
+        if reference not in self._elongations:
+            self._elongations[reference] = Elongation.of(self.tracer, reference)
+        return self._elongations[reference]
 
     def humanoid(self, armature: Object) -> Humanoid:
-        """In the armature's own space."""
+        """Read the rig as a humanoid, in the armature's own space."""
         return read_humanoid(armature, self.roles, np.eye(4))
 
 
 def skin_of(armature: Object) -> Array | None:
-    """Points on the meshes that the rig deforms, at rest and in its own space."""
+    """Sample points on the meshes that the rig deforms, at rest and in its own space."""
     if (skin := rendered_skin(armature)) is None:
         return None
-    return transform_points(spread_over(skin), armature.matrix_world.inverted_safe())
+    return transform_points(sample_surface(skin), armature.matrix_world.inverted_safe())
 
 
-def write(armature: Object, record: MuscleRecord) -> None:
+def write(armature: Object, record: RigMuscles) -> None:
     content = {
         "set": storage.to_json(record.muscles),
         "roles": record.roles,
@@ -63,53 +85,48 @@ def check_not_newer(armature: Object) -> None:
         raise newer(f"The muscle set of '{armature.name}'", "remove the muscles")
 
 
-def read(armature: Object) -> MuscleRecord:
-    """For the bones as they are now, which may have been renamed or moved since."""
+def read(armature: Object) -> RigMuscles:
+    """Read the stored set, following any bones that have been renamed or moved since."""
     check_not_newer(armature)
     own = armature.winded_muscles
-    key = own.record, armature.data.bones.keys(), bones.places(armature).tobytes()
-    return memo.remembered(armature, "record", key, lambda: _parsed(armature))
+    key = own.record, armature.data.bones.keys(), bones.rest_geometry(armature).tobytes()
+    return memo.remembered(armature, "record", key, lambda: _parse(armature))
 
 
-def _parsed(armature: Object) -> MuscleRecord:
+def _parse(armature: Object) -> RigMuscles:
     try:
         content = json.loads(armature.winded_muscles.record)
         muscles, roles = storage.from_json(content["set"]), dict(content["roles"])
-        record = MuscleRecord(muscles, roles, float(content["height"]))
-        marks = content["marks"]
+        height, marks = float(content["height"]), content["marks"]
         names, moved = bones.find(armature, marks)
     except (KeyError, ValueError, TypeError, AttributeError):
         raise WindedError(
             f"The muscles of '{armature.name}' are damaged; remove them, and add them again."
         ) from None
-    record = replace(
-        record,
-        muscles=edits.with_bones_renamed(muscles, names),
-        roles={role: names.get(bone, bone) for role, bone in roles.items()},
-    )
+    renamed = {role: names.get(bone, bone) for role, bone in roles.items()}
+    record = RigMuscles(edits.with_bones_renamed(muscles, names), renamed, height)
     if not moved & set(roles.values()):
         return record
-    if growth := bones.growth(
-        armature, marks, {bone: names.get(bone, "") for bone in roles.values()}
-    ):
-        binding = _grown(record.muscles.binding, growth)
+    main_bones = {bone: names.get(bone, "") for bone in roles.values()}
+    if factor := bones.uniform_scale(armature, marks, main_bones):
+        binding = _scale_binding(record.muscles.binding, factor)
     else:
         humanoid, skin = record.humanoid(armature), skin_of(armature)
         binding = bind(humanoid, None, Physique(height=record.height))
-        binding = binding if skin is None else fleshed(binding, humanoid.skeleton, skin)
-    return replace(record, muscles=edits.rebound(record.muscles, binding), has_moved=True)
+        binding = binding if skin is None else fit_girth(binding, humanoid.skeleton, skin)
+    return replace(record, muscles=edits.rebind(record.muscles, binding), has_moved=True)
 
 
-def _grown(old: Binding, growth: float) -> Binding:
-    def grown(values: Vector) -> Vector:
-        return vector(np.multiply(values, growth))
+def _scale_binding(old: Binding, factor: float) -> Binding:
+    """Scale a binding uniformly."""
 
-    return Binding(
-        old.metres / growth,
-        {name: replace(bone, head=grown(bone.head)) for name, bone in old.bones.items()},
-        {name: grown(joint) for name, joint in old.joints.items()},
-        {
-            name: replace(p, origin=grown(p.origin), scale=grown(p.scale), inner=p.inner * growth)
-            for name, p in old.parts.items()
-        },
-    )
+    def scaled(values: Vector) -> Vector:
+        return vector(np.multiply(values, factor))
+
+    heads = {name: replace(bone, head=scaled(bone.head)) for name, bone in old.bones.items()}
+    joints = {name: scaled(joint) for name, joint in old.joints.items()}
+    parts = {
+        name: replace(p, origin=scaled(p.origin), scale=scaled(p.scale), inner=p.inner * factor)
+        for name, p in old.parts.items()
+    }
+    return Binding(old.metres / factor, heads, joints, parts)

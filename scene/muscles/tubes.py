@@ -15,23 +15,25 @@ from .properties import MARK, is_part
 COLOUR = "muscle_colour"
 """The attribute that materials read."""
 
-_SIDES, _CUTS = 8, 3
-_TENDON = 0.35  # of the belly's radius
+_SIDES = 8  # of the profile: enough to look round when it is shaded smooth
+_CUTS = 3  # per segment, so that a line of two points has a middle to swell
+_TENDON = 0.35  # of the belly's radius: thin, but still visible at the ends
 
 
 def new_tubes(name: str) -> Object:
+    """Create the curves object, with its material and its modifier."""
     item = bpy.data.objects.new(name, bpy.data.hair_curves.new(name))
     material = _material(name)
     item.data.materials.append(material)
     modifier = item.modifiers.new("Tubes", "NODES")
-    modifier.node_group = _thickener(name, material)
+    modifier.node_group = _tube_nodes(name, material)
     material[MARK] = modifier.node_group[MARK] = True
     item.hide_select = True
     return item
 
 
 def fill(item: Object, points: Array, counts: Array, colours: Array, radii: Array) -> None:
-    """Lines of `counts` points each, in the object's space, with linear `colours`."""
+    """Write lines of `counts` points each, in the object's space, with linear `colours`."""
     sizes = np.empty(len(item.data.curves), "i4")
     item.data.curves.foreach_get("points_length", sizes)
     if not np.array_equal(sizes, counts):
@@ -52,7 +54,7 @@ def set_look(item: Object, in_renders: bool, in_viewport: bool, in_front: bool) 
 
 
 def data_of(item: Object) -> list[ID]:
-    """What `new_tubes` made for it, with each before the ones that it uses."""
+    """List the data-blocks that `new_tubes` made, each before those that it uses."""
     trees = [modifier.node_group for modifier in item.modifiers if modifier.type == "NODES"]
     return [item.data, *(b for b in (*trees, *item.data.materials) if b and is_part(b))]
 
@@ -62,8 +64,11 @@ def _write(curves: Any, name: str, kind: str, field: str, values: Array) -> None
     attribute.data.foreach_set(field, np.ascontiguousarray(values, "f4").ravel())
 
 
-def _thickener(name: str, material: Material) -> NodeTree:
-    """A mesh renders alike in every engine, and Cycles blurs only what a modifier has made."""
+def _tube_nodes(name: str, material: Material) -> NodeTree:
+    """Build the node group that sweeps the curves into a mesh.
+
+    A mesh renders alike in every engine, and Cycles blurs only what a modifier has made.
+    """
     tree = bpy.data.node_groups.new(name, "GeometryNodeTree")
     for end in ("INPUT", "OUTPUT"):
         tree.interface.new_socket("Geometry", in_out=end, socket_type="NodeSocketGeometry")
@@ -88,7 +93,7 @@ def _thickener(name: str, material: Material) -> NodeTree:
 
 
 def _belly(tree: NodeTree) -> Any:
-    """The socket with a radius that is full in the middle of a line, and thin at both tendons."""
+    """Add nodes for a radius that is full mid-line and thin at the tendons; return their output."""
     along, radius = (tree.nodes.new(f"GeometryNode{k}") for k in ("SplineParameter", "InputRadius"))
     along.location, radius.location, value = (-400, -200), (0, -420), along.outputs[0]
     steps = ("MULTIPLY", np.pi), ("SINE",), ("MULTIPLY_ADD", 1 - _TENDON, _TENDON), ("MULTIPLY",)

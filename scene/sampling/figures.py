@@ -20,10 +20,9 @@ from ...core.motion.recordings import RATE, Recording, pooled_takes
 from ...core.motion.retargeting import retarget
 from ...core.progress import Job, finish, part
 from ...core.skeleton import stance
-from ...core.skeleton.calibration import figure_of, is_figure_of, take_of
+from ...core.skeleton.calibration import figure_bones, figure_of, is_figure_of, take_of
 from ...core.skeleton.figure import Figure
 from ...core.skeleton.humanoid import Humanoid
-from ...core.skeleton.outline import Outline
 from ...core.skeleton.skeleton import Poses
 from ...core.skeleton.take import Take
 from ..actions.sources import Source, active_action, bakeable_actions, metres_per_unit
@@ -212,7 +211,7 @@ def _record(source: Source, bone_map: GivenBoneMap, rate: float) -> Job[Recordin
     frames = _drop_short_step(source.timeline(rate=rate).frames)
     with staged(source, with_layers=source.stack is not None) as stage:
         humanoid = read_humanoid(source.armature, bone_map, stage.world_at(frames[0]))
-        sample = yield from stage.sample(frames, Outline.of(humanoid).bones)
+        sample = yield from stage.sample(frames, figure_bones(humanoid))
     poses = sample.poses.transformed(rotation.IDENTITY, metres_per_unit())
     return Recording.of(_in_metres(humanoid), poses, rate, rate)
 

@@ -12,9 +12,8 @@ from ...core.errors import WindedError
 from ...core.motion.recordings import RATE
 from ...core.progress import Job
 from ...core.rotation import IDENTITY
-from ...core.skeleton.calibration import take_of
+from ...core.skeleton.calibration import figure_bones, take_of
 from ...core.skeleton.figure import Figure
-from ...core.skeleton.outline import Outline
 from ...core.skeleton.skeleton import Poses
 from ...core.skeleton.take import Take
 from ..actions.sources import Source, metres_per_unit
@@ -58,7 +57,7 @@ def _has_motion(armature: Object) -> bool:
 
 
 def _bones(armature: Object) -> tuple[str, ...]:
-    return Outline.of(read_humanoid(armature)).bones
+    return figure_bones(read_humanoid(armature))
 
 
 def _from_place(armature: Object, poses: Poses) -> Poses:

@@ -15,7 +15,7 @@ FRAMES = np.arange(1, 62, 2)
 
 
 def as_plain_skeleton(rig):
-    body = anatomy.deforming(read_skeleton(rig))
+    body = anatomy.deform_skeleton(read_skeleton(rig))
     return rebuilt(
         rig,
         parents={bone: body.parent(bone) for bone in body.names},

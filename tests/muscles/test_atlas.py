@@ -87,7 +87,7 @@ def test_bone_roll_scale_and_up_axis_make_no_difference(tracer):
 
 def test_a_rig_that_rests_in_another_pose_gets_the_same_limbs(tracer):
     binding = tracer.muscles.binding
-    rest = postures.posed(binding, {"shoulder_abduction": 0.8, "elbow_flexion": 0.7})
+    rest = postures.pose(binding, {"shoulder_abduction": 0.8, "elbow_flexion": 0.7})
     rest, skeleton = rest.only(BOXER.skeleton.names), BOXER.skeleton
     tails = np.array([BOXER.tip(rest, name)[0] for name in skeleton.names])
     other = replace(skeleton, heads=rest.heads[0], tails=tails, rotations=rest.rotations[0])
@@ -110,7 +110,7 @@ def test_a_rig_with_only_the_required_bones_gets_every_line(tracer):
 
 @pytest.mark.parametrize("bone", ["upper_arm.L", "forearm.L"])
 def test_which_bone_carries_a_twist_does_not_matter_to_a_bent_arm(tracer, bone):
-    pose = postures.posed(tracer.muscles.binding, {"elbow_flexion": 1.2, "shoulder_flexion": 0.5})
+    pose = postures.pose(tracer.muscles.binding, {"elbow_flexion": 1.2, "shoulder_flexion": 0.5})
     along = unit(BOXER.tip(pose, bone) - pose.head(bone))
     rotations, column = pose.rotations.copy(), pose.bones.index(bone)
     rotations[:, column] = rotation.multiply(rotation.from_rotvec(along), rotations[:, column])
@@ -126,7 +126,7 @@ def test_a_frame_is_the_same_alone_as_in_its_clip(tracer):
 
 
 def test_the_scapula_turns_as_the_arm_rises_unless_it_is_held(tracer):
-    poses = postures.posed(tracer.muscles.binding, {"shoulder_abduction": [0, 2.5]})
+    poses = postures.pose(tracer.muscles.binding, {"shoulder_abduction": [0, 2.5]})
     line = tracer.names.index("Rhomboid major.L")
     free, held = (t.lengths(poses)[:, line] for t in (tracer, Tracer(tracer.muscles, True)))
     assert free[1] > free[0] + 0.03 and held[1] == pytest.approx(held[0])

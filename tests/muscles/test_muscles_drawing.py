@@ -9,7 +9,6 @@ from mathutils import Matrix
 from muscle_scenes import colours, curves, lengths, still
 
 from winded import api
-from winded.scene.muscles import colours as scales
 from winded.scene.muscles import drawing, overlay
 from winded.scene.temporary import silence
 
@@ -39,7 +38,7 @@ def test_groups_and_search_choose_the_lines(rig):
 def test_elongation_colours_a_bent_arm(rig):
     for reference, middle in (("standing", 0.0), ("range", 0.5)):
         rig.winded_muscles.reference = reference
-        values = read_back(rig, scales.of_elongation(reference))
+        values = read_back(rig, drawing.elongation_scale(reference))
         assert (
             values["Brachialis.L"] < middle - 0.05 < middle + 0.05 < values["Triceps medial head.L"]
         )
@@ -48,9 +47,9 @@ def test_elongation_colours_a_bent_arm(rig):
 def test_effort_follows_gravity_in_a_pose(rig):
     rig.winded_muscles.colour = "effort"
     still(rig)
-    upright = read_back(rig, scales.HOLDING)["Deltoid middle.L"]
+    upright = read_back(rig, drawing.HOLDING)["Deltoid middle.L"]
     rig.rotation_mode, rig.rotation_euler.x = "XYZ", np.pi
-    assert upright > 0.02 + read_back(rig, scales.HOLDING)["Deltoid middle.L"]
+    assert upright > 0.02 + read_back(rig, drawing.HOLDING)["Deltoid middle.L"]
 
 
 def test_fatigue_builds_up_in_the_lines_that_work(rig, scene):
@@ -58,9 +57,9 @@ def test_fatigue_builds_up_in_the_lines_that_work(rig, scene):
     rig.winded.fatigue, rig.winded.build_up = 0.1, 20
     assert np.ptp(colours(rig), axis=0).max() == 0
     bpy.ops.winded.analyse_muscles()
-    early = read_back(rig, scales.FATIGUE)
+    early = read_back(rig, drawing.FATIGUE)
     scene.frame_set(241)
-    late = read_back(rig, scales.FATIGUE)
+    late = read_back(rig, drawing.FATIGUE)
     assert early["Deltoid anterior.L"] == pytest.approx(0.1, abs=0.01)
     assert late["Deltoid anterior.L"] > 0.15
     assert late["Soleus.L"] > 0.15  # a boxer is on the balls of the feet

@@ -10,7 +10,7 @@ from scenes import contents, new_armature, rebuilt, scene_state
 import winded
 from winded import api
 from winded.scene.io.importing import open_file
-from winded.scene.muscles import rigged
+from winded.scene.muscles import state
 from winded.scene.temporary import select, selecting
 
 TRICEPS = "Triceps lateral head.L"
@@ -211,6 +211,6 @@ def test_bending_the_elbow_shortens_the_biceps_and_lengthens_the_triceps(data, n
 
 
 def test_a_skin_with_vertices_only_at_its_joints_gives_its_true_girth(rig):
-    binding = rigged.current(rig).muscles.binding
+    binding = state.current(rig).muscles.binding
     for limb in ("upper_arm.L", "thigh.L"):
         assert binding.parts[limb].inner * binding.metres == pytest.approx(1, abs=0.1)

@@ -5,7 +5,7 @@ import pytest
 
 from winded.core import rotation
 from winded.core.arrays import Z, cross, dot, norm, unit
-from winded.core.muscles.wrapping import Obstacle, Passage, in_series, polyline, total_length
+from winded.core.muscles.wrapping import Obstacle, Passage, polyline, total_length, wrap_in_series
 
 RADIUS = 0.03
 
@@ -85,7 +85,7 @@ def test_an_end_that_sinks_in_degrades_smoothly(angle, other):
 def test_ends_that_coincide_or_a_cylinder_of_no_size_give_numbers():
     for radius in (0.0, RADIUS):
         for end in (np.zeros(3), Z, polar(0.1, 0.0)):
-            passages = in_series(end, end, [upright(radius=radius)] * 2)
+            passages = wrap_in_series(end, end, [upright(radius=radius)] * 2)
             assert np.isfinite(polyline(passages, 5)).all()
             assert total_length(passages) == pytest.approx(0, abs=1e-9)
 
@@ -136,7 +136,7 @@ def test_several_cylinders_agree_with_a_search(seed, record_property):
         axis = side * (Z + rng.uniform(-0.3, 0.3, 3))
         obstacles.append(upright(centre=(x, side * rng.uniform(-0.015, 0.04), 0), axis=axis))
     start, end = np.array([0, 0, -0.02]), np.array([0.09 * (count + 1), 0, 0.03])
-    passages = in_series(start, end, obstacles)
+    passages = wrap_in_series(start, end, obstacles)
     coarse, fine = (shortest_by_search(start, end, obstacles, beads) for beads in (25, 49))
     gap = abs(total_length(passages) - (4 * fine - coarse) / 3)  # its error goes as the link²
     record_property("from a search m", gap)
@@ -150,7 +150,7 @@ def test_several_cylinders_agree_with_a_search(seed, record_property):
 def test_cylinders_that_overlap_act_as_one_smooth_obstacle(apart):
     angles, obstacles = np.linspace(0, 2, 50), [upright(centre=(-apart, 0, 0)), upright()]
     start, end = polar(0.1, 0 * angles + 2.5), polar(0.1, angles)
-    joined = total_length(in_series(start - [apart, 0, 0], end, obstacles))
+    joined = total_length(wrap_in_series(start - [apart, 0, 0], end, obstacles))
     assert joined == pytest.approx(Passage(start, end, upright(4.5)).length() + apart, abs=1e-8)
 
 
@@ -159,7 +159,7 @@ def test_a_cylinder_that_is_out_of_the_way_changes_nothing(order):
     angles = np.linspace(-1.2, 1.0, 50)
     start, end = polar(0.3, 0 * angles + np.pi), polar(0.3, angles, 0.1)
     idle = upright(centre=(0.1 * order, 0.2, 0))
-    joined = total_length(in_series(start, end, [upright(), idle][::order]))
+    joined = total_length(wrap_in_series(start, end, [upright(), idle][::order]))
     assert joined == pytest.approx(Passage(start, end, upright()).length())
 
 
@@ -168,6 +168,6 @@ def test_a_cylinder_in_a_series_comes_into_play_smoothly():
     centres = np.column_stack([0.2 + 0 * heights, heights, 0 * heights])
     obstacles = [upright(centre=(0.1, 0, 0), axis=(0.2, 0, 1)), upright(centre=centres)]
     start, end = (np.tile([x, 0, x / 5], (len(heights), 1)) for x in (0.0, 0.3))
-    passages = in_series(start, end, obstacles)
+    passages = wrap_in_series(start, end, obstacles)
     assert passages[1].arc[0] < 0 < passages[1].arc[-1]
     assert np.abs(np.diff(total_length(passages), 2)).max() < 1e-6

@@ -14,7 +14,7 @@ from winded.core.progress import finish
 from winded.jobs import muscles
 from winded.jobs.demo import add_demo_character
 from winded.scene.actions.sources import bakeable_actions
-from winded.scene.muscles import rigged
+from winded.scene.muscles import state
 
 LIBRARIES = {"Knight": "Knight.glb", "Quaternius": "AnimationLibrary_Godot_Standard.gltf"}
 KNIGHT = "rigs/Knight.glb"
@@ -53,7 +53,7 @@ def test_muscles_on_a_sample_rig(data, scene, file, record_property):
     is_demo = file == "demo"
     rig = add_demo_character(with_clips=False) if is_demo else api.import_motion(data / file)
     finish(muscles.add(rig, Physique(1.70)))
-    fitted = rigged.current(rig).muscles
+    fitted = state.current(rig).muscles
     tracer, worst, entered = Tracer(fitted), np.zeros(2), 0
     for angles in sweeps(fitted.binding, 200):
         steps, clearance = swept(tracer, angles)

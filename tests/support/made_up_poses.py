@@ -7,7 +7,7 @@ from winded.core.arrays import X, Z
 from winded.core.body.motion import Motion
 from winded.core.body.segments import KINDS, PARENTS, pair
 from winded.core.fatigue.solve.kinetics import RATE, Kinetics
-from winded.core.skeleton.bulk import usual_soles
+from winded.core.skeleton.dimensions import usual_soles
 
 
 def posed(body, frames=60, floor=0.0, held_by=None, **bends):

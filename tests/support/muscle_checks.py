@@ -19,7 +19,7 @@ def sweeps(binding, random_ones):
 
 def swept(tracer, angles):
     """The largest step in any length and change between steps, in metres; the least clearance."""
-    poses = postures.posed_by_rows(tracer.muscles.binding, angles)
+    poses = postures.pose_by_rows(tracer.muscles.binding, angles)
     lengths = tracer.lengths(poses) * tracer.muscles.binding.metres
     steps = [np.abs(np.diff(lengths, n, axis=0)).max() for n in (1, 2)]
     return steps, tracer.passages(poses)[0][0].clearance.min()
@@ -38,7 +38,7 @@ def arm_lines(tracer, start):
 
 
 def check_elbows(tracer):
-    bending = postures.posed(tracer.muscles.binding, {"elbow_flexion": DEGREE * np.arange(141)})
+    bending = postures.pose(tracer.muscles.binding, {"elbow_flexion": DEGREE * np.arange(141)})
     steps = np.diff(tracer.lengths(bending), axis=0)
     assert steps[:, arm_lines(tracer, "Biceps long")].max() < 0
     assert steps[:, arm_lines(tracer, "Biceps short")].max() < 0

@@ -39,9 +39,9 @@ def length_of(armature, name):
 
 def cylinder_of(armature, name):
     """The empty of the last cylinder that a muscle wraps."""
-    from winded.scene.muscles import rigged
+    from winded.scene.muscles import state
 
-    wrap = rigged.current(armature).muscles.muscle(name).wraps[-1]
+    wrap = state.current(armature).muscles.muscle(name).wraps[-1]
     return armature.winded_muscles.cylinders[wrap.cylinder].item
 
 

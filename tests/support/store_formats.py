@@ -26,7 +26,7 @@ from winded.core.fatigue.settings import presets
 from winded.core.formats.marker_maps import MARKER_MAP
 from winded.core.muscles import edits
 from winded.jobs import demo
-from winded.scene.muscles import outfit, rigged
+from winded.scene.muscles import objects, state
 from winded.scene.properties.fatigue_panel import read_panel
 from winded.scene.sensors import record
 
@@ -46,9 +46,9 @@ def tired(armature):
 
 def muscles(armature):
     api.add_muscles(armature)
-    whole = rigged.current(armature).muscles
+    whole = state.current(armature).muscles
     others = [each.name for each in whole.muscles if not each.name.startswith("Triceps long")]
-    outfit.change(armature, edits.without_muscles(whole, others))
+    objects.change(armature, edits.without_muscles(whole, others))
     armature.winded_muscles.colour = "effort"
     ops.analyse_muscles()
     ops.save_muscles(path="muscle-set.json")

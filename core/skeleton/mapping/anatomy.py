@@ -1,4 +1,4 @@
-"""A rig's bones as the body sees them.
+"""Re-parent a rig's bones so that the hierarchy follows the body.
 
 A hierarchy is built for animating, and need not follow the body: Rigify hangs its deforming limbs
 from hidden bones, and game rigs often parent the feet, or everything, to the root.
@@ -11,11 +11,11 @@ import numpy as np
 from ...arrays import TINY, Array, dot, norm, unit
 from ..skeleton import Skeleton
 
-_FEWEST_BONES = 10
+_FEWEST_BONES = 10  # the required roles: fewer deforming bones cannot be the whole body
 
 
-def deforming(skeleton: Skeleton) -> Skeleton:
-    """Only the bones that move the skin, each under the nearest of them that stands above it."""
+def deform_skeleton(skeleton: Skeleton) -> Skeleton:
+    """Keep only the deforming bones, each under its nearest deforming ancestor."""
     kept = [bone for bone, deforms in zip(skeleton.names, skeleton.deforms, strict=True) if deforms]
     # An exported Rigify rig has lost its flags, but kept its prefixes.
     if len(prefixed := [bone for bone in kept if bone.startswith("DEF-")]) >= _FEWEST_BONES:
@@ -24,12 +24,12 @@ def deforming(skeleton: Skeleton) -> Skeleton:
         return skeleton
     # A hidden bone stands for the deforming bone that lies in the same place.
     size = max(float(norm(np.ptp(skeleton.heads, axis=0))), TINY)
-    places = np.hstack(
+    keys = np.hstack(
         [(skeleton.heads / size).round(4), unit(skeleton.tails - skeleton.heads).round(2)]
     )
-    place_of = dict(zip(skeleton.names, map(tuple, places), strict=True))
-    kept_at = {place_of[bone]: bone for bone in kept}
-    stand_in = {bone: kept_at.get(place) for bone, place in place_of.items()} | {b: b for b in kept}
+    key_of = dict(zip(skeleton.names, map(tuple, keys), strict=True))
+    kept_at = {key_of[bone]: bone for bone in kept}
+    stand_in = {bone: kept_at.get(key) for bone, key in key_of.items()} | {b: b for b in kept}
     parent_of: dict[str, str | None] = {}
     for bone in kept:
         above = (stand_in.get(ancestor) for ancestor in reversed(skeleton.lineage(bone)))
@@ -38,8 +38,8 @@ def deforming(skeleton: Skeleton) -> Skeleton:
     return joined if len(joined.names) == len(kept) else skeleton
 
 
-def reattached(skeleton: Skeleton) -> Skeleton:
-    """With the loose parts, which hang from the root or from nothing, joined to what they touch."""
+def reattach_loose_parts(skeleton: Skeleton) -> Skeleton:
+    """Parent each part that hangs from the root, or from nothing, to the bone that it touches."""
     roots = skeleton.children(None)
     holders: list[str] = []
     while len(roots) == 1 and skeleton.children(roots[0]):
@@ -64,7 +64,7 @@ def reattached(skeleton: Skeleton) -> Skeleton:
 
 
 def _main_part(skeleton: Skeleton, parts: dict[str, list[str]]) -> str:
-    """The part with most of the bones, or else the one that starts in the middle of them all."""
+    """Choose the part with most of the bones, or else the one that starts nearest the middle."""
     largest = max(parts, key=lambda root: len(parts[root]))
     if 2 * len(parts[largest]) > len(skeleton.names):
         return largest
@@ -80,7 +80,7 @@ def _main_part(skeleton: Skeleton, parts: dict[str, list[str]]) -> str:
 
 
 def _nearest_bones(skeleton: Skeleton, points: Array, bones: list[str]) -> tuple[Array, Array]:
-    """For each point, how far the nearest of `bones` is, and its name."""
+    """Return each point's distance to the nearest of `bones`, and that bone's name."""
     rows = [skeleton.index[bone] for bone in bones]
     heads, spans = skeleton.heads[rows], skeleton.tails[rows] - skeleton.heads[rows]
     offsets = points[:, None] - heads

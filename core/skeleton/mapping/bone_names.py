@@ -1,4 +1,4 @@
-"""What a bone's name says: its side, and the part of the body."""
+"""Parse a bone's name into its side and its part of the body."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import difflib
 import re
 import unicodedata
 from functools import lru_cache
-from typing import NamedTuple
 
 # English first, then German, French, Spanish, Italian, Portuguese, Japanese and Chinese.
 _SIDES = {
@@ -45,13 +44,8 @@ _PARTS = {
 }
 
 
-class Meaning(NamedTuple):
-    side: str
-    part: str
-
-
 def _fold(text: str) -> str:
-    """Without accents, and with one spelling for each full-width or composed letter."""
+    """Strip accents, and give each full-width or composed letter one spelling."""
     letters = unicodedata.normalize("NFKD", text.replace("ß", "ss"))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
@@ -65,16 +59,19 @@ _UNSPACED = sorted((w for w in _SIDE_OF | _PART_OF if not w.isascii()), key=len,
 _WORD = re.compile("|".join([*_UNSPACED, r"[A-Z]+(?![a-z])", r"[A-Z]?[a-z]+"]))
 
 
+def side_of(name: str) -> str:
+    """Return the side in a bone's name: `L`, `R` or an empty string."""
+    return next((_SIDE_OF[word] for word in reversed(_words(name)) if word in _SIDE_OF), "")
+
+
 @lru_cache(maxsize=4096)
-def meaning(name: str) -> Meaning:
-    """Either may be empty. Helpers, such as twist and IK bones, have the part `helper`."""
+def _words(name: str) -> tuple[str, ...]:
+    """Split a name, without its namespace, into lower-case words."""
     bare = re.split(r"[:|]", name)[-1]
-    words = [piece for word in _WORD.findall(_fold(bare)) for piece in _unglued(word.lower())]
-    sides = [_SIDE_OF[word] for word in words if word in _SIDE_OF]
-    return Meaning(sides[-1] if sides else "", _part([w for w in words if w not in _SIDE_OF]))
+    return tuple(p for word in _WORD.findall(_fold(bare)) for p in _split_side(word.lower()))
 
 
-def _unglued(word: str) -> tuple[str, ...]:
+def _split_side(word: str) -> tuple[str, ...]:
     """Split a side off a word such as `leftarm` or `lhand`."""
     if word not in _PART_OF:
         for side in ("left", "right", "l", "r"):
@@ -84,11 +81,14 @@ def _unglued(word: str) -> tuple[str, ...]:
     return (word,)
 
 
-def _part(words: list[str]) -> str:
+@lru_cache(maxsize=4096)
+def part_of(name: str) -> str:
+    """Return the body part in a bone's name, if any. Twist and IK bones give `helper`."""
+    words = [word for word in _words(name) if word not in _SIDE_OF]
     parts: list[str] = []
     while words:
         size = 2 if len(words) > 1 and words[0] + words[1] in _PART_OF else 1
-        parts.append(_PART_OF.get("".join(words[:size])) or _misspelt(words[0]))
+        parts.append(_PART_OF.get("".join(words[:size])) or _fuzzy_part(words[0]))
         words = words[size:]
     # Character Creator's only neck bones are called NeckTwist.
     if "helper" in parts or ("twist" in parts and "neck" not in parts):
@@ -98,8 +98,8 @@ def _part(words: list[str]) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _misspelt(word: str) -> str:
-    """The part that a longer word is one slip away from."""
+def _fuzzy_part(word: str) -> str:
+    """Return the part that a long word names with one typo, if any."""
     if len(word) < 5:
         return ""
     known = [other for other in _PART_OF if len(other) >= 5 and abs(len(other) - len(word)) <= 1]

@@ -5,17 +5,17 @@ from __future__ import annotations
 from ...body.segments import SIDES
 from ..roles import BoneMap
 from ..skeleton import Skeleton
-from .bone_names import meaning
+from .bone_names import part_of, side_of
 
 
 def find_limbs(skeleton: Skeleton) -> BoneMap:
-    """As many of the arms' and legs' roles as the names give away."""
+    """Map as many of the arms' and legs' roles as the names reveal."""
     bones: BoneMap = {}
     for side in SIDES:
         named: dict[str, list[str]] = {}
         for bone in skeleton.names:
-            if meaning(bone).side == side:
-                named.setdefault(meaning(bone).part, []).append(bone)
+            if side_of(bone) == side:
+                named.setdefault(part_of(bone), []).append(bone)
         limbs = _arm(skeleton, named) | _leg(skeleton, named)
         bones |= {f"{part}.{side}": bone for part, bone in limbs.items() if bone}
     return bones
@@ -52,9 +52,10 @@ def _first(
     above: str | None = None,
     below: str | None = None,
 ) -> str | None:
-    """The topmost bone of the first of `parts` that has one, in line with its neighbour if any is.
+    """Return the topmost bone that is named as one of `parts`, which are in order of preference.
 
-    Of several hips or shoulders the lowest is meant: those above it are girdles.
+    A bone that is an ancestor of `above` and a descendant of `below` wins. Of several hips or
+    shoulders the lowest is meant: those above it are girdles.
     """
 
     def likeliest_first(part: str) -> list[str]:

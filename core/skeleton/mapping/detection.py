@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...arrays import Array, norm
+from ...arrays import norm
 from .. import roles
 from ..roles import BoneMap
 from ..skeleton import Skeleton
 from . import anatomy, by_name, by_shape
-from .bone_names import meaning
+from .bone_names import part_of, side_of
 
 
 def detect_roles(skeleton: Skeleton) -> BoneMap:
-    """The fullest map that names, or else shape, give. It may lack required roles."""
+    """Detect the fullest bone map, by names or else by shape. It may lack required roles."""
     if not skeleton.names:
         return {}
-    body = anatomy.deforming(skeleton)
-    mended = anatomy.reattached(body)
+    body = anatomy.deform_skeleton(skeleton)
+    mended = anatomy.reattach_loose_parts(body)
     attempts = (
         (by_name.find_limbs, body),
         (by_name.find_limbs, mended),
@@ -37,12 +37,13 @@ def detect_roles(skeleton: Skeleton) -> BoneMap:
 
 
 def _rank(bones: BoneMap) -> tuple[int, int, bool]:
+    """Rank a map by its required roles, then by its hands and feet. Higher is better."""
     ends = sum(role in bones for role in roles.both_sides("hand", "foot"))
     return -sum(role not in bones for role in roles.REQUIRED), ends, bool(bones)
 
 
 def _find_trunk(skeleton: Skeleton, limbs: BoneMap) -> BoneMap:
-    """The trunk is whatever joins the legs to the arms, and the head what goes on from there."""
+    """Map the trunk, which joins the legs to the arms, and the neck and head above it."""
     if any(role not in limbs for role in roles.both_sides("thigh", "upper_arm")):
         return {}
     arms = [limbs[role] for role in roles.both_sides("upper_arm")]
@@ -51,10 +52,10 @@ def _find_trunk(skeleton: Skeleton, limbs: BoneMap) -> BoneMap:
     if chest is None or pelvis is None:
         return {}
     above = skeleton.parent(pelvis)
-    if above and meaning(pelvis).part == "spine" and meaning(above).part == "pelvis":
+    if above and part_of(pelvis) == "spine" and part_of(above) == "pelvis":
         pelvis = above  # 3ds Max hangs the thighs from the first spine bone
     spine = skeleton.path(pelvis, chest)[1:]
-    while len(spine) > 1 and meaning(spine[-1]).part == "neck":
+    while len(spine) > 1 and part_of(spine[-1]) == "neck":
         spine.pop()  # and the clavicles from the neck
     if not spine:
         return {"pelvis": pelvis}
@@ -69,20 +70,21 @@ def _find_head(skeleton: Skeleton, chest: str, limbs: BoneMap) -> BoneMap:
         if "clavicle" in role or "arm" in role
         for bone in skeleton.subtree(limb)
     }
-    free = [b for b in skeleton.subtree(chest)[1:] if b not in arms and not meaning(b).side]
-    named = [bone for bone in free if meaning(bone).part == "head"]
+    free = [b for b in skeleton.subtree(chest)[1:] if b not in arms and not side_of(b)]
+    named = [bone for bone in free if part_of(bone) == "head"]
     head = named[0] if named else _head_by_shape(skeleton, chest, free, limbs)
     if head is None:
         return {}
     neck = skeleton.path(chest, head)[1:-1]
-    if not neck and meaning(head).part == "neck":
+    if not neck and part_of(head) == "neck":
         return {"neck": head}
     return {"head": head} | ({"neck": neck[0]} if neck else {})
 
 
 def _head_by_shape(skeleton: Skeleton, chest: str, free: list[str], limbs: BoneMap) -> str | None:
     """Follow the most upward branch until it forks into a face, or only the skull's top is left."""
-    hips, shoulders = (_between(skeleton, limbs, part) for part in ("thigh", "upper_arm"))
+    pairs = roles.both_sides("thigh"), roles.both_sides("upper_arm")
+    hips, shoulders = np.mean([[skeleton.head(limbs[r]) for r in pair] for pair in pairs], axis=1)
     up, candidates = shoulders - hips, set(free)
 
     def height(bone: str) -> float:
@@ -94,15 +96,11 @@ def _head_by_shape(skeleton: Skeleton, chest: str, free: list[str], limbs: BoneM
         if len(chain) > 1 and len(skeleton.children(chain[-1])) > 1:
             break
         chain.append(max(onward, key=height))
-    chain = [bone for bone in chain[1:] if meaning(bone).part != "helper"]
+    chain = [bone for bone in chain[1:] if part_of(bone) != "helper"]
     if len(chain) > 2 and not skeleton.children(chain[-1]):
         steps = norm(np.diff([skeleton.head(bone) for bone in chain], axis=0))
         if steps[-1] > 1.2 * steps[:-1].max():
             chain.pop()
-    while len(chain) > 2 and meaning(chain[-2]).part == "spine" != meaning(chain[-1]).part:
+    while len(chain) > 2 and part_of(chain[-2]) == "spine" != part_of(chain[-1]):
         chain.pop()  # Rigify's head is the last of its "spine" bones, and carries a face
     return chain[-1] if chain else None
-
-
-def _between(skeleton: Skeleton, bones: BoneMap, part: str) -> Array:
-    return np.mean([skeleton.head(bones[role]) for role in roles.both_sides(part)], axis=0)

@@ -1,4 +1,4 @@
-"""What bones do not tell of a figure: its soles, and the room that its body takes."""
+"""Estimate what bones do not show of a figure: its soles, and how far its arms must hang out."""
 
 from __future__ import annotations
 
@@ -10,16 +10,23 @@ from ..arrays import TINY, Array, norm
 from .figure import Figure
 
 # In metres, on a grown person.
-_ANKLE_HEIGHT, _TOE_HEIGHT, _HIGHEST_ANKLE, _HEEL, _BALL = 0.08, 0.02, 0.45, 0.04, 0.13
-_LONGEST_FOOT, _HALF_A_HAND = 0.7, 0.03
-# Of the way from the ankle to the skin's ends: a foot rolls on its curves, short of them.
-_HEEL_SHARE, _TOELESS_SHARE = 0.7, 0.9
-_USUAL_SPREAD, _WIDEST_SPREAD = np.radians(6), np.radians(35)
-_FEWEST_POINTS = 4
+_ANKLE_HEIGHT = 0.08  # above the sole, when the rig does not show it
+_TOE_HEIGHT = 0.02  # of the toe's joint above the sole
+_HIGHEST_ANKLE = 0.45  # a rig whose ankles rest higher is not standing on the floor
+_HEEL = 0.04  # behind the ankle
+_BALL = 0.13  # in front of the ankle
+_LONGEST_FOOT = 0.7  # skin further from the ankle is not the foot's
+_HALF_A_HAND = 0.03  # the room that a hanging hand needs beside the hip
+
+_HEEL_SHARE = 0.7  # of the way from the ankle to the skin's back: a heel rolls short of its end
+_TOELESS_SHARE = 0.9  # the same towards the tip, for a foot with no toe bone
+_USUAL_SPREAD = np.radians(6)  # a person's arms already hang this far out
+_WIDEST_SPREAD = np.radians(35)  # arms that are further out no longer look as if they hang
+_FEWEST_POINTS = 4  # fewer vertices do not outline a foot or the hips
 
 
 def with_soles(figure: Figure, ankle_height: float | None) -> Figure:
-    """From its bones, and from how high its ankles rest, if that is known and can be so."""
+    """Estimate the soles from the foot bones, and from the ankles' rest height if plausible."""
     size = max(figure.size, TINY)
     ball, toe_depth, height = _BALL * size, 0.0, _ANKLE_HEIGHT * size
     if figure.has_toes:
@@ -34,12 +41,15 @@ def with_soles(figure: Figure, ankle_height: float | None) -> Figure:
 
 
 def usual_soles(size: float) -> Array:
-    """`(2, 2, 3)` from the ankles, for feet of which nothing is known."""
+    """Return an average person's sole points, `(2, 2, 3)` from the ankles, scaled by `size`."""
     return size * _soles(_HEEL, _BALL, _ANKLE_HEIGHT)
 
 
-def with_shoe(figure: Figure, skin: Array) -> Figure:
-    """With soles as long as the skin's, which is seen from the left ankle with the foot flat."""
+def with_skin_soles(figure: Figure, skin: Array) -> Figure:
+    """Fit the soles' length to the skin.
+
+    `skin` holds vertices relative to the left ankle, with that foot flat.
+    """
     height = -figure.soles[0, 0, 2]
     is_low = np.abs(skin[:, 2] + height) < height / 2
     is_own = np.abs(skin[:, 0]) < max(figure.standing[figure.roles["thigh.L"], 0], height / 2)
@@ -53,15 +63,15 @@ def with_shoe(figure: Figure, skin: Array) -> Figure:
     return replace(figure, soles=_soles(heel, ball, height), toe_length=max(tip - ball, 0.0))
 
 
-def with_girth(figure: Figure, skin: Array, hand_distance: float) -> Figure:
-    """With arms that hang clear of its hips. `skin` is seen from midway between those.
+def with_arm_spread(figure: Figure, skin: Array, hand_distance: float) -> Figure:
+    """Set the angle at which the arms hang clear of the hips' skin.
 
-    `hand_distance` is how far to the side the hands are, whose skin is not the body's.
+    `skin` holds vertices relative to the point midway between the hips. `hand_distance` is how far
+    to the side the hands are, so that their skin is left out.
     """
     shoulder, _, height = figure.standing[figure.roles["upper_arm.L"]]
-    is_hips = (np.abs(skin[:, 2] - 0.15 * height) < 0.2 * height) & (
-        np.abs(skin[:, 0]) < 0.75 * hand_distance
-    )
+    is_level = np.abs(skin[:, 2] - 0.15 * height) < 0.2 * height
+    is_hips = is_level & (np.abs(skin[:, 0]) < 0.75 * hand_distance)
     if is_hips.sum() < _FEWEST_POINTS:
         return figure
     width = np.percentile(np.abs(skin[is_hips, 0]), 95) + _HALF_A_HAND * figure.size

@@ -1,4 +1,4 @@
-"""A rig's cylinders, handles and curves: making them, keeping them in step, and removing them."""
+"""Create, update and remove a rig's cylinders, handles and tubes."""
 
 from __future__ import annotations
 
@@ -13,14 +13,15 @@ from mathutils import Matrix
 
 from ...core.errors import WindedError
 from ...core.muscles import edits
-from ...core.muscles.model import Cylinder, MuscleSet, Point
+from ...core.muscles.model import Cylinder, MuscleSet, PathPoint
 from .. import memo
-from . import empties, properties, record, rigged, tubes
+from . import empties, properties, record, state, tubes
 from .properties import MARK
-from .record import MuscleRecord
+from .record import RigMuscles
 
 
 def check_editable(armature: Object) -> None:
+    """Raise `WindedError` if the rig's muscles cannot be changed in this file."""
     if _is_linked(armature) and properties.has_muscles(armature):
         raise WindedError(
             f"The muscles of '{armature.name}' come from a linked file; change them in that file."
@@ -33,7 +34,8 @@ def check_editable(armature: Object) -> None:
         raise WindedError(f"'{armature.name}' is in no scene; link it to one first.")
 
 
-def install(armature: Object, fitted: MuscleRecord) -> None:
+def install(armature: Object, fitted: RigMuscles) -> None:
+    """Store a newly fitted set on the rig, and create its objects."""
     own = armature.winded_muscles
     # A handler moves the curves during a render, while the viewport must not be reading them.
     render = armature.users_scene[0].render
@@ -43,11 +45,11 @@ def install(armature: Object, fitted: MuscleRecord) -> None:
 
 
 def change(armature: Object, muscles: MuscleSet, editing: str = "", chosen: str = "") -> None:
-    """Make `muscles` the rig's set, with handles on the muscle that it is `editing`."""
+    """Make `muscles` the rig's set, with handles on the muscle `editing`, and `chosen` selected."""
     check_editable(armature)
-    adopt(armature)
-    reseat(armature)
-    before, own = rigged.current(armature), armature.winded_muscles
+    make_single_user(armature)
+    refit(armature)
+    before, own = state.current(armature), armature.winded_muscles
     chosen = chosen or editing or properties.chosen_name(armature)
     own.editing = editing
     placed = {cylinder.name: cylinder for cylinder in before.muscles.cylinders}
@@ -57,7 +59,7 @@ def change(armature: Object, muscles: MuscleSet, editing: str = "", chosen: str 
 
 def remove(armature: Object) -> None:
     check_editable(armature)
-    adopt(armature)
+    make_single_user(armature)
     own = armature.winded_muscles
     items = [link.item for link in (*own.cylinders, *own.handles)] + [own.tubes]
     has_locked, scene = own.has_locked, armature.users_scene[0]
@@ -70,12 +72,12 @@ def remove(armature: Object) -> None:
     memo.forget()
 
 
-def adopt(armature: Object) -> None:
+def make_single_user(armature: Object) -> None:
     """Give a duplicate objects of its own, since it starts out linked to those of its original."""
     own = armature.winded_muscles
     if own.tubes and own.tubes.data.library and not own.tubes.library:
         own.tubes.data = own.tubes.data.copy()  # an override's linked curves cannot be written
-    if not _is_borrowing(armature):
+    if not _shares_objects(armature):
         return
     for link in (*own.cylinders, *own.handles):
         if link.item and link.item.parent != armature and link.item.users_collection:
@@ -84,40 +86,41 @@ def adopt(armature: Object) -> None:
         _delete(armature, [own.tubes])
     own.tubes, own.has_locked = None, False
     _ensure_tubes(armature)
-    show(armature)
+    update_visibility(armature)
 
 
-def sweep(scene: Scene) -> None:
+def remove_orphans(scene: Scene) -> None:
     """Remove what a deleted rig has left behind, which is hidden and would still be rendered."""
     loose = (item for item in scene.objects if properties.is_part(item) and item.parent is None)
     _delete(None, [i for i in loose if not i.library and i.users == len(i.users_collection)])
 
 
-def reseat(armature: Object) -> None:
+def refit(armature: Object) -> None:
     """Put the objects back on a rig whose rest pose has changed, as when its scale is applied."""
     if _is_linked(armature) or not record.read(armature).has_moved:
         return
-    before, now = memo.last(armature, "rigged"), rigged.current(armature)
-    muscles = edits.rebound(before.muscles, now.muscles.binding) if before else now.muscles
+    before, now = memo.last(armature, "state"), state.current(armature)
+    muscles = edits.rebind(before.muscles, now.muscles.binding) if before else now.muscles
     _store(armature, replace(now, muscles=muscles), {})
     item = armature.winded_muscles.tubes
     item.matrix_basis = item.matrix_parent_inverse = Matrix()
 
 
-def show(armature: Object) -> None:
+def update_visibility(armature: Object) -> None:
     """Hide and reveal the objects as the panel says."""
     own = armature.winded_muscles
-    if _is_borrowing(armature):
+    if _shares_objects(armature):
         return
-    wanted = cylinders_on_show(armature)
-    for name, item in rigged.cylinders_of(armature).items():
+    wanted = visible_cylinders(armature)
+    for name, item in state.cylinders_of(armature).items():
         _hide(item, name not in wanted)
     if own.tubes:
         _hide(own.tubes, not own.show_tubes)
         tubes.set_look(own.tubes, own.use_render, own.show_tubes, own.show_through)
 
 
-def cylinders_on_show(armature: Object) -> set[str]:
+def visible_cylinders(armature: Object) -> set[str]:
+    """Name the cylinders that the panel wants visible."""
     own = armature.winded_muscles
     if own.show_cylinders or not own.editing:
         return set(own.cylinders.keys() if own.show_cylinders else ())
@@ -125,35 +128,36 @@ def cylinders_on_show(armature: Object) -> set[str]:
 
 
 def _is_linked(armature: Object) -> bool:
-    """Whether its muscles belong to another file."""
+    """Test whether the rig's muscles belong to another file."""
     override = armature.override_library
     return bool(armature.library or (override and properties.has_muscles(override.reference)))
 
 
-def _is_borrowing(armature: Object) -> bool:
+def _shares_objects(armature: Object) -> bool:
+    """Test whether the rig is a duplicate that still uses another rig's objects."""
     own = armature.winded_muscles
     if _is_linked(armature) or not armature.users:
         return False
     if own.tubes and own.tubes.parent == armature and own.tubes.data.users == 1:
         return False
     items = filter(None, [own.tubes, *(link.item for link in own.cylinders)])
-    return bool(own.tubes and own.tubes.users_collection and own.tubes.parent is None) or any(
-        item.parent != armature and properties.has_muscles(item.parent) for item in items
-    )
+    is_loose = bool(own.tubes and own.tubes.users_collection and own.tubes.parent is None)
+    return is_loose or any(i.parent != armature and properties.has_muscles(i.parent) for i in items)
 
 
-def _store(armature: Object, new: MuscleRecord, placed: dict[str, Cylinder]) -> None:
+def _store(armature: Object, new: RigMuscles, placed: dict[str, Cylinder]) -> None:
     own = armature.winded_muscles
     record.write(armature, new)
-    _list(own, new.muscles)
+    _fill_lists(own, new.muscles)
     _put_cylinders(armature, new.muscles, placed)
     _put_handles(armature, new.muscles)
     _ensure_tubes(armature)
-    show(armature)
+    update_visibility(armature)
     armature.update_tag()
 
 
-def _list(own: Any, muscles: MuscleSet) -> None:
+def _fill_lists(own: Any, muscles: MuscleSet) -> None:
+    """Fill the panel's lists of lines and groups."""
     _clear(own.lines)
     for muscle in muscles.muscles:
         line = own.lines.add()
@@ -166,8 +170,8 @@ def _list(own: Any, muscles: MuscleSet) -> None:
 
 
 def _put_cylinders(armature: Object, muscles: MuscleSet, placed: dict[str, Cylinder]) -> None:
-    """Those that are as `placed` are left alone, with their keys and constraints."""
-    own, items = armature.winded_muscles, rigged.cylinders_of(armature)
+    """Give each cylinder an empty. Those that match `placed` keep their transform."""
+    own, items = armature.winded_muscles, state.cylinders_of(armature)
     kept = {items.get(cylinder.name) for cylinder in muscles.cylinders}
     spare = [link.item for link in own.cylinders if link.item not in kept]
     _clear(own.cylinders)
@@ -176,7 +180,7 @@ def _put_cylinders(armature: Object, muscles: MuscleSet, placed: dict[str, Cylin
         item = items.get(cylinder.name)
         if item is None:
             item = empties.new_cylinder(f"Cylinder {cylinder.name}")
-            _house(armature, item)
+            _link_beside(armature, item)
         if placed.get(cylinder.name) != cylinder:
             empties.place_cylinder(item, armature, cylinder)
         _link(own.cylinders, cylinder.name, item)
@@ -188,9 +192,9 @@ def _put_handles(armature: Object, muscles: MuscleSet) -> None:
     _clear(own.handles)
     _delete(armature, old)
     for index, stop in enumerate(muscles.muscle(own.editing).path if own.editing else ()):
-        if isinstance(stop, Point):
+        if isinstance(stop, PathPoint):
             item = empties.new_handle(f"Point {index + 1} of {own.editing}", muscles.binding)
-            _house(armature, item)
+            _link_beside(armature, item)
             empties.place_point(item, armature, stop)
             _link(own.handles, str(index), item)
 
@@ -201,11 +205,11 @@ def _ensure_tubes(armature: Object) -> None:
         own.tubes = tubes.new_tubes(f"{armature.name} Muscles")
         own.tubes.parent, own.tubes[MARK] = armature, True
     if not own.tubes.users_collection:
-        _house(armature, own.tubes)
+        _link_beside(armature, own.tubes)
 
 
-def _house(armature: Object, item: Object) -> None:
-    """In the rig's own collection, where the outliner folds it away under the rig."""
+def _link_beside(armature: Object, item: Object) -> None:
+    """Link an object to the rig's own collection, where the outliner folds it under the rig."""
     homes = (c for c in armature.users_collection if not (c.library or c.override_library))
     next(homes, armature.users_scene[0].collection).objects.link(item)
 
@@ -215,12 +219,12 @@ def _copy_for(armature: Object, original: Object) -> Object:
     if item.parent_bone:  # even if the original rig has since been deleted
         item.parent, item.parent_type, item.parent_bone = armature, "BONE", original.parent_bone
         item.matrix_parent_inverse = original.matrix_parent_inverse  # which a new parent resets
-    _house(armature, item)
+    _link_beside(armature, item)
     return item
 
 
 def _clear(items: Any) -> None:
-    """On a library override, Blender's own `clear` leaves one behind."""
+    """Empty a collection. On a library override, Blender's own `clear` leaves one item behind."""
     for index in reversed(range(len(items))):
         items.remove(index)
 
@@ -231,7 +235,7 @@ def _link(links: Any, name: str, item: Object) -> None:
 
 
 def _hide(item: Object, is_hidden: bool) -> None:
-    """With the eye, since an object that is disabled is not evaluated."""
+    """Hide or reveal an object with the eye, since one that is disabled is not evaluated."""
     for layer in (layer for scene in item.users_scene for layer in scene.view_layers):
         if item.hide_get(view_layer=layer) != is_hidden:
             with suppress(RuntimeError):  # its collection is excluded from this layer
@@ -239,7 +243,7 @@ def _hide(item: Object, is_hidden: bool) -> None:
 
 
 def _delete(armature: Object | None, items: Iterable[Object | None]) -> None:
-    """With the data that only they use. If one is active, the rig takes its place."""
+    """Delete objects and the data that only they use. If one is active, the rig becomes active."""
     doomed, layer = [item for item in items if item], bpy.context.view_layer
     if layer.objects.active in doomed:
         layer.objects.active = armature
