@@ -7,7 +7,7 @@ The graph
     model                  clips end to end, a state for each frame, and the transitions
     moves                  its nodes (gates) and edges (moves), and shortest paths through them
     survey                 cached measurements of each frame and state
-    recipe, clip_files     the clips that it was built from, and their files
+    recipe                 the clips that it was built from, and their files
     storage                the .wgraph format
     overview, picture      a summary by state, and a drawing of that
 

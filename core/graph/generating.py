@@ -7,8 +7,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import WindedError
 from ..progress import Job, part
-from . import go_to_target, requests, sequences
-from . import path_motion as journeys
+from . import go_to_target, path_motion, requests, sequences
 from .itinerary import Itinerary, Timing
 from .model import Graph
 from .paths import GroundPath, length_of
@@ -42,7 +41,7 @@ def follow(
         )
     graph, labels, shares = yield from part(requests.resolve_states(graph, states), 0, 0.1)
     itinerary = Itinerary.of(graph, labels, shares, timing.speed_over(path.length))
-    job = journeys.generate(graph, path, itinerary, timing, seed=seed, is_loop=loop)
+    job = path_motion.generate(graph, path, itinerary, timing, seed=seed, is_loop=loop)
     return (yield from part(job, 0.1, 1))
 
 
@@ -61,11 +60,10 @@ def go_to(
 ) -> Job[Generated]:
     """Go from standing to standing, through any `(n, 2)` points `via`, and face `heading`."""
     timing = _checked_timing(rate, speed, duration, seed)
-    points = np.r_[
-        start.ground,
-        requests.ground_points(via, "The way", 1) if via is not None and len(via) else [],
-        requests.ground_points(target, "The target", 1)[0],
-    ]
+    points = np.array([start.ground])
+    if via is not None and len(via):
+        points = np.r_[points, requests.ground_points(via, "The way", 1)]
+    points = np.r_[points, requests.ground_points(target, "The target", 1)[0]]
     graph, labels, shares = yield from part(requests.resolve_states(graph, states), 0, 0.1)
     itinerary = Itinerary.of(graph, labels, shares, timing.speed_over(length_of(points)))
     job = go_to_target.generate(graph, points, start.heading, heading, itinerary, timing, seed)

@@ -8,7 +8,7 @@ from .. import rotation
 from ..arrays import TINY, Array
 from ..errors import WindedError
 from ..progress import Job
-from . import path_motion as journeys
+from . import path_motion
 from .itinerary import Itinerary, Stop, Timing
 from .model import RATE, Graph
 from .paths import GroundPath, approach, length_of, pairs
@@ -63,12 +63,10 @@ def generate(
     if can_stand:
         arrival = path.courses[-1] if arrival is None else arrival
         turns = abs(rotation.wrap(path.courses[[0, -1]] - [course, arrival]))
-        shuffles = (
-            seconds_for(turn) if can_shuffle and turn > _SLIGHT_TURN else 0 for turn in turns
-        )
+        shuffles = (seconds_for(x) if can_shuffle and x > _SLIGHT_TURN else 0 for x in turns)
         itinerary.stand_at_both_ends(idle, *shuffles)
         ends = start, Placement(pairs(points[-1]), arrival - slip_in)
-    result = yield from journeys.generate(
+    result = yield from path_motion.generate(
         graph, path, itinerary, timing, seed=seed, is_own_path=is_direct, ends=ends
     )
     if not can_stand:
@@ -85,7 +83,7 @@ def _shuffle(
     router, steps = Router(graph, seed), slice(0)
     for stop in stops:
         router.enter(stop.label)
-        shuffled = journeys.play_stop(router, stop, is_last=stop is stops[-1])
+        shuffled = path_motion.play_stop(router, stop, is_last=stop is stops[-1])
         steps = shuffled if stop.shuffle else steps
     frames = np.r_[router.frames, graph.moves.gates[router.gate]]
     never = slice(len(frames), len(frames) + 1)

@@ -43,11 +43,9 @@ def label_frames(entry: LibraryClip, take: Take, root_motion: RootMotion, contac
         return _cut_segments(motion, entry.name, tagged)
     if len(tagged) > 1:
         return _split_in_order(motion, tagged)
-    return (
-        _label_tagged(motion, tagged[0])
-        if tagged
-        else _label_untagged(motion, own_state(entry.name))
-    )
+    if tagged:
+        return _label_tagged(motion, tagged[0])
+    return _label_untagged(motion, own_state(entry.name))
 
 
 def _label_tagged(motion: Array, state: str) -> Array:
@@ -77,10 +75,8 @@ def _label_untagged(motion: Array, name: str) -> Array:
 
 def _classify(take: Take, root_motion: RootMotion, contacts: Array) -> Array:
     """Classify each frame by its motion alone: a gait, idle, jump or other."""
-    figure = take.figure
-    velocity = (
-        _smooth(np.r_[root_motion.steps, root_motion.steps[-1]] / FORWARD) * RATE / figure.size
-    )
+    figure, steps = take.figure, root_motion.steps
+    velocity = _smooth(np.r_[steps, steps[-1]] / FORWARD) * RATE / figure.size
     support = _smooth(contacts.any(axis=2).sum(axis=1).astype(float))
     is_fast = (support < _RUNNING_SUPPORT) | (abs(velocity) > _FASTEST_WALK)
     hands = _smooth(norm(np.gradient(take.heads[:, figure.pair("hand")], axis=0)).max(axis=1))

@@ -89,9 +89,8 @@ class Matcher:
     def distances(self, pairs: Array) -> Array:
         """Measure the pose distance within each of `(n, 2)` pairs of frames."""
         blocks = np.array_split(pairs, len(pairs) // 50_000 + 1)
-        return np.concatenate(
-            [norm(self.features[a] - self.features[b]) for a, b in (x.T for x in blocks)]
-        )
+        gaps = (self.features[block[:, 0]] - self.features[block[:, 1]] for block in blocks)
+        return np.concatenate([norm(gap) for gap in gaps])
 
     def nearest(self, frames: Array, among: Array) -> Array:
         """Pair each of a few frames with its best match, as `(n, 2)`."""

@@ -57,14 +57,11 @@ def _blend(graph: Graph, variants: list[Variant], shares: Array) -> tuple[Take, 
     takes, steps, turns, contacts = [], [], [], []
     for span, time_map in zip(spans, time_maps, strict=True):
         frames = np.interp(ticks, clock, time_map)
-        root_motion = survey.root_motion[span]
-        takes.append(centred(graph.take[span], root_motion).at(frames / RATE, RATE))
-        resampled = (
-            signals.resample(x, 1, frames) for x in (root_motion.ground, root_motion.heading)
-        )
-        root_motion = RootMotion(*resampled)
-        steps.append(root_motion.steps)
-        turns.append(root_motion.turns)
+        own = survey.root_motion[span]
+        takes.append(centred(graph.take[span], own).at(frames / RATE, RATE))
+        retimed = RootMotion(*(signals.resample(x, 1, frames) for x in (own.ground, own.heading)))
+        steps.append(retimed.steps)
+        turns.append(retimed.turns)
         contacts.append(graph.contacts[span[np.rint(frames).astype(int)]])
 
     def mean(values: list[Array]) -> Array:

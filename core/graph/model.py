@@ -51,7 +51,7 @@ class Graph:
 
     @cached_property
     def owners(self) -> Array:
-        """Each frame's index into `variants`."""
+        """The index into `variants` of each frame."""
         return np.repeat(np.arange(len(self.variants)), [v.stop - v.start for v in self.variants])
 
     @cached_property

@@ -25,7 +25,7 @@ class StateSummary:
 
 @dataclass(frozen=True)
 class Link:
-    """All the transitions from one state to another."""
+    """The transitions from one state to another."""
 
     source: str
     target: str

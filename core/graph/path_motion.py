@@ -96,17 +96,13 @@ def generate(
     follower = PathFollower(router, goal)
     marks, shuffles = yield from part(_play_itinerary(follower, itinerary, is_loop), 0, 0.8)
     gains, slips = follower.progress.gain, follower.progress.slip
-    playback = (_Playback.looped if is_loop else _Playback.once)(
-        goal.path,
-        np.r_[router.frames, graph.moves.gates[router.gate]],
-        _distances(gains[router.frames], marks),
-    )
+    lay_out = _Playback.looped if is_loop else _Playback.once
+    route = np.r_[router.frames, graph.moves.gates[router.gate]]
+    playback = lay_out(goal.path, route, _distances(gains[router.frames], marks))
 
-    frames, span = playback.frames, playback.span
+    frames, distances, span = playback.frames, playback.distances, playback.span
     plain = stitch(graph, frames)
-    splice = steer(
-        plain, playback.path, playback.distances, gains[frames[:-1]], slips[frames], cruise
-    )
+    splice = steer(plain, playback.path, distances, gains[frames[:-1]], slips[frames], cruise)
     yield 0.9
     own_speed = playback.speed(router.survey.is_travelling[graph.labels]) or cruise
     seconds, warnings = timing.nearest((span[1] - span[0]) / RATE, own_speed)

@@ -78,8 +78,9 @@ class _Beam:
     def __getitem__(self, rows: Array) -> _Beam:
         return _Beam(*(column[rows] for column in vars(self).values()))
 
-    def __add__(self, other: _Beam) -> _Beam:
-        columns = zip(vars(self).values(), vars(other).values(), strict=True)
+    @staticmethod
+    def joined(beams: list[_Beam]) -> _Beam:
+        columns = zip(*(vars(beam).values() for beam in beams), strict=True)
         return _Beam(*map(np.concatenate, columns))
 
 
@@ -131,7 +132,7 @@ class PathFollower:
             if totals.min(initial=np.inf) < least:
                 best, least = rows + int(totals.argmin()), totals.min()
             is_open = beam.distance < end + (0 if best >= 0 else 3 * speed)
-            pool += self._extend(beam[is_open], rows + np.flatnonzero(is_open))
+            pool = _Beam.joined([pool, self._extend(beam[is_open], rows + np.flatnonzero(is_open))])
             rows += len(beam.gate)
         if best < 0:
             raise router.no_way(goal.gait_at(end))
@@ -175,13 +176,9 @@ class PathFollower:
 
     def _play(self, history: list[_Beam], row: int) -> None:
         """Trace the route that ends in `row` back to its start, and play it."""
-        gates, parents, moves = (
-            np.concatenate([getattr(beam, name) for beam in history])
-            for name in ("gate", "parent", "move")
-        )
-        way = []
-        while parents[row] >= 0:
-            way.append(moves[row])
-            row = parents[row]
-        self.router.gate = int(gates[row])
+        rows, way = _Beam.joined(history), []
+        while rows.parent[row] >= 0:
+            way.append(rows.move[row])
+            row = rows.parent[row]
+        self.router.gate = int(rows.gate[row])
         self.router.play(np.array(way[::-1], int))

@@ -36,7 +36,7 @@ class _Node:
     state: StateSummary
     place: Array
     side: int
-    """-1 on the ring's left, 1 on its right."""
+    """The side of the ring: -1 for the left, and 1 for the right."""
     radius: float
     colour: Colour
     has_loop: bool

@@ -61,11 +61,8 @@ def _warp(root_motion: RootMotion, bend: Array, strides: Array) -> RootMotion:
 
 def _lean(splice: Splice, bend: Array) -> Splice:
     """Tilt the body about the hips, so that the feet go to the outside of what `bend` adds."""
-    take = splice.take
-    rolling = (
-        signals.trend(np.gradient(splice.root_motion.ground) * np.gradient(bend), RATE / 5)
-        * RATE**2
-    )
+    take, ground = splice.take, splice.root_motion.ground
+    rolling = signals.trend(np.gradient(ground) * np.gradient(bend), RATE / 5) * RATE**2
     angle = np.minimum(_LEAN * np.arctan(abs(rolling) / GRAVITY), _STEEPEST)
     lean = rotation.from_rotvec(-in_space(np.exp(1j * np.angle(rolling)) * angle))
     feet = take.figure.pair("foot")

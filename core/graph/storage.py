@@ -18,10 +18,9 @@ from ..formats.archives import require
 from ..skeleton.figure import Figure
 from ..skeleton.roles import both_sides
 from ..skeleton.take import Take
-from . import clip_files
 from .model import RATE, Graph
 from .moves import SHORTEST, Variant, gates_of, landings_of
-from .recipe import ClipSource, Recipe, checked_threshold
+from .recipe import ClipSource, Recipe, checked_threshold, relative_path, resolve_file
 
 FORMAT, VERSION, SUFFIX = "winded-motion-graph", 1, ".wgraph"
 _HEADER = "graph.json"
@@ -106,12 +105,12 @@ def load(path: files.StrPath) -> StoredGraph:
 
 
 def _plain_clip(clip: ClipSource, folder: Path | None) -> dict[str, Any]:
-    relative = clip_files.relative_path(clip.file, folder) if folder else ""
+    relative = relative_path(clip.file, folder) if folder else ""
     return {key: getattr(clip, key) for key in _CLIP_KEYS} | {"relative_file": relative}
 
 
 def _clip(plain: dict[str, Any], folder: Path | None) -> ClipSource:
-    beside = folder and clip_files.resolve_file(folder, plain["relative_file"])
+    beside = folder and resolve_file(folder, plain["relative_file"])
     clip = ClipSource(**{key: plain[key] for key in _CLIP_KEYS})
     return replace(clip, file=beside or clip.file).checked()
 

@@ -75,21 +75,19 @@ class Survey:
         joined = map(np.concatenate, zip(*by_variant, strict=True))
         steps, turns, velocity, vectors, posture, jolt, is_still = joined
 
-        outlier_costs, pace = np.zeros(len(steps)), np.zeros(len(graph.states), complex)
+        costs, pace = np.zeros(len(steps)), np.zeros(len(graph.states), complex)
         for label in range(len(graph.states)):
             own = graph.labels == label
             pace[label] = np.median(velocity[own].real) + 1j * np.median(velocity[own].imag)
             unusual = norm(posture[own] - np.median(posture[own], axis=0))
             glitch = jolt[own] / (2 * np.percentile(jolt[own], 90) + _HARMLESS_JOLT)
-            outlier_costs[own] = (
-                _ODD_POSTURE * unusual**2 + _GLITCH * np.clip(glitch - 1, 0, 5) ** 2
-            )
+            costs[own] = _ODD_POSTURE * unusual**2 + _GLITCH * np.clip(glitch - 1, 0, 5) ** 2
 
         slowest = np.array([_slowest(state) for state in graph.states]) * graph.take.figure.size
         is_travelling = abs(pace) > slowest
         is_lasting = is_travelling | [is_held(state) for state in graph.states]
         root_motion = RootMotion.joined(root_motions)
-        by_frame = root_motion, steps, turns, velocity, vectors, outlier_costs, is_still
+        by_frame = root_motion, steps, turns, velocity, vectors, costs, is_still
         return cls(*by_frame, pace, is_travelling, is_lasting)
 
 

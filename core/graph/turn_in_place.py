@@ -26,7 +26,7 @@ class Placement:
     position: Array
     """The x and y, in metres."""
     heading: float
-    """Radians about Z. At 0 the figure faces -Y."""
+    """The angle about Z, in radians. At 0 the figure faces -Y."""
 
     @property
     def ground(self) -> complex:

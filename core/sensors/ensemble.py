@@ -39,9 +39,7 @@ class WindowEvidence:
     counts: Array
 
     def __add__(self, other: WindowEvidence) -> WindowEvidence:
-        sums = (
-            getattr(self, field.name) + getattr(other, field.name) for field in fields(self)[1:]
-        )
+        sums = (getattr(self, f.name) + getattr(other, f.name) for f in fields(self)[1:])
         return WindowEvidence(self.ensemble, *sums)
 
     def odds(self, log_prior: Array | float = 0.0) -> Array:

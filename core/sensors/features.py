@@ -17,12 +17,8 @@ _LAG = 2  # samples by which axes are shifted, to see which leads
 _OF_A_SENSOR, _OF_A_PAIR = 75, 5  # the numbers of features that `describe` makes
 
 _ALONE = np.eye(4, dtype=bool)
-SENSORS = np.concatenate(
-    [
-        np.repeat(_ALONE, _OF_A_SENSOR, axis=0),
-        np.repeat(_ALONE[_FIRST] | _ALONE[_SECOND], _OF_A_PAIR, axis=0),
-    ]
-)
+_PAIRS = _ALONE[_FIRST] | _ALONE[_SECOND]
+SENSORS = np.r_[np.repeat(_ALONE, _OF_A_SENSOR, axis=0), np.repeat(_PAIRS, _OF_A_PAIR, axis=0)]
 """A mask `(features, 4)` of the sensors that each feature needs."""
 COUNT = len(SENSORS)
 # The indices of each sensor's log spreads, and of its log step sizes.

@@ -119,12 +119,11 @@ class LiveFollower:
         if self._stretch:
             old, root_motion = self._stretch[0][spent:], self._stretch[1][spent:]
             place, heading = root_motion.ground[now], root_motion.heading[now]
-        turn = heading - splice.root_motion.heading[now]
-        ground = place + (splice.root_motion.ground - splice.root_motion.ground[now]) * np.exp(
-            1j * turn
-        )
-        laid = RootMotion(ground, splice.root_motion.heading + turn)
-        take = moved(splice.foot_locked(), splice.root_motion, laid)
+        own = splice.root_motion
+        turn = heading - own.heading[now]
+        ground = place + (own.ground - own.ground[now]) * np.exp(1j * turn)
+        laid = RootMotion(ground, own.heading + turn)
+        take = moved(splice.foot_locked(), own, laid)
         self._stretch = _crossfade(take, old, now) if self._stretch else take, laid
 
 

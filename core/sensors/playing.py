@@ -135,10 +135,8 @@ class Player:
         router, graph = self._router, self.graph
         roots = router.entrances(request.label)
         if not self.lasts(request):
-            names = (variant.name for variant in graph.variants)
-            weights = np.array(
-                [request.arms.get(x, 0) + request.legs.get(x, 0) for x in names], float
-            )
+            arms, legs = request.arms, request.legs
+            weights = np.array([arms.get(v.name, 0) + legs.get(v.name, 0) for v in graph.variants])
             shares = weights / (weights.max() or 1)
             roots = roots + _PREFERENCE * (1 - shares[graph.owners[graph.moves.gates]])
         return router.toward(roots, (self.request.label, request.label), self._hurry)

@@ -62,18 +62,8 @@ def train(
         groups.setdefault((str(clip), label), []).append(take)
     names, owners = zip(*groups, strict=True)
     typical = np.array([_mean_features(ensemble, group) for group in groups.values()], "f4")
-    return MoveClassifier(
-        kinds,
-        rate,
-        confusion,
-        held_out,
-        ensemble,
-        still,
-        patience,
-        names,
-        np.array(owners),
-        typical,
-    )
+    by_variant = names, np.array(owners), typical
+    return MoveClassifier(kinds, rate, confusion, held_out, ensemble, still, patience, *by_variant)
 
 
 def _listed(values: Any, what: str) -> list[Any]:
@@ -195,9 +185,8 @@ def _fit(takes: Sequence[Array], labels: Array, effort: float = 1.0) -> Job[Ense
     prototypes, scatter = (np.array(each, "f4") for each in zip(*clusters, strict=True))
     # What one move happens to hold steady in a few takes, another performer may not.
     scatter = np.sqrt((scatter + scatter.mean(axis=0)) / 2 + np.float32(0.01))
-    return Ensemble(
-        sensors, centre, scale, fused, linear, trees, whole, prototypes, scatter, frozen
-    )
+    models = fused, linear, trees, whole
+    return Ensemble(sensors, centre, scale, *models, prototypes, scatter, frozen)
 
 
 def _impute(examples: Array, labels: Array, random: np.random.Generator) -> Array:

@@ -41,9 +41,8 @@ def sense(take: Take, mounts: Mounts | None = None) -> Array:
     ends = figure.pair("hand") + figure.pair("foot")
     joints = take.heads[:, limbs]
     positions = joints + mounts.along[:, None] * (take.heads[:, ends] - joints)
-    forces = np.pad(
-        signals.second_derivative(positions, take.rate), [(1, 1), (0, 0), (0, 0)], "edge"
-    )
+    accelerations = signals.second_derivative(positions, take.rate)
+    forces = np.pad(accelerations, [(1, 1), (0, 0), (0, 0)], "edge")
     forces = signals.low_pass(forces, take.rate, _CUTOFF) + GRAVITY * Z
     return rotation.unrotate(rotation.multiply(take.world[:, limbs], mounts.turns), forces)
 

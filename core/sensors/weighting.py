@@ -66,9 +66,8 @@ def _pieces(
         request = requests[start]
         if is_asked[start] and (request.arms or request.legs):
             step = _PIECE if Survey.of(graph).is_lasting[request.label] else _LONGEST
-            yield from (
-                (slice(at, min(at + step, stop)), request) for at in range(start, stop, step)
-            )
+            for at in range(start, stop, step):
+                yield slice(at, min(at + step, stop)), request
 
 
 def _shares(weights: Mapping[str, float]) -> dict[str, float]:

@@ -1,9 +1,9 @@
-"""What users call a clip, as an `ClipSource`, and what that clip holds now."""
+"""Clips as users give them: reading them as `ClipSource`s, and tracking changes and moves."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,11 +15,10 @@ from ...core import limits
 from ...core.batch.plan import find_inputs
 from ...core.errors import WindedError, listing, unknown
 from ...core.files import StrPath
-from ...core.graph.clip_files import file_digest
-from ...core.graph.recipe import ClipSource, Recipe
+from ...core.graph.recipe import ClipSource, Recipe, file_digest, relocate
 from ..arguments import full_path
 from ..io import importing
-from ..storage import records
+from ..storage import panel_version, records
 
 GivenClip: TypeAlias = StrPath | Action | Mapping[str, Any]
 GENERATED = "generated"
@@ -130,3 +129,39 @@ def forget_edited(scene: Scene, depsgraph: Depsgraph) -> None:
 
 def forget_all(*_: object) -> None:
     _action_digests.clear()
+
+
+def _before_saving(path: str, *_: object) -> None:
+    for panel in _with_files():
+        panel.folder = str(Path(path).parent)
+
+
+def _after_loading(*_: object) -> None:
+    """Mend the clips' paths if the .blend has moved.
+
+    They are kept in full, since Save As would not mend relative ones.
+    """
+    forget_all()
+    folder = Path(bpy.data.filepath).parent
+    for panel in _with_files():
+        for row in panel.clips if panel.folder not in ("", str(folder)) else ():
+            if not row.file.startswith("//"):
+                name, row.file = row.name, relocate(row.file, panel.folder, folder)
+                row.name = name
+
+
+def _with_files() -> list[Any]:
+    """List the editable panels that have a clip from a file."""
+    rigs = (item for item in bpy.data.objects if item.is_property_set("winded_graph"))
+    panels = (rig.winded_graph for rig in rigs if not (rig.library or panel_version.obstacle(rig)))
+    return [panel for panel in panels if any(row.file for row in panel.clips)]
+
+
+HANDLERS: dict[str, Callable[..., None]] = {
+    "save_pre": _before_saving,
+    "load_post": _after_loading,
+    "depsgraph_update_post": forget_edited,
+    "undo_post": forget_all,
+    "redo_post": forget_all,
+}
+"""The handlers that keep the clips true as the .blend is saved, moved, edited and undone."""

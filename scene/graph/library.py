@@ -14,8 +14,7 @@ from bpy.types import Object
 
 from ...core import limits
 from ...core.errors import WindedError
-from ...core.graph.clip_files import file_digest
-from ...core.graph.recipe import ClipSource, checked_threshold, with_unique_names
+from ...core.graph.recipe import ClipSource, checked_threshold, file_digest, with_unique_names
 from ...core.graph.storage import StoredGraph
 from ..properties.rows import Rows
 from ..rigs import check_editable
@@ -105,12 +104,12 @@ def changes(armature: Object, *, is_glance: bool = False) -> list[str]:
 
     moment = int(time.monotonic() / _GLANCE_SECONDS)
 
+    digest_of = _recent_digests(moment) if is_glance else file_digest
+
     def now(row: Any) -> ClipSource:
         clip = read_row(row)
         if clip.file:
-            return replace(
-                clip, digest=(_recent_digests(moment) if is_glance else file_digest)(clip.file)
-            )
+            return replace(clip, digest=digest_of(clip.file))
         return replace(clip, digest=clips.action_digest(row.action, is_glance=is_glance))
 
     names = recipe.differences(now(row) for row in panel.clips if row.use)

@@ -1,4 +1,4 @@
-"""Paths: curve objects, tables and arrays, as points on the ground."""
+"""Reading paths from curve objects, tables and arrays, as points on the ground."""
 
 from __future__ import annotations
 

@@ -26,7 +26,8 @@ from ..properties.groups import (
     row_index,
     setting,
 )
-from . import handlers, record
+from . import record
+from .clips import HANDLERS
 
 _SECONDS: dict[str, Any] = {"unit": "TIME_ABSOLUTE", "min": 0, "step": 10, "precision": 2}
 _MODES: list[Choice] = [
@@ -213,10 +214,6 @@ _Weight = property_group(
     "WindedGraphWeight",
     {"weight": setting(FloatProperty, "Weight", "Its share of the blend", **SHARE)},
 )
-_GROUP = Attachment(
-    "winded_graph",
-    _panel(_clip_row(), _step_row(_Weight)),
-    "Motion Graph",
-    handlers=handlers.HANDLERS,
-)
+_Panel = _panel(_clip_row(), _step_row(_Weight))
+_GROUP = Attachment("winded_graph", _Panel, "Motion Graph", handlers=HANDLERS)
 panel_of, register, unregister = _GROUP.of, _GROUP.register, _GROUP.unregister

@@ -13,8 +13,7 @@ from scipy.stats import norm as gaussian
 from winded import api
 from winded.core.errors import WindedError
 from winded.core.progress import finish
-from winded.core.sensors import features, pauses, recordings, storage, training
-from winded.core.sensors import fused_hmm as fused
+from winded.core.sensors import features, fused_hmm, pauses, recordings, storage, training
 from winded.core.sensors.stream import Stream, moves_in
 from winded.jobs.handles import inner
 from winded.tools.bench import datasets
@@ -194,12 +193,12 @@ def test_each_feature_needs_just_the_sensors_that_it_names():
 
 def test_the_fused_model_sums_over_every_path_of_states(recognizer):
     model = recognizer.ensemble.fused
-    observed = fused.observe(perform("run", 16 / 25, 25)[None])
+    observed = fused_hmm.observe(perform("run", 16 / 25, 25)[None])
     emitted = gaussian.logpdf(
         observed[0, :, None, None], model.means[1], np.sqrt(model.variances[1])
     ).sum(axis=-1)
     led = np.full(2, -np.inf)
-    for a, b, c in product(range(fused.STATES), repeat=3):
+    for a, b, c in product(range(fused_hmm.STATES), repeat=3):
         chance = model.starts[1, :, a] * model.steps[1, :, a, b] * model.steps[1, :, b, c]
         led = np.logaddexp(led, np.log(chance) + emitted[range(3), :, (a, b, c)].sum(axis=0))
     activity = np.exp(observed[0, :, 6::7] / 2).sum(axis=0).reshape(2, 2).sum(axis=1)
