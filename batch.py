@@ -16,6 +16,7 @@ _HOW_TO_INSTALL = (
 
 
 def _package() -> str | None:
+    """Enable the installed extension, and return its package name, or else pip's."""
     import addon_utils
 
     for module in addon_utils.modules():

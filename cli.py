@@ -21,8 +21,22 @@ from .core.errors import UsageError, WindedError
 from .core.fatigue.settings import CHOICES
 from .core.version import version
 
+_SHARED_OPTIONS: dict[str, dict[str, Any]] = {
+    "--action": {"metavar": "NAME", "help": "(default: the active one)"},
+    "--animation-only": {"action": "store_true", "help": "leave the meshes out"},
+    "--armature": {"metavar": "NAME", "help": "which character, if there are several"},
+    "--json": {"action": "store_true", "help": "print JSON"},
+    "--marker-map": {"metavar": "FILE", "help": "for C3D files with other markers"},
+    "--overwrite": {"action": "store_true", "help": "replace outputs that exist"},
+    "--picture": {"metavar": "FILE", "help": "draw the graph, as .png or .svg"},
+    "--target": {"type": str.lower, "choices": ("unity", "unreal"), "help": "for this engine"},
+}
+_CHARACTER = ("--armature", "--marker-map")
+_EXPORT = ("--target", "--animation-only", "--overwrite")
+
 
 def main(arguments: Sequence[str]) -> int:
+    """Run the command that the arguments name, and return its exit code."""
     try:
         options = _parser().parse_args(arguments)
     except SystemExit as leaving:  # argparse has said why; Blender must not see the exception
@@ -45,7 +59,7 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def run() -> NoReturn:
-    """The `winded` program."""
+    """Run the `winded` program, and end the process with its exit code."""
     code = main(sys.argv[1:])
     sys.stdout.flush()
     sys.stderr.flush()
@@ -54,7 +68,7 @@ def run() -> NoReturn:
 
 
 class _OneValue(Action):
-    """An option with one value, which says so when a later one takes the place of another."""
+    """An option with one value, which warns when a repeat replaces an earlier value."""
 
     def __call__(
         self, parser: ArgumentParser, options: Namespace, value: Any, flag: str | None = None
@@ -84,14 +98,13 @@ def _parser() -> ArgumentParser:
 
     inspect = command("inspect", "show a file's armatures, actions, bone map, size and rate")
     inspect.add_argument("input", metavar="IN")
-    inspect.add_argument("--json", action="store_true", help="print JSON")
-    _add_marker_map(inspect)
+    _add_shared(inspect, "--json", "--marker-map")
 
     convert = command("convert", "write a file in another format")
     convert.add_argument("input", metavar="IN")
     convert.add_argument("-o", "--output", required=True, metavar="OUT")
     convert.add_argument("--action", action="append", metavar="NAME", help="only these actions")
-    _add_file_options(convert)
+    _add_shared(convert, *_CHARACTER, *_EXPORT)
 
     _add_bake_options(command("bake", "bake fatigue onto files"))
 
@@ -129,26 +142,15 @@ def _add_bake_options(bake: ArgumentParser) -> None:
     add("--build-up", metavar="X", help="how fast fatigue changes in the clip (default: 1)")
     add("--quality", type=str.lower, choices=CHOICES["quality"], help="(default: standard)")
     add("--preset", metavar="NAME|FILE")
-    add(
-        "--set",
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help="any setting, such as mass=90 or lambdas.elbow.L=0.5",
-    )
+    add("--set", action="append", default=[], metavar="NAME=VALUE", help="any setting, as mass=90")
     add("--settings", metavar="FILE", help="overrides, clip by clip")
-    actions = bake.add_mutually_exclusive_group()
-    actions.add_argument(
-        "--action",
-        action="append",
-        metavar="NAME",
-        help="repeat it to bake a set (default: the active one)",
-    )
-    actions.add_argument("--all-actions", action="store_true")
+    add_choice = bake.add_mutually_exclusive_group().add_argument
+    add_choice("--action", action="append", metavar="NAME", help="repeat it to bake a set")
+    add_choice("--all-actions", action="store_true", help="(default: the active one alone)")
     add("--bone-map", metavar="FILE")
     add("--format", metavar="EXT", help="of the outputs in a folder (default: each input's own)")
     add("--name", default=DEFAULT_NAME, help="of the outputs in a folder (default: %(default)s)")
-    _add_file_options(bake)
+    _add_shared(bake, *_CHARACTER, *_EXPORT)
     add("--report", metavar="FILE", help="write each input's outcome as JSON")
     add("--preview", metavar="PNG", help="render a before-and-after picture")
     add(
@@ -166,10 +168,7 @@ def _add_muscles_options(muscles: ArgumentParser) -> None:
     add("input", metavar="IN")
     add("-o", "--output", required=True, metavar="OUT", help="a .csv of lengths, or a .blend")
     add("--moment-arms", action="store_true", help="write moment arms, not lengths")
-    add("--action", metavar="NAME", help="(default: the active one)")
-    add("--armature", metavar="NAME", help="which character, if there are several")
-    _add_marker_map(muscles)
-    add("--overwrite", action="store_true", help="replace an output that exists")
+    _add_shared(muscles, "--action", *_CHARACTER, "--overwrite")
 
 
 def _add_graph_build_options(build: ArgumentParser) -> None:
@@ -179,8 +178,8 @@ def _add_graph_build_options(build: ArgumentParser) -> None:
     add("--threshold", type=_positive, default=1, metavar="X", help="more gives more transitions")
     add("--mirror", action="store_true", help="add every clip's mirror image")
     add("--cut", action="store_true", help="cut long takes into segments, each with its state")
-    _add_graph_options(build, "the first clip's skeleton")
-    add("--overwrite", action="store_true", help="replace outputs that exist")
+    add("--character", metavar="FILE", help="(default: the first clip's skeleton)")
+    _add_shared(build, "--armature", "--picture", "--overwrite")
 
 
 def _add_graph_generate_options(generate: ArgumentParser) -> None:
@@ -196,8 +195,8 @@ def _add_graph_generate_options(generate: ArgumentParser) -> None:
     pace.add_argument("--duration", type=_positive, metavar="S", help="of the whole path")
     add("--seed", type=_seed, default=0, metavar="N", help="for other choices (default: 0)")
     add("--loop", action="store_true", help="end in the first pose")
-    _add_graph_options(generate, "the graph's own skeleton")
-    _add_export_options(generate)
+    add("--character", metavar="FILE", help="(default: the graph's own skeleton)")
+    _add_shared(generate, "--armature", "--picture", *_EXPORT)
 
 
 def _add_direct_options(direct: ArgumentParser) -> None:
@@ -205,12 +204,11 @@ def _add_direct_options(direct: ArgumentParser) -> None:
     add("scene", metavar="SCENE.blend")
     add("script", metavar="SCRIPT.json")
     add("-o", "--output", required=True, metavar="OUT", help="a .blend, .fbx, .glb, .gltf or .bvh")
-    add("--armature", metavar="NAME", help="which character, if there are several")
     add("--graph", metavar="FILE", help="(default: the character's own, or else Winded's)")
     add("--solver", type=str.lower, choices=("realtime", "offline"), default="realtime")
     add("--seed", type=_seed, default=0, metavar="N", help="for other choices (default: 0)")
     add("--allow-programs", action="store_true", help="let the script start the commands in it")
-    _add_export_options(direct)
+    _add_shared(direct, "--armature", *_EXPORT)
 
 
 def _add_sensors_train_options(train: ArgumentParser) -> None:
@@ -218,7 +216,7 @@ def _add_sensors_train_options(train: ArgumentParser) -> None:
     add("index", metavar="INDEX.csv", help="columns file and label; also subject, rate, start, end")
     add("-o", "--output", required=True, metavar="MODEL", help="such as moves.wrec")
     add("--rate", type=_positive, metavar="HZ", help="of files that have no times")
-    add("--overwrite", action="store_true", help="replace an output that exists")
+    _add_shared(train, "--overwrite")
 
 
 def _add_sensors_recognize_options(recognize: ArgumentParser) -> None:
@@ -226,20 +224,19 @@ def _add_sensors_recognize_options(recognize: ArgumentParser) -> None:
     add("model", metavar="MODEL")
     add("recordings", nargs="+", metavar="RECORDING", help="files, zips, folders or patterns")
     add("--rate", type=_positive, metavar="HZ", help="of files with no times (default: as trained)")
-    add("--json", action="store_true", help="print JSON")
+    _add_shared(recognize, "--json")
 
 
 def _add_coach_script_options(script: ArgumentParser) -> None:
     script.add_argument("motion", metavar="DEMO")
     script.add_argument("-o", "--output", required=True, metavar="SCRIPT.json")
-    _add_coach_options(script)
+    _add_shared(script, "--action", *_CHARACTER, "--overwrite")
 
 
 def _add_coach_assess_options(assess: ArgumentParser) -> None:
     add = assess.add_argument
     add("script", metavar="SCRIPT.json")
     add("motion", metavar="PERFORMANCE")
-    add("--json", action="store_true", help="print JSON")
     add("--report", metavar="FILE", help="write a report, as .html or .json")
     add("--difficulty", type=str.lower, choices=DIFFICULTIES, default="normal")
     add(
@@ -249,38 +246,12 @@ def _add_coach_assess_options(assess: ArgumentParser) -> None:
         default="auto",
         help="whether left and right are swapped (default: either side may do it)",
     )
-    _add_coach_options(assess)
+    _add_shared(assess, "--action", *_CHARACTER, "--json", "--overwrite")
 
 
-def _add_coach_options(command: ArgumentParser) -> None:
-    command.add_argument("--armature", metavar="NAME", help="which character, if there are several")
-    command.add_argument("--action", metavar="NAME", help="(default: the active one)")
-    _add_marker_map(command)
-    command.add_argument("--overwrite", action="store_true", help="replace an output that exists")
-
-
-def _add_graph_options(command: ArgumentParser, default: str) -> None:
-    command.add_argument("--character", metavar="FILE", help=f"(default: {default})")
-    command.add_argument("--armature", metavar="NAME", help="which character, if there are several")
-    command.add_argument("--picture", metavar="FILE", help="draw the graph, as .png or .svg")
-
-
-def _add_file_options(command: ArgumentParser) -> None:
-    command.add_argument("--armature", metavar="NAME", help="which character, if there are several")
-    _add_marker_map(command)
-    _add_export_options(command)
-
-
-def _add_export_options(command: ArgumentParser) -> None:
-    command.add_argument(
-        "--target", type=str.lower, choices=("unity", "unreal"), help="export for this engine"
-    )
-    command.add_argument("--animation-only", action="store_true", help="leave the meshes out")
-    command.add_argument("--overwrite", action="store_true", help="replace outputs that exist")
-
-
-def _add_marker_map(command: ArgumentParser) -> None:
-    command.add_argument("--marker-map", metavar="FILE", help="for C3D files with other markers")
+def _add_shared(command: ArgumentParser, *flags: str) -> None:
+    for flag in flags:
+        command.add_argument(flag, **_SHARED_OPTIONS[flag])
 
 
 def _count(text: str) -> int:

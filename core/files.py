@@ -6,7 +6,7 @@ import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -17,16 +17,19 @@ from .errors import WindedError
 from .limits import MAX_FILE_BYTES
 
 StrPath = str | os.PathLike[str]
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp932", "latin_1", "utf_16_le"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp932", "latin_1", "utf_16_le"]  # commonest first
 
 
 def expanded(path: StrPath) -> Path:
-    """With `~` as the home folder. Unlike `Path.expanduser`, it bears a file called `~walk.bvh`."""
+    """Expand `~` to the home folder.
+
+    Unlike `Path.expanduser`, this accepts a file called `~walk.bvh`.
+    """
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def readable(path: StrPath, limit: int = MAX_FILE_BYTES) -> Path:
-    """`path`, once it is known to be a file of a size that can be read."""
+    """Check that a file can be read, is not empty and fits `limit` bytes; note it as an input."""
     file = expanded(path)
     try:
         if not file.is_file():
@@ -50,12 +53,16 @@ def readable(path: StrPath, limit: int = MAX_FILE_BYTES) -> Path:
 
 
 def digest(file: Path) -> str:
+    """Return the SHA-256 of a file's content."""
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def decode(data: bytes) -> str:
-    """The text, with every kind of line end made `\\n`. Empty if it is no text."""
+    """Decode text in any common encoding, with `\\n` for each line end.
+
+    The result is empty if no encoding fits.
+    """
     # Numbers and a few names are too little prose for the library's ranking, which takes `tête`
     # for Japanese. So it only rules encodings out, and the commonest that remains is taken.
     # The threshold rules out little but the zero bytes of UTF-16 that is read as anything else.
@@ -75,7 +82,10 @@ def decode(data: bytes) -> str:
 
 @contextmanager
 def replacing(path: StrPath) -> Iterator[Path]:
-    """A scratch path of the same name. On success, all that is written there moves into place."""
+    """Yield a scratch path of the same name, and move it into place on success.
+
+    Files that are written beside the scratch path move too.
+    """
     target = expanded(path).absolute()
     # None is renamed until all have arrived. The named file goes last, so that it never lacks the
     # ones that it refers to.
@@ -93,7 +103,10 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
 @contextmanager
 def arriving(target: Path) -> Iterator[Path]:
-    """A hidden path beside `target`, renamed to it on success. Only that cannot be cut short."""
+    """Yield a hidden path beside `target`, and rename it to `target` on success.
+
+    Unlike a copy, a rename cannot be cut short. An input of the running command is refused.
+    """
     try:
         if target.is_dir():
             raise WindedError(f"'{target}' is a folder; give the path of a file.")
@@ -111,11 +124,3 @@ def arriving(target: Path) -> Iterator[Path]:
             " check the free space, or choose another place."
         ) from error
     ledger.note_written(target)
-
-
-def check_new_output(output: Path, inputs: Iterable[Path] = (), *, overwrite: bool) -> None:
-    ledger.check_no_input(output, inputs)
-    if output.exists() and not overwrite:
-        raise WindedError(
-            f"'{output}' already exists; add --overwrite to replace it, or choose another output."
-        )

@@ -14,7 +14,7 @@ from .errors import WindedError
 
 
 class Ledger:
-    """As a context, it learns of all that is read and written within."""
+    """A context that records every file that is read or written while it is open."""
 
     open: ClassVar[list[Ledger]] = []
 
@@ -32,9 +32,9 @@ class Ledger:
 
 
 def note_read(paths: Iterable[Path]) -> None:
-    whole = [path.absolute() for path in paths]
+    absolute = [path.absolute() for path in paths]
     for ledger in Ledger.open:
-        ledger.read.update(whole)
+        ledger.read.update(absolute)
 
 
 def note_written(path: Path) -> None:
@@ -47,12 +47,12 @@ def all_read() -> set[Path]:
 
 
 def may_overwrite() -> bool:
-    """Whether the command was told to replace whatever is there."""
+    """Tell whether the command was given `--overwrite`."""
     return any(ledger.overwrite for ledger in Ledger.open)
 
 
 def is_among(file: Path, others: Iterable[Path]) -> bool:
-    """Also through a link, or in another case on a disk that ignores case."""
+    """Tell whether a file is one of `others`, also through a link or in another letter case."""
     if not file.is_file():
         return False
     # Some network drives give all files one number, so the names must agree too.
@@ -64,7 +64,7 @@ def is_among(file: Path, others: Iterable[Path]) -> bool:
 
 
 def check_no_input(output: Path, others: Iterable[Path] = ()) -> None:
-    """Refuse to write over what has been read, or over one of `others`."""
+    """Refuse to write over a file that has been read, or over one of `others`."""
     if is_among(output, [*all_read(), *others]):
         raise input_error(output)
 

@@ -16,18 +16,18 @@ from .errors import WindedError
 from .version import manifest
 
 OLDEST_MACOS = 13
-"""That the zips' wheels run on. Blender installs them on any."""
+"""The oldest macOS that the zips' wheels run on. Blender installs them on any."""
 
 _LONGEST_CAUSE = 120  # characters; a loader may list every path that it tried
 
 
 class LibraryError(WindedError):
-    """A library cannot be loaded. The message is one sentence, with the cause and the remedy."""
+    """The failure to load a library, as one sentence with the cause and the remedy."""
 
 
 @contextmanager
 def loading(library: str) -> Iterator[None]:
-    """Turns whatever goes wrong within it into a `LibraryError`."""
+    """Turn any failure of the enclosed import into a `LibraryError`."""
     try:
         yield
     except LibraryError:
@@ -38,7 +38,10 @@ def loading(library: str) -> Iterator[None]:
 
 @cache
 def obstacle() -> str:
-    """Why nothing can work, if SciPy cannot be loaded. The other two are needed only at times."""
+    """Say why SciPy cannot be loaded, or return "" if it can.
+
+    Nothing works without SciPy. The other two libraries are needed only at times.
+    """
     try:
         with loading("SciPy"):
             import_module("scipy.linalg")  # the part that leans on the system's libraries
@@ -48,16 +51,15 @@ def obstacle() -> str:
 
 
 def require() -> None:
-    """Refuse to start work that could only fail halfway."""
+    """Raise a `LibraryError` if SciPy cannot be loaded, before work could fail halfway."""
     if reason := obstacle():
         raise LibraryError(reason)
 
 
 def zip_name(system: str, python: str) -> str:
-    """The zip's file name for a platform such as `linux-x64`, and a Python such as `3.11`."""
-    return (
-        f"winded-{manifest()['version']}-{system.replace('-', '_')}-py{python.replace('.', '')}.zip"
-    )
+    """Name the zip for a platform such as `linux-x64` and a Python such as `3.11`."""
+    tags = f"{system.replace('-', '_')}-py{python.replace('.', '')}"
+    return f"winded-{manifest()['version']}-{tags}.zip"
 
 
 def _cause_and_remedy(error: Exception) -> str:

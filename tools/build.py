@@ -16,6 +16,7 @@ from pathlib import Path
 from winded.core.libraries import OLDEST_MACOS, zip_name
 
 ROOT = Path(__file__).resolve().parents[1]
+_SHIPPED = (".py", ".onnx", ".md", ".txt")
 
 # A zip holds one Python's wheels, since Blender 4.2.0 installs them whatever their tags say.
 # SciPy 1.15 is the last that imports on the NumPy of Blender 4.2.
@@ -28,13 +29,7 @@ _ONNXRUNTIME = {
     "macos-x64": "onnxruntime==1.23.2",  # the last for Intel Macs
 }
 _TAGS = {
-    "linux-x64": [
-        "manylinux_2_28_x86_64",
-        "manylinux_2_27_x86_64",
-        "manylinux_2_26_x86_64",
-        "manylinux_2_24_x86_64",
-        "manylinux2014_x86_64",
-    ],
+    "linux-x64": [f"manylinux{v}_x86_64" for v in ("_2_28", "_2_27", "_2_26", "_2_24", "2014")],
     "windows-x64": ["win_amd64"],
     "macos-arm64": [f"macosx_{OLDEST_MACOS}_0_arm64"],
     "macos-x64": [f"macosx_{OLDEST_MACOS}_0_x86_64"],
@@ -43,17 +38,13 @@ _TAGS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "platforms",
-        nargs="*",
-        metavar="PLATFORM",
-        help=f"of {', '.join(_TAGS)} (default: all)",
-    )
+    known = ", ".join(_TAGS)
+    parser.add_argument("platforms", nargs="*", metavar="PLATFORM", help=f"{known} (default: all)")
     parser.add_argument("-o", "--output", type=Path, default=ROOT / "dist")
     options = parser.parse_args()
     for name in options.platforms or _TAGS:
         if name not in _TAGS:
-            parser.error(f"there is no platform '{name}'; choose from {', '.join(_TAGS)}")
+            parser.error(f"there is no platform '{name}'; choose from {known}")
         for python in _SCIPY:
             print(build(name, python, options.output))
 
@@ -78,17 +69,10 @@ def build(name: str, python: str, output: Path) -> Path:
 
 
 def shipped_files() -> list[Path]:
-    """Those of the pip package, so that one list in pyproject.toml decides for both."""
-    packages = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"][
-        "packages"
-    ]
-    folders = [ROOT.joinpath(*package.split(".")[1:]) for package in packages]
-    files = [
-        file
-        for folder in folders
-        for file in folder.iterdir()
-        if file.suffix in (".py", ".onnx", ".md", ".txt")
-    ]
+    """List the pip package's files, so that one list in pyproject.toml decides for both."""
+    setup = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]
+    folders = [ROOT.joinpath(*package.split(".")[1:]) for package in setup["packages"]]
+    files = [file for folder in folders for file in folder.iterdir() if file.suffix in _SHIPPED]
     return [file.relative_to(ROOT) for file in (*files, ROOT / "LICENSE")]
 
 
@@ -100,7 +84,7 @@ def _download_wheels(name: str, python: str, folder: Path) -> None:
 
 
 def _blender_ext(*arguments: str) -> None:
-    """Blender's own extension tool, which the bpy module carries."""
+    """Run Blender's own extension tool, which the bpy module carries."""
     spec = importlib.util.find_spec("bpy")
     if spec is None or spec.origin is None:
         sys.exit("The bpy module is needed to build; run `make setup`.")
@@ -111,6 +95,7 @@ def _blender_ext(*arguments: str) -> None:
 
 
 def this_platform() -> str:
+    """Name this machine's platform as Blender does, such as `linux-x64`."""
     system = {"darwin": "macos", "win32": "windows"}.get(sys.platform, sys.platform)
     return f"{system}-{'arm64' if platform.machine().lower() in ('arm64', 'aarch64') else 'x64'}"
 

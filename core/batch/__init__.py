@@ -1,5 +1,7 @@
-"""Baking a library.
+"""Baking a library of files.
 
-`plan` lists what to make, `stamps` tell what is made already, and `workers` share out the rest.
-`lifeline` ends them with their parent.
+plan       the inputs, and the files that each will produce
+stamps     what each output was made from, so that a rerun skips what is up to date
+workers    sharing the tasks among processes
+lifeline   ending those processes when their parent dies
 """

@@ -1,4 +1,4 @@
-"""Having the system end a worker when its parent dies, whatever either is doing then."""
+"""Ending a worker when its parent dies, through the system, so that busy native code ends too."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ if sys.platform == "win32":
     _SET_QUOTA_AND_TERMINATE = 0x101
 
     @contextmanager
-    def holding(worker: subprocess.Popen[bytes]) -> Iterator[None]:
-        """In the parent: put it in a job, which ends with its last handle."""
+    def tied_to_this_process(worker: subprocess.Popen[bytes]) -> Iterator[None]:
+        """Put the worker in a Windows job, which ends when this process drops its handle."""
         kernel = ctypes.WinDLL("kernel32")
         kernel.CreateJobObjectW.restype = kernel.OpenProcess.restype = HANDLE
         job = HANDLE(kernel.CreateJobObjectW(None, None))
@@ -32,8 +32,8 @@ if sys.platform == "win32":
         finally:
             kernel.CloseHandle(job)
 
-    def hold_on() -> None:
-        """In the worker, for which the job does it all."""
+    def exit_with_parent() -> None:
+        """Do nothing: the parent's job ends this worker."""
 
 else:
     import fcntl
@@ -41,13 +41,13 @@ else:
     import signal
 
     @contextmanager
-    def holding(worker: subprocess.Popen[bytes]) -> Iterator[None]:
-        """In the parent: keep the pipe to its stdin open."""
+    def tied_to_this_process(worker: subprocess.Popen[bytes]) -> Iterator[None]:
+        """Hold the worker's stdin open; it closes when this process dies."""
         with worker:
             yield
 
-    def hold_on() -> None:
-        """In the worker: exit on the signal that comes when its stdin is closed."""
+    def exit_with_parent() -> None:
+        """Make this worker exit on the signal that comes when its stdin is closed."""
         libc = ctypes.CDLL(None)
         libc.signal(signal.SIGIO, libc._exit)  # a handler in Python would wait for Blender's code
         fcntl.fcntl(0, fcntl.F_SETOWN, os.getpid())

@@ -1,8 +1,7 @@
-"""From a command's inputs and options to the list of files that it will write."""
+"""Planning a batch: its inputs, their overrides, and the files that it will write."""
 
 from __future__ import annotations
 
-import fnmatch
 import glob
 import os
 import re
@@ -10,6 +9,7 @@ import string
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -31,21 +31,25 @@ _CLIP_OPTIONS = ("armature", "action", "bone_map", "marker_map", "preset")
 
 @dataclass(frozen=True)
 class Input:
+    """A file to bake."""
+
     path: Path
     subfolder: Path = Path()
-    """Where it lies within the folder that was given. Its outputs lie likewise."""
+    """Its subfolder within the input folder, which is repeated in the output folder."""
 
 
 @dataclass(frozen=True)
 class Output:
+    """A file to write, and the settings to bake it with."""
+
     path: str
-    """It may hold `{action}`, which makes one file of each action."""
+    """The file's path. With `{action}` in it, each action gets a file of its own."""
     settings: dict[str, Any]
 
 
 @dataclass(frozen=True)
 class BakeTask:
-    """All that is done with one input, in plain values that a worker can be sent."""
+    """The work on one input, in plain values that can be sent to a worker."""
 
     input: str
     outputs: list[Output]
@@ -53,43 +57,41 @@ class BakeTask:
 
 
 def find_inputs(given: Sequence[str], suffixes: Collection[str], output: Path) -> list[Input]:
-    """Files, folder trees and patterns. What does not exist is kept, to fail in its turn."""
+    """Expand files, folder trees and patterns into inputs.
+
+    A path that does not exist is kept, to fail in its turn.
+    """
     found: dict[Path, Input] = {}
     for text in given:
-        path = expanded(text)
+        path, inputs = expanded(text), []
         if path.is_dir():
-            inputs = [
-                Input(file, file.parent.relative_to(path))
-                for file in _clips_in(path, suffixes, output)
-            ]
+            inputs = list(_clips_in(path, suffixes, output))
         elif not path.exists() and glob.has_magic(text):
             matches = map(Path, sorted(glob.glob(str(path), recursive=True)))  # noqa: PTH207
             inputs = [Input(file) for file in matches if _is_clip(file, suffixes)]
-        else:
-            inputs = [Input(path)]
         for each in inputs or [Input(path)]:
             found.setdefault(each.path.resolve(), each)
     return list(found.values())
 
 
-def _clips_in(folder: Path, suffixes: Collection[str], output: Path) -> Iterator[Path]:
+def _clips_in(folder: Path, suffixes: Collection[str], output: Path) -> Iterator[Input]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(
             f for f in folders if f[0] != "." and Path(parent, f).resolve() != output.resolve()
         )
         for file in (Path(parent, name) for name in sorted(names) if name[0] != "."):
             if _is_clip(file, suffixes) and not is_our_output(file):
-                yield file
+                yield Input(file, file.parent.relative_to(folder))
 
 
 def _is_clip(file: Path, suffixes: Collection[str]) -> bool:
-    """Most text beside clips is notes and tables."""
+    """Tell a motion file from the notes and tables that lie beside it."""
     suffix = file.suffix.lower()
     return suffix in suffixes and (suffix not in kinect.SUFFIXES or kinect.is_recording(file))
 
 
 def overrides_for(clip: Input, overrides: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The settings and the options of every entry that matches the clip. Later entries win."""
+    """Merge the settings, and the options, of all entries that match a clip; later ones win."""
     settings = {}
     options: dict[str, Any] = {}
     for pattern, changes in overrides.items():
@@ -109,20 +111,17 @@ def overrides_for(clip: Input, overrides: dict[str, Any]) -> tuple[dict[str, Any
 
 
 def matches(clip: Input, pattern: str) -> bool:
-    """By its name, its stem or its path, in any case, with `*` and `?`."""
-    names = (
-        clip.path.name,
-        clip.path.stem,
-        (clip.subfolder / clip.path.name).as_posix(),
-        clip.path.as_posix(),
-    )
-    wanted = _folded(pattern.strip().replace("\\", "/"))
-    return any(name == wanted or fnmatch.fnmatchcase(name, wanted) for name in map(_folded, names))
+    """Match a clip's name, stem or path against a pattern with `*` and `?`, in any case."""
+    paths = clip.subfolder / clip.path.name, clip.path
+    names = clip.path.name, clip.path.stem, *(path.as_posix() for path in paths)
+    wanted = _fold_case(pattern.strip().replace("\\", "/"))
+    return any(name == wanted or fnmatchcase(name, wanted) for name in map(_fold_case, names))
 
 
 def output_path(
     clip: Input, folder: Path, name: str, suffix: str | None, settings: Settings
 ) -> str:
+    """Fill in the name template for one input and level, leaving `{action}` as it is."""
     own = clip.path.suffix.lower()
     stem = name.format(
         stem=clip.path.stem,
@@ -134,6 +133,7 @@ def output_path(
 
 
 def check_name(template: str) -> None:
+    """Refuse a name template with unknown fields."""
     try:
         fields = [parts[1:] for parts in string.Formatter().parse(template) if parts[1] is not None]
     except ValueError:
@@ -145,26 +145,26 @@ def check_name(template: str) -> None:
 
 
 def with_action(path: str, action: str) -> str:
-    """An action's name is the user's text, and must not reach into other folders."""
+    """Fill in `{action}`, made safe so that it cannot reach into other folders."""
     return path.replace("{action}", re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.+', "_", action))
 
 
 def analysis_path(output: Path, suffix: str, action: str | None = None) -> Path:
-    """`action` is given where the output holds several."""
+    """Name the analysis beside an output. Give `action` if the output holds several."""
     stem = with_action(f"{output.stem}_{{action}}", action) if action else output.stem
     return output.with_name(f"{stem}_analysis.{suffix}")
 
 
 def check_collisions(tasks: Sequence[BakeTask], read: Iterable[Path], report: Path | None) -> None:
-    """Refuse to write over an input or what is `read`, or to write one file twice.
+    """Refuse to write over an input or a file in `read`, or to write one file twice.
 
     Case is ignored, as it is on the disks of Windows and macOS.
     """
-    inputs = set(map(_place, [*read, *(Path(task.input) for task in tasks)]))
-    planned = [(path, writer) for task in tasks for path, writer in _planned(task)]
+    inputs = set(map(_path_key, [*read, *(Path(task.input) for task in tasks)]))
+    planned = [(path, writer) for task in tasks for path, writer in _planned_files(task)]
     writers: dict[str, str] = {}
     for path, writer in planned + ([(report, "--report")] if report else []):
-        if (place := _place(path)) in inputs:
+        if (place := _path_key(path)) in inputs:
             raise input_error(path)
         if (first := writers.get(place)) is not None:
             both = "two levels of one file" if first == writer else f"{first} and {writer}"
@@ -178,23 +178,15 @@ def check_collisions(tasks: Sequence[BakeTask], read: Iterable[Path], report: Pa
         writers[place] = writer
 
 
-def could_replace(task: BakeTask, paths: Collection[Path]) -> list[str]:
-    """Those of the resolved `paths` that an output could be named as, by one of its actions."""
-    patterns = [
-        glob.escape(_place(Path(output.path))).replace("{action}", "*")
-        for output in task.outputs
-        if "{action}" in output.path
-    ]
-    return [
-        str(path)
-        for pattern in patterns
-        for path in paths
-        if fnmatch.fnmatchcase(_folded(str(path)), pattern)
-    ]
+def paths_at_risk(task: BakeTask, paths: Collection[Path]) -> list[str]:
+    """List the resolved `paths` that an output with `{action}` in its name could replace."""
+    templates = (Path(output.path) for output in task.outputs if "{action}" in output.path)
+    patterns = [glob.escape(_path_key(each)).replace("{action}", "*") for each in templates]
+    return [str(p) for each in patterns for p in paths if fnmatchcase(_fold_case(str(p)), each)]
 
 
-def _planned(task: BakeTask) -> Iterator[tuple[Path, str]]:
-    """Each file that is known to be written, and by what."""
+def _planned_files(task: BakeTask) -> Iterator[tuple[Path, str]]:
+    """Yield each file that a task is known to write, with a description of its writer."""
     outputs = [Path(output.path) for output in task.outputs]
     yield from ((output, f"'{task.input}'") for output in outputs)
     if suffix := task.options.get("analysis"):
@@ -204,9 +196,9 @@ def _planned(task: BakeTask) -> Iterator[tuple[Path, str]]:
         yield Path(preview), f"the preview of '{task.input}'"
 
 
-def _place(path: Path) -> str:
-    return _folded(str(path.resolve()))
+def _path_key(path: Path) -> str:
+    return _fold_case(str(path.resolve()))
 
 
-def _folded(text: str) -> str:
+def _fold_case(text: str) -> str:
     return unicodedata.normalize("NFC", text).casefold()

@@ -23,26 +23,25 @@ from ..formats.documents import write_json
 from . import lifeline
 from .plan import BakeTask, Output
 
-Outcome = dict[str, Any]
+TaskOutcome = dict[str, Any]
+"""One input's entry in the report."""
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.05  # brief beside a bake, yet leaves the parent idle
 
 
-def failure(task: BakeTask, message: str) -> Outcome:
-    return {
-        "input": task.input,
-        "status": "failed",
-        "error": message,
-        "warnings": [],
-        "outputs": [],
-    }
+def outcome_of(task: BakeTask, status: str, error: str | None = None) -> TaskOutcome:
+    """Start a task's entry in the report, with no warnings and no outputs."""
+    return {"input": task.input, "status": status, "error": error, "warnings": [], "outputs": []}
 
 
 def run_in_workers(
     tasks: Sequence[BakeTask], command: Sequence[str], count: int
-) -> Iterator[Outcome]:
-    """Outcomes as they come. `command` starts a worker, given the folder and a name for it."""
+) -> Iterator[TaskOutcome]:
+    """Run the tasks in `count` workers, and yield their outcomes as they come.
+
+    `command` starts a worker, given the scratch folder and a name for it.
+    """
     # The largest go first, so that no worker is left with one at the end.
     tasks = sorted(tasks, key=lambda task: -_size(Path(task.input)))
     running: dict[str, subprocess.Popen[bytes]] = {}
@@ -59,7 +58,7 @@ def run_in_workers(
                 while len(running) < min(count, len(waiting)) and not last_claim.exists():
                     started += 1
                     running[str(started)] = _start(command, folder, str(started))
-                    held.enter_context(lifeline.holding(running[str(started)]))
+                    held.enter_context(lifeline.tied_to_this_process(running[str(started)]))
                 time.sleep(_POLL_SECONDS)
                 ended = [name for name, process in running.items() if process.poll() is not None]
                 for done in folder.glob("*.done"):
@@ -84,26 +83,24 @@ def run_in_workers(
             yield from run_in_workers([tasks[index]], command, 1)
         else:
             crash = f"Blender crashed on this file (exit code {code}); export it again."
-            yield failure(tasks[index], crash)
+            yield outcome_of(tasks[index], "failed", crash)
 
 
-def work(folder: Path, name: str, run: Callable[[BakeTask], Outcome]) -> None:
-    """A worker's life: take tasks until none is left, or its parent has gone."""
-    lifeline.hold_on()
+def work(folder: Path, name: str, run: Callable[[BakeTask], TaskOutcome]) -> None:
+    """Take tasks, as a worker, until none is left or the parent has gone."""
+    lifeline.exit_with_parent()
     for index, stored in enumerate(json.loads((folder / "tasks.json").read_bytes())):
         try:
             with (folder / f"{index}.claim").open("x") as claim:
                 claim.write(name)
         except FileExistsError:
             continue
-        task = BakeTask(
-            stored["input"], [Output(**output) for output in stored["outputs"]], stored["options"]
-        )
-        write_json(folder / f"{index}.done", run(task))
+        stored["outputs"] = [Output(**output) for output in stored["outputs"]]
+        write_json(folder / f"{index}.done", run(BakeTask(**stored)))
 
 
 def _claims(folder: Path, name: str) -> dict[int, str]:
-    """By task: those that are signed with that name, and those that are not signed yet."""
+    """Map task numbers to signatures, for the claims signed `name` or not yet signed."""
     signed = {int(claim.stem): claim.read_text() for claim in folder.glob("*.claim")}
     return {index: signature for index, signature in signed.items() if signature in (name, "")}
 
@@ -115,14 +112,9 @@ def _failed_start(folder: Path, name: str, code: int) -> WindedError:
 
 
 def _start(command: Sequence[str], folder: Path, name: str) -> subprocess.Popen[bytes]:
-    with (folder / f"{name}.log").open("wb") as stream:
-        return subprocess.Popen(
-            [*command, str(folder), name],
-            stdin=subprocess.PIPE,
-            stdout=stream,
-            stderr=stream,
-            env=os.environ | _ONE_THREAD,
-        )
+    arguments, env = [*command, str(folder), name], os.environ | _ONE_THREAD
+    with (folder / f"{name}.log").open("wb") as log:
+        return subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=log, stderr=log, env=env)
 
 
 def _size(file: Path) -> int:

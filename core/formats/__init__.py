@@ -1,20 +1,28 @@
-"""Files that Winded reads and writes itself.
+"""The file formats that Winded reads and writes itself.
 
 Motion:
-    bvh, kinect, takes           skeletons as clips, and as recordings for takes
-    c3d_trial                    a C3D file as a clip, by way of
-    c3d_layout, c3d, c3d_plates  its header, its frames and its force plates
-    fbx, gltf                    a look at a file before Blender imports it
-    blend                        a look at a file that Blender has written
-    rates                        frame rates that files have rounded
+    bvh             BVH files, read and written
+    kinect          Kinect v2 joint recordings
+    takes           either of those as a recording, without Blender
+    c3d_trial       a C3D file as a clip with force plates, made from the next three
+    c3d_layout      its header and parameters
+    c3d             its points and analog channels
+    c3d_plates      its force plates
+    fbx, gltf       checks before Blender imports a file, and a glTF file's other files
+    blend           a check that Blender has written a file whole
+    rates           frame rates that files have rounded
 
 Tables:
-    tables, timestamps           numbers and times, however they are written
-    ground_points                a path
-    series, opensim              measurements, written
+    tables          CSV and similar text, however it is written
+    timestamps      time columns, and resampling of uneven times
+    ground_points   a path
+    series          measurements, written as CSV
+    opensim         measurements, written for OpenSim
 
 Winded's own:
-    documents                    JSON with a kind and a version, such as
-    bone_maps, marker_maps       which bone plays a role, and which marker a landmark
-    archives, shares             arrays in a zip, and in a short text
+    documents       JSON with a kind and a version
+    bone_maps       which bone plays each role
+    marker_maps     which marker is at each landmark
+    archives        arrays in a zip
+    shares          arrays of values from 0 to 1 in a short text
 """

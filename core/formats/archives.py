@@ -20,7 +20,7 @@ from ..errors import WindedError
 Layout = dict[str, tuple[str, tuple[Any, ...]]]
 """Each array's type and shape. A size that is a word is looked up in the counts."""
 
-_LARGEST_HEADER_BYTES = 16 * 2**20
+_LARGEST_HEADER_BYTES = 16 * 2**20  # as for any JSON file; a zip can claim far more
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
     *(LookupError, TypeError, ValueError, AttributeError, OverflowError),
@@ -28,16 +28,21 @@ _DAMAGE = (
 
 
 class _Unsound(ValueError):
-    pass
+    """Damage that can be named to the user."""
 
 
 def require(condition: object, problem: str) -> None:
+    """Report the archive as damaged, naming the `problem`, unless the condition holds."""
     if not condition:
         raise _Unsound(problem)
 
 
 def pack(title: str, head: dict[str, Any], layout: Layout, values: Mapping[str, Any]) -> bytes:
-    """With no dates, so that the same content is the same file. Such arrays barely compress."""
+    """Pack a JSON header named `title` and the arrays of `layout` into a zip.
+
+    It has no dates, so the same content gives the same bytes. Such arrays barely compress, so they
+    are only stored.
+    """
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:
         text = json.dumps(head, default=lambda number: number.item())
@@ -49,7 +54,7 @@ def pack(title: str, head: dict[str, Any], layout: Layout, values: Mapping[str, 
 
 @contextmanager
 def opened(content: bytes, name: str, kind: str, remake: str) -> Iterator[zipfile.ZipFile]:
-    """Whatever goes wrong within is reported as damage to the file."""
+    """Open an archive, and report whatever goes wrong within as damage to the file."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             yield archive
@@ -61,6 +66,7 @@ def opened(content: bytes, name: str, kind: str, remake: str) -> Iterator[zipfil
 
 
 def header(archive: zipfile.ZipFile, title: str, kind: str, version: int, name: str) -> Any:
+    """Read the JSON header, and check its format and its version."""
     head = json.loads(_member(archive, title, _LARGEST_HEADER_BYTES))
     require(head["format"] == kind, "it is of another format")
     if head["version"] > version:
@@ -71,6 +77,7 @@ def header(archive: zipfile.ZipFile, title: str, kind: str, version: int, name: 
 def arrays(
     archive: zipfile.ZipFile, layout: Layout, counts: dict[Any, Any], name: str
 ) -> dict[str, Array]:
+    """Read the arrays of `layout`, and check their sizes and their ranges."""
     require(all(type(n) is int and n >= 0 for n in counts.values()), "a count is wrong")
     shapes: dict[str, list[Any]] = {
         key: [counts.get(n, n) for n in shape] for key, (_, shape) in layout.items()

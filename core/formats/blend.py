@@ -1,4 +1,4 @@
-"""Whether a compressed .blend is whole."""
+"""Checking that a compressed .blend was written to its end."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ _SEEK_TABLE_MAGIC, _TABLE_HEADER_BYTES = 0x8F92EAB1, 8
 
 
 def is_whole(file: Path) -> bool:
-    """It ends in Zstandard's table of its frames, whose sizes must add up to its own."""
+    """Tell whether the file ends in a Zstandard seek table whose frames add up to its size."""
     size = file.stat().st_size
     with file.open("rb") as stream:
         stream.seek(max(size - _FOOTER.size, 0))

@@ -17,7 +17,7 @@ BONE_MAP = Document("bone map", "bones")
 
 
 def read_bone_map(given: StrPath | Mapping[str, Any], skeleton: Skeleton) -> BoneMap:
-    """With the roles and the bones spelt as Winded and `skeleton` spell them.
+    """Read a bone map, with roles and bones respelt as Winded and `skeleton` spell them.
 
     A bone may differ in case or in its namespace, so one map serves every Mixamo character.
     """

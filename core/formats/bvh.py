@@ -27,11 +27,13 @@ _STATEMENT = re.compile(
     rf"(?P<word>{_KEYWORDS})\b(?P<rest>.*?)(?=[{{}}\n]|\s(?:OFFSET\s+[-+.\d]|CHANNELS\s+\d|JOINT\s|END\s+SITE)|$)|(?P<brace>[{{}}])|\S+",
     re.IGNORECASE,
 )
-_LARGEST_VALUE = 1e9
+_LARGEST_VALUE = 1e9  # file units or degrees; anything larger is damage
 
 
 @dataclass(frozen=True)
 class Bvh:
+    """A BVH file's clip, and each joint's channels."""
+
     clip: Clip
     channels: tuple[Channels, ...]
 
@@ -49,11 +51,9 @@ def read_bvh(path: files.StrPath) -> Bvh:
     file = files.readable(path)
     with file.open("rb") as stream:
         # A header that claims too much is refused before the rest is read.
-        if claim := _MOTION.search(files.decode(stream.read(2**20))):
-            limits.check_frames(
-                f"'{file.name}'",
-                int(claim[1]) if claim[1].isdecimal() and len(claim[1]) < 99 else 0,
-            )
+        claim = _MOTION.search(files.decode(stream.read(2**20)))
+    if claim and claim[1].isdecimal() and len(claim[1]) < 99:
+        limits.check_frames(f"'{file.name}'", int(claim[1]))
     return parse_bvh(files.decode(file.read_bytes()), file.name)
 
 
@@ -81,10 +81,9 @@ def _parse(text: str, what: str) -> Bvh:
     if len(values) < declared:
         raise Malformed(f"is cut off: it holds {len(values):,} of its {declared:,.0f} frames")
     limits.check_duration(what, len(values) * frame_time)
-    warnings = [f"{what} declares {declared:,.0f} frames but holds {len(values):,}; all were read."]
-    clip = _to_clip(
-        joints, values, usual_rate(1 / frame_time), warnings if len(values) > declared else []
-    )
+    warning = f"{what} declares {declared:,.0f} frames but holds {len(values):,}; all were read."
+    warnings = (warning,) if len(values) > declared else ()
+    clip = _to_clip(joints, values, usual_rate(1 / frame_time), warnings)
     return Bvh(clip, tuple(joint.channels for joint in joints))
 
 
@@ -138,7 +137,7 @@ def _number(word: str, label: str) -> float:
 
 
 def _plain_numbers(text: str) -> str:
-    """Exporters that follow the system's language write decimal commas."""
+    """Replace decimal commas, which exporters that follow the system's language write."""
     return text.replace(",", " " if "." in text else ".").replace("\u2212", "-")
 
 
@@ -165,41 +164,32 @@ def _parse_values(text: str, width: int, first_line: int, what: str) -> Array:
     raise Malformed("is damaged: its frames are not plain numbers")
 
 
-def _to_clip(joints: list[_Joint], values: Array, rate: float, warnings: list[str]) -> Clip:
-    names = _distinct([joint.name for joint in joints])
+def _to_clip(joints: list[_Joint], values: Array, rate: float, warnings: tuple[str, ...]) -> Clip:
+    names = _unique_names([joint.name for joint in joints])
     rotations = np.empty((len(values), len(joints), 4))
-    positions = {}
+    positions, tips = {}, {}
     columns = iter(values.T)
     for index, (name, joint) in enumerate(zip(names, joints, strict=True)):
         own = {channel: next(columns) for channel in joint.channels}
-        order = _order(joint.channels)
+        order = _rotation_order(joint.channels)
         angles = np.array([own[f"{axis}rotation"] for axis in order]).reshape(-1, len(values))
         rotations[:, index] = rotation.from_euler(np.radians(angles.T), order)
         if len(order) < len(own):
             positions[name] = np.tile(joint.offset, (len(values), 1))
             for column, axis in enumerate("XYZ"):
                 positions[name][:, column] = own.get(f"{axis}position", joint.offset[column])
-    return Clip(
-        names,
-        tuple(joint.parent for joint in joints),
-        np.array([joint.offset for joint in joints]),
-        {
-            name: joint.tip
-            for name, joint in zip(names, joints, strict=True)
-            if joint.tip is not None
-        },
-        rate,
-        rotations,
-        positions,
-        tuple(warnings),
-    )
+        if joint.tip is not None:
+            tips[name] = joint.tip
+    parents = tuple(joint.parent for joint in joints)
+    offsets = np.array([joint.offset for joint in joints])
+    return Clip(names, parents, offsets, tips, rate, rotations, positions, warnings)
 
 
-def _order(channels: Channels) -> str:
+def _rotation_order(channels: Channels) -> str:
     return "".join(channel[0] for channel in channels if channel.endswith("rotation"))
 
 
-def _distinct(names: list[str]) -> tuple[str, ...]:
+def _unique_names(names: list[str]) -> tuple[str, ...]:
     taken: dict[str, None] = {}
     for index, name in enumerate(names):
         while name in taken:
@@ -209,7 +199,7 @@ def _distinct(names: list[str]) -> tuple[str, ...]:
 
 
 def write_bvh(stream: TextIO, clip: Clip, channels: dict[str, Channels]) -> None:
-    """Joints keep the order of turns that they have in `channels`, and otherwise get ZXY."""
+    """Write a clip. Joints keep the rotation order that they have in `channels`, or get ZXY."""
     children: dict[int, list[int]] = {}
     for joint, parent in enumerate(clip.parents):
         children.setdefault(parent, []).append(joint)
@@ -238,17 +228,16 @@ def write_bvh(stream: TextIO, clip: Clip, channels: dict[str, Channels]) -> None
 
 
 def _joint_columns(clip: Clip, joint: int, known: Channels) -> dict[str, Array]:
+    """Return a joint's values by channel. `known` are the channels that it was read with."""
+    order, translation = _rotation_order(known), clip.positions.get(clip.names[joint])
+    if translation is None and (clip.parents[joint] < 0 or len(order) < len(known)):
+        translation = np.tile(clip.offsets[joint], (len(clip), 1))
     columns: dict[str, Array] = {}
-    travel = clip.positions.get(clip.names[joint])
-    if travel is None and (clip.parents[joint] < 0 or len(_order(known)) < len(known)):
-        travel = np.tile(clip.offsets[joint], (len(clip), 1))
-    if travel is not None:
-        columns |= {f"{axis}position": values for axis, values in zip("XYZ", travel.T, strict=True)}
-    order = _order(known) if len(_order(known)) == 3 else "ZXY"
+    if translation is not None:
+        columns = {f"{axis}position": translation[:, i] for i, axis in enumerate("XYZ")}
+    order = order if len(order) == 3 else "ZXY"
     angles = np.degrees(rotation.to_euler(clip.rotations[:, joint], order))
-    return columns | {
-        f"{axis}rotation": values for axis, values in zip(order, angles.T, strict=True)
-    }
+    return columns | {f"{axis}rotation": angles[:, i] for i, axis in enumerate(order)}
 
 
 def _offset(vector: Array) -> str:

@@ -20,26 +20,29 @@ from ..errors import WindedError
 from ..libraries import loading
 from .c3d_layout import BLOCK, DEC, KEY, C3dLayout
 
-_PIECE_FRAMES = 30_000
-_PIECE_WORDS = 2**20
-_PIECE_POINTS = 255
-_LARGEST_VALUE = 1e9
+_PIECE_FRAMES = 30_000  # a copy's frame count must fit a signed 16-bit word
+_PIECE_WORDS = 2**20  # bounds the memory that one copy takes
+_PIECE_POINTS = 255  # the most entries that one C3D parameter holds
+_LARGEST_VALUE = 1e9  # file units; anything larger is damage
 
 
 def read_points(layout: C3dLayout, columns: Sequence[int]) -> Array:
-    """`(frames, columns, 3)`, with NaN wherever a marker was not seen."""
+    """Read markers as `(frames, columns, 3)`, with NaN wherever one was not seen."""
     parts = [np.zeros((layout.frames, 0, 3))]
     for at in range(0, len(columns), _PIECE_POINTS):
         words = 4 * np.array(columns[at : at + _PIECE_POINTS])[:, None] + np.arange(4)
         pieces = (frames[:, words] for frames in _pieces(layout))
-        parts.append(_decoded(layout, pieces))
+        parts.append(_decode(layout, pieces))
     points = np.concatenate(parts, axis=1)
     is_sound = (np.abs(points) < _LARGEST_VALUE).all(axis=-1) & points.any(axis=-1)
     return np.where(is_sound[..., None], points, np.nan)
 
 
 def read_channels(layout: C3dLayout, channels: Sequence[int]) -> Array:
-    """`(samples, channels)`, in the units of `ANALOG:UNITS`. What is no number is zero."""
+    """Read analog channels as `(samples, channels)`, in the units of `ANALOG:UNITS`.
+
+    A value that is not a number becomes zero.
+    """
     chosen, parameters = list(channels), layout.parameters
     words = 4 * layout.points + layout.channels * np.arange(layout.samples)[:, None] + chosen
     stored = np.concatenate([frames[:, words.ravel()] for frames in _pieces(layout)])
@@ -59,7 +62,7 @@ def read_channels(layout: C3dLayout, channels: Sequence[int]) -> Array:
 
 
 def _pieces(layout: C3dLayout) -> Iterator[Array]:
-    """The stored words, as `(frames, words)`."""
+    """Yield the stored words in pieces, each `(frames, words)`."""
     kind = np.dtype("<u4" if layout.scale < 0 else "<u2")
     width = 4 * layout.points + layout.channels * layout.samples
     step = min(_PIECE_FRAMES, _PIECE_WORDS // width)
@@ -72,15 +75,16 @@ def _pieces(layout: C3dLayout) -> Iterator[Array]:
             yield np.frombuffer(data, kind).reshape(-1, width)
 
 
-def _decoded(layout: C3dLayout, pieces: Iterator[Array]) -> Array:
+def _decode(layout: C3dLayout, pieces: Iterator[Array]) -> Array:
     with loading("ezc3d, which reads C3D files,"):
         import ezc3d
     parts = []
     try:
-        with tempfile.TemporaryDirectory(prefix="winded-", dir=_plain_folder()) as folder:
+        with tempfile.TemporaryDirectory(prefix="winded-", dir=_ascii_temp_folder()) as folder:
             copy = Path(folder, "piece.c3d")
             for piece in pieces:
-                copy.write_bytes(_head(layout, *piece.shape[:2]) + piece.tobytes() + bytes(BLOCK))
+                header = _points_header(layout, *piece.shape[:2])
+                copy.write_bytes(header + piece.tobytes() + bytes(BLOCK))
                 parts.append(ezc3d.c3d(str(copy))["data"]["points"][:3].T)
     except (OSError, RuntimeError, ValueError) as error:
         raise WindedError(
@@ -90,14 +94,14 @@ def _decoded(layout: C3dLayout, pieces: Iterator[Array]) -> Array:
     return np.concatenate(parts)
 
 
-def _plain_folder() -> str | None:
-    """On Windows the temporary folder holds the user's name, accents and all."""
+def _ascii_temp_folder() -> str | None:
+    """Find a scratch folder with an ASCII path. Windows's usual one holds the user's name."""
     folders = (tempfile.gettempdir(), os.environ.get("PUBLIC"), os.environ.get("PROGRAMDATA"))
     return next((f for f in folders if f and f.isascii() and os.access(f, os.W_OK)), None)
 
 
-def _head(layout: C3dLayout, frames: int, points: int) -> bytes:
-    """The header and the one parameter block of a file that holds nothing but points."""
+def _points_header(layout: C3dLayout, frames: int, points: int) -> bytes:
+    """Build the header and the one parameter block of a file that holds nothing but points."""
 
     def real(value: float) -> bytes:
         packed = struct.pack("<f", value * (4 if layout.processor == DEC else 1))

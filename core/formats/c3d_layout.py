@@ -21,13 +21,13 @@ KEY = 80
 """The second byte of every C3D file."""
 
 _WORD_MAX = 0xFFFF
-_LARGEST_PARAMETER_BYTES = 16 * 2**20
+_LARGEST_PARAMETER_BYTES = 16 * 2**20  # no more of a file is read to find its parameters
 _MODEL_OUTPUTS = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS", "REACTIONS")
 
 
 @dataclass(frozen=True)
 class Parameters:
-    """By `GROUP:NAME`. One that is absent, or of the wrong kind, is empty."""
+    """A file's parameters, by `GROUP:NAME`. One that is absent, or of another kind, is empty."""
 
     values: dict[str, Array | list[str]]
 
@@ -42,7 +42,7 @@ class Parameters:
         return np.concatenate([np.zeros(0), *parts])
 
     def entry(self, name: str, index: int, size: int) -> Array:
-        """The first `size` numbers of one entry in a table, whose entries may be padded."""
+        """Read the first `size` numbers of one entry in a table, whose entries may be padded."""
         table = self.values.get(name)
         if isinstance(table, np.ndarray) and table.ndim == 2 and table.shape[1] >= size:
             return table[index : index + 1].ravel()[:size]
@@ -52,40 +52,42 @@ class Parameters:
         return next((float(n) for n in self.numbers(name)[:1] if math.isfinite(n)), default)
 
     def whole(self, name: str) -> int:
-        """A count, which writers let overflow its signed 16 bits."""
+        """Read a count, which writers let overflow its signed 16 bits."""
         value = int(self.number(name))
         return value & _WORD_MAX if value < 0 else value
 
     def _parts(self, name: str) -> list[Array | list[str]]:
-        """A parameter holds 255 entries at most, and goes on in `LABELS2`, `LABELS3` and so on."""
+        """List a parameter's parts: after 255 entries, `LABELS` goes on in `LABELS2` and so on."""
         names = (name + (str(part) if part > 1 else "") for part in count(1))
         return [self.values[part] for part in takewhile(self.values.__contains__, names)]
 
 
 @dataclass(frozen=True)
 class C3dLayout:
+    """A C3D file's parameters, and the place, size and number format of its frames."""
+
     file: Path
     parameters: Parameters
     processor: int
     scale: float
-    """Of integer points. Negative if the file holds floats."""
+    """The scale of integer points. It is negative if the file holds floats."""
     rate: float
     points: int
     channels: int
     samples: int
-    """Of each analog channel, in one frame."""
+    """The number of samples of each analog channel in one frame."""
     start: int
     """The byte at which the frames begin."""
     frames: int
     warnings: tuple[str, ...]
 
     def numbers(self, words: Array) -> Array:
-        """Stored words as flat numbers, before any scale."""
+        """Decode stored words as a flat array of numbers, before any scale."""
         data = words.tobytes()
         return _floats(data, self.processor) if self.scale < 0 else np.frombuffer(data, "<i2") * 1.0
 
     def marker_labels(self) -> dict[int, str]:
-        """By column, without the angles, forces and the like that are stored as points."""
+        """Map columns to labels, without the angles and forces that are stored as points."""
         texts = self.parameters.texts
         groups = {*_MODEL_OUTPUTS, *map(str.upper, texts("POINT:TYPE_GROUPS"))}
         # Modelled markers are places on the body, and may stand in for real ones.
@@ -167,7 +169,7 @@ def _processor(head: bytes, what: str) -> int:
 
 
 def _frame_count(parameters: Parameters, first: int, last: int, held: int) -> int:
-    """The header counts in 16 bits, and each maker has a way of its own to go beyond that."""
+    """Work out the number of frames, which each maker extends beyond 16 bits in its own way."""
     ends = [parameters.numbers(f"TRIAL:ACTUAL_{end}_FIELD") for end in ("START", "END")]
     counts = [parameters.whole("POINT:FRAMES"), parameters.whole("POINT:LONG_FRAMES")]
     if all(len(words) == 2 and np.isfinite(words).all() for words in ends):
@@ -228,7 +230,7 @@ def _text(data: bytes) -> str:
 
 
 def _floats(data: bytes, processor: int) -> Array:
-    """A DEC float is an IEEE float of four times the value, with its two words exchanged."""
+    """Decode floats. DEC's is an IEEE float of four times the value, with its words exchanged."""
     words = np.frombuffer(data, "<u2").reshape(-1, 2)
     ordered = np.ascontiguousarray(words[:, ::-1] if processor == DEC else words)
     with np.errstate(invalid="ignore"):

@@ -14,24 +14,24 @@ from ..markers.space import UNITS
 from .c3d import read_channels
 from .c3d_layout import C3dLayout
 
-_CHANNELS = {1: 6, 2: 6, 3: 8, 4: 6}
-_LEAST_LOAD_N = 10.0
+_CHANNELS = {1: 6, 2: 6, 3: 8, 4: 6}  # by the plate's type
+_LEAST_LOAD_N = 10.0  # the centre of pressure divides by the load, so a smaller one gives noise
 
 
 @dataclass(frozen=True, eq=False)
 class ForcePlate:
-    """In metres and newtons. The first sample is at the clip's first frame."""
+    """A force plate's recording, in metres and newtons, from the clip's first frame on."""
 
     rate: float
     corners: Array
-    """`(4, 3)`."""
+    """The plate's corners, `(4, 3)`."""
     force: Array
-    """`(samples, 3)`: what the ground does to the body."""
+    """The ground reaction force on the body, `(samples, 3)`."""
     moment: Array
-    """`(samples, 3)`, about the middle of the corners."""
+    """The moment about the middle of the corners, `(samples, 3)`."""
 
     def centre_of_pressure(self) -> Array:
-        """`(samples, 3)`, with NaN while the plate carries next to nothing."""
+        """Compute the centre of pressure, `(samples, 3)`; NaN while the plate is unloaded."""
         normal = rotation.rotate(_axes(self.corners), [0.0, 0.0, 1.0])
         load = self.force @ normal
         load = np.where(np.abs(load) > _LEAST_LOAD_N, load, np.nan)
@@ -39,18 +39,21 @@ class ForcePlate:
 
 
 def excerpt(plate: ForcePlate, turn: Array, start: float, stop: float) -> ForcePlate:
-    """Turned, and from one time to another in seconds. Scripts hold plates, so it is no method."""
+    """Rotate a plate, and trim it to a span in seconds.
+
+    It is no method, since plates are part of the public API.
+    """
     samples = slice(round(start * plate.rate), round(stop * plate.rate))
     vectors = plate.corners, plate.force[samples], plate.moment[samples]
     return ForcePlate(plate.rate, *(rotation.rotate(turn, each) for each in vectors))
 
 
 class _Unusable(Exception):
-    """Says why a plate is left out."""
+    """The reason why a plate is left out."""
 
 
 def read_plates(layout: C3dLayout, unit: float) -> tuple[list[ForcePlate], list[str]]:
-    """The plates in the file's axes, and a warning for each fault. `unit` is in metres."""
+    """Read the plates in the file's axes, with a warning for each fault. `unit` is in metres."""
     plates: list[ForcePlate] = []
     faults: dict[str, list[str]] = {}
     for index in range(min(layout.parameters.whole("FORCE_PLATFORM:USED"), 255)):
@@ -65,24 +68,24 @@ def read_plates(layout: C3dLayout, unit: float) -> tuple[list[ForcePlate], list[
 
 
 def _plate(layout: C3dLayout, index: int, unit: float) -> ForcePlate:
-    kind = int(_own(layout, "TYPE", index, 1)[0])
+    kind = int(_plate_parameter(layout, "TYPE", index, 1)[0])
     if kind not in _CHANNELS:
         raise _Unusable(f"type {kind}, where Winded reads types 1 to 4")
-    corners = _own(layout, "CORNERS", index, 12).reshape(4, 3) * unit
+    corners = _plate_parameter(layout, "CORNERS", index, 12).reshape(4, 3) * unit
     if not 1e-3 < norm(cross(corners[0] - corners[1], corners[0] - corners[3])) < 100:
         raise _Unusable("impossible corners")
-    channels = _own(layout, "CHANNEL", index, _CHANNELS[kind]).astype(int) - 1
+    channels = _plate_parameter(layout, "CHANNEL", index, _CHANNELS[kind]).astype(int) - 1
     if channels.min() < 0 or channels.max() >= layout.channels:
         raise _Unusable("analog channels that are not in the file")
     values = read_channels(layout, channels.tolist())
     if kind == 4:
-        values = values @ _own(layout, "CAL_MATRIX", index, 36).reshape(6, 6)
-    origin = _own(layout, "ORIGIN", index, 3) * unit
+        values = values @ _plate_parameter(layout, "CAL_MATRIX", index, 36).reshape(6, 6)
+    origin = _plate_parameter(layout, "ORIGIN", index, 3) * unit
     if kind == 3:
-        force, moment = _from_sensors(values, origin)
+        force, moment = _kistler_loads(values, origin)
     else:
         # A calibration matrix changes the units, so the channels' own say nothing there.
-        levers = [unit if kind == 4 else _lever(layout, channel, unit) for channel in channels[3:]]
+        levers = [unit if kind == 4 else _lever_unit(layout, c, unit) for c in channels[3:]]
         force, moment = values[:, :3], values[:, 3:] * levers
         if kind == 1:  # the centre of pressure, and the free moment
             moment = cross(moment * [1, 1, 0], force) + moment * [0, 0, 1]
@@ -93,8 +96,8 @@ def _plate(layout: C3dLayout, index: int, unit: float) -> ForcePlate:
     return ForcePlate(layout.rate * layout.samples, corners, *loads)
 
 
-def _own(layout: C3dLayout, name: str, index: int, size: int) -> Array:
-    """One plate's share of a parameter."""
+def _plate_parameter(layout: C3dLayout, name: str, index: int, size: int) -> Array:
+    """Read one plate's part of a `FORCE_PLATFORM` parameter."""
     name = f"FORCE_PLATFORM:{name}"
     values = layout.parameters.entry(name, index, size)
     if len(values) < size or not (np.abs(values) < 1e9).all():
@@ -102,25 +105,26 @@ def _own(layout: C3dLayout, name: str, index: int, size: int) -> Array:
     return values
 
 
-def _lever(layout: C3dLayout, channel: int, unit: float) -> float:
-    """The metres in a moment's unit of length, which need not be the markers' unit."""
+def _lever_unit(layout: C3dLayout, channel: int, unit: float) -> float:
+    """Find the metres in a moment's unit of length, which need not be the markers' unit."""
     named = "".join(layout.parameters.texts("ANALOG:UNITS")[channel : channel + 1])
     length = re.sub(r"^(nt?|newtons?)?\W*", "", named.lower())
     return UNITS.get(length, unit)
 
 
-def _from_sensors(values: Array, origin: Array) -> tuple[Array, Array]:
-    """Kistler's eight channels. `origin` holds the sensors' spacing and their depth."""
+def _kistler_loads(values: Array, origin: Array) -> tuple[Array, Array]:
+    """Sum Kistler's eight channels into force and moment.
+
+    `origin` holds the sensors' spacing and their depth.
+    """
     x12, x34, y14, y23, z1, z2, z3, z4 = values.T
     a, b, depth = np.abs(origin)
     force = np.column_stack([x12 + x34, y14 + y23, z1 + z2 + z3 + z4])
-    moment = np.column_stack(
-        [b * (z1 + z2 - z3 - z4), a * (z2 + z3 - z1 - z4), b * (x34 - x12) + a * (y14 - y23)]
-    )
-    return force, moment + cross(force, [0.0, 0.0, -depth])
+    moments = b * (z1 + z2 - z3 - z4), a * (z2 + z3 - z1 - z4), b * (x34 - x12) + a * (y14 - y23)
+    return force, np.column_stack(moments) + cross(force, [0.0, 0.0, -depth])
 
 
 def _axes(corners: Array) -> Array:
-    """The plate's own frame. Its corners are listed by quadrant."""
+    """Compute the rotation of the plate's own frame. Its corners are listed by quadrant."""
     x = corners[0] - corners[1]
     return rotation.from_axes(cross(x, corners[0] - corners[3]), x)

@@ -24,30 +24,27 @@ from .marker_maps import GivenMap, select_markers
 
 # Each need is met by any one of its landmarks, and is known by the first.
 _Needs = tuple[tuple[str, ...], ...]
-_PELVIS: _Needs = (
-    ("pelvis_front.L",),
-    ("pelvis_front.R",),
-    ("sacrum", "pelvis_back.L", "pelvis_back.R"),
-)
+_PELVIS_BACK = ("sacrum", "pelvis_back.L", "pelvis_back.R")
+_PELVIS: _Needs = (("pelvis_front.L",), ("pelvis_front.R",), _PELVIS_BACK)
 _PARTS: dict[str, tuple[str, _Needs]] = {
     "chest": ("trunk", (("neck_back", "neck_front"),)),
     "head": ("head", tuple((name,) for name in roles.both_sides("head_front", "head_back"))),
 }
 for _side, _word in zip(SIDES, ("left", "right"), strict=True):
     _wrist = tuple(f"{name}.{_side}" for name in ("wrist_thumb", "wrist_little", "wrist"))
-    _PARTS[f"forearm.{_side}"] = (
-        f"{_word} arm",
-        ((f"shoulder.{_side}",), (f"elbow.{_side}",), _wrist),
-    )
+    _arm = (f"shoulder.{_side}",), (f"elbow.{_side}",), _wrist
+    _PARTS[f"forearm.{_side}"] = (f"{_word} arm", _arm)
     _PARTS[f"shin.{_side}"] = (f"{_word} leg", ((f"knee.{_side}",), (f"ankle.{_side}",)))
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
+    """A C3D recording, fitted with a skeleton."""
+
     clip: Clip
-    """Z up, in metres."""
+    """The fitted motion, Z up and in metres."""
     plates: tuple[ForcePlate, ...]
-    """In the clip's axes, and from its first frame."""
+    """The force plates, in the clip's axes and from its first frame."""
     frames: slice
     """The file's frames that the clip covers, counted from zero."""
     unit: float
@@ -57,11 +54,12 @@ class Trial:
 def read_trial(
     path: StrPath, marker_map: GivenMap = None, unit: float | None = None, up_axis: str = "auto"
 ) -> Trial:
+    """Read a C3D file, and fit a skeleton to its markers. `unit` and `up_axis` overrule it."""
     layout = read_layout(path)
     selection = select_markers(layout, marker_map)
     cloud, text = Cloud.of(selection, layout.rate), layout.parameters.text
     if not (cloud.stature > TINY and place_pelvis(cloud).seen.any()):
-        raise _unfit(layout, cloud)
+        raise _fit_error(layout, cloud)
     unit, doubts = space.choose_unit(cloud, text("POINT:UNITS"), unit)
     cloud = cloud.transformed(unit * np.eye(3))
     up_axis = space.choose_up_axis(cloud, text("POINT:Y_SCREEN"), up_axis)
@@ -72,7 +70,7 @@ def read_trial(
         doubts.append("The markers show a mirrored body, so left and right were exchanged.")
     clip, frames = fit_skeleton(cloud)
     if len(clip.names) == 1:
-        raise _unfit(layout, cloud)
+        raise _fit_error(layout, cloud)
     plates, faults = read_plates(layout, unit)
     warnings = (
         *layout.warnings,
@@ -91,7 +89,8 @@ def _missing(cloud: Cloud, needs: _Needs) -> list[str]:
     return [describe(need[0]) for need in needs if not any(map(cloud.has, need))]
 
 
-def _unfit(layout: C3dLayout, cloud: Cloud) -> WindedError:
+def _fit_error(layout: C3dLayout, cloud: Cloud) -> WindedError:
+    """Explain why no body can be fitted to the markers."""
     start = f"No body can be fitted to '{layout.file.name}', as"
     if not _missing(cloud, _PELVIS) and not place_pelvis(cloud).seen.any():
         return WindedError(
@@ -115,16 +114,13 @@ def _subject_warnings(selection: Selection) -> list[str]:
 
 
 def _part_warnings(clip: Clip, cloud: Cloud) -> list[str]:
-    return [
-        f"The skeleton has no {part}, as "
-        + (
-            f"there are no markers for {listing(missing)}."
-            if (missing := _missing(cloud, needs))
-            else "its markers are never seen together with the trunk's."
-        )
-        for bone, (part, needs) in _PARTS.items()
-        if bone not in clip.names
-    ]
+    def cause(needs: _Needs) -> str:
+        if missing := _missing(cloud, needs):
+            return f"there are no markers for {listing(missing)}"
+        return "its markers are never seen together with the trunk's"
+
+    absent = (_PARTS[bone] for bone in _PARTS if bone not in clip.names)
+    return [f"The skeleton has no {part}, as {cause(needs)}." for part, needs in absent]
 
 
 def _gap_warnings(layout: C3dLayout, selection: Selection, frames: slice) -> list[str]:

@@ -1,4 +1,4 @@
-"""A look at a binary FBX file's outline, before Blender is given the file."""
+"""Checking an FBX file, and reading its axes and unit, before Blender imports it."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _WIDE_OFFSETS_VERSION = 7500
 
 
 class FbxSpace(NamedTuple):
-    """The axes are named as Blender's exporter names them."""
+    """An FBX file's axes, named as Blender's exporter names them, and its unit in metres."""
 
     up_axis: str = "Y"
     forward_axis: str = "-Z"
@@ -46,16 +46,15 @@ def check_fbx(file: Path) -> None:
 
 
 def read_space(file: Path) -> FbxSpace:
-    """The axes and the unit that a binary file declares. Where it does not, the usual ones."""
+    """Read the axes and the unit that a binary file declares, or else assume the usual ones."""
     with file.open("rb") as stream:
         start = stream.read(2**16)
 
     def declared(name: str, default: float) -> float:
         # A property is its name, three more strings, and an integer or a double.
         strings = rb"(?:S.\0\0\0[A-Za-z]*?){3}"
-        found = re.search(
-            rb"\0\0\0" + name.encode() + strings + rb"(?:I(.{4})|D(.{8}))", start, re.DOTALL
-        )
+        pattern = rb"\0\0\0" + name.encode() + strings + rb"(?:I(.{4})|D(.{8}))"
+        found = re.search(pattern, start, re.DOTALL)
         if found is None:
             return default
         return float(struct.unpack("<i" if found[1] else "<d", found[1] or found[2])[0])

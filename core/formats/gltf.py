@@ -1,4 +1,4 @@
-"""What a glTF file's header says, and the other files that it names."""
+"""Checking a glTF file before Blender imports it, and finding or renaming its other files."""
 
 from __future__ import annotations
 
@@ -15,24 +15,18 @@ from .rates import usual_rate
 
 _DAMAGE = (ValueError, TypeError, LookupError, AttributeError, RecursionError, struct.error)
 _KINDS_OF_PART = ("buffers", "images")
-_SLOWEST_RECORDING = 20.0  # keys sparser than this are set by hand, and tell nothing of a rate
+_SLOWEST_RECORDING = 20.0  # fps; keys sparser than this are set by hand, and tell nothing of a rate
 
 
 def check_gltf(file: Path) -> float | None:
-    """Refuse a file that is cut off or too large. Returns its frame rate, if its keys show one."""
+    """Refuse a file that is cut off or too large, and return its frame rate if keys show one."""
     what = f"'{file.name}'"
     try:
         document = _document(file)
-        limits.check_bones(
-            what, max((len(skin["joints"]) for skin in document.get("skins", ())), default=0)
-        )
-        samplers = [
-            s for animation in document.get("animations", ()) for s in animation["samplers"]
-        ]
-        times = [
-            document["accessors"][index] for index in {sampler["input"] for sampler in samplers}
-        ]
-        rates = [_rate(what, accessor) for accessor in times]
+        for skin in document.get("skins", ()):
+            limits.check_bones(what, len(skin["joints"]))
+        times = {s["input"] for each in document.get("animations", ()) for s in each["samplers"]}
+        rates = [_rate(what, document["accessors"][index]) for index in times]
     except _DAMAGE:
         raise WindedError(
             f"{what} is cut off, damaged or not a glTF file; export or copy it again."
@@ -42,22 +36,22 @@ def check_gltf(file: Path) -> float | None:
 
 
 def companions(file: Path) -> list[Path]:
-    """The files that a .gltf keeps its meshes and animations in."""
+    """List the existing files that a .gltf keeps its meshes and animations in."""
     is_text = file.suffix.lower() == ".gltf"
     return [place for place in parts(file, ("buffers",)) if place.is_file()] if is_text else []
 
 
 def parts(file: Path, kinds: tuple[str, ...] = _KINDS_OF_PART) -> list[Path]:
-    """The buffers and textures that a file names, found or not. Other formats name none."""
+    """List the buffers and textures that a glTF file names, found or not."""
     if file.suffix.lower() not in (".gltf", ".glb", ".vrm"):
         return []
     try:
-        return [file.parent / unquote(part["uri"]) for part in _outside(_document(file), kinds)]
+        return [file.parent / unquote(p["uri"]) for p in _external_parts(_document(file), kinds)]
     except (OSError, *_DAMAGE):
         return []
 
 
-def name_parts(new: Path, target: Path) -> None:
+def rename_parts(new: Path, target: Path) -> None:
     """Rename the parts of a new .gltf, so that at `target` they replace none but its old ones."""
     document, own = _document(new), set(parts(target))
     made = {file.name: file.read_bytes() for file in parts(new)}
@@ -66,27 +60,26 @@ def name_parts(new: Path, target: Path) -> None:
     uris: dict[str, str] = {}
     for name, content in made.items():
         wanted = Path(name if name.endswith(".bin") else f"{target.stem}_{name}")
-        numbered = (f"{wanted.stem}{f'_{n}' * (n > 1)}{wanted.suffix}" for n in count(1))
-        free = next(
-            each
-            for each in numbered
-            if not new.with_name(each).exists() and _is_free(target.with_name(each), content, own)
-        )
+        for number in count(1):
+            free = wanted.name if number == 1 else f"{wanted.stem}_{number}{wanted.suffix}"
+            if not new.with_name(free).exists() and _is_free(target.with_name(free), content, own):
+                break
         new.with_name(free).write_bytes(content)
         uris[name] = quote(free, errors="surrogateescape")
-    for part in _outside(document, _KINDS_OF_PART):
+    for part in _external_parts(document, _KINDS_OF_PART):
         part["uri"] = uris[unquote(part["uri"])]
     new.write_text(json.dumps(document, indent="\t") + "\n", "utf-8", newline="\n")
 
 
 def _is_free(place: Path, content: bytes, own: set[Path]) -> bool:
+    """Tell whether a part may go here: no input, and absent, `own` or of the same content."""
     if not place.is_file():
         return not place.exists()
     is_input = ledger.is_among(place, ledger.all_read())
     return not is_input and (place in own or place.read_bytes() == content)
 
 
-def _outside(document: Any, kinds: tuple[str, ...]) -> list[dict[str, Any]]:
+def _external_parts(document: Any, kinds: tuple[str, ...]) -> list[dict[str, Any]]:
     every = (part for kind in kinds for part in document.get(kind, ()))
     return [part for part in every if not part.get("uri", "data:").startswith("data:")]
 
@@ -106,11 +99,8 @@ def _rate(what: str, accessor: dict[str, Any]) -> float:
     limits.check_frames(what, accessor["count"])
     seconds = accessor.get("max", [0])[0] - accessor.get("min", [0])[0]
     limits.check_duration(what, seconds)
-    return (
-        usual_rate((accessor["count"] - 1) / seconds)
-        if seconds > 0 and accessor["count"] > 3
-        else 0.0
-    )
+    steps = accessor["count"] - 1
+    return usual_rate(steps / seconds) if seconds > 0 and steps > 2 else 0.0
 
 
 def _is_usual(rate: float) -> bool:

@@ -11,7 +11,7 @@ from .tables import METRES, Table, look_up, read_table, stated_unit
 
 
 def read_ground_points(path: files.StrPath) -> Array:
-    """`(n, 2)` in metres, from the columns named x and y, or else the first two."""
+    """Read a path, `(points, 2)` in metres, from the columns x and y or else the first two."""
     table = read_table(path)
     columns = _named_columns(table) or _first_columns(table)
     return table.numbers(columns) * [_unit(table, column) for column in columns]
@@ -34,7 +34,7 @@ def _named_columns(table: Table) -> list[int] | None:
 
 
 def _first_columns(table: Table) -> list[int]:
-    """A third column is a height only if it never changes; or else the first may be a time."""
+    """Choose x and y without titles. A third column must be constant, or one may be a time."""
     columns = list(table.numeric)
     if len(columns) == 2 or (len(columns) == 3 and _is_constant(table, columns[2:])):
         return columns[:2]

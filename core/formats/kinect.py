@@ -18,13 +18,14 @@ from .tables import METRES, Table, parse_table, read_table, stated_unit
 
 SUFFIXES = (".txt", ".csv")
 
-_RATE = 30.0
-_GLANCE_BYTES = 16_384
+_RATE = 30.0  # Hz, the sensor's own
+_PROBE_BYTES = 16_384  # a header and a few rows of 75 numbers
 _SPINE_BASE = re.compile(r"\(\s*SpineBase\s*,", re.IGNORECASE)
 _GROUP = re.compile(r"\(\s*(\w+)\s*,\s*(\w+)\s*,([^,()]*),([^,()]*),([^,()]*)(?:,[^,()]*){0,2}\)")
 _INDEX = {name.lower(): index for index, name in enumerate(JOINTS)}
 _OPTIONAL = re.compile("Hand|Thumb|Foot")
 
+# UI-PRMD keeps a recording in a pair of files, on a skeleton of 22 joints.
 _HALF = re.compile("positions|angles", re.IGNORECASE)
 _PAIR_PARENTS = (-1, 0, 1, 2, 3, 4, 2, 6, 7, 8, 2, 10, 11, 12, 0, 14, 15, 16, 0, 18, 19, 20)
 _PAIR_COLUMNS = 3 * len(_PAIR_PARENTS)
@@ -37,11 +38,12 @@ _PAIR_JOINTS = {"SpineBase": 0, "SpineMid": 1, "SpineShoulder": 2, "Neck": 4, "H
 
 
 def read_kinect(path: files.StrPath) -> Clip:
-    """Z up and in metres, on the floor."""
+    """Read a recording as a clip that stands on the floor, Z up and in metres."""
     return fit_skeleton(read_joints(path))
 
 
 def read_joints(path: files.StrPath) -> KinectRecording:
+    """Read a recording's joint positions, in the camera's space."""
     file = files.readable(path, limits.MAX_TABLE_BYTES)
     data = file.read_bytes()
     if _SPINE_BASE.search(text := files.decode(data)):
@@ -49,24 +51,28 @@ def read_joints(path: files.StrPath) -> KinectRecording:
     if not re.search(r"\d", text):
         raise _other_kind(file.name, "holds no numbers")
     table = parse_table(data, file.name)
-    if _HALF.search(file.stem) and len(table.numeric) == _PAIR_COLUMNS and not _named(table):
+    if _HALF.search(file.stem) and _is_half(table):
         return _from_pair(file, table)
     return _from_table(table)
 
 
 def is_recording(file: Path) -> bool:
-    """At a glance, to pick recordings from a folder's other text. A pair counts once."""
+    """Tell a recording from other text by the start of the file. A UI-PRMD pair counts once."""
     try:
         with file.open("rb") as stream:
-            text = files.decode(stream.read(_GLANCE_BYTES))
+            text = files.decode(stream.read(_PROBE_BYTES))
         if _SPINE_BASE.search(text):
             return True
         table = parse_table(text.rpartition("\n")[0].encode(), file.name)
-        if len(table.numeric) == _PAIR_COLUMNS and not _named(table):
+        if _is_half(table):
             return "positions" in file.stem.lower()
         return bool(_columns(table))
     except (OSError, WindedError):
         return False
+
+
+def _is_half(table: Table) -> bool:
+    return len(table.numeric) == _PAIR_COLUMNS and not _named_columns(table)
 
 
 def _other_kind(name: str, reason: str) -> WindedError:
@@ -77,7 +83,7 @@ def _other_kind(name: str, reason: str) -> WindedError:
 
 
 def _from_groups(text: str, name: str) -> KinectRecording:
-    """Lines of `frame,body,milliseconds,(Joint,Tracked,x,y,z,px,py),...`."""
+    """Read IntelliRehabDS's lines of `frame,body,milliseconds,(Joint,Tracked,x,y,z,px,py),...`."""
     lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if "(" in line]
     stamps, warnings = [], []
     rows: list[Array] = []
@@ -101,12 +107,12 @@ def _from_groups(text: str, name: str) -> KinectRecording:
         is_kept = bodies == ids[counts.argmax()]
         milliseconds, values = milliseconds[is_kept], values[is_kept]
         warnings.append("Several people were in view; the one who was there longest is used.")
-    values = _evenly(name, milliseconds / 1000, values, _RATE)
+    values = _resample(name, milliseconds / 1000, values, _RATE)
     return KinectRecording(name, _RATE, values[..., :3], values[..., 3] > 0.5, tuple(warnings))
 
 
 def _grouped_row(line: str) -> tuple[Array, Array]:
-    """Its three stamps, and for each joint its place and whether that was inferred."""
+    """Parse a line's three stamps, and each joint's position and whether it was inferred."""
     frame, body, time = map(float, line.partition("(")[0].strip(' \t,"').split(","))
     groups = {_INDEX[joint.lower()]: rest for joint, *rest in _GROUP.findall(line)}
     row = np.empty((len(JOINTS), 4))
@@ -121,7 +127,7 @@ def _grouped_row(line: str) -> tuple[Array, Array]:
 
 
 def _from_pair(file: Path, table: Table) -> KinectRecording:
-    """Each joint's offset and rotation, both in its parent's frame."""
+    """Read a UI-PRMD pair, which holds each joint's offset and rotation in its parent's frame."""
     word = _HALF.findall(file.stem)[-1]
     is_angles = word.lower() == "angles"
     wanted = ("positions" if is_angles else "angles").join(file.name.rsplit(word, 1))
@@ -139,15 +145,13 @@ def _from_pair(file: Path, table: Table) -> KinectRecording:
             f"'{file.name}' has {len(table.rows)} rows of {_PAIR_COLUMNS} numbers, but"
             f" '{partner.name}' has {len(other.rows)} of {len(other.numeric)}; copy both again."
         )
-    offsets, angles = (
-        half.numbers(half.numeric).reshape(len(half.rows), -1, 3)
-        for half in ((other, table) if is_angles else (table, other))
-    )
-    turns = rotation.from_euler(np.radians(angles[..., [2, 0, 1]]), "ZXY")
-    world = kinematics.world_rotations(_PAIR_PARENTS, turns)
-    places = kinematics.world_positions(_PAIR_PARENTS, world, offsets)
-    points = np.full((len(places), len(JOINTS), 3), np.nan)
-    points[:, [JOINTS.index(name) for name in _PAIR_JOINTS]] = places[:, [*_PAIR_JOINTS.values()]]
+    halves = (other, table) if is_angles else (table, other)
+    offsets, angles = (t.numbers(t.numeric).reshape(len(t.rows), -1, 3) for t in halves)
+    rotations = rotation.from_euler(np.radians(angles[..., [2, 0, 1]]), "ZXY")
+    world = kinematics.world_rotations(_PAIR_PARENTS, rotations)
+    joints = kinematics.world_positions(_PAIR_PARENTS, world, offsets)
+    points = np.full((len(joints), len(JOINTS), 3), np.nan)
+    points[:, [JOINTS.index(name) for name in _PAIR_JOINTS]] = joints[:, [*_PAIR_JOINTS.values()]]
     return KinectRecording(file.name, _RATE, points, np.zeros(points.shape[:2], bool))
 
 
@@ -163,14 +167,14 @@ def _from_table(table: Table) -> KinectRecording:
         rate = timestamps.rate_of(np.unique(times))
         if abs(np.median(steps) * _RATE - 1) < 0.1:
             rate = _RATE
-        points = _evenly(table.name, times, points, rate)
+        points = _resample(table.name, times, points, rate)
     return KinectRecording(table.name, rate, points, np.zeros(points.shape[:2], bool))
 
 
 def _columns(table: Table) -> dict[int, int]:
-    """For each coordinate of a frame, the column that holds it."""
+    """Map the index of each coordinate in a frame to the column that holds it."""
     count = 3 * len(JOINTS)
-    if named := _named(table):
+    if named := _named_columns(table):
         lacking = {JOINTS[index // 3]: None for index in range(count) if index not in named}
         if needed := [joint for joint in lacking if not _OPTIONAL.match(joint)]:
             raise _other_kind(table.name, f"lacks columns for {listing(needed, 4)}")
@@ -182,8 +186,8 @@ def _columns(table: Table) -> dict[int, int]:
     return dict(enumerate(numeric[-count:]))
 
 
-def _named(table: Table) -> dict[int, int]:
-    """From titles such as `SpineBase_X`, `spine base x (m)` or `LeftElbow.position.x`."""
+def _named_columns(table: Table) -> dict[int, int]:
+    """Find coordinates by titles such as `SpineBase_X` or `LeftElbow.position.x`."""
     found: dict[int, int] = {}
     for column, title in enumerate(table.header):
         letters = re.sub(r"[(\[].*|joint(type)?|pos(ition)?|[^a-z]", "", title.lower())
@@ -212,8 +216,8 @@ def _times(table: Table, taken: set[int]) -> Array | None:
     return None
 
 
-def _evenly(name: str, times: Array, values: Array, rate: float) -> Array:
-    """At `rate`, so that dropped frames do not hurry the motion."""
+def _resample(name: str, times: Array, values: Array, rate: float) -> Array:
+    """Resample at `rate`, so that dropped frames do not hurry the motion."""
     limits.check_duration(f"'{name}'", float(np.ptp(times)))
     limits.check_frames(f"'{name}'", np.ptp(times) * rate)
     if (np.diff(times) < -2 * timestamps.LONGEST_GAP).any():

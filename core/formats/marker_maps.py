@@ -26,14 +26,17 @@ _LEAST_OF_A_PERSON = 6  # landmarks; a prefix with fewer is a prop or a stray
 
 @dataclass(frozen=True)
 class _Marker:
+    """One labelled point of a C3D file."""
+
     column: int
     subject: str
     label: str
     seen: float = 0.0
-    """In what share of the frames."""
+    """The share of the frames in which it is seen."""
 
 
 def select_markers(layout: C3dLayout, given: GivenMap = None) -> Selection:
+    """Read one subject's markers, and assign them to landmarks by the map or by their labels."""
     subject, entries = _entries(given)
     labels = layout.marker_labels()
     named = {label_key(label) for wanted in entries.values() for label in wanted}
@@ -58,7 +61,7 @@ def select_markers(layout: C3dLayout, given: GivenMap = None) -> Selection:
 
 
 def write_starter_map(c3d: StrPath, path: StrPath) -> None:
-    """A marker map to edit, with the landmarks that were detected filled in and the rest empty."""
+    """Write a marker map to edit, with the detected landmarks filled in and the rest empty."""
     selection = select_markers(read_layout(c3d))
     content: dict[str, Any] = {_SUBJECT: selection.subject}
     for landmark in LANDMARKS:
@@ -68,7 +71,7 @@ def write_starter_map(c3d: StrPath, path: StrPath) -> None:
 
 
 def _entries(given: GivenMap) -> tuple[str, dict[str, list[str]]]:
-    """The subject that a map names, and its labels by landmark."""
+    """Read the subject that a map names, and its labels by landmark."""
     content = given if isinstance(given, Mapping) else MARKER_MAP.read(given) if given else {}
     if isinstance(inner := content.get(MARKER_MAP.key), Mapping):  # a whole file, already parsed
         content = inner
@@ -87,7 +90,7 @@ def _entries(given: GivenMap) -> tuple[str, dict[str, list[str]]]:
 
 
 def _split(label: str, known: frozenset[str]) -> tuple[str, str]:
-    """The subject and the rest, in `Anna:LASI` or `Skeleton_001_L_IAS`."""
+    """Split a label such as `Anna:LASI` or `Skeleton_001_L_IAS` into subject and marker."""
     if label_key(label) not in known:
         for gap in re.finditer(r"[\W_]+", label):
             if label_key(label[gap.end() :]) in known:
@@ -98,11 +101,11 @@ def _split(label: str, known: frozenset[str]) -> tuple[str, str]:
 def _one_person(
     points: list[_Marker], entries: dict[str, list[str]], wanted: str
 ) -> tuple[str, list[str], dict[str, list[_Marker]]]:
-    """The subject who is wanted or seen best, the other subjects, and the points by landmark."""
+    """Choose the wanted or best-seen subject; return it, the others, and its markers."""
     groups: dict[str, list[_Marker]] = {}
     for point in points:
         groups.setdefault(point.subject, []).append(point)
-    found = {subject: _matched(own, entries) for subject, own in groups.items()}
+    found = {subject: _by_landmark(own, entries) for subject, own in groups.items()}
     ranked = sorted(found, key=lambda name: -sum(own[0].seen for own in found[name].values()))
     people = [name for name in ranked if len(found[name]) >= _LEAST_OF_A_PERSON]
     subject = next(
@@ -121,7 +124,7 @@ def _one_person(
     return subject, others, chosen
 
 
-def _matched(points: list[_Marker], entries: dict[str, list[str]]) -> dict[str, list[_Marker]]:
+def _by_landmark(points: list[_Marker], entries: dict[str, list[str]]) -> dict[str, list[_Marker]]:
     by_label: dict[str, _Marker] = {}
     for point in points:
         # Of two points with one label the first is the marker, unless it is hardly ever seen.

@@ -21,7 +21,7 @@ _PELVIS_ORIGIN = np.array([0.0, -0.033, 0.046])
 def write_storage(
     file: Path, title: str, times: Array, columns: dict[str, Array], *, in_degrees: bool = False
 ) -> None:
-    """A .mot or an .sto file: they differ only in name."""
+    """Write a .mot or an .sto file; the two differ only in name."""
     header = [
         title,
         "version=1",
@@ -36,16 +36,16 @@ def write_storage(
 
 
 def pelvis_coordinates(motion: Motion, height: float) -> dict[str, Array]:
-    """In metres and degrees. OpenSim's models tilt, list and only then turn."""
-    turned = motion.rotations[:, 0]
-    tilt, list_, heading = np.degrees(rotation.to_euler(turned, "XYZ")).T
-    origin = motion.root + rotation.rotate(turned, height * _PELVIS_ORIGIN)
+    """Compute the pelvis's six coordinates in metres and degrees: tilt, list, then rotation."""
+    pelvis = motion.rotations[:, 0]
+    tilt, list_, heading = np.degrees(rotation.to_euler(pelvis, "XYZ")).T
+    origin = motion.root + rotation.rotate(pelvis, height * _PELVIS_ORIGIN)
     angles = {"pelvis_tilt": -tilt, "pelvis_list": -list_, "pelvis_rotation": heading}
     return angles | _components("pelvis_t", origin)
 
 
 def write_ground(file: Path, times: Array, forces: Array, centres: Array) -> None:
-    """Each foot's force and centre of pressure, and beside them the .xml that applies them."""
+    """Write each foot's force and centre of pressure, and the .xml that applies them."""
     document = ElementTree.Element("OpenSimDocument", Version="40000")
     loads = ElementTree.SubElement(document, "ExternalLoads", name="ground")
     objects = ElementTree.SubElement(loads, "objects")

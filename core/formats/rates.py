@@ -4,6 +4,6 @@ from __future__ import annotations
 
 
 def usual_rate(rate: float) -> float:
-    """Files round their times: 0.0083333 s a frame means 120 fps, and 0.033367 s means 29.97."""
+    """Snap a rate from rounded times to a whole or NTSC one: 0.033367 s a frame is 29.97 fps."""
     nearest = min((round(rate), round(rate * 1.001) / 1.001), key=lambda usual: abs(usual - rate))
     return float(nearest) if abs(nearest - rate) < 5e-4 * rate else rate

@@ -14,7 +14,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 def write_table(
     path: files.StrPath, frames: Array, seconds: Array, names: Iterable[str], values: Array
 ) -> None:
-    """`values` is `(frames, names)`."""
+    """Write a CSV file of `values`, `(frames, names)`, after a frame and a time column."""
     with (
         files.replacing(path) as scratch,
         scratch.open("w", encoding="utf-8", newline="") as stream,
@@ -26,5 +26,5 @@ def write_table(
 
 
 def _as_text(name: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """Escape a title that a spreadsheet would run as a formula."""
     return f"'{name}" if name.lstrip(" ").startswith(_FORMULA_STARTS) else name

@@ -27,7 +27,7 @@ METRES = {
     "yd|yards?": 0.9144,
 }
 
-_SAMPLE_ROWS = 200
+_SAMPLE_ROWS = 200  # enough to tell the separator and the numeric columns of a long table
 _MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
 _NO_CONTENT = ("sep=", '"sep=', "```")
 _LOOKALIKES = str.maketrans("−–\u00a0\u202f“”，；\u200b\ufeff", '--  "",;  ')
@@ -55,9 +55,9 @@ _SUMMARIES: dict[str, Callable[[Array], Any] | None] = {
     r"count|anzahl": len,
     r"sub-?total( .*)?|zwischensumme|std|std?\.? ?dev|standard deviation": None,
 }
-"""What such a row holds. Those with None are never a name."""
+"""The function that each kind of summary row holds. A word with None is never a name."""
 _SUMMARY = re.compile(rf"({'|'.join(_SUMMARIES)})[ :.]*", re.IGNORECASE)
-_MOST_SUMMARIES = 5
+_MOST_SUMMARIES = 5  # rows; a word on more is a name, such as a performer called Max
 
 T = TypeVar("T")
 Row = tuple[int, list[str]]
@@ -66,18 +66,18 @@ Row = tuple[int, list[str]]
 
 @dataclass(frozen=True)
 class Table:
-    """Cells stay text until their column is asked for, so other columns may hold anything."""
+    """A table whose cells stay text until their column is read, so others may hold anything."""
 
     name: str
     header: tuple[str, ...]
-    """Empty if the file has none. A row of units is part of it, as in `x (in cm)`."""
+    """The columns' titles, if any. A row of units is part of them, as in `x (in cm)`."""
     rows: list[Row]
     numeric: tuple[int, ...]
     """The columns that hold numbers."""
     decimal_mark: str
 
     def numbers(self, columns: Iterable[int], *, allow_gaps: bool = False) -> Array:
-        """`(rows, columns)`. With `allow_gaps`, an empty cell is NaN."""
+        """Parse columns as `(rows, columns)`. With `allow_gaps`, an empty cell is NaN."""
         return np.column_stack([self._column(column, allow_gaps) for column in columns])
 
     def title(self, column: int) -> str:
@@ -104,12 +104,15 @@ def is_missing(cell: str) -> bool:
 
 
 def is_summary(cell: str) -> bool:
-    """Whether it is a word such as Total, which may also be a name."""
+    """Tell whether a cell is a word such as Total, which may also be a name."""
     return bool(_SUMMARY.fullmatch(cell))
 
 
 def with_units(titles: list[str], below: list[str]) -> list[str] | None:
-    """The titles with their units, if the row below holds units: known ones, or repeated words."""
+    """Add to the titles the units in the row below, or return None if it holds none.
+
+    Units are known ones, bracketed words, or words that are repeated side by side.
+    """
     units = [cell.strip("()[]-: ") for cell in below] + [""] * len(titles)
     given = [unit for unit in units if unit]
     likely = [u for i, u in enumerate(given) if u in given[i + 1 : i + 2] + given[i - 1 : i]]
@@ -122,7 +125,7 @@ def with_units(titles: list[str], below: list[str]) -> list[str] | None:
 
 
 def stated_unit(title: str, sizes: Mapping[str, float], name: str) -> float | None:
-    """The size of the unit in a title's brackets. One that no key of `sizes` matches is refused."""
+    """Look up the size of the unit in a title's brackets, and refuse one not in `sizes`."""
     units = [match["any"] or match["known"] for match in _STATED_UNIT.finditer(title.lower())]
     found = {look_up(unit, sizes) for unit in units}
     if None in found or len(found) > 1:
@@ -134,7 +137,7 @@ def stated_unit(title: str, sizes: Mapping[str, float], name: str) -> float | No
 
 
 def look_up(word: str, values: Mapping[str, T]) -> T | None:
-    """The value of the first key that matches it, as a regular expression."""
+    """Return the value of the first key that matches the word as a regular expression."""
     return next((value for key, value in values.items() if re.fullmatch(key, word)), None)
 
 
@@ -144,6 +147,7 @@ def read_table(path: files.StrPath) -> Table:
 
 
 def parse_table(data: bytes, name: str) -> Table:
+    """Parse a table of numbers: find its separator, header, units and decimal mark."""
     lines, remarks = _lines(_text(data, name))
     delimiter = _delimiter(lines)
     rows = list(_rows(lines, delimiter, name))
@@ -169,7 +173,7 @@ def parse_table(data: bytes, name: str) -> Table:
 
 
 def parse_words(data: bytes, name: str) -> list[Row]:
-    """The rows of a table of text, such as a list of files."""
+    """Parse the rows of a table of text, such as a list of files."""
     lines = [
         (number, line.strip(" "))
         for number, line in enumerate(_text(data, name).split("\n"), 1)
@@ -192,7 +196,7 @@ def _text(data: bytes, name: str) -> str:
 
 
 def _lines(text: str) -> tuple[list[tuple[int, str]], list[tuple[int, str]]]:
-    """Those with content, and those that are only a remark, by number."""
+    """Split text into numbered lines with content, and those that are only a remark."""
     lines, remarks = [], []
     for number, line in enumerate(text.translate(_LOOKALIKES).split("\n"), 1):
         if remark := _REMARK.search(line):
@@ -210,7 +214,7 @@ def _sample(items: list[tuple[int, T]]) -> list[tuple[int, T]]:
 
 
 def _delimiter(lines: list[tuple[int, str]]) -> str:
-    """The mark that is on most lines. Beside another mark, a comma between digits is decimal."""
+    """Find the separator on most lines. Beside another, a comma between digits is decimal."""
     uses = dict.fromkeys([*_SEPARATORS, ","], 0)
     for _, line in _sample(lines):
         line = re.sub(r'"[^"]*"', "0", line).strip()
@@ -244,12 +248,12 @@ def _holds_data(cells: list[str], numeric: tuple[int, ...]) -> bool:
 
 
 def _is_mistyped(cells: list[str], numeric: tuple[int, ...]) -> bool:
-    """Whether the line above the first sound row is a row too, and must not pass for a title."""
+    """Tell whether a line begins a numeric column with a digit, and so is no title."""
     return any(re.match(r"[-+.]?\d", cells[i]) for i in numeric if i < len(cells))
 
 
 def _is_flawed_row(rows: list[Row], numeric: tuple[int, ...]) -> bool:
-    """Whether the last is data with gaps or errors. Dashes under the titles stand for units."""
+    """Tell whether the last row is data with gaps or errors. Dashes under titles are units."""
     above, cells = rows[0][1], rows[-1][1]
     if set(cells) <= {"-", ""} and not (
         all(map(is_missing, above)) or _is_mistyped(above, numeric)
@@ -259,7 +263,7 @@ def _is_flawed_row(rows: list[Row], numeric: tuple[int, ...]) -> bool:
 
 
 def _header(titles: list[list[str]], numeric: tuple[int, ...], width: int) -> tuple[str, ...]:
-    """The last lines that span the table, as one: units often have a line of their own."""
+    """Join the last lines that span the table, since units often have a line of their own."""
     if titles[1:] and (both := with_units(*titles[-2:])) and len(both) > numeric[-1]:
         return _header([*titles[:-2], both], numeric, width)
     spanning: list[list[str]] = []
@@ -273,9 +277,9 @@ def _header(titles: list[list[str]], numeric: tuple[int, ...], width: int) -> tu
 
 
 def _without_summaries(table: Table) -> Table:
-    """Without rows such as Total that end the table and add up. Only one of the two is refused."""
+    """Drop rows such as Total that end the table and add up; refuse those that do only one."""
     named = {n: c for n, cells in table.rows for c in cells if c[:1].isalpha() and is_summary(c)}
-    uses = Counter(named.values())  # every row of a recording may name its performer, Max
+    uses = Counter(named.values())
     named = {line: cell for line, cell in named.items() if uses[cell] <= _MOST_SUMMARIES}
     rest = table.only([row for row in table.rows if row[0] not in named])
     skipped = set()
@@ -291,6 +295,7 @@ def _without_summaries(table: Table) -> Table:
 
 
 def _adds_up(word: str, cells: list[str], rest: Table) -> bool:
+    """Tell whether a row's numbers are the summary of `rest` that its word names."""
     summary = look_up(word.lower().rstrip(" :."), _SUMMARIES)
     for column, cell in enumerate(cells):
         if summary and np.isfinite(value := _number(cell, rest.decimal_mark)):
@@ -311,7 +316,7 @@ def _check_widths(rows: list[Row], width: int, name: str) -> None:
 
 
 def _decimal_mark(rows: list[Row], delimiter: str, name: str) -> str:
-    """From the first number that can be read only one way, which 1,234 cannot."""
+    """Find the decimal mark from the first number that, unlike 1,234, reads only one way."""
     cells = ((line, cell) for line, row in rows for cell in row if _NUMBER.fullmatch(cell))
     marked = ((line, cell) for line, cell in cells if "," in cell or "." in cell)
     doubtful = []
@@ -331,7 +336,7 @@ def _decimal_mark(rows: list[Row], delimiter: str, name: str) -> str:
 
 
 def _number(cell: str, decimal_mark: str) -> float:
-    """NaN if it is none."""
+    """Parse a number, or return NaN."""
     if not _NUMBER.fullmatch(cell):
         return np.nan
     whole, _, fraction = cell.partition(decimal_mark)

@@ -1,4 +1,4 @@
-"""BVH files and Kinect recordings, read without Blender for `rig.recordings.pooled_takes`."""
+"""BVH files and Kinect recordings, read without Blender as a `motion.recordings.Recording`."""
 
 from __future__ import annotations
 

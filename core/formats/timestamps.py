@@ -13,7 +13,7 @@ from .rates import usual_rate
 from .tables import Table, look_up, stated_unit
 
 LONGEST_GAP = 0.5
-"""Seconds of silence that are bridged. A sensor is lost for the length of a longer one."""
+"""The longest gap, in seconds, that is bridged. A sensor is lost for the length of a longer one."""
 
 SECONDS = {
     "s|secs?|seconds?": 1.0,
@@ -22,22 +22,23 @@ SECONDS = {
     r"ns|nanos\w*": 1e-9,
 }
 _STATED = SECONDS | {"min|minutes?": 60.0, "h|hours?": 3600.0, "frames|frame|samples?": 0.0}
-_LONGEST_STEP = 0.5
+_LONGEST_STEP = 0.5  # seconds between samples; no logger is taken to be slower than 2 Hz
 _CLOCK = re.compile(r"(?:(\d\d?):)?(\d\d?):(\d\d(?:[.,]\d+)?)")
-_DAY = 86_400
+_DAY = 86_400  # seconds
 
 
 def unit_named(words: list[str]) -> float | None:
-    """In seconds."""
+    """Return the seconds in the smallest unit of time that the words name, if any."""
     return min(filter(None, (look_up(word, SECONDS) for word in words)), default=None)
 
 
 def is_clock(table: Table, column: int) -> bool:
+    """Tell whether a column holds times of day, such as 12:30:05."""
     return any(_CLOCK.search(cell) for cell in table.rows[0][1][column : column + 1])
 
 
 def read_times(table: Table, column: int, unit: float | None) -> Array | None:
-    """Seconds for each row, which may repeat. None if the column only counts the rows."""
+    """Read each row's time in seconds, which may repeat; None if the column only counts rows."""
     if is_clock(table, column):
         times, unit = _times_of_day(table, column), 1.0
     else:
@@ -60,7 +61,7 @@ def read_times(table: Table, column: int, unit: float | None) -> Array | None:
 
 
 def in_order(times: Array, values: Array) -> tuple[Array, Array]:
-    """Rising times. Samples that share one, since it was rounded or sent in bursts, are spread."""
+    """Sort samples by time, and spread those that share one through rounding or bursts."""
     order = np.argsort(times, kind="stable")
     times, values = times[order], values[order]
     is_copy = np.r_[False, (np.diff(times) == 0) & (values[1:] == values[:-1]).all(axis=1)]
@@ -76,7 +77,7 @@ def in_order(times: Array, values: Array) -> tuple[Array, Array]:
 
 
 def rate_of(times: Array) -> float:
-    """Of rising times, gaps apart."""
+    """Estimate the sample rate of rising times, ignoring gaps."""
     step = (times[-1] - times[0]) / (len(times) - 1)
     if is_even(times, 1 / step):
         return usual_rate(float(1 / step))
@@ -87,12 +88,12 @@ def rate_of(times: Array) -> float:
 
 
 def is_even(times: Array, rate: float) -> bool:
-    """Whether they differ from even ones by no more than rounding."""
+    """Tell whether times differ from evenly spaced ones by no more than rounding."""
     return bool(np.abs((times - times[0]) * rate - np.arange(len(times))).max() < 0.2)
 
 
 def values_at(wanted: Array, times: Array, values: Array) -> Array:
-    """Straight lines between `(n, channels)` samples, held at the ends, and NaN in long gaps."""
+    """Interpolate `(samples, channels)` linearly, held at the ends and NaN in long gaps."""
     if not len(times):
         return np.full((len(wanted), values.shape[1]), np.nan)
     result = interpolated(wanted, times, values)
@@ -104,7 +105,7 @@ def values_at(wanted: Array, times: Array, values: Array) -> Array:
 
 
 def _steps(times: Array) -> Array:
-    """The time that each sample has to itself, but for those at the last time."""
+    """Return each sample's share of the time to the next stamp, but for those at the last."""
     starts, stops = runs(times)
     counts = (stops - starts)[:-1]
     return np.repeat(np.diff(times[starts]) / counts, counts)

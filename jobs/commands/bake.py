@@ -1,4 +1,4 @@
-"""Bake files, and report what became of each."""
+"""The `bake` command: bake files, and report what became of each."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from ...core.ledger import is_among
 from ...core.version import version
 from .file_baking import run_tasks
 from .planning import plan_bake
-from .shared import checking_usage, tell, warn
+from .shared import check_output, checking_usage, tell, warn
 
 _REPORT_FORMAT, _REPORT_VERSION = "winded-report", 1
 
@@ -27,7 +27,7 @@ def run(options: Namespace) -> int:
         tasks, notes = plan_bake(options)
         _check_report(options)
     warn(notes)
-    outcomes: dict[str, workers.Outcome] = {}
+    outcomes: dict[str, workers.TaskOutcome] = {}
     used: list[Path] = []
     for outcome in run_tasks(tasks, options.jobs):
         used += map(Path, outcome.pop("files", ()))
@@ -40,14 +40,16 @@ def run(options: Namespace) -> int:
     if options.report:
         _check_report(options, used)
         header = {"format": _REPORT_FORMAT, "version": _REPORT_VERSION, "winded": version()}
-        write_json(
-            options.report, header | summary | {"inputs": [outcomes[task.input] for task in tasks]}
-        )
+        inputs = [outcomes[task.input] for task in tasks]
+        write_json(options.report, header | summary | {"inputs": inputs})
     return 1 if counts["failed"] else 0
 
 
 def _check_report(options: Namespace, used: Iterable[Path] = ()) -> None:
-    """It replaces an earlier report, or an empty file such as `mktemp` makes."""
+    """Refuse a `--report` that would replace more than an earlier report or an empty file.
+
+    An empty file is what `mktemp` makes. `used` lists the files that the bake has read or written.
+    """
     if options.report:
         file, is_report = files.expanded(options.report), False
         if is_among(file, used):
@@ -55,17 +57,13 @@ def _check_report(options: Namespace, used: Iterable[Path] = ()) -> None:
         with suppress(OSError, ValueError, AttributeError):
             content = file.read_bytes()
             is_report = not content or json.loads(content).get("format") == _REPORT_FORMAT
-        files.check_new_output(file, overwrite=options.overwrite or is_report)
+        check_output(file, (), overwrite=options.overwrite or is_report)
 
 
-def _show(outcome: workers.Outcome, position: str) -> None:
-    qualities = {output["quality"] for output in outcome["outputs"]}
-    detail = {
-        "baked": f"baked, {'/'.join(sorted(qualities))} quality",
-        "skipped": "skipped, up to date",
-        "failed": "failed",
-    }
-    tell(f"{position} {outcome['input']}: {detail[outcome['status']]}")
+def _show(outcome: workers.TaskOutcome, position: str) -> None:
+    qualities = "/".join(sorted({output["quality"] for output in outcome["outputs"]}))
+    detail = {"baked": f", {qualities} quality", "skipped": ", up to date", "failed": ""}
+    tell(f"{position} {outcome['input']}: {outcome['status']}{detail[outcome['status']]}")
     for warning in outcome["warnings"]:
         tell(f"  warning: {warning}")
     if outcome["error"]:

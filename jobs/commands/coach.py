@@ -1,4 +1,4 @@
-"""From a demonstration's file to a script, and from a performance's file to its assessment."""
+"""The `coach` commands: suggest a script for a demonstration, or assess a performance."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Write the demo's files."""
+"""The `demo` command: write the tired boxer, its picture, and two scenes to direct."""
 
 from __future__ import annotations
 
@@ -12,7 +12,10 @@ from ..demo import demo_files, run_demo
 
 
 def run(options: Namespace) -> int:
-    """The picture's stamp covers all, since `bake` would pass over scenes that had their own."""
+    """Write the demo's files under one stamp, the picture's.
+
+    `bake` would pass over scenes that had stamps of their own.
+    """
     folder = expanded(options.output)
     _, picture, *_ = written = demo_files(folder)
     is_old = is_rendered_row(picture) and not stamps.is_our_output(picture)  # from release 0.1

@@ -1,4 +1,4 @@
-"""From a scene's file and a script to a file with the performance."""
+"""The `direct` command: carry out a script in a scene, and export the performance."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from ...core import files
 from ...core.errors import listing
 from ...core.progress import finish
 from ...scene.io import importing
-from ...scene.io.exporting import check_request, export_file
+from ...scene.io.exporting import check_request
 from .. import director
-from .shared import check_output, checking_usage, done, open_character
+from .shared import check_output, checking_usage, done, export, open_character
 
 
 def run(options: Namespace) -> int:
@@ -23,8 +23,7 @@ def run(options: Namespace) -> int:
     request = {key: getattr(options, key) for key in ("graph", "solver", "seed", "allow_programs")}
     result = finish(director.direct(armature, script, **request))
     importing.fit_scene_to(armature)
-    style = {"target": options.target, "animation_only": options.animation_only}
-    export_file(armature, output, [result.action], **style)
+    export(armature, [result.action], options)
     warnings = importing.opening_warnings(armature) + result.warnings
     if result.prop_actions and output.suffix.lower() == ".bvh":
         lost = listing(result.prop_actions)

@@ -15,7 +15,7 @@ from bpy.types import Action, Object
 from ...core import files, ledger
 from ...core.batch import stamps, workers
 from ...core.batch.plan import BakeTask, Output, analysis_path, with_action
-from ...core.batch.workers import Outcome
+from ...core.batch.workers import TaskOutcome
 from ...core.errors import WindedError
 from ...core.fatigue.settings import Settings
 from ...core.ledger import Ledger
@@ -32,11 +32,14 @@ from ..before_after import render_before_after
 from .planning import MAPS
 from .shared import open_character
 
-_RUN_OPTIONS = ("overwrite", "preview", "kept")  # which do not change what an output holds
+_RUN_OPTIONS = ("overwrite", "preview", "kept")  # these do not change what an output holds
 
 
-def run_tasks(tasks: Sequence[BakeTask], jobs: int) -> Iterator[Outcome]:
-    """Several go to workers even with one job, so that a crash on one file stops no other."""
+def run_tasks(tasks: Sequence[BakeTask], jobs: int) -> Iterator[TaskOutcome]:
+    """Run the tasks, and yield their outcomes.
+
+    Several tasks go to workers even with one job, so that a crash on one file stops no other.
+    """
     if len(tasks) < 2:
         return map(run_task, tasks)
     return workers.run_in_workers(tasks, _worker_command(), jobs)
@@ -45,58 +48,37 @@ def run_tasks(tasks: Sequence[BakeTask], jobs: int) -> Iterator[Outcome]:
 def _worker_command() -> list[str]:
     if not bpy.app.binary_path:
         return [sys.executable, "-m", str(__package__).rsplit(".", 2)[0], "work"]
-    script = Path(__file__).parents[2] / "batch.py"
     factory = ["--factory-startup"] if bpy.app.factory_startup else []
-    return [
-        bpy.app.binary_path,
-        "-b",
-        *factory,
-        "-t",
-        "1",
-        "--python-exit-code",
-        "1",
-        "-P",
-        str(script),
-        "--",
-        "work",
-    ]
+    blender = [bpy.app.binary_path, "-b", *factory, "-t", "1", "--python-exit-code", "1"]
+    return [*blender, "-P", str(Path(__file__).parents[2] / "batch.py"), "--", "work"]
 
 
-def run_task(task: BakeTask) -> Outcome:
-    """The outcome's `files` are all that were read or written, and are not for the report."""
+def run_task(task: BakeTask) -> TaskOutcome:
+    """Bake one input, and return its outcome, whatever goes wrong.
+
+    The outcome's `files` are all that were read or written, and are not for the report.
+    """
+    outputs: list[dict[str, Any]] = []
     with Ledger(overwrite=bool(task.options.get("overwrite"))) as passed:
-        outcome = _outcome(task, passed)
-    return outcome | {"files": list(map(str, passed.read | passed.written))}
-
-
-def _outcome(task: BakeTask, passed: Ledger) -> Outcome:
-    written: list[dict[str, Any]] = []
-    try:
-        written.extend(_FileBake(task, passed).run())
-    except Exception as error:  # whatever one file does, the others still get their turn
-        known = isinstance(error, WindedError)
-        message = (
-            str(error)
-            if known
-            else f"Winded failed on this file ({type(error).__name__}: {error}); please report it."
-        )
-        return workers.failure(task, message) | {"outputs": written, "warnings": opening_warnings()}
-    warnings = list(dict.fromkeys(warning for output in written for warning in output["warnings"]))
-    status = "baked" if any(output["status"] == "baked" for output in written) else "skipped"
-    return {
-        "input": task.input,
-        "status": status,
-        "error": None,
-        "warnings": warnings,
-        "outputs": written,
-    }
+        try:
+            outputs.extend(_FileBake(task, passed).run())
+        except Exception as error:  # whatever one file does, the others still get their turn
+            bug = f"Winded failed on this file ({type(error).__name__}: {error}); please report it."
+            message = str(error) if isinstance(error, WindedError) else bug
+            outcome, warnings = workers.outcome_of(task, "failed", message), opening_warnings()
+        else:
+            is_baked = any(output["status"] == "baked" for output in outputs)
+            outcome = workers.outcome_of(task, "baked" if is_baked else "skipped")
+            warnings = list(dict.fromkeys(w for output in outputs for w in output["warnings"]))
+    used = list(map(str, passed.read | passed.written))
+    return outcome | {"warnings": warnings, "outputs": outputs, "files": used}
 
 
 class _FileBake:
-    """One task. Its file is opened only if an output is out of date."""
+    """The bake of one input. Its file is opened only if an output is out of date."""
 
     def __init__(self, task: BakeTask, passed: Ledger) -> None:
-        self.task, self.options, self._passed = task, task.options, passed
+        self.task, self.options, self._ledger = task, task.options, passed
         if Path(task.input).is_dir() or (not Path(task.input).exists() and "*" in task.input):
             raise WindedError(
                 f"No file that Winded reads was found for '{task.input}'; check the path."
@@ -106,17 +88,17 @@ class _FileBake:
         own = {key: v for key, v in self.options.items() if key not in (*_RUN_OPTIONS, *MAPS)}
         contents = {key: files.digest(file) for key, file in (maps | {"": self.file}).items()}
         self.ingredients = (version(), own, self.file.name, contents)
-        self._named = set(passed.read)
-        self._led_to: dict[str, str] = {}
+        self._given = set(passed.read)
+        self._linked: dict[str, str] = {}
         self._armature: Object | None = None
-        self._set: tuple[Settings, dict[str, Result]] | None = None
+        self._baked: tuple[Settings, dict[str, Result]] | None = None
 
     @property
     def armature(self) -> Object:
         if self._armature is None:
             name, marker_map = self.options.get("armature"), self.options.get("marker_map")
             self._armature = open_character(self.file, name, marker_map)
-            self._led_to = stamps.digests(self._passed.read - self._named, self.file.parent)
+            self._linked = stamps.digests(self._ledger.read - self._given, self.file.parent)
         return self._armature
 
     def run(self) -> Iterator[dict[str, Any]]:
@@ -148,22 +130,26 @@ class _FileBake:
         return [None]
 
     def _write(self, output: Output, only: str | None, preview: str | None) -> dict[str, Any]:
+        """Skip one output, or bake and write it with its analyses and its preview.
+
+        `only` names its action, if the task's actions go to a file each.
+        """
         path, made_from = Path(output.path), stamps.recipe(self.ingredients, output.settings, only)
         pictures = [Path(preview)] if preview else []
-        if not self._passed.overwrite:
+        if not self._ledger.overwrite:
             earlier = stamps.current_outcome(path, made_from, self.file.parent)
             if earlier and all(
                 stamps.current_outcome(file, made_from, self.file.parent) is not None
-                for file in (*self._analyses(path, earlier["actions"]), *pictures)
+                for file in (*self._analysis_paths(path, earlier["actions"]), *pictures)
             ):
                 return earlier | {"path": str(path), "status": "skipped"}
-        self._check(path, *pictures)
+        self._check_replaceable(path, *pictures)
         settings = Settings().updated(output.settings)
         made = self._bake(settings, only, path)
         actions, outcome = [result.action for result in made], self._summary(made, settings)
-        analyses = self._analyses(path, outcome["actions"])
-        self._check(path, *pictures, *analyses)  # now that the file has shown what it leads to
-        stamping = partial(stamps.stamping, made_from=made_from, read=self._led_to)
+        analyses = self._analysis_paths(path, outcome["actions"])
+        self._check_replaceable(path, *pictures, *analyses)  # its libraries are known now
+        stamping = partial(stamps.stamping, made_from=made_from, read=self._linked)
         for file, result in zip(analyses, made, strict=False):
             with stamping(file, outcome={}):
                 result.export(file)
@@ -175,22 +161,21 @@ class _FileBake:
             style = {k: self.options[k] for k in ("target", "animation_only") if k in self.options}
             export_file(self.armature, path, actions, **style)
         if path.suffix.lower() == ".blend":
-            self._armature = self._set = None  # a .blend keeps everything, so each starts afresh
+            self._armature = self._baked = None  # a .blend keeps everything, so each starts afresh
         return outcome | {"path": str(path), "status": "baked"}
 
-    def _check(self, *outputs: Path) -> None:
+    def _check_replaceable(self, *outputs: Path) -> None:
         for file in outputs:
             ledger.check_no_input(file)
             # The previews of release 0.1 have no stamp.
             is_old = file.suffix.lower() == ".png" and not stamps.is_our_output(file)
-            if not (self._passed.overwrite or (is_old and is_rendered_row(file))):
+            if not (self._ledger.overwrite or (is_old and is_rendered_row(file))):
                 stamps.check_replaceable(file)
 
-    def _analyses(self, output: Path, actions: list[str]) -> list[Path]:
+    def _analysis_paths(self, output: Path, actions: list[str]) -> list[Path]:
         suffix = self.options.get("analysis")
-        return [
-            analysis_path(output, suffix, a if actions[1:] else None) for a in actions if suffix
-        ]
+        names = actions if actions[1:] else [None]
+        return [analysis_path(output, suffix, name) for name in names] if suffix else []
 
     def _bake(self, settings: Settings, only: str | None, path: Path) -> list[Result]:
         armature, is_scene = self.armature, self.file.suffix.lower() == ".blend"
@@ -200,13 +185,13 @@ class _FileBake:
         # Clips that go to a file each must still share their poses, so all are baked at once.
         # A .blend would keep them all, so it gets its own alone.
         is_apart = only and path.suffix.lower() == ".blend"
-        if self._set is None or self._set[0] != settings:
+        if self._baked is None or self._baked[0] != settings:
             actions = [find_action(only)] if only and is_apart else self._actions()
             names = [Source.of(armature, action).name for action in actions]
             bone_map = self.options.get("bone_map")
             baked = finish(bake(armature, actions, settings, name=name, bone_map=bone_map))
-            self._set = settings, dict(zip(names, baked, strict=True))
-        return [self._set[1][only]] if only else list(self._set[1].values())
+            self._baked = settings, dict(zip(names, baked, strict=True))
+        return [self._baked[1][only]] if only else list(self._baked[1].values())
 
     def _summary(self, made: list[Result], settings: Settings) -> dict[str, Any]:
         notes = [f"{r.action.name}: {w}" if made[1:] else w for r in made for w in r.warnings]

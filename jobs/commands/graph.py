@@ -1,4 +1,4 @@
-"""From files of clips to a graph's file, and from that to a file of motion."""
+"""The `graph` commands: build a motion graph from clips, or generate motion from one."""
 
 from __future__ import annotations
 
@@ -21,9 +21,9 @@ from ...scene.drawing import images
 from ...scene.graph import clips
 from ...scene.io import importing
 from ...scene.io.armatures import build_armature
-from ...scene.io.exporting import check_request, export_file
+from ...scene.io.exporting import check_request
 from .. import graph, graph_motion, handles
-from .shared import check_output, checking_usage, done, open_character
+from .shared import check_output, checking_usage, done, export, open_character
 
 
 def run(options: Namespace) -> int:
@@ -66,8 +66,7 @@ def _generate(options: Namespace) -> int:
     importing.fit_scene_to(armature)
     if options.picture:
         source.save_picture(options.picture)
-    style = {"target": options.target, "animation_only": options.animation_only}
-    export_file(armature, options.output, [result.action], **style)
+    export(armature, [result.action], options)
     return done(options.output, importing.opening_warnings(armature) + result.warnings)
 
 
@@ -83,16 +82,15 @@ def _check_outputs(options: Namespace, inputs: list[str]) -> None:
         raise UsageError(f"The picture '{options.picture}' must be a .png or .svg file.")
     if options.armature and not options.character:
         raise UsageError("--armature chooses within the file of --character; give that too.")
-    if (
-        options.picture
-        and expanded(options.picture).resolve() == expanded(options.output).resolve()
-    ):
+    outputs = [expanded(path) for path in (options.output, options.picture) if path]
+    if len({output.resolve() for output in outputs}) < len(outputs):
         raise UsageError(f"'{options.picture}' is both the output and the picture; rename one.")
-    for output in filter(None, (options.output, options.picture)):
+    for output in outputs:
         check_output(output, [*inputs, options.character], overwrite=options.overwrite)
 
 
 def _character(options: Namespace) -> Object | None:
+    """Open the `--character` file, or else an empty scene at the graph's rate."""
     if options.character:
         return open_character(options.character, options.armature)
     importing.open_empty_file()
@@ -101,7 +99,7 @@ def _character(options: Namespace) -> Object | None:
 
 
 def _skeleton_of(source: graph.MotionGraph, name: str) -> Object:
-    """The figure that the graph was built on, as a bare armature."""
+    """Build a bare armature of the figure that the graph was built on."""
     armature = build_armature(clip_of(handles.inner(source).graph.take[:1]), name)
     bpy.data.actions.remove(armature.animation_data.action)
     return armature

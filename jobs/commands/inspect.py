@@ -1,4 +1,4 @@
-"""What Winded makes of a file."""
+"""The `inspect` command: describe a file's armatures, bone maps and actions."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ...core.skeleton.humanoid import Humanoid
 from ...core.skeleton.mapping.detection import detect_roles
 from ...scene.actions.sources import Source, actions_for, active_action, metres_per_unit, scene_rate
 from ...scene.actions.tracks import Track
-from ...scene.io.armatures import GLANCES
+from ...scene.io.armatures import PROBE_FRAMES
 from ...scene.io.importing import open_file, opening_warnings
 from ...scene.rigs import read_humanoid, read_skeleton
 from ...scene.sampling.stage import staged
@@ -29,18 +29,18 @@ def run(options: Namespace) -> int:
     facts = {
         "file": str(options.input),
         "rate": round(scene_rate(), 3),
-        "armatures": list(map(_armature, armatures)),
+        "armatures": list(map(_armature_facts, armatures)),
     }
     return done(json.dumps(facts, indent=2) if options.json else _describe(facts))
 
 
-def _armature(armature: Object) -> dict[str, Any]:
+def _armature_facts(armature: Object) -> dict[str, Any]:
     active, warnings = active_action(armature), opening_warnings(armature)
     humanoid, height = None, None
     try:
         humanoid = read_humanoid(armature)
         height = round(stance.stature(humanoid, humanoid.rest()) * metres_per_unit(), 3)
-        warnings += _first_glance(armature, humanoid)
+        warnings += _bake_warnings(armature, humanoid)
     except WindedError as error:
         warnings.append(str(error))
     bones = humanoid.roles if humanoid else detect_roles(read_skeleton(armature))
@@ -52,21 +52,21 @@ def _armature(armature: Object) -> dict[str, Any]:
         "height": height,
         "bone_map": bones,
         "unmapped_roles": [role for role in roles.ROLES if role not in bones],
-        "actions": [_action(armature, action, action == active) for action in actions],
+        "actions": [_action_facts(armature, action, action == active) for action in actions],
         "warnings": warnings,
     }
 
 
-def _first_glance(armature: Object, humanoid: Humanoid) -> list[str]:
-    """What a bake of the active action would say of it."""
+def _bake_warnings(armature: Object, humanoid: Humanoid) -> list[str]:
+    """List the warnings that the first frames of the active action would give in a bake."""
     source = Source.of(armature)
     timeline = source.timeline()
     with staged(source) as stage:
-        poses = finish(stage.sample(timeline.frames[:GLANCES], humanoid.bones)).poses
+        poses = finish(stage.sample(timeline.frames[:PROBE_FRAMES], humanoid.bones)).poses
     return [REFERENCE_POSE_NOTE] if stance.reference_frames(humanoid, poses, timeline.rate) else []
 
 
-def _action(armature: Object, action: Action, is_active: bool) -> dict[str, Any]:
+def _action_facts(armature: Object, action: Action, is_active: bool) -> dict[str, Any]:
     track, record = Track.of(armature, action), records.record_of(action)
     start, end = track.span() if track else (0.0, 0.0)
     return {
@@ -82,11 +82,8 @@ def _describe(facts: dict[str, Any]) -> str:
     lines = [f"{facts['file']}: {facts['rate']:g} fps"]
     for armature in facts["armatures"]:
         size = f", {armature['height']:.2f} m tall" if armature["height"] else ""
-        lines += [
-            "",
-            f"Armature '{armature['name']}': {armature['bones']} bones{size}",
-            "  Bone map",
-        ]
+        lines += ["", f"Armature '{armature['name']}': {armature['bones']} bones{size}"]
+        lines += ["  Bone map"]
         lines += [f"    {role:<12} {armature['bone_map'].get(role, '-')}" for role in roles.ROLES]
         lines += ["  Actions"] if armature["actions"] else []
         for action in armature["actions"]:

@@ -1,4 +1,4 @@
-"""From a file of motion to a table of its muscles, or to a .blend that has them."""
+"""The `muscles` command: write a table of muscle lengths, or a .blend with muscle lines."""
 
 from __future__ import annotations
 

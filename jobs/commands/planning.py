@@ -1,4 +1,4 @@
-"""From the `bake` command's options to its tasks. All is checked before any file is opened."""
+"""Turning the `bake` command's options into tasks, all checked before any file is opened."""
 
 from __future__ import annotations
 
@@ -19,21 +19,12 @@ from ...scene.io import exporting, importing
 from ..settings import resolve
 
 MAPS = ("bone_map", "marker_map")
-_TASK_OPTIONS = (
-    "armature",
-    "action",
-    "all_actions",
-    "bone_map",
-    "marker_map",
-    "target",
-    "animation_only",
-    "analysis",
-    "overwrite",
-)
+_SOURCE_OPTIONS = ("armature", "action", "all_actions", *MAPS)
+_OUTPUT_OPTIONS = ("target", "animation_only", "analysis", "overwrite")
 
 
 def plan_bake(options: Namespace) -> tuple[list[BakeTask], list[str]]:
-    """This shard's tasks, and warnings."""
+    """Return this shard's tasks, and warnings of overrides that match no input."""
     plan.check_name(options.name)
     if options.bone_map:
         BONE_MAP.read(options.bone_map)
@@ -48,10 +39,8 @@ def plan_bake(options: Namespace) -> tuple[list[BakeTask], list[str]]:
     plan.check_collisions(tasks, read, expanded(options.report) if options.report else None)
     kept = {path.resolve() for path in (*read, *(clip.path for clip in inputs))}
     for task in tasks:
-        task.options["kept"] = plan.could_replace(task, kept)
-    unused = [
-        pattern for pattern in overrides if not any(plan.matches(clip, pattern) for clip in inputs)
-    ]
+        task.options["kept"] = plan.paths_at_risk(task, kept)
+    unused = [key for key in overrides if not any(plan.matches(clip, key) for clip in inputs)]
     share, shares = options.shard
     mine = sorted(tasks, key=lambda task: task.input)[share - 1 :: shares] if shares > 1 else tasks
     return mine, [f"'{pattern}' in '{options.settings}' matches no input." for pattern in unused]
@@ -66,10 +55,10 @@ def _task(
         own[key] = str(beside) if beside.is_file() else own[key]
     preset = own.pop("preset", options.preset)
     levels = [
-        resolve(None, _given(options) | level, preset).updated(changes)
+        resolve(None, _given_settings(options) | level, preset).updated(changes)
         for level in _levels(options.fatigue)
     ]
-    task_options = {key: getattr(options, key) for key in _TASK_OPTIONS} | own
+    task_options = {key: getattr(options, key) for key in _SOURCE_OPTIONS + _OUTPUT_OPTIONS} | own
     chosen = task_options["action"] or []
     task_options["action"] = [chosen] if isinstance(chosen, str) else list(dict.fromkeys(chosen))
     is_set = options.all_actions or len(task_options["action"]) > 1
@@ -79,14 +68,13 @@ def _task(
         outputs += [output] if output not in outputs else []  # an override can make levels alike
     if options.preview:
         preview = expanded(options.preview)
-        beside = (
-            preview.parent / clip.subfolder / f"{preview.stem}_{clip.path.stem}{preview.suffix}"
-        )
-        task_options["preview"] = str(preview if is_alone else beside)
+        name = f"{preview.stem}_{clip.path.stem}{preview.suffix}"
+        own_preview = preview.parent / clip.subfolder / name
+        task_options["preview"] = str(preview if is_alone else own_preview)
     return BakeTask(str(clip.path), outputs, task_options)
 
 
-def _given(options: Namespace) -> dict[str, Any]:
+def _given_settings(options: Namespace) -> dict[str, Any]:
     given = {}
     for assignment in options.set:
         name, equals, value = assignment.partition("=")
@@ -108,26 +96,20 @@ def _levels(fatigue: str | None) -> list[dict[str, Any]]:
 
 
 def _output_path(clip: Input, options: Namespace, settings: Settings, is_set: bool) -> str:
-    output = expanded(options.output)
+    path = expanded(options.output)
     suffix = "." + options.format.lower().lstrip(".") if options.format else None
     is_folder = (
-        output.is_dir()
+        path.is_dir()
         or options.output.endswith(("/", "\\"))
-        or not re.fullmatch(r"\.[A-Za-z]\w{1,4}", output.suffix)
+        or not re.fullmatch(r"\.[A-Za-z]\w{1,4}", path.suffix)
     )
-    if not is_folder and suffix not in (None, output.suffix.lower()):
-        raise WindedError(
-            f"--format {options.format} does not match the output '{output.name}'; leave one out."
-        )
-    if not is_folder:
-        path = output
-    else:
+    if is_folder:
         # An input of no known kind is its own failure, and no reason to refuse the whole call.
-        is_readable = clip.path.suffix.lower() in importing.SUFFIXES
-        path = Path(
-            plan.output_path(
-                clip, output, options.name, suffix or (None if is_readable else ".glb"), settings
-            )
+        suffix = suffix or (None if clip.path.suffix.lower() in importing.SUFFIXES else ".glb")
+        path = Path(plan.output_path(clip, path, options.name, suffix, settings))
+    elif suffix not in (None, path.suffix.lower()):
+        raise WindedError(
+            f"--format {options.format} does not match the output '{path.name}'; leave one out."
         )
     if is_set and path.suffix.lower() == ".bvh" and "{action}" not in path.name:
         path = path.with_stem(path.stem + "_{action}")  # a BVH file holds only one

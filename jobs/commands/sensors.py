@@ -1,4 +1,4 @@
-"""From an index of recordings to a recognizer's file, and from that to the moves in others."""
+"""The `sensors` commands: train a recognizer of moves, or run one on recordings."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from ..sensor_takes import read_all
 from .shared import check_output, checking_usage, done, tell, warn
 
 _REPORT_VERSION = 1
-_MOST_FOLDS = 12
+_MOST_FOLDS = 12  # each fold of the cross-validation trains a whole recognizer
 
 
 def run(options: Namespace) -> int:
@@ -47,7 +47,7 @@ def run(options: Namespace) -> int:
 
 
 def _train(options: Namespace) -> str:
-    """Returns the confusion matrix, as text."""
+    """Train and save a recognizer, and return its confusion matrix as text."""
     output = files.expanded(options.output)
     if output.suffix.lower() in phones.SUFFIXES:
         raise UsageError(f"'{output}' names a recording; end it in {storage.SUFFIX}.")
@@ -63,25 +63,26 @@ def _train(options: Namespace) -> str:
     method = "on held-out takes" if recognizer.cross_validated else "on the training takes"
     if len(subjects) > 1:
         folds = np.array([subjects.index(entry.subject) % _MOST_FOLDS for entry in entries])
-        confusion = _leaving_out(folds, recordings, labels, recognizer)
+        confusion = _cross_validate(folds, recordings, labels, recognizer)
         recognizer = replace(recognizer, confusion=confusion, cross_validated=True)
         left_out = "one subject" if len(subjects) <= _MOST_FOLDS else "a few subjects"
         method = f"leaving out {left_out} at a time"
     storage.save(recognizer, output)
-    return _matrix(recognizer, method)
+    return _format_confusion(recognizer, method)
 
 
 def _recognize(options: Namespace) -> list[dict[str, Any]]:
-    """A result for each recording. One that fails stops no other."""
+    """Return a result for each recording. One that fails stops no other."""
     recognizer = storage.load(options.model)
     rate = options.rate or recognizer.rate
     results = []
-    for paths in _recordings([path for given in options.recordings for path in _find(given)], rate):
+    found = [path for given in options.recordings for path in _expand_pattern(given)]
+    for paths in _group_by_recording(found, rate):
         name = " + ".join(paths)
         result: dict[str, Any] = {"recording": name, "label": None, "error": None, "warnings": []}
         try:
             recording, own_rate, result["warnings"] = accelerations.read(paths, rate)
-            result |= _judged(recognizer, recording, own_rate)
+            result |= _classify(recognizer, recording, own_rate)
         except WindedError as error:
             result["error"] = str(error)
         warn(result["warnings"])
@@ -101,9 +102,10 @@ def _describe(result: dict[str, Any]) -> str:
     return f"{result['recording']}: {named(result)}\n" + "".join(moves)
 
 
-def _leaving_out(
+def _cross_validate(
     folds: Array, recordings: list[Array], labels: list[str], whole: MoveClassifier
 ) -> Array:
+    """Count the confusion matrix, leaving out one fold of subjects at a time."""
     answers = [*whole.labels, UNKNOWN]
     counts = np.zeros((len(whole.labels), len(answers)), int)
     for fold in range(folds.max() + 1):
@@ -119,8 +121,8 @@ def _leaving_out(
     return counts
 
 
-def _matrix(recognizer: MoveClassifier, method: str) -> str:
-    """Columns go by the rows' numbers, since names would make it too wide."""
+def _format_confusion(recognizer: MoveClassifier, method: str) -> str:
+    """Format the confusion matrix, with numbered columns, since names would be too wide."""
     counts = recognizer.confusion
     names = [f"{number:>2} {label}" for number, label in enumerate(recognizer.labels, 1)]
     rows = [("done \\ recognised", [*range(1, len(names) + 1), "?"])]
@@ -131,14 +133,14 @@ def _matrix(recognizer: MoveClassifier, method: str) -> str:
     return "\n".join([*lines, f"{right} of {total} right ({right / total:.1%}), {method}"])
 
 
-def _find(given: str) -> list[str]:
-    """Windows leaves patterns to the program. What does not exist is kept, to fail in its turn."""
+def _expand_pattern(given: str) -> list[str]:
+    """Expand `*` and `?`, as Windows does not. What does not exist is kept, to fail later."""
     path = str(files.expanded(given))
     return [given] if glob.glob(glob.escape(path)) else sorted(glob.glob(path)) or [given]  # noqa: PTH207
 
 
-def _recordings(paths: list[str], rate: float) -> list[list[str]]:
-    """Files that each hold one limb's sensor, and are named for it, make one recording."""
+def _group_by_recording(paths: list[str], rate: float) -> list[list[str]]:
+    """Group files that are each named for one limb into one recording."""
     if len(paths) > 1 and None not in limbs_named([Path(path).stem for path in paths]):
         with suppress(WindedError):
             accelerations.read(paths, rate)
@@ -146,7 +148,7 @@ def _recordings(paths: list[str], rate: float) -> list[list[str]]:
     return [[path] for path in paths]
 
 
-def _judged(recognizer: MoveClassifier, recording: Array, rate: float) -> dict[str, Any]:
+def _classify(recognizer: MoveClassifier, recording: Array, rate: float) -> dict[str, Any]:
     label = recognizer.classify(recording, rate)
     odds = {name: round(p, 4) for name, p in recognizer.probabilities(recording, rate).items()}
     moves = [

@@ -3,28 +3,33 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator
+from argparse import Namespace
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from bpy.types import Object
+from bpy.types import Action, Object
 
-from ...core import files
+from ...core import files, ledger
 from ...core.errors import UsageError, WindedError, listing, unknown
 from ...core.files import StrPath
+from ...scene.io.exporting import export_file
 from ...scene.io.importing import is_animated, open_file
 from ...scene.rigs import read_humanoid
 
 
 def tell(message: str) -> None:
+    """Print progress to stderr."""
     print(message, file=sys.stderr, flush=True)
 
 
 def warn(warnings: Iterable[str]) -> None:
+    """Print each distinct warning to stderr."""
     for warning in dict.fromkeys(warnings):
         tell(f"warning: {warning}")
 
 
 def done(result: object, warnings: Iterable[str] = ()) -> int:
+    """Print a command's warnings and its result, and return the exit code 0."""
     warn(warnings)
     print(result)
     return 0
@@ -32,7 +37,7 @@ def done(result: object, warnings: Iterable[str] = ()) -> int:
 
 @contextmanager
 def checking_usage() -> Iterator[None]:
-    """What fails in here is a wrong call, whatever the inputs hold."""
+    """Report what fails within as a wrong call, which exits with 2."""
     try:
         yield
     except WindedError as error:
@@ -40,12 +45,23 @@ def checking_usage() -> Iterator[None]:
 
 
 def check_output(output: StrPath, inputs: Iterable[StrPath | None], *, overwrite: bool) -> None:
-    sources = map(files.expanded, filter(None, inputs))
-    files.check_new_output(files.expanded(output), sources, overwrite=overwrite)
+    """Refuse an output that is an input, or that exists and may not be overwritten."""
+    file = files.expanded(output)
+    ledger.check_no_input(file, map(files.expanded, filter(None, inputs)))
+    if file.exists() and not overwrite:
+        raise WindedError(
+            f"'{file}' already exists; add --overwrite to replace it, or choose another output."
+        )
+
+
+def export(armature: Object, actions: Sequence[Action | str | None], options: Namespace) -> None:
+    """Write the actions to the command's output, as `--target` and `--animation-only` ask."""
+    style = {"target": options.target, "animation_only": options.animation_only}
+    export_file(armature, options.output, actions, **style)
 
 
 def open_character(path: StrPath, name: str | None, marker_map: StrPath | None = None) -> Object:
-    """In place of the open file: its named armature, or the only one that could be meant."""
+    """Open a file, and return its named armature, or the only one that could be meant."""
     armatures = open_file(path, marker_map)
     by_name = {armature.name: armature for armature in armatures}
     if name:

@@ -25,38 +25,34 @@ from ..sampling.stage import Stage
 from ..temporary import selecting
 from .origins import Origin, write_origin
 
-FIRST_FRAME = 1
-GLANCES = 60  # poses enough to tell a clip's size and its up axis
+FIRST_FRAME = 1  # where Blender's own importers start a clip
+PROBE_FRAMES = 60  # poses enough to tell a clip's size and its up axis
 
 
 def add_clip(clip: Clip, file: Path, origin: Origin, adopt_rate: bool) -> Object:
-    """An armature for a clip whose up axis is `origin.up_axis`, unless its poses say otherwise."""
-    upright = clip.transformed(stance.to_upright(origin.up_axis))
+    """Add an upright, human-sized armature that plays a file's clip.
+
+    The clip's up axis is `origin.up_axis`, unless its poses show another.
+    """
+    to_upright = stance.to_upright(origin.up_axis)
+    upright = clip.transformed(to_upright)
     with suppress(WindedError):  # what is no humanoid keeps its units
         humanoid = Humanoid.of(file.stem, upright.skeleton())
-        poses = upright.poses(slice(None, None, max(len(clip) // GLANCES, 1)))
-        up = rotation.unrotate(
-            stance.to_upright(origin.up_axis), stance.AXES[stance.up_axis(humanoid, poses)]
-        )
-        origin = replace(
-            origin,
-            up_axis=stance.nearest_axis(up),
-            unit=stance.likely_unit(stance.stature(humanoid, poses)),
-        )
+        poses = upright.poses(slice(None, None, max(len(clip) // PROBE_FRAMES, 1)))
+        up = rotation.unrotate(to_upright, stance.AXES[stance.up_axis(humanoid, poses)])
+        unit = stance.likely_unit(stance.stature(humanoid, poses))
+        origin = replace(origin, up_axis=stance.nearest_axis(up), unit=unit)
     if adopt_rate:
         set_scene_rate(clip.rate)
-    armature = build_armature(
-        clip.transformed(stance.to_upright(origin.up_axis), origin.unit), file.stem
-    )
-    write_origin(
-        armature,
-        replace(origin, suffix=file.suffix.lower(), rate=clip.rate, warnings=list(clip.warnings)),
-    )
+    upright = clip.transformed(stance.to_upright(origin.up_axis), origin.unit)
+    armature = build_armature(upright, file.stem)
+    origin = replace(origin, suffix=file.suffix.lower(), rate=clip.rate)
+    write_origin(armature, replace(origin, warnings=list(clip.warnings)))
     return armature
 
 
 def build_armature(clip: Clip, name: str) -> Object:
-    """A new armature in the active collection, playing `clip` at its true size and speed."""
+    """Add an armature to the active collection, playing `clip` at its true size and speed."""
     skeleton = clip.skeleton()
     armature = bpy.data.objects.new(name, bpy.data.armatures.new(name))
     armature.scale = (1 / metres_per_unit(),) * 3
@@ -72,12 +68,10 @@ def build_armature(clip: Clip, name: str) -> Object:
             bones.append(bone)
         names = [bone.name for bone in bones]  # Blender shortens long ones
         bpy.ops.object.mode_set(mode="OBJECT")
-    if (
-        bpy.context.collection != bpy.context.scene.collection
-        and not bpy.context.collection.library
-    ):
-        bpy.context.collection.objects.link(armature)
-        bpy.context.scene.collection.objects.unlink(armature)
+    active, top = bpy.context.collection, bpy.context.scene.collection
+    if active != top and not active.library:
+        active.objects.link(armature)
+        top.objects.unlink(armature)
 
     paths = {names[clip.names.index(joint)]: path for joint, path in clip.positions.items()}
     renamed = replace(clip, names=tuple(names), positions=paths)
@@ -86,27 +80,22 @@ def build_armature(clip: Clip, name: str) -> Object:
 
 
 def key_clip(armature: Object, clip: Clip, name: str) -> Track:
-    """A new action for an armature that was built on the skeleton of `clip`."""
+    """Key a clip as a new action, on an armature that was built on the clip's skeleton."""
     built, track = read_skeleton(armature, np.eye(4)), Track.new(name, armature)
     frames = FIRST_FRAME + np.arange(len(clip)) * scene_rate() / clip.rate
     for joint, bone_name in enumerate(clip.names):
-        rest, turns = (
-            built.rotations[built.index[bone_name]],
-            rotation.continuous(clip.rotations[:, joint]),
-        )
-        turns[:, 1:] = rotation.unrotate(rest, turns[:, 1:])
-        track.key(bone_path(bone_name, "rotation_quaternion"), frames, turns)
+        rest = built.rotations[built.index[bone_name]]
+        rotations = rotation.continuous(clip.rotations[:, joint])
+        rotations[:, 1:] = rotation.unrotate(rest, rotations[:, 1:])
+        track.key(bone_path(bone_name, "rotation_quaternion"), frames, rotations)
         if (path := clip.positions.get(bone_name)) is not None:
-            track.key(
-                bone_path(bone_name, "location"),
-                frames,
-                rotation.unrotate(rest, path - clip.offsets[joint]),
-            )
+            locations = rotation.unrotate(rest, path - clip.offsets[joint])
+            track.key(bone_path(bone_name, "location"), frames, locations)
     return track
 
 
 def read_clip(stage: Stage, timeline: Timeline) -> Job[Clip]:
-    """What is playing, in the world, with the object's own motion in the root bones."""
+    """Sample what is playing as a clip in world space, with object motion in the root bones."""
     armature = stage.armature
     sample = yield from stage.sample(timeline.frames, armature.data.bones.keys())
     # The object's place is motion; only its turn and its scale belong to the rest pose.
@@ -114,23 +103,21 @@ def read_clip(stage: Stage, timeline: Timeline) -> Job[Clip]:
     world[:3, 3] = 0.0
     skeleton, poses = read_skeleton(armature, world), sample.poses
     parents = np.array(skeleton.parents)
-    turns = rotation.multiply(poses.rotations, rotation.inverse(skeleton.rotations))
-    above = kinematics.parent_rotations(skeleton.parents, turns)
+    from_rest = rotation.multiply(poses.rotations, rotation.inverse(skeleton.rotations))
+    above = kinematics.parent_rotations(skeleton.parents, from_rest)
 
     def from_parents(heads: Array) -> Array:
         return heads - heads[..., parents, :] * (parents >= 0)[:, None]
 
-    offsets, paths = (
-        from_parents(skeleton.heads),
-        rotation.unrotate(above, from_parents(poses.heads)),
-    )
-    travels = norm(paths - offsets).max(axis=0) > 1e-4 * norm(np.ptp(skeleton.heads, axis=0))
+    offsets = from_parents(skeleton.heads)
+    paths = rotation.unrotate(above, from_parents(poses.heads))
+    is_translated = norm(paths - offsets).max(axis=0) > 1e-4 * norm(np.ptp(skeleton.heads, axis=0))
     return Clip(
         skeleton.names,
         skeleton.parents,
         offsets,
         dict(zip(skeleton.names, skeleton.tails - skeleton.heads, strict=True)),
         timeline.rate,
-        rotation.relative(above, turns),
-        {skeleton.names[joint]: paths[:, joint] for joint in np.flatnonzero(travels)},
+        rotation.relative(above, from_rest),
+        {skeleton.names[joint]: paths[:, joint] for joint in np.flatnonzero(is_translated)},
     )

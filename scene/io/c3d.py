@@ -28,7 +28,10 @@ def import_c3d(
     unit: float | None = None,
     up_axis: str = "auto",
 ) -> Object:
-    """`unit` is the metres in one of the file's units. It and `up_axis` overrule the file."""
+    """Fit an armature to a C3D file's markers, and add it to the scene.
+
+    `unit` is the metres in one of the file's units. It and `up_axis` overrule the file.
+    """
     trial = read_trial(file, marker_map, unit, up_axis)
     clip, warnings = trial.clip, list(trial.clip.warnings)
     if adopt_rate:
@@ -40,16 +43,15 @@ def import_c3d(
         )
     # Not `add_clip`, whose guess at the size would overrule `unit` and part feet from plates.
     armature = build_armature(clip, file.stem)
-    write_origin(
-        armature, Origin(".c3d", clip.rate, trial.up_axis, unit=trial.unit, warnings=warnings)
-    )
+    origin = Origin(".c3d", clip.rate, trial.up_axis, unit=trial.unit, warnings=warnings)
+    write_origin(armature, origin)
     if trial.plates:
         _write_force_plates(armature.animation_data.action, trial.plates)
     return armature
 
 
 def read_force_plates(action: Action) -> list[ForcePlate]:
-    """Those recorded with the action, in the armature's space and from its first key on."""
+    """Read an action's force plates, in the armature's space and from its first key on."""
     try:
         stored = action[_PLATES]
         if stored["version"] <= VERSION:

@@ -22,8 +22,10 @@ from .origins import is_import_holder, origin_of
 _PARKING_FRAME = -500_000  # where no take is
 
 
-def cast_of(armature: Object, props: Sequence[Object] = (), *, with_meshes: bool) -> list[Object]:
-    """The armature and its props, what they hang from, and what they carry or deform."""
+def export_objects(
+    armature: Object, props: Sequence[Object] = (), *, with_meshes: bool
+) -> list[Object]:
+    """List the armature and its props, their parents, and what they carry or deform."""
     objects = []
     for item in (armature, *props):
         objects.append(item)
@@ -37,8 +39,8 @@ def cast_of(armature: Object, props: Sequence[Object] = (), *, with_meshes: bool
 
 
 @contextmanager
-def exposed(objects: list[Object], *, as_imported: bool) -> Iterator[None]:
-    """Selected even if hidden. `as_imported` gives them their file's size and axes back."""
+def selected_for_export(objects: list[Object], *, as_imported: bool) -> Iterator[None]:
+    """Select the objects even if hidden. `as_imported` restores their file's size and axes."""
     scene = bpy.context.scene
     with ExitStack() as stack:
         holders = list(filter(is_import_holder, objects)) if as_imported else []
@@ -59,8 +61,8 @@ def exposed(objects: list[Object], *, as_imported: bool) -> Iterator[None]:
 
 
 @contextmanager
-def as_scene(source: Source, objects: list[Object]) -> Iterator[None]:
-    """One take: the scene bears its name, and plays it from frame 0 at its recorded rate."""
+def as_single_take(source: Source, objects: list[Object]) -> Iterator[None]:
+    """Name the scene after one take, and play that from frame 0 at its recorded rate."""
     scene, armature, (start, end) = bpy.context.scene, source.armature, source.span()
     rate = origin_of(armature).rate or scene_rate()
     stretch = rate / scene_rate()
@@ -76,14 +78,14 @@ def as_scene(source: Source, objects: list[Object]) -> Iterator[None]:
         for owner in [*(item for item in objects if item != armature), *filter(None, shape_keys)]:
             stack.enter_context(_retimed(owner.animation_data, stretch, start))
         stack.enter_context(setting(scene.render, **frame_rate_settings(rate)))
-        stack.enter_context(setting(scene, name=source.name))
-        stack.enter_context(_spanning(0, ceil((end - start) * stretch - 0.02)))
+        last = ceil((end - start) * stretch - 0.02)
+        stack.enter_context(setting(scene, name=source.name, frame_start=0, frame_end=last))
         yield
 
 
 @contextmanager
-def resting_between(armature: Object) -> Iterator[None]:
-    """In the rest pose, except while an exporter steps through a take.
+def rest_pose_outside_takes(armature: Object) -> Iterator[None]:
+    """Hold the rest pose, except while an exporter steps through a take.
 
     An FBX file with no skin has no bind pose but the one that the rig is in when it is written.
     """
@@ -104,18 +106,8 @@ def resting_between(armature: Object) -> Iterator[None]:
 
 
 @contextmanager
-def _spanning(start: int, end: int) -> Iterator[None]:
-    scene = bpy.context.scene
-    before = scene.frame_start, scene.frame_end
-    try:
-        scene.frame_start, scene.frame_end = start, end
-        yield
-    finally:
-        scene.frame_start, scene.frame_end = before
-
-
-@contextmanager
 def _retimed(data: bpy.types.AnimData | None, stretch: float, start: float) -> Iterator[None]:
+    """Play a copy of the action that is stretched, and has `start` moved to frame 0."""
     original = Track.playing(data)
     if original is None:
         yield
@@ -131,8 +123,8 @@ def _retimed(data: bpy.types.AnimData | None, stretch: float, start: float) -> I
 
 
 @contextmanager
-def as_strips(sources: list[Source]) -> Iterator[None]:
-    """Several takes: the exporters read them from NLA strips, so all other strips are muted."""
+def as_nla_strips(sources: list[Source]) -> Iterator[None]:
+    """Put several takes in NLA strips, where the exporters read them, and mute all others."""
     armature = sources[0].armature
     with ExitStack() as stack:
         stack.enter_context(presented(replace(sources[0], track=None, stack=("REPLACE", 1.0))))

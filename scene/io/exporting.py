@@ -35,6 +35,7 @@ TARGETS = ("unity", "unreal")
 
 
 def check_request(path: files.StrPath, target: str | None) -> Path:
+    """Return the absolute path, if Winded writes its format and `target` applies to that."""
     file = files.expanded(path).absolute()
     if file.suffix.lower() not in SUFFIXES:
         raise WindedError(
@@ -57,7 +58,10 @@ def export_file(
     target: str | None = None,
     animation_only: bool = False,
 ) -> None:
-    """With each of `actions` as a take. None stands for whatever is playing, if anything is."""
+    """Export an armature, with each of `actions` as a take.
+
+    None stands for whatever is playing, if anything is.
+    """
     file = check_request(path, target)
     check_armature(armature)
     suffix = file.suffix.lower()
@@ -73,25 +77,23 @@ def export_file(
         _write_bvh(sources[0], file)
     else:
         props = moved_in(sources[0]) if len(sources) == 1 else []
-        objects = export_setup.cast_of(armature, props, with_meshes=not animation_only)
+        objects = export_setup.export_objects(armature, props, with_meshes=not animation_only)
         with ExitStack() as stack:
             # Beside props, the character must keep the size and the axes that it has in the scene.
-            stack.enter_context(export_setup.exposed(objects, as_imported=not props))
-            if sources:
-                stack.enter_context(
-                    export_setup.as_strips(sources)
-                    if sources[1:]
-                    else export_setup.as_scene(sources[0], objects)
-                )
+            stack.enter_context(export_setup.selected_for_export(objects, as_imported=not props))
+            if sources[1:]:
+                stack.enter_context(export_setup.as_nla_strips(sources))
+            elif sources:
+                stack.enter_context(export_setup.as_single_take(sources[0], objects))
             writer = _write_fbx if suffix == ".fbx" else _write_gltf
             with files.replacing(file) as scratch, reporting(file):
                 writer(armature, scratch, len(sources), target)
                 if suffix == ".gltf":
-                    gltf.name_parts(scratch, file)
+                    gltf.rename_parts(scratch, file)
 
 
 def _write_blend(sources: list[Source], file: Path) -> None:
-    """The whole file. It is written in its own folder, from which its paths lead."""
+    """Save a copy of the open file, in the output's own folder so that relative paths hold."""
     if ledger.is_among(file, [Path(bpy.data.filepath)]):
         raise WindedError(f"'{file.name}' is the file that is open; export to another name.")
     ledger.check_no_input(file, linked_libraries())
@@ -106,36 +108,28 @@ def _write_blend(sources: list[Source], file: Path) -> None:
 
 
 def _write_bvh(source: Source, file: Path) -> None:
-    """In the axes, units and channel order of the BVH it came from, or else Y up in cm."""
+    """Write a BVH in the axes, unit and channel order that it came in, or else Y up in cm."""
     origin = origin_of(source.armature)
     up_axis, unit = (origin.up_axis, origin.unit) if origin.suffix == ".bvh" else ("Y", 0.01)
     with staged(source, with_layers=True) as stage:
         clip = finish(read_clip(stage, source.timeline(rate=origin.rate)))
     clip = clip.transformed(rotation.inverse(stance.to_upright(up_axis)), metres_per_unit() / unit)
-    with (
-        files.replacing(file) as scratch,
-        scratch.open("w", encoding="utf-8", newline="\n") as stream,
-    ):
-        write_bvh(
-            stream,
-            clip.with_one_root(),
-            {name: tuple(own) for name, own in origin.channels.items()},
-        )
+    channels = {name: tuple(own) for name, own in origin.channels.items()}
+    with files.replacing(file) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as out:
+        write_bvh(out, clip.with_one_root(), channels)
 
 
 def _write_fbx(armature: Object, file: Path, take_count: int, target: str | None) -> None:
     origin = origin_of(armature)
     # A clip must share the space of the character that it is for, so an FBX keeps its own.
-    space = (
-        FbxSpace(origin.up_axis, origin.forward_axis, origin.unit)
-        if origin.suffix == ".fbx"
-        else FbxSpace()
-    )
+    space = FbxSpace()
+    if origin.suffix == ".fbx":
+        space = FbxSpace(origin.up_axis, origin.forward_axis, origin.unit)
     # Unity wants bones of scale 1 in the file's unit, which a rig in centimetres has already.
     is_metric_rig = armature.matrix_world.median_scale * metres_per_unit() > 0.1
     is_in_metres = {"unity": is_metric_rig, "unreal": False}.get(target or "", space.unit == 1)
     with ExitStack() as stack:
-        stack.enter_context(export_setup.resting_between(armature))
+        stack.enter_context(export_setup.rest_pose_outside_takes(armature))
         if target == "unreal":
             # Unreal makes a root bone of the armature's object, unless it has this very name.
             if (namesake := bpy.data.objects.get("Armature")) not in (None, armature):
@@ -160,7 +154,7 @@ def _write_fbx(armature: Object, file: Path, take_count: int, target: str | None
 
 
 def _write_gltf(armature: Object, file: Path, take_count: int, target: str | None) -> None:
-    with _noticing_lost_textures():
+    with _failing_on_lost_textures():
         compat.call(
             bpy.ops.export_scene.gltf,
             filepath=str(file),
@@ -176,8 +170,8 @@ def _write_gltf(armature: Object, file: Path, take_count: int, target: str | Non
 
 
 @contextmanager
-def _noticing_lost_textures() -> Iterator[None]:
-    """The glTF exporter only logs that it could not write a texture, and goes on without it."""
+def _failing_on_lost_textures() -> Iterator[None]:
+    """Raise if the glTF exporter could not write a texture, which it only logs."""
     log, heard = logging.getLogger("glTFImporter_errors"), BufferingHandler(2**30)
     log.addHandler(heard)
     try:
@@ -192,7 +186,7 @@ def _noticing_lost_textures() -> Iterator[None]:
 
 @contextmanager
 def reporting(file: Path) -> Iterator[None]:
-    """Around one of Blender's writers: keep it quiet, and make its failure a `WindedError`."""
+    """Silence one of Blender's writers, and turn its failure into a `WindedError`."""
     try:
         with silence():
             yield

@@ -1,4 +1,4 @@
-"""What the open file needs from outside itself, and what of that it has to do without."""
+"""The open file's dependencies, and warnings of those that are missing or cannot run."""
 
 from __future__ import annotations
 
@@ -26,26 +26,28 @@ _SAFE_NAMES = {
 
 
 def all_data() -> list[ID]:
+    """List every data-block of the open file."""
     kinds = (each.identifier for each in bpy.data.bl_rna.properties if each.type == "COLLECTION")
     return [item for kind in kinds if kind != "all_ids" for item in getattr(bpy.data, kind)]
 
 
 def external_files() -> set[Path]:
-    """Libraries, also those of libraries, and textures, caches and the like, found or not."""
-    named = Counter(map(_whole, bpy.utils.blend_paths(absolute=True)))
+    """List the libraries, also indirect ones, and the textures and caches, found or not."""
+    named = Counter(map(_absolute, bpy.utils.blend_paths(absolute=True)))
     # Appended data remembers its file, and needs it no more.
     appended = (item.library_weak_reference for item in all_data() if not item.library)
-    named -= Counter(_whole(reference.filepath) for reference in appended if reference)
+    named -= Counter(_absolute(reference.filepath) for reference in appended if reference)
     return {file for path in named for file in _tiles(path)} | linked_libraries()
 
 
 def linked_libraries() -> set[Path]:
+    """List the library files that some data is linked from."""
     used = {item.library for item in all_data()}
-    return {_whole(each.filepath) for each in used if each and not each.packed_file}
+    return {_absolute(each.filepath) for each in used if each and not each.packed_file}
 
 
-def unevaluated(data: Collection[ID], *, runs_scripts: bool = False) -> list[str]:
-    """Warnings of all in `data` that cannot play its part."""
+def evaluation_warnings(data: Collection[ID], *, runs_scripts: bool = False) -> list[str]:
+    """Warn of missing libraries and files, and of drivers and scripts that cannot run."""
     lost = [item for item in data if item.is_missing]
     warnings = [
         f"The library '{library.filepath}' is missing or lacks"
@@ -78,11 +80,10 @@ def unevaluated(data: Collection[ID], *, runs_scripts: bool = False) -> list[str
 def _missing_files(data: Collection[ID]) -> Iterator[str]:
     for item in data:
         if isinstance(item, _KINDS_WITH_FILES) and item.users and item.filepath:
-            is_inside = getattr(item, "packed_file", None) or (
-                getattr(item, "source", "") in ("GENERATED", "VIEWER")
-            )
-            tiles = _tiles(_whole(item.filepath, item.library))
-            if not (is_inside or any(map(os.path.exists, tiles))):
+            is_packed = getattr(item, "packed_file", None)
+            is_generated = getattr(item, "source", "") in ("GENERATED", "VIEWER")
+            tiles = _tiles(_absolute(item.filepath, item.library))
+            if not (is_packed or is_generated or any(map(os.path.exists, tiles))):
                 yield f"'{item.filepath}'"
 
 
@@ -98,6 +99,7 @@ def _failing_drivers(data: Collection[ID], runs_scripts: bool) -> Iterator[str]:
 
 
 def _needs_scripts(driver: Driver) -> bool:
+    """Tell whether Blender refuses a driver's expression while scripts are not run."""
     if driver.type != "SCRIPTED" or driver.is_simple_expression or not driver.expression:
         return False
     try:
@@ -107,12 +109,12 @@ def _needs_scripts(driver: Driver) -> bool:
     return bool(set(names) - _SAFE_NAMES - {variable.name for variable in driver.variables})
 
 
-def _whole(path: str, library: ID | None = None) -> Path:
+def _absolute(path: str, library: ID | None = None) -> Path:
     return Path(os.path.normpath(bpy.path.abspath(path, library=library).replace("\\", os.sep)))
 
 
 def _tiles(path: Path) -> list[Path]:
-    """The files of a tiled texture, or else the path itself."""
+    """List the files of a tiled texture, or else the path itself."""
     if not _TILE.search(path.name):
         return [path]
     return sorted(path.parent.glob(_TILE.sub("*", glob.escape(path.name))))

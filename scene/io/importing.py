@@ -38,14 +38,17 @@ from ..temporary import (
     watch_new_data,
 )
 from . import c3d, externals
-from .armatures import FIRST_FRAME, GLANCES, add_clip
+from .armatures import FIRST_FRAME, PROBE_FRAMES, add_clip
 from .origins import Origin, origin_of, write_origin
 
 
 def import_file(
     path: files.StrPath, *, adopt_rate: bool = False, **c3d_options: Any
 ) -> list[Object]:
-    """The file's armatures, the likeliest first. `adopt_rate` gives the scene the file's rate."""
+    """Import a file, and return its armatures, the likeliest character first.
+
+    `adopt_rate` gives the scene the file's rate.
+    """
     file = files.readable(path).absolute()  # Blender has its own idea of the working folder
     reader = _READERS.get(file.suffix.lower())
     if reader is None:
@@ -57,14 +60,14 @@ def import_file(
     with rollback_on_error() as new, selecting([]):
         reader(file, adopt_rate, **options)
         ledger.note_read([*parts(file), *externals.external_files()])
-        armatures = by_likelihood(new("objects"))
+        armatures = _ranked_armatures(new("objects"))
         if not armatures:
             raise WindedError(f"'{file.name}' holds no armature; export it with its skeleton.")
         for armature in armatures:
             check_armature(armature)
     brought = [item for item in externals.all_data() if item.session_uid not in known]
     runs_scripts = bpy.context.preferences.filepaths.use_scripts_auto_execute
-    if lacking := externals.unevaluated(brought, runs_scripts=runs_scripts):
+    if lacking := externals.evaluation_warnings(brought, runs_scripts=runs_scripts):
         for armature in armatures:
             origin = origin_of(armature)
             write_origin(armature, replace(origin, warnings=origin.warnings + lacking))
@@ -81,21 +84,20 @@ def open_file(path: files.StrPath, marker_map: files.StrPath | None = None) -> l
         armatures = import_file(file, adopt_rate=True, marker_map=marker_map)
         fit_scene_to(armatures[0])
         return armatures
-    _run(
-        file, lambda: bpy.ops.wm.open_mainfile(filepath=str(file), load_ui=False, use_scripts=False)
-    )
+    options = {"filepath": str(file), "load_ui": False, "use_scripts": False}
+    _run_importer(file, partial(bpy.ops.wm.open_mainfile, **options))
     ledger.note_read(externals.external_files())
     if bpy.context.mode not in ("OBJECT", "POSE"):
         bpy.ops.object.mode_set(mode="OBJECT")
-    if armatures := by_likelihood(list(bpy.context.scene.objects)):
+    if armatures := _ranked_armatures(list(bpy.context.scene.objects)):
         return armatures
     raise WindedError(f"'{file.name}' holds no armature in its scene; save it with one.")
 
 
 def opening_warnings(armature: Object | None = None) -> list[str]:
-    """What the file from `open_file` lacks, and what its reader said of this armature."""
+    """List what the file from `open_file` lacks, and what its reader said of an armature."""
     is_blend = ledger.is_among(Path(bpy.data.filepath), ledger.all_read())
-    lacking = externals.unevaluated(externals.all_data()) if is_blend else []
+    lacking = externals.evaluation_warnings(externals.all_data()) if is_blend else []
     return list(dict.fromkeys([*(origin_of(armature).warnings if armature else ()), *lacking]))
 
 
@@ -112,25 +114,21 @@ def open_empty_file() -> None:
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
 
 
-def by_likelihood(objects: list[Object]) -> list[Object]:
+def _ranked_armatures(objects: list[Object]) -> list[Object]:
+    """List the armatures among `objects`: animated ones first, then by number of bones."""
     armatures = [item for item in objects if item.type == "ARMATURE"]
     return sorted(armatures, key=lambda item: (not is_animated(item), -len(item.data.bones)))
 
 
 def is_animated(armature: Object) -> bool:
-    return bool(
-        armature.animation_data and (armature.animation_data.action or all_strips(armature))
-    )
+    data = armature.animation_data
+    return bool(data and (data.action or all_strips(armature)))
 
 
 def _read_bvh(file: Path, adopt_rate: bool) -> None:
     bvh = read_bvh(file)
     channels = {name: list(own) for name, own in zip(bvh.clip.names, bvh.channels, strict=True)}
     add_clip(bvh.clip, file, Origin(channels=channels), adopt_rate)
-
-
-def _read_c3d(file: Path, adopt_rate: bool, **options: Any) -> None:
-    c3d.import_c3d(file, adopt_rate, **options)
 
 
 def _read_kinect(file: Path, adopt_rate: bool) -> None:
@@ -140,13 +138,13 @@ def _read_kinect(file: Path, adopt_rate: bool) -> None:
 def _read_gltf(file: Path, adopt_rate: bool) -> None:
     rate, new = check_gltf(file) or scene_rate(), watch_new_data()
     # The importer multiplies by the frame rate's base, where it should divide.
-    with setting(bpy.context.scene.render, fps=max(round(rate), 1), fps_base=1.0):
+    with setting(bpy.context.scene.render, fps=(whole_rate := max(round(rate), 1)), fps_base=1.0):
         options = {"filepath": str(file), "disable_bone_shape": True, "import_scene_extras": False}
-        _run(file, lambda: compat.call(bpy.ops.import_scene.gltf, **options))
-    for armature in by_likelihood(new("objects"))[:1]:
+        _run_importer(file, lambda: compat.call(bpy.ops.import_scene.gltf, **options))
+    for armature in _ranked_armatures(new("objects"))[:1]:
         for action in new("actions"):
             action.name = compat.gltf_take_name(action, armature)
-    _settle(file, new, Origin(file.suffix.lower(), rate), max(round(rate), 1), 0, adopt_rate)
+    _finish_import(file, new, Origin(file.suffix.lower(), rate), whole_rate, 0, adopt_rate)
 
 
 def _read_fbx(file: Path, adopt_rate: bool) -> None:
@@ -157,18 +155,19 @@ def _read_fbx(file: Path, adopt_rate: bool) -> None:
     with setting(scene.render, fps=scene.render.fps, fps_base=scene.render.fps_base):
         for importer in importers:
             try:
-                _run(file, partial(importer, filepath=str(file)))
+                _run_importer(file, partial(importer, filepath=str(file)))
                 break
             except WindedError:
                 bpy.data.batch_remove(new())
                 if importer is importers[-1]:
                     raise
         rate = usual_rate(scene_rate())
-    _settle(file, new, Origin(".fbx", rate, *read_space(file)), rate, FIRST_FRAME, adopt_rate)
+    origin = Origin(".fbx", rate, *read_space(file))
+    _finish_import(file, new, origin, rate, FIRST_FRAME, adopt_rate)
 
 
 def _read_blend(file: Path, adopt_rate: bool) -> None:
-    """Append its armatures and their meshes, as they are, but for their timing."""
+    """Append a .blend's armatures and their meshes, unchanged but for their timing."""
     new = watch_new_data()
 
     def append() -> set[str]:
@@ -176,7 +175,7 @@ def _read_blend(file: Path, adopt_rate: bool) -> None:
             wanted.scenes, wanted.actions = inside.scenes[:1], inside.actions
         return {"FINISHED"}
 
-    _run(file, append)
+    _run_importer(file, append)
     scenes = new("scenes")
     rate = usual_rate(scene_rate(scenes[0])) if scenes else scene_rate()
     for scene in scenes:
@@ -185,10 +184,10 @@ def _read_blend(file: Path, adopt_rate: bool) -> None:
         for item in scene.collection.objects:
             bpy.context.scene.collection.objects.link(item)
     bpy.data.batch_remove(scenes)
-    _settle(file, new, Origin(".blend", rate), rate, FIRST_FRAME, adopt_rate)
+    _finish_import(file, new, Origin(".blend", rate), rate, FIRST_FRAME, adopt_rate)
 
 
-def _run(file: Path, importer: Callable[[], set[str]]) -> None:
+def _run_importer(file: Path, importer: Callable[[], set[str]]) -> None:
     try:
         with silence():
             if "FINISHED" in importer():
@@ -202,18 +201,16 @@ def _run(file: Path, importer: Callable[[], set[str]]) -> None:
     )
 
 
-def _settle(
+def _finish_import(
     file: Path, new: NewData, origin: Origin, keyed_rate: float, first_frame: int, adopt_rate: bool
 ) -> None:
-    """Finish the work of one of Blender's importers, which made keys at `keyed_rate`."""
+    """Retime, rename and stand up what a Blender importer has keyed at `keyed_rate`."""
     if adopt_rate and origin.rate:
         set_scene_rate(origin.rate)
     if abs((stretch := scene_rate() / keyed_rate) - 1) > 1e-6:
         for action in new("actions"):
             retime_action(action, stretch, first_frame, first_frame)
-        for strip in (
-            strip for item in new("objects") for strip in all_strips(item) if strip.action
-        ):
+        for strip in (s for item in new("objects") for s in all_strips(item) if s.action):
             start = first_frame + (strip.frame_start - first_frame) * stretch
             strip.action_frame_start, strip.action_frame_end = strip.action.frame_range
             strip.frame_start_ui = start
@@ -221,22 +218,21 @@ def _settle(
         if "mixamo.com" in action.name:  # as every one of Mixamo's takes is called
             action.name = file.stem
     bpy.context.view_layer.update()
-    armatures = by_likelihood(new("objects"))
+    armatures = _ranked_armatures(new("objects"))
     for armature in armatures:
         write_origin(armature, origin)
     with suppress(WindedError):  # what is no humanoid stays as it came
         if armatures:
-            _stand_up(
-                armatures[0], [item for item in new("objects") if item.parent is None], origin
-            )
+            _stand_up(armatures[0], [item for item in new("objects") if not item.parent], origin)
 
 
 def _stand_up(armature: Object, roots: list[Object], origin: Origin) -> None:
-    """Hang it all from an empty, if it needs turning or scaling. The rig stays as it came."""
+    """Parent the roots to an empty that turns and scales them, if needed. The rig stays as is."""
     humanoid = read_humanoid(armature)
     poses = humanoid.rest()
     with suppress(WindedError), staged(source := Source.of(armature)) as stage:
-        poses = finish(stage.sample(np.linspace(*source.span(), GLANCES), humanoid.bones)).poses
+        frames = np.linspace(*source.span(), PROBE_FRAMES)
+        poses = finish(stage.sample(frames, humanoid.bones)).poses
     up_axis = stance.up_axis(humanoid, poses)
     unit = stance.likely_unit(stance.stature(humanoid, poses) * metres_per_unit())
     if (up_axis, unit) == ("Z", 1.0):
@@ -253,7 +249,7 @@ def _stand_up(armature: Object, roots: list[Object], origin: Origin) -> None:
 
 _READERS: dict[str, Callable[..., object]] = {
     ".bvh": _read_bvh,
-    ".c3d": _read_c3d,
+    ".c3d": c3d.import_c3d,
     ".fbx": _read_fbx,
     ".glb": _read_gltf,
     ".gltf": _read_gltf,

@@ -1,4 +1,4 @@
-"""What an imported armature remembers of its file, so that it can go back out the same."""
+"""The rate, axes and unit of an imported armature's file, so that an export can keep them."""
 
 from __future__ import annotations
 
@@ -13,20 +13,22 @@ _ORIGIN = Note("winded_import", version=1)
 
 @dataclass(frozen=True)
 class Origin:
+    """The conventions of the file that an armature came from, and its import warnings."""
+
     suffix: str = ""
     rate: float | None = None
     up_axis: str = "Y"
     forward_axis: str = "-Z"
-    """Of an FBX file."""
+    """The forward axis of an FBX file."""
     unit: float = 1.0
     """The metres that one of the file's units was taken as."""
     channels: dict[str, list[str]] = field(default_factory=dict)
-    """Of a BVH file, by joint."""
+    """The channels of each joint of a BVH file."""
     warnings: list[str] = field(default_factory=list)
 
 
 def origin_of(item: Object) -> Origin:
-    """Only a hint, so one that cannot be read is as good as none."""
+    """Read an object's origin. It is only a hint, so an unreadable one gives the defaults."""
     return _ORIGIN.read(item, Origin) or Origin()
 
 
@@ -35,5 +37,5 @@ def write_origin(item: Object, origin: Origin) -> None:
 
 
 def is_import_holder(item: Object) -> bool:
-    """Whether it is the empty that makes an imported character upright and human-sized."""
+    """Tell whether an object is the empty that makes an import upright and human-sized."""
     return item.type == "EMPTY" and _ORIGIN.is_on(item)

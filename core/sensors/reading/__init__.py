@@ -1,5 +1,9 @@
-"""Accelerometers' files. `accelerations` reads and writes a recording, and `index` lists many.
+"""Reading accelerometer files.
 
-A table's `columns`, or a zip from one of the `phones`, give a track for each sensor. `units` tells
-what the tracks are measured in, and `merging` puts them on one clock.
+accelerations   one recording, read from files, zips or folders, or written
+index           a list of labelled recordings
+columns         a table's accelerometer and time columns, as a track for each sensor
+phones          the exports of phyphox and Sensor Logger, as such tracks
+units           the unit of each track, inferred from gravity
+merging         the tracks, resampled onto one clock
 """

@@ -20,11 +20,11 @@ from .columns import SensorTrack, tracks_in
 from .merging import merge
 
 Paths = files.StrPath | Sequence[files.StrPath | None]
-_MOST_PARTS = 16
+_MOST_PARTS = 16  # files; a folder with more is a library, and not one recording
 
 
 def read(paths: Paths, rate: float | None = None) -> tuple[Array, float, list[str]]:
-    """The recording, its rate and warnings, from a file, a zip, a folder, or a file for each limb.
+    """Read a file, a zip, a folder or a file for each limb; return recording, rate, warnings.
 
     `rate` is for files that have no times. Files whose names tell no limbs are taken in the order
     of the limbs, with None for one that has no file.
@@ -35,21 +35,22 @@ def read(paths: Paths, rate: float | None = None) -> tuple[Array, float, list[st
         raise WindedError("No file is given; choose a recording.")
     warnings: list[str] = []
     if len(found) == 1 and found[0]:
-        tracks = _placed(_tracks_at(found[0], warnings), found[0], warnings)
+        tracks = _assign_sensors(_tracks_at(found[0], warnings), found[0], warnings)
     else:
         parts = [_tracks_at(path, warnings) if path else [] for path in found]
-        tracks = _one_each([path.stem if path else "" for path in found], parts)
+        tracks = _assign_files([path.stem if path else "" for path in found], parts)
     return *merge(tracks, _name(found), rate, warnings), warnings
 
 
 def read_limbs(
     paths: Sequence[files.StrPath | None], rate: float | None = None
 ) -> tuple[Array, float, list[str]]:
-    """Like `read`, with a file or None for each limb in turn, whatever their names."""
+    """Read a recording from a file or None for each limb in turn, whatever their names."""
     warnings: list[str] = []
     parts = [_tracks_at(files.expanded(path), warnings) if path else [] for path in paths]
     unnamed = [[replace(track, limb=None) for track in part] for part in parts]
-    return *merge(_one_each([""] * len(parts), unnamed), _name(paths), rate, warnings), warnings
+    tracks = _assign_files([""] * len(parts), unnamed)
+    return *merge(tracks, _name(paths), rate, warnings), warnings
 
 
 def write(path: files.StrPath, recording: Array, rate: float) -> None:
@@ -64,10 +65,10 @@ def _name(paths: Sequence[files.StrPath | None]) -> str:
 
 def _tracks_at(path: Path, warnings: list[str]) -> list[SensorTrack]:
     if path.is_dir():
-        return _folder(path, warnings)
+        return _folder_tracks(path, warnings)
     if path.suffix.lower() == ".zip":
         with phones.zip_export(path) as export:
-            return _export(export, warnings)
+            return _export_tracks(export, warnings)
     if path.stem.lower() in ("accelerometer", "gravity") and path.is_file():
         export = phones.folder_export(path.parent)
         if export.find("metadata") and (track := phones.phone_track(export)):
@@ -75,18 +76,15 @@ def _tracks_at(path: Path, warnings: list[str]) -> list[SensorTrack]:
     return tracks_in(read_table(path))
 
 
-def _folder(folder: Path, warnings: list[str]) -> list[SensorTrack]:
+def _folder_tracks(folder: Path, warnings: list[str]) -> list[SensorTrack]:
     export = phones.folder_export(folder)
     if track := phones.phone_track(export):
         return [track]
-    inside = [
-        path
-        for path in sorted(folder.glob("[!.]*"))
-        if PurePosixPath(path.name) in export.members or _is_an_export(path)
-    ]
+    visible = sorted(folder.glob("[!.]*"))
+    inside = [p for p in visible if PurePosixPath(p.name) in export.members or _is_an_export(p)]
     chosen = _choose(export.name, [path.stem for path in inside], warnings)
     parts = [_tracks_at(inside[index], warnings) for index in chosen]
-    return parts[0] if len(inside) == 1 else _one_each([inside[i].stem for i in chosen], parts)
+    return parts[0] if len(inside) == 1 else _assign_files([inside[i].stem for i in chosen], parts)
 
 
 def _is_an_export(path: Path) -> bool:
@@ -95,7 +93,7 @@ def _is_an_export(path: Path) -> bool:
     return path.suffix.lower() == ".zip"
 
 
-def _export(export: phones.Export, warnings: list[str]) -> list[SensorTrack]:
+def _export_tracks(export: phones.Export, warnings: list[str]) -> list[SensorTrack]:
     if track := phones.phone_track(export):
         return [track]
     members = [path for path in export.members if path.parent.name != "meta"]
@@ -107,12 +105,12 @@ def _export(export: phones.Export, warnings: list[str]) -> list[SensorTrack]:
     else:
         names = [home.name for home in homes]
         chosen = _choose(export.name, names, warnings)
-        parts = [_export(export.within(homes[index]), warnings) for index in chosen]
-    return parts[0] if len(names) == 1 else _one_each([names[index] for index in chosen], parts)
+        parts = [_export_tracks(export.within(homes[index]), warnings) for index in chosen]
+    return parts[0] if len(names) == 1 else _assign_files([names[i] for i in chosen], parts)
 
 
 def _choose(where: str, names: list[str], warnings: list[str]) -> list[int]:
-    """Which of the files that lie together are the sensors'."""
+    """Choose which of the files that lie together are the sensors'."""
     if not names:
         raise WindedError(f"'{where}' holds no recording; give CSV files or a phone's export.")
     named = [i for i, limb in enumerate(limbs_named(names[:_MOST_PARTS])) if limb is not None]
@@ -130,38 +128,41 @@ def _choose(where: str, names: list[str], warnings: list[str]) -> list[int]:
     return named or list(range(len(names)))
 
 
-def _one_each(names: list[str], parts: list[list[SensorTrack]]) -> list[SensorTrack]:
+def _assign_files(names: list[str], parts: list[list[SensorTrack]]) -> list[SensorTrack]:
+    """Assign limbs to files of one sensor each, by their names or else by their order."""
     for part in parts:
         if len(part) > 1:
             raise WindedError(
                 f"'{part[0].name}' is a whole recording of several sensors; give it alone."
             )
-    places = [index for index, part in enumerate(parts) if part]
-    tracks = [parts[index][0] for index in places]
-    by_name = limbs_named([names[index] for index in places])
+    slots = [index for index, part in enumerate(parts) if part]
+    tracks = [parts[index][0] for index in slots]
+    by_name = limbs_named([names[index] for index in slots])
     limbs = [t.limb if limb is None else limb for t, limb in zip(tracks, by_name, strict=True)]
-    agrees = all(limb in (None, place) for limb, place in zip(limbs, places, strict=True))
+    agrees = all(limb in (None, slot) for limb, slot in zip(limbs, slots, strict=True))
     if len(parts) <= len(LIMBS) and (agrees or (len(parts) == len(LIMBS) and len({*limbs}) == 1)):
-        limbs = list(places)
-    return _on(limbs, tracks)
+        limbs = list(slots)
+    return _with_limbs(limbs, tracks)
 
 
-def _placed(tracks: list[SensorTrack], path: Path, warnings: list[str]) -> list[SensorTrack]:
-    """The sensors of a recording that came as one."""
+def _assign_sensors(
+    tracks: list[SensorTrack], path: Path, warnings: list[str]
+) -> list[SensorTrack]:
+    """Assign limbs to the sensors of a recording that came as one file or folder."""
     if any(track.limb is not None for track in tracks):
         named = [track for track in tracks if track.limb is not None]
         if len(named) < min(len(tracks), len(LIMBS)):
             warnings.append(f"Some sensors in '{path.name}' tell no limb, and are left out.")
-        return _on([track.limb for track in named], named)
+        return _with_limbs([track.limb for track in named], named)
     if len(tracks) == 1 and (limb := limb_named(path.stem)) is not None:
-        return _on([limb], tracks)
+        return _with_limbs([limb], tracks)
     if len(tracks) < len(LIMBS):
         limbs = listing(map(spoken, range(len(tracks))))
         warnings.append(f"'{path.name}' tells no limbs, and is taken to hold the {limbs}.")
-    return _on(list(range(len(tracks))), tracks)
+    return _with_limbs(list(range(len(tracks))), tracks)
 
 
-def _on(limbs: Sequence[int | None], tracks: list[SensorTrack]) -> list[SensorTrack]:
+def _with_limbs(limbs: Sequence[int | None], tracks: list[SensorTrack]) -> list[SensorTrack]:
     if len({*limbs}) < len(limbs) or not {*limbs} <= {*range(len(LIMBS))}:
         names = listing(dict.fromkeys(f"'{track.name}'" for track in tracks), 4)
         raise WindedError(

@@ -1,4 +1,4 @@
-"""Which columns of a table are accelerometers, in which unit, and which is the time."""
+"""Finding a table's accelerometer columns, their unit, and its time column."""
 
 from __future__ import annotations
 
@@ -37,20 +37,21 @@ class SensorTrack:
     name: str
     values: Array
     times: Array | None
-    """In seconds."""
+    """Each reading's time in seconds, if the file has times."""
     limb: int | None = None
     unit: float | None = None
-    """In m/s², if the file tells."""
+    """The readings' unit in m/s², if the file states it."""
     lacks_gravity: bool = False
-    """By the file's own word."""
+    """Whether the file says that gravity has been removed."""
 
 
 def tracks_in(table: Table) -> list[SensorTrack]:
+    """Read a track for each accelerometer in a table."""
     table = _without_numbered_header(table)
     sensors = _named_sensors(table.header)
     clocks = _time_columns(table, {column for axes in sensors.values() for column in axes})
     sensors = sensors or _sensors_in_order(table, clocks)
-    owners = _limb_of_each_row(table) if len(sensors) == 1 else None
+    owners = _rows_by_sensor(table) if len(sensors) == 1 else None
     tracks = []
     for rows, limb in owners or [(table, None)]:
         times = _times(rows, clocks)
@@ -64,7 +65,7 @@ def tracks_in(table: Table) -> list[SensorTrack]:
 
 
 def _without_numbered_header(table: Table) -> Table:
-    """pandas heads nameless columns 0, 1, 2 and so on."""
+    """Drop a first row of 0, 1, 2 and so on, which pandas writes over nameless columns."""
     cells = [cell for cell in table.rows[0][1] if cell]
     if len(table.rows) > 1 and len(cells) > 3 and cells == [str(i) for i in range(len(cells))]:
         return table.only(table.rows[1:])
@@ -72,7 +73,7 @@ def _without_numbered_header(table: Table) -> Table:
 
 
 def _named_sensors(header: tuple[str, ...]) -> dict[str, list[int]]:
-    """The columns x, y and z, by what else their titles say."""
+    """Group the accelerometers' x, y and z columns by what else their titles say."""
     found: dict[str, dict[str, int]] = {}
     for column, title in enumerate(header):
         words = words_in(re.sub(r"[(\[].*", "", title) or title)
@@ -134,7 +135,7 @@ def _rises(table: Table, column: int) -> bool:
 
 
 def _times(table: Table, columns: list[int]) -> Array | None:
-    """From the finest clock, since spreadsheets round long numbers."""
+    """Read the times from the finest clock, since spreadsheets round long numbers."""
     clocks = []
     for column in columns:
         words = words_in(table.title(column))
@@ -161,8 +162,8 @@ def _sensors_in_order(table: Table, clocks: list[int]) -> dict[str, list[int]]:
     return {str(i // 3 + 1): columns[i : i + 3] for i in range(0, len(columns), 3)}
 
 
-def _limb_of_each_row(table: Table) -> list[tuple[Table, str | None]] | None:
-    """Where the sensors take turns in the rows, with a column that names them."""
+def _rows_by_sensor(table: Table) -> list[tuple[Table, str | None]] | None:
+    """Split the table by sensor, if the sensors take turns in the rows and a column names them."""
     for column, title in enumerate(table.header):
         if {"sensor", "limb", "device", "location", "placement"} & set(words_in(title)):
             names = ["".join(cells[column : column + 1]) for _, cells in table.rows]

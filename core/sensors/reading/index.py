@@ -33,6 +33,8 @@ _UNITS = {"rate": {"hz|fps|1/s|samples/s": 1.0, "khz": 1e3}, "start": SECONDS, "
 
 @dataclass(frozen=True)
 class IndexEntry:
+    """One line of the index: a labelled recording, or a stretch of one."""
+
     line: int
     paths: tuple[Path | None, ...]
     """One recording, or a file or None for each limb."""
@@ -44,6 +46,7 @@ class IndexEntry:
 
 
 def read_index(path: files.StrPath) -> list[IndexEntry]:
+    """Read an index, with or without a header. Its paths are relative to its folder."""
     file = files.readable(path, limits.MAX_TABLE_BYTES)
     rows = parse_words(file.read_bytes(), file.name)
     columns, titles, rows = _columns(rows, file)
@@ -64,7 +67,7 @@ def _label_key(label: str) -> str:
 def recordings_of(
     entries: Sequence[IndexEntry], rate: float | None = None
 ) -> Iterator[tuple[Array, float, list[str]]]:
-    """Each entry's stretch, with its rate and warnings. `rate` is for files without times."""
+    """Yield each entry's stretch, rate and warnings. `rate` is for files without times."""
     last = None
     for entry in entries:
         try:
@@ -89,14 +92,14 @@ def _stretch(recording: Array, rate: float, entry: IndexEntry) -> Array:
 
 
 def _columns(rows: list[Row], file: Path) -> tuple[dict[str, int], list[str], list[Row]]:
-    """What each column holds, the titles, and the rows under them."""
+    """Find what each column holds, and return that with the titles and the rows under them."""
     for index, (_, cells) in enumerate(rows[:10]):
         if any(_exists(_path(cell, file)) for cell in cells if re.search(r"\w[./\\]\w", cell)):
             break
-        columns = _titled(cells)
+        columns = _columns_by_title(cells)
         if "label" in columns and {"file", *LIMBS} & set(columns):
             body = [row for row in rows[index + 1 :] if row[1] != cells]
-            if body and not any(_is_path(name, file) for name in _names(body[0], columns) if name):
+            if body and not any(_is_path(n, file) for n in _file_names(body[0], columns) if n):
                 titles = with_units(cells, body[0][1])
                 return columns, titles or cells, body[bool(titles) :]
             return columns, cells, body
@@ -116,7 +119,7 @@ def _columns(rows: list[Row], file: Path) -> tuple[dict[str, int], list[str], li
     return {name: column for column, name in enumerate(order)}, [], rows
 
 
-def _titled(cells: list[str]) -> dict[str, int]:
+def _columns_by_title(cells: list[str]) -> dict[str, int]:
     columns: dict[str, int] = {}
     for titles in (_TITLES, _LAST_RESORTS):
         # A title of one word goes first: `label` before `label_id`.
@@ -137,8 +140,8 @@ def _unit(role: str, title: str, file: Path) -> float:
     return stated_unit(title, _UNITS[role], file.name) or unit_named(words_in(title)) or 1.0
 
 
-def _names(row: Row, columns: dict[str, int]) -> list[str]:
-    """Of its one file, or of the file for each limb."""
+def _file_names(row: Row, columns: dict[str, int]) -> list[str]:
+    """List a row's one file name, or its file name for each limb."""
     given = {role: cell for role, at in columns.items() for cell in row[1][at : at + 1]}
     by_limb = ["" if is_missing(given.get(limb, "")) else given[limb] for limb in LIMBS]
     return by_limb if any(by_limb) else [given.get("file", "")]
@@ -147,10 +150,10 @@ def _names(row: Row, columns: dict[str, int]) -> list[str]:
 def _entry(
     row: Row, columns: dict[str, int], units: dict[str, float], file: Path
 ) -> IndexEntry | None:
-    """None for a summary. A move that is called Total has a file."""
+    """Parse a row, or return None for a summary. A move that is called Total has a file."""
     line, cells = row
     given = {role: cells[column] for role, column in columns.items() if column < len(cells)}
-    where, names = f"Line {line} of '{file.name}'", _names(row, columns)
+    where, names = f"Line {line} of '{file.name}'", _file_names(row, columns)
     if any(map(is_summary, cells)) and not any(
         _is_path(name, file) or (name[0].isalpha() and not is_summary(name))
         for name in filter(None, names)
@@ -171,9 +174,8 @@ def _entry(
 
     paths = tuple(_path(name, file) if name else None for name in names)
     label, subject = (" ".join(given.get(role, "").split()) for role in ("label", "subject"))
-    return IndexEntry(
-        line, paths, label, subject.casefold(), *map(number, ("rate", "start", "end"))
-    )
+    rate, start, end = map(number, ("rate", "start", "end"))
+    return IndexEntry(line, paths, label, subject.casefold(), rate, start, end)
 
 
 def _is_path(cell: str, index: Path) -> bool:
@@ -185,7 +187,7 @@ def _exists(path: Path) -> bool:
 
 
 def _path(cell: str, index: Path) -> Path:
-    """The file that a cell names, even if its accents are decomposed on disk, as on macOS."""
+    """Resolve the file that a cell names, even if its accents are decomposed, as on macOS."""
     path = index.parent / files.expanded(cell.replace("\\", "/"))
     if cell.isascii() or _exists(path):
         return path

@@ -1,4 +1,4 @@
-"""From each sensor's own unit and clock to one evenly sampled recording."""
+"""Merging sensors with their own units and clocks into one evenly sampled recording."""
 
 from __future__ import annotations
 
@@ -14,23 +14,29 @@ from ..placement import LIMBS, spoken
 from .columns import SensorTrack
 from .units import units_of
 
-_SLOWEST_RATE, _FASTEST_RATE = 2, 5000
+_SLOWEST_RATE = 2  # Hz; a slower rate points to a wrong unit of time
+_FASTEST_RATE = 5000  # Hz; so does a faster one
 
 
 class _Signal(NamedTuple):
+    """A track's valid readings, in order of time."""
+
     track: SensorTrack
     times: Array
-    """Rising, and only those with a reading."""
+    """The rising times that have a reading."""
     values: Array
     start: float
     end: float
-    """Of its file, in which it may be silent at first or at last."""
+    """The span of its file, in which it may be silent at first or at last."""
 
 
 def merge(
     tracks: list[SensorTrack], name: str, rate: float | None, warnings: list[str]
 ) -> tuple[Array, float]:
-    """Every track has its limb. `rate` is that of the ones without times."""
+    """Resample tracks that each have a limb into one recording; return it and its rate.
+
+    `rate` is that of the tracks without times.
+    """
     signals = [signal for track in tracks if (signal := _signal(track, rate))]
     if not signals:
         raise WindedError(f"'{name}' holds no readings, or only one; record it again.")
@@ -52,12 +58,12 @@ def merge(
         if not (len(times) == len(wanted) and is_even(times, rate)):
             values = values_at(wanted, times - origin, values)
         recording[:, track.limb] = values * unit
-    warnings += _losses(recording, name)
+    warnings += _gap_warnings(recording, name)
     return recording, rate
 
 
 def _signal(track: SensorTrack, rate: float | None) -> _Signal | None:
-    """None for a sensor that is empty, or that a logger has filled with zeros."""
+    """Sort a track's readings, or return None if it is empty or filled with zeros."""
     if track.times is not None:
         clock = track.times
     elif rate:
@@ -75,7 +81,7 @@ def _signal(track: SensorTrack, rate: float | None) -> _Signal | None:
 
 
 def _origins(signals: list[_Signal], name: str, warnings: list[str]) -> Array:
-    """Time 0 on each one's clock. Sensors that were never on together cannot share one."""
+    """Find time 0 on each sensor's clock. Sensors that were never on together cannot share one."""
     starts = np.array([signal.start for signal in signals])
     if starts.max() < min(signal.end for signal in signals):
         return np.full(len(starts), starts.min())
@@ -83,7 +89,7 @@ def _origins(signals: list[_Signal], name: str, warnings: list[str]) -> Array:
     return starts
 
 
-def _losses(recording: Array, name: str) -> list[str]:
+def _gap_warnings(recording: Array, name: str) -> list[str]:
     shares = np.isnan(recording[..., 0]).mean(axis=0)
     lost = [
         f"the {spoken(limb)}" + (f" for {max(share, 0.01):.0%} of the time" if share < 1 else "")

@@ -19,13 +19,13 @@ from ...formats.timestamps import in_order, values_at
 from .columns import SensorTrack, tracks_in
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
-MAX_MEMBERS = 1000
+MAX_MEMBERS = 1000  # files; a zip with more is not one recording
 _PHYPHOX = ("raw data", "accelerometer", "linear acceleration", "linear accelerometer")
 
 
 @dataclass(frozen=True)
 class Export:
-    """Tables by their paths within it, each read only when it is asked for."""
+    """A zip or folder of tables, by their paths within it, each read only when asked for."""
 
     name: str
     members: dict[PurePosixPath, Callable[[], bytes]]
@@ -62,7 +62,7 @@ def folder_export(folder: Path) -> Export:
 
 @contextmanager
 def zip_export(file: Path) -> Iterator[Export]:
-    """Nothing is unpacked to disk."""
+    """Open a zip as an export, without unpacking it to disk."""
     try:
         with zipfile.ZipFile(files.readable(file, limits.MAX_TABLE_BYTES)) as archive:
             if len(archive.infolist()) > MAX_MEMBERS:
@@ -77,11 +77,10 @@ def zip_export(file: Path) -> Iterator[Export]:
 
 
 def phone_track(export: Export) -> SensorTrack | None:
-    """None if it is neither app's."""
-    if export.find("metadata") or export.find("gravity") or export.find("totalacceleration"):
-        track = _sensor_logger(export)
-        if track:
-            return track
+    """Read the track of a Sensor Logger or phyphox export, or return None for any other."""
+    is_sensor_logger = any(map(export.find, ("metadata", "gravity", "totalacceleration")))
+    if is_sensor_logger and (track := _sensor_logger(export)):
+        return track
     member = next(filter(None, map(export.find, _PHYPHOX)), None)
     tracks = export.tracks(member) if member else []
     return _on_the_wall_clock(tracks[0], export) if len(tracks) == 1 else None
@@ -96,8 +95,8 @@ def _sensor_logger(export: Export) -> SensorTrack | None:
 
     moving, gravity = track("accelerometer"), track("gravity")
     if moving and gravity and moving.times is not None and gravity.times is not None:
-        felt = values_at(moving.times, *in_order(gravity.times, gravity.values))
-        whole = replace(moving, values=moving.values + felt)
+        gravity_then = values_at(moving.times, *in_order(gravity.times, gravity.values))
+        whole = replace(moving, values=moving.values + gravity_then)
     elif total := track("totalacceleration"):
         whole = total
     elif moving:
@@ -118,7 +117,7 @@ def _has_apple_signs(export: Export) -> bool:
 
 
 def _on_the_wall_clock(track: SensorTrack, export: Export) -> SensorTrack:
-    """phyphox counts from its start, and notes when that was, so that phones can be aligned."""
+    """Shift phyphox's times by the start that it notes, so that phones can be aligned."""
     for event in export.rows("time")[:1]:
         with suppress(KeyError, ValueError):
             start = float(event["system time"].replace(",", "."))

@@ -1,4 +1,4 @@
-"""Which unit a sensor's readings are in, told by gravity: what a second's readings average to."""
+"""Inferring a sensor's unit from gravity, which is what a second's readings average to."""
 
 from __future__ import annotations
 
@@ -10,16 +10,20 @@ from ...signals import moving_average
 from ..placement import ONE_G
 from .columns import SensorTrack
 
-_UNITS = (1.0, ONE_G, ONE_G / 1000)
-_LEAST_GRAVITY, _MOST_GRAVITY = 0.35 * ONE_G, 3 * ONE_G
-_LEAST_STEADY_SHARE = 0.4
-_LARGEST_READING = 1e6
+_UNITS = (1.0, ONE_G, ONE_G / 1000)  # m/s², g and mg
+_LEAST_GRAVITY = 0.35 * ONE_G  # m/s²; a smaller average has had gravity removed
+_MOST_GRAVITY = 3 * ONE_G  # m/s²; a larger average is in another unit
+_LEAST_STEADY_SHARE = 0.4  # of the readings' size; a smaller average is not mostly gravity
+_LARGEST_READING = 1e6  # in any of the units; a larger value is no acceleration
 
 
 def units_of(
     tracks: list[SensorTrack], readings: list[Array], rate: float, warnings: list[str]
 ) -> Array:
-    """In m/s². `readings` are the tracks' values without gaps. Those of one file share a unit."""
+    """Return each track's unit in m/s². The tracks of one file share a unit.
+
+    `readings` are the tracks' values without gaps.
+    """
     for track, values in zip(tracks, readings, strict=True):
         if np.abs(values).max() > _LARGEST_READING:
             raise WindedError(
@@ -31,8 +35,8 @@ def units_of(
     whole = np.array([np.median(norm(values)) for values in readings])
     names = np.array([track.name for track in tracks])
     evident = [
-        track.unit or _evident(track.name, steady[names == track.name], whole[names == track.name])
-        for track in tracks
+        t.unit or _evident_unit(t.name, steady[names == t.name], whole[names == t.name])
+        for t in tracks
     ]
     # A swinging arm can cancel gravity for a whole take. The other sensors then tell its unit.
     usual = next(filter(None, evident), 1.0)
@@ -53,7 +57,8 @@ def units_of(
     return units
 
 
-def _evident(name: str, steady: Array, whole: Array) -> float | None:
+def _evident_unit(name: str, steady: Array, whole: Array) -> float | None:
+    """Find the unit in which a file's averaged readings are about 1 g, if they show one."""
     level = np.median(steady)
     unit = next((u for u in _UNITS if _LEAST_GRAVITY < level * u < _MOST_GRAVITY), None)
     if unit is None and level > _MOST_GRAVITY:
