@@ -78,7 +78,7 @@ def _on_its_feet(
 ) -> Take:
     keys = posed(take[np.zeros(len(postures), int)], np.array([p.angles for p in postures]), parts)
     is_free = np.array([ankle not in script.important for ankle in ("ankle.L", "ankle.R")])
-    return footing.grounded(posed(take, angles, parts), keys, postures, is_free)
+    return footing.ground(posed(take, angles, parts), keys, postures, is_free)
 
 
 def _repeated(script: Script, count: int) -> list[ScriptPosture]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import rotation, signals
 from ..arrays import Array, Z, norm
+from ..contact.detection import Contacts
 from ..errors import WindedError
 from ..skeleton.take import Take
 from . import footing, joints
@@ -102,7 +103,8 @@ def _postures(take: Take, frames: Array) -> list[ScriptPosture]:
     lands = np.logical_or.reduceat(is_falling, starts) & (starts > 0) & (stops < len(take))
     is_hop &= np.repeat(lands, stops - starts)
     lift = np.where(is_hop | (lift > _STRIDE), lift, 0.0)
-    is_planted = footing.is_down(take) & ~_is_swinging(take) & (lift == 0)[:, None]
+    is_down = Contacts.of_poses(take, size * lowest).feet
+    is_planted = is_down & ~_is_swinging(take) & (lift == 0)[:, None]
     facing = rotation.from_rotvec(joints.heading_of(take.world[0, 0]) * Z)
     places = rotation.unrotate(facing, take.root - take.root[0])[:, :2] * [1, -1] / size
     return [

@@ -18,6 +18,7 @@ from ..skeleton.take import Take
 
 _HIGHEST = 0.045  # m above the floor: real floors and fitted soles are this uneven
 _FIRM = 0.012  # m: a foot above this may be in a small step, too low and slow to lose contact
+_FIRM_SPEED = 0.3  # m/s: so may a foot that moves faster than this
 _STILL = (0, 1.5, 3, 6), (0.22, 0.38, 0.8, 1.5)  # m/s by pace in m/s: a runner's foot squashes
 _LEVEL = 0.15  # m²: footprints that spread less than this say little about a slope
 _SLOWEST_BELT = 0.25  # m/s: slower feet are drifting, not walking in place
@@ -51,12 +52,15 @@ class Contacts:
     def of(cls, take: Take, floor: float = 0.0, *, firm: bool = False) -> Contacts:
         """Detect the contacts of a take on a level floor of known height.
 
-        With `firm`, a foot that is lifted at all is not planted, however slowly it moves.
+        With `firm`, even a low, slow step counts as a loss of contact.
         """
         soles, size = take.soles() - floor * Z, take.figure.size
-        planted, clearance = detect(soles, take.rate, size), soles[..., 2].min(axis=2)
+        clearance = soles[..., 2].min(axis=2)
         if firm:
-            planted &= (clearance < _FIRM * size)[..., None]
+            planted = norm(_velocity(soles[..., :2], take.rate)) <= _FIRM_SPEED * size
+            planted &= (soles[..., 2] < _HIGHEST * size) & (clearance <= _FIRM * size)[..., None]
+        else:
+            planted = detect(soles, take.rate, size)
         return cls(planted, clearance, np.array([floor]))
 
     @classmethod

@@ -31,17 +31,13 @@ def lock_feet(take: Take, contacts: Contacts) -> Take:
     """
     figure, rate = take.figure, take.rate
     feet = figure.pair("foot")
-    ankles, turns = take.heads[:, feet], take.world[:, feet]
-    is_held = contacts.planted[1:] & contacts.planted[:-1]
-
-    spin = rotation.to_rotvec(rotation.multiply(turns[1:], rotation.inverse(turns[:-1]))) * Z
-    unspin = rotation.from_rotvec(cancel_sliding(spin, is_held.all(axis=2), rate))
-    turns = rotation.multiply(unspin, turns)
+    ankles, is_held = take.heads[:, feet], contacts.planted[1:] & contacts.planted[:-1]
+    turns = lock_headings(take.world[:, feet], contacts.planted.all(axis=2), rate)
 
     soles = ankles[:, :, None] + rotation.rotate(turns[:, :, None], figure.soles)
     heel, ball = np.moveaxis(np.diff(soles, axis=0) * [1, 1, 0], 2, 0)
     slip = np.where(is_held[..., 1:], ball, heel)  # a foot that rolls off does so on its ball
-    ankles = ankles + cancel_sliding(slip, is_held.any(axis=2), rate)
+    ankles = ankles + _cancel_sliding(slip, is_held.any(axis=2), rate)
 
     is_planted = contacts.feet
     clearance = _remove_hover(contacts.clearance, is_planted, rate)
@@ -52,7 +48,14 @@ def lock_feet(take: Take, contacts: Contacts) -> Take:
     return place_feet(*keep_in_reach(take, ankles, is_planted), turns)
 
 
-def cancel_sliding(steps: Array, is_held: Array, rate: float) -> Array:
+def lock_headings(turns: Array, is_flat: Array, rate: float) -> Array:
+    """Stop the feet's world rotations `(frames, 2, 4)` from spinning about Z while flat."""
+    spin = rotation.to_rotvec(rotation.multiply(turns[1:], rotation.inverse(turns[:-1]))) * Z
+    unspin = _cancel_sliding(spin, is_flat[1:] & is_flat[:-1], rate)
+    return rotation.multiply(rotation.from_rotvec(unspin), turns)
+
+
+def _cancel_sliding(steps: Array, is_held: Array, rate: float) -> Array:
     """Solve for the least, smoothest offsets `(frames, 2, 3)` that remove sliding in contact.
 
     `steps` are each foot's moves from frame to frame, and `is_held` marks those to cancel.

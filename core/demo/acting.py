@@ -1,4 +1,4 @@
-"""From a plan to a clip: the body is hung on the path of its centre of mass."""
+"""Turning a plan into a clip, by hanging the body on the path of its centre of mass."""
 
 from __future__ import annotations
 
@@ -22,15 +22,16 @@ HEEL = np.array([0.0, 0.04, -REST["foot.L"][2]])
 
 _SOLES = np.array([[HEEL, OFFSETS["toe.L"]]] * 2)
 _LEG = 0.9945 * (REST["thigh.L"][2] - REST["foot.L"][2])  # just short of where the IK stops
-_STANDING_HEIGHT = 0.9435  # of the pelvis
+_STANDING_HEIGHT = 0.9435  # m, of the pelvis: just low enough to soften the knees
 _PASSES = 5  # each leaves about a sixth of the error
-_EASE_SECONDS = 0.45
-_LEAN = 0.6  # the trunk's share of the tilt of the floor's force
+_EASE_SECONDS = 0.45  # the body stands still for about this long at a plan's ends
+_LEAN = 0.6  # the trunk's share of the tilt of the floor's force: the legs take the rest
 _ARM = ("upper_arm", "forearm", "hand")
 _HANG = {side: rotation.from_rotvec(mirror[0] * np.pi / 2 * Y) for side, mirror in MIRROR.items()}
 
 
 def perform(plan: Choreography) -> Clip:
+    """Animate the demo skeleton through a plan, with its weight balanced over its feet."""
     time, posture = plan.time, plan.posture
     places, headings = np.outer(OUTWARD, [STANCE_WIDTH, 0]), np.radians(OUTWARD * TOE_OUT)
     steps = Footsteps(plan.steps, places, headings, _SOLES)
@@ -60,7 +61,7 @@ def perform(plan: Choreography) -> Clip:
 
 
 def _tilt(track: Array) -> Array:
-    """Rotation vectors that lean into a start, a stop or a turn, but not into each step."""
+    """Find rotation vectors that lean into a start, a stop or a turn, but not into each step."""
     with loading("SciPy"):
         from scipy.ndimage import gaussian_filter1d
 
@@ -107,7 +108,7 @@ def _pose_legs(puppet: Puppet, feet: dict[str, FootTrack]) -> None:
 
 
 def _headroom(puppet: Puppet, feet: dict[str, FootTrack]) -> Array:
-    """How far the pelvis could rise before it pulled a planted foot off the floor."""
+    """Measure how far the pelvis could rise before it pulled a planted foot off the floor."""
     room = np.full(len(puppet.root), np.inf)
     for side, foot in feet.items():
         leg = puppet.place(f"thigh.{side}") - foot.ankle
@@ -125,7 +126,7 @@ def _centre_of_mass(puppet: Puppet) -> Array:
 
 @cache
 def _body() -> Body:
-    """The puppet's masses, in its T-pose. The head's segment starts at the neck's base."""
+    """Build the puppet's masses, in its T-pose. The head's segment starts at the neck's base."""
     offsets = np.array([OFFSETS["neck" if name == "head" else name] for name in SEGMENTS])
     body = build_body(Physique(), offsets, head_reach=0.17)
     for side in SIDES:  # the other centres follow the offsets, but a hand's is taken to hang

@@ -10,14 +10,14 @@ from ..libraries import loading
 from ..motion.puppet import RATE
 from ..signals import add_squares, second_derivative
 
-_SMOOTH_HERTZ = 2.0
+_SMOOTH_HERTZ = 2.0  # about the cadence of a walk: faster bobbing is smoothed away
 _FIRM = 1e6  # the weight of what must hold, where a wish has 1
-_MOST_PASSES = 40
+_MOST_PASSES = 40  # a guard: the search ends as soon as the frames at the ceiling settle
 _ACCELERATION, _JERK = (1, -2, 1), (-1, 3, -3, 1)
 
 
 def height(wished: Array, ceiling: Array, is_flying: Array) -> Array:
-    """A smooth path near `wished` that stays under `ceiling`, and falls freely in flight."""
+    """Fit smooth heights near `wished` that stay under `ceiling`, and fall freely in flight."""
     with loading("SciPy"):
         from scipy.linalg import solveh_banded
 
@@ -39,8 +39,9 @@ def height(wished: Array, ceiling: Array, is_flying: Array) -> Array:
 
 
 def ground_track(pressure: Array, heights: Array) -> Array:
-    """`(frames, 2)`, such that the floor's force points from `pressure` at the centre of mass.
+    """Solve for the centre of mass's path over the ground: `(frames, 2)`.
 
+    The floor's force points at it from `pressure`.
     Sway, the surge in each step, and the shift of weight before a start all follow from that.
     """
     with loading("SciPy"):

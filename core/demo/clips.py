@@ -1,4 +1,4 @@
-"""The clips by name. A motion graph guesses their states from those names."""
+"""The demo's clips by name. A motion graph guesses their states from those names."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from .gaits import BRISK, HALT, JOG, RUN, WALK, Gait, between, landing_times, st
 
 
 def demo_clips() -> dict[str, Clip]:
-    """Each starts on the origin, facing -Y. Idle, Walk and Run are seamless loops."""
+    """Make every clip, starting on the origin and facing -Y. Idle, Walk and Run are loops."""
     return {
         "Idle": perform(gestures.idle()),
         **_on_foot(),
@@ -27,7 +27,7 @@ def demo_clips() -> dict[str, Clip]:
 
 
 def _on_foot() -> dict[str, Clip]:
-    """Cut from one outing, each as the left foot lands, so that they fit end to end."""
+    """Cut the gaits' clips from one outing, as the left foot lands, so that they fit end to end."""
 
     def turning(sign: int) -> list[Gait]:
         short = between(HALT, WALK, 0.86)._replace(width=0.075)

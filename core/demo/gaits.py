@@ -23,12 +23,13 @@ from .plan import (
     through,
 )
 
-_WAIT_SECONDS, _SETTLE_SECONDS = 0.45, 0.9
+_WAIT_SECONDS = 0.45  # time to shift the weight before the first step
+_SETTLE_SECONDS = 0.9  # time for the sway to die down after the last
 _GLANCE_SECONDS = 0.3  # by which the head leads a turn
 
 
 class Sway(NamedTuple):
-    """How far each part swings to either side of its posture, in degrees."""
+    """The swing of each part to either side of its posture, in degrees."""
 
     hip_turn: float
     hip_drop: float
@@ -37,7 +38,7 @@ class Sway(NamedTuple):
     arm: float
     elbow: float
     lead: float
-    """Of the cycle: how long before a landing the arms turn back."""
+    """The phase by which the arms turn back before a landing."""
 
 
 class Gait(NamedTuple):
@@ -47,7 +48,7 @@ class Gait(NamedTuple):
     length: float
     width: float
     overlap: float
-    """Seconds for which the other foot then stays down. If negative, it has left already."""
+    """The seconds for which the other foot then stays down. If negative, it has left already."""
     swing: Swing
     posture: BodyAngles[tuple[float, ...]]
     sway: Sway
@@ -99,7 +100,7 @@ RUN = Gait(
 
 
 def between(a: Any, b: Any, share: float) -> Any:
-    """Two gaits, or any like parts of them, mixed."""
+    """Blend two gaits, or any like parts of them."""
     if isinstance(a, BodyAngles):
         return BodyAngles(*between(tuple(vars(a).values()), tuple(vars(b).values()), share))
     if isinstance(a, tuple):
@@ -114,13 +115,13 @@ JOG = between(WALK, RUN, 0.7)._replace(seconds=11 / RATE, length=0.76, overlap=-
 
 
 def landing_times(gaits: Sequence[Gait]) -> list[float]:
-    """On whole frames, so that a clip can be cut at any of them."""
+    """Time each landing on a whole frame, so that a clip can be cut at any of them."""
     frames = np.cumsum([round(RATE * s) for s in (_WAIT_SECONDS, *(g.seconds for g in gaits))])
     return list(frames[1:] / RATE)
 
 
 def stride_out(gaits: Sequence[Gait]) -> Choreography:
-    """From standing, left foot first. The last step must be `HALT`."""
+    """Plan the steps from standing, left foot first. The last step must be `HALT`."""
     lands = landing_times(gaits)
     time = frame_times(lands[-1] + _SETTLE_SECONDS)
     headings = np.cumsum([gait.turn for gait in gaits])
@@ -152,7 +153,7 @@ def _steps(gaits: Sequence[Gait], lands: list[float], headings: Array) -> list[F
 
 
 def _add_sway(posture: BodyAngles[Array], sway: Sway, phase: Array) -> None:
-    """The hips turn with the legs, and the chest and arms against them."""
+    """Swing the hips with the legs, and the chest and arms against them."""
     early = phase + np.radians(sway.lead)
     posture.pelvis[:, 0] -= sway.hip_turn * np.cos(early)
     posture.pelvis[:, 2] -= sway.hip_drop * np.sin(phase + 0.5)

@@ -1,4 +1,4 @@
-"""What is done on the spot, from standing and back to it."""
+"""Plans for what is done on the spot, from standing and back to it."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ..contact.footsteps import SMALL_STEP, Footstep, Swing
 from .plan import OUTWARD, STANCE_WIDTH, STANDING, TOE_OUT, Choreography, frame_times, keyed
 
 _Changes = dict[str, tuple[float, ...]]
-"""What differs from standing."""
+"""The parts of a posture that differ from standing."""
 
 _STEP_IN = Swing(0.15, 14, (0.17, 0.55, 0.89), (0.045, 0.045, 0.022), (14, 4, -7), -11, 0.12)
 _STEP_BACK = SMALL_STEP._replace(
@@ -21,7 +21,7 @@ _HOP = Swing(0.2, 44, (0.25, 0.5, 0.75), (0.29, 0.35, 0.29), (48, 42, 35), 30, 0
 
 
 def idle() -> Choreography:
-    """Two breaths, a shift of weight to each side, and a glance."""
+    """Plan two breaths, a shift of weight to each side, and a glance."""
     plan = _plan(
         {
             1.5: {
@@ -53,7 +53,7 @@ def idle() -> Choreography:
 
 
 def jump() -> Choreography:
-    """Straight up, with a swing of the arms."""
+    """Plan a jump straight up, with a swing of the arms."""
 
     def key(sink: float, lean: float, *arm: float) -> _Changes:
         return {
@@ -79,7 +79,7 @@ def jump() -> Choreography:
 
 
 def punch() -> Choreography:
-    """A step into the guard, and a right cross."""
+    """Plan a step into the guard, and a right cross."""
     fists = {"left_arm": (42, 6, 22, 118), "right_arm": (26, 6, 22, 136)}
     guard: _Changes = {"pelvis": (-18, 5, 0), "chest": (-24, 9, 0), "head": (-4, 9, 0), **fists}
     guard["weight"] = (0, 0, -0.025)
@@ -116,7 +116,7 @@ def punch() -> Choreography:
 
 
 def throw() -> Choreography:
-    """Overarm, with the right hand. The hips lead, then the chest, then the arm."""
+    """Plan an overarm throw with the right hand. The hips lead, then the chest, then the arm."""
 
     def key(
         hips: float,

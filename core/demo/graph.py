@@ -14,6 +14,7 @@ from .clips import demo_clips
 
 @cache
 def demo_graph() -> Graph:
+    """Build the graph, once for each run of the program."""
     clips = demo_clips()
     recordings = [
         Recording.of(Humanoid.of(name, clip.skeleton()), clip.poses(), clip.rate, RATE)

@@ -1,4 +1,4 @@
-"""What a performance is made from. Its angles are in degrees, as they are tuned by eye."""
+"""The plan of a demo clip. The body's angles are in degrees, as they are tuned by eye."""
 
 from __future__ import annotations
 
@@ -22,19 +22,19 @@ OUTWARD = np.array([1.0, -1.0])  # along X, for the left and the right side
 
 @dataclass(frozen=True)
 class BodyAngles(Generic[Values]):
-    """At one moment, or with a row for every frame."""
+    """The body's posture at one moment, or with a row for every frame."""
 
     pelvis: Values
-    """Turn to the left, lean forward and lean to the left, from upright along the heading."""
+    """The turn to the left, lean forward and lean to the left, from upright along the heading."""
     chest: Values
     head: Values
     left_arm: Values
-    """Raise forward, raise outward, twist inward, bend the elbow."""
+    """The raise forward, raise outward, twist inward and bend of the elbow."""
     right_arm: Values
     weight: Values
-    """In metres: the pressure's shift to the left and backward, and the centre of mass's upward."""
+    """The pressure's shift to the left and backward, and the centre of mass's upward, in metres."""
     heels: Values
-    """How far the left and the right heel are raised."""
+    """The raise of the left and the right heel."""
 
 
 STANDING = BodyAngles(
@@ -50,7 +50,7 @@ STANDING = BodyAngles(
 
 @dataclass(frozen=True, eq=False)
 class Choreography:
-    """It starts and ends standing, at first on the origin and facing -Y."""
+    """A clip's steps and postures. It starts on the origin facing -Y, and ends standing too."""
 
     time: Array
     steps: Sequence[Footstep]
@@ -63,7 +63,7 @@ def frame_times(seconds: float) -> Array:
 
 
 def through(times: Sequence[float], values: Sequence[object], time: Array) -> Array:
-    """A smooth curve through keys. It never overshoots them, and eases from and to rest."""
+    """Interpolate keyframes with a smooth curve that never overshoots, from rest to rest."""
     with loading("SciPy"):
         from scipy.interpolate import PchipInterpolator
 
@@ -75,5 +75,6 @@ def through(times: Sequence[float], values: Sequence[object], time: Array) -> Ar
 def keyed(
     times: Sequence[float], keys: Sequence[BodyAngles[tuple[float, ...]]], time: Array
 ) -> BodyAngles[Array]:
+    """Interpolate keyframed postures at each of `time`."""
     parts = zip(*(vars(key).values() for key in keys), strict=True)
     return BodyAngles(*(through(times, values, time) for values in parts))

@@ -19,6 +19,8 @@ Sizes = tuple[float, float, float]
 
 
 class DemoScene(NamedTuple):
+    """A set, and the instructions to carry out in it."""
+
     scene: Scene
     instructions: list[dict[str, Any]]
 
@@ -72,12 +74,12 @@ def drill_task(seed: int | None = None) -> DemoScene:
 
 
 def box(sides: Sizes, centre: Sizes = (0, 0, 0)) -> Array:
-    """Its triangles."""
+    """Make the triangles of a box."""
     return (_CORNERS * sides + centre)[_TRIANGLES,]
 
 
 def _layout(seed: int | None) -> tuple[Place, Place, Place, Array]:
-    """Two places that face the origin with their -Y, one between them, and numbers within ±1."""
+    """Lay out two places that face the origin, one between them, and nine variations within ±1."""
     if seed is None:
         bearings, distances, shifts = np.radians([-70, 30]), np.array([3.0, 3.2]), np.zeros(9)
     else:
@@ -109,7 +111,7 @@ def _table(name: str, place: Place, height: float) -> Thing:
 
 
 def _car(place: Place) -> Thing:
-    """Its origin is under its tail, and its front is towards +Y."""
+    """Make a car with an open boot, its origin under its tail and its front towards +Y."""
     raised = rotation.from_euler(np.radians([-62.0, 0, 0]), "XYZ")
     lid = rotation.rotate(raised, box((1.5, 0.85, 0.04), (0, -0.425, 0))) + np.array([0, 0.9, 1.05])
     parts = [
@@ -124,7 +126,7 @@ def _car(place: Place) -> Thing:
 
 
 def _drill(place: Place) -> Thing:
-    """It stands on its battery, and points along +Y."""
+    """Make a drill that stands on its battery, and points along +Y."""
     parts = [
         box((0.07, 0.1, 0.045), (0, 0.01, 0.0225)),
         box((0.034, 0.042, 0.115), (0, 0, 0.1025)),

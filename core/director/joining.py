@@ -18,20 +18,25 @@ from ..signals import smootherstep, smoothstep
 from ..skeleton.take import Take
 from .posture import Posture
 
-RAMP = 0.3
-"""Seconds in which time itself speeds up from rest, or slows to it."""
+RAMP = 0.3  # seconds in which time itself speeds up from rest, or slows to it, without a jolt
 
-_BLEND, _BRAKING, _SOON, _SHORTEST_SWING = 0.7, 0.8, 1.2, 0.13  # seconds
+_BLEND = 0.7  # seconds in which the body leaves its starting pose: about a step
+_BRAKING = 0.8  # seconds: a walking body needs this long to stop
+_SOON = 1.2  # seconds: a foot that is far out of place cannot wait longer for its swing
+_SHORTEST_SWING = 0.13  # seconds: a correction would show in a shorter one
 _BEARABLE = 0.07  # metres that a foot may be out of place by, without a step to mend it
-_FASTEST = 1.6  # m/s that are added to a foot's swing
-_FOOT = 0.2
-_STIRRING = 0.12  # m/s
+_FASTEST = 1.6  # m/s that may be added to a foot's swing before it reads as a kick
+_FOOT = 0.2  # m: a foot's length, which weighs its turn against its shift
+_STIRRING = 0.12  # m/s: a slower foot is only settling
 
 
 def eased(
     take: Take, rising: float = RAMP, falling: float = RAMP, seconds: float | None = None
 ) -> Take:
-    """All of it, from rest to rest. It gets longer by half of each ramp, or lasts `seconds`."""
+    """Retime a take to run from rest to rest.
+
+    It gets longer by half of each ramp, or lasts `seconds`.
+    """
     count = max(round((seconds or take.seconds + (rising + falling) / 2) * take.rate), 1)
     middles = (np.arange(count) + 0.5) / take.rate
     speeds = smoothstep(middles / max(rising, 1e-6)) * smoothstep(
@@ -41,14 +46,14 @@ def eased(
 
 
 def settled(take: Take) -> Take:
-    """Eased, and the more gently the faster it travels at either end."""
+    """Ease a take in and out, the more gently the faster it travels at either end."""
     speeds = norm(take.root[[1, -1]] - take.root[[0, -2]]) * take.rate / take.figure.size
     rising, falling = np.minimum(np.interp(speeds, (0, 1.2), (RAMP, _BRAKING)), take.seconds)
     return eased(take, rising, falling)
 
 
 def trimmed(take: Take) -> Take:
-    """Without the standing before its first step and after its last."""
+    """Cut off the standing before a take's first step and after its last."""
     feet = take.heads[:, take.figure.pair("foot")]
     speeds = norm(np.diff(feet, axis=0)).max(axis=1) * take.rate
     stirring = np.flatnonzero(speeds > _STIRRING * take.figure.size)
@@ -59,25 +64,25 @@ def trimmed(take: Take) -> Take:
 
 
 def place_of(pose: Posture) -> RootMotion:
-    """Midway between the feet, and facing as they do, in one frame."""
+    """Find where a pose stands, as one frame: midway between the feet, and facing as they do."""
     return RootMotion.of(pose.repeated(1).take(1), np.ones((1, 2, 2), bool))
 
 
 def opened(take: Take, standing: Posture, floor: float) -> Take:
-    """A take that starts at rest, moved to go on from `standing`, and to face as that does."""
-    return starting_in(standing, _moved(take, *_meeting(take, standing, floor)), floor)
+    """Move a take that starts at rest, so that it goes on from `standing` and faces as it does."""
+    return starting_in(standing, moved(take, *_meeting(take, standing, floor)), floor)
 
 
 def closed(take: Take, standing: Posture, floor: float) -> Take:
-    """A take that ends at rest, changed to end like `standing`. Its start stays as it is."""
+    """Change a take that ends at rest to end like `standing`. Its start stays as it is."""
     backward = take[::-1]
     own, theirs = _meeting(backward, standing, floor)
-    pose = Posture.of(_moved(standing.repeated(1).take(take.rate), theirs, own))[0]
+    pose = Posture.of(moved(standing.repeated(1).take(take.rate), theirs, own))[0]
     return starting_in(pose, backward, floor, keeps_end=True)[::-1]
 
 
 def starting_in(pose: Posture, take: Take, floor: float, *, keeps_end: bool = False) -> Take:
-    """A take that starts at rest, changed to start in `pose`.
+    """Change a take that starts at rest to start in `pose`.
 
     Each foot stays until it lifts. One that is far out of place and stays down gets a step first.
     One that is near and never lifts stays there, or with `keeps_end` is left as the take has it.
@@ -87,7 +92,7 @@ def starting_in(pose: Posture, take: Take, floor: float, *, keeps_end: bool = Fa
     shifts = pose.heads[feet] - take.heads[0, feet]
     spins = rotation.wrap(yaw(pose.world[feet]) - yaw(take.world[0, feet]))
     offsets = norm(shifts) / figure.size + _FOOT * abs(spins)
-    take, held, lifts, lead = _steps(take, offsets, floor)
+    take, held, lifts, lead = _plan_steps(take, offsets, floor)
     follows = (held[-1] < 1) | (not keeps_end)
 
     # A foot's whole track is turned and shifted as one, so that it rolls as it did.
@@ -119,7 +124,7 @@ def starting_in(pose: Posture, take: Take, floor: float, *, keeps_end: bool = Fa
 
 
 def halted(course: Posture, standing: Posture, rate: float, floor: float) -> Posture:
-    """It goes on as it was, and stops when its feet are next side by side."""
+    """Cut a course short, braking to a stand when the feet are next side by side."""
     take = course[: round(4 * rate)].take(rate)
     soonest = round(_BRAKING / 2 * rate)
     if len(course) < 3 * soonest:
@@ -137,7 +142,7 @@ def halted(course: Posture, standing: Posture, rate: float, floor: float) -> Pos
 
 
 def _meeting(take: Take, standing: Posture, floor: float) -> tuple[RootMotion, RootMotion]:
-    """The place in each of the foot that stays down longer, with the way that the body faces."""
+    """Find where a take and a pose meet: each one's heading, at the foot that stays down longer."""
     is_up = np.r_[~Contacts.of(take, floor, firm=True).feet, [[True, True]]]
     landing = is_up.argmin(axis=0)  # a runner may have neither foot down
     lifting = [first + is_up[first:, side].argmax() for side, first in enumerate(landing)]
@@ -150,15 +155,13 @@ def _meeting(take: Take, standing: Posture, floor: float) -> tuple[RootMotion, R
     return own, theirs
 
 
-def _moved(take: Take, old: RootMotion, new: RootMotion) -> Take:
-    frames = np.zeros(len(take), int)
-    return moved(take, old[frames], new[frames])
+def _plan_steps(take: Take, offsets: Array, floor: float) -> tuple[Take, Array, Array, float]:
+    """Plan how each foot makes up its offset: in a swing of the take, or in a step put before it.
 
-
-def _steps(take: Take, offsets: Array, floor: float) -> tuple[Take, Array, Array, float]:
-    """The take after any wait for steps, each foot's share of its offset and lift, and the wait."""
+    Returns the longer take, each foot's share of its offset and its lift, and the added seconds.
+    """
     rate, contacts = take.rate, Contacts.of(take, floor, firm=True)
-    swings = [_swing(~down, gap, rate) for down, gap in zip(contacts.feet.T, offsets, strict=True)]
+    swings = [_find_swing(~contacts.feet[:, foot], offsets[foot], rate) for foot in range(2)]
     # A foot that is in the air comes down last, or neither would bear the weight.
     stepping = [foot for foot in contacts.clearance[0].argsort() if swings[foot] is None]
     lead = len(stepping) * step_frames(rate)
@@ -171,8 +174,8 @@ def _steps(take: Take, offsets: Array, floor: float) -> tuple[Take, Array, Array
     return take, 1 - mended, steps.arcs(frames / rate), lead / rate
 
 
-def _swing(is_up: Array, offset: float, rate: float) -> tuple[int, int] | None:
-    """The frames between which a foot can make up its offset unseen. `None` if it must step."""
+def _find_swing(is_up: Array, offset: float, rate: float) -> tuple[int, int] | None:
+    """Find the frames between which a foot can make up its offset unseen, or `None` to step."""
     for start, stop in zip(*signals.runs(is_up), strict=True):
         seconds = (stop - 1 - start) / rate
         is_in_time = start < _SOON * rate or offset < _BEARABLE

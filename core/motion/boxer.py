@@ -10,10 +10,10 @@ from ..signals import smoothstep
 from ..skeleton.clip import Clip
 from .puppet import LIMBS, MIRROR, RATE, Puppet
 
-_SECONDS = 8
+_SECONDS = 8  # a whole number of bounces and weaves, so that the clip loops
 _PUNCHES = {"L": (0.8, 2.0, 2.5, 4.4, 5.9, 6.9), "R": (3.0, 4.85, 6.35)}  # when each lands, in s
-_GUARD = {"L": (0.11, -0.36, 1.43), "R": (-0.09, -0.25, 1.42)}
-_TARGET = (0.0, -0.9, 1.47)
+_GUARD = {"L": (0.11, -0.36, 1.43), "R": (-0.09, -0.25, 1.42)}  # m: the fists before the chin
+_TARGET = (0.0, -0.9, 1.47)  # m: an opponent's chin
 _FEET = {"L": ((0.12, -0.24, 0.08), -0.35), "R": ((-0.17, 0.22, 0.08), -0.9)}  # place and heading
 
 
@@ -50,7 +50,7 @@ def boxing_clip() -> Clip:
 
 
 def _punch(since_landing: Array) -> Array:
-    """From 0 in the guard to 1 on the target: fast out, slower back."""
+    """A punch's extension, from 0 in the guard to 1 on the target: fast out, slower back."""
     return smoothstep(1 + since_landing / 0.2) * smoothstep(1 - since_landing / 0.3)
 
 

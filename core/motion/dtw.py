@@ -1,4 +1,4 @@
-"""Aligning two motions in time."""
+"""Dynamic time warping (DTW), which aligns two motions in time."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ _STEPS = ((1, 1), (1, 2), (2, 1))
 
 
 def dtw(short: Array, long: Array) -> Array:
-    """For each row of `short`, the row of `long` that matches it, by dynamic time warping.
+    """Find the row of `long` that matches each row of `short`, by dynamic time warping.
 
     The match may begin and end anywhere in `long`, and runs at half to twice the speed.
     """

@@ -49,13 +49,15 @@ _PARENTS = tuple(_NAMES.index(parent) if parent else -1 for parent, _ in _JOINTS
 
 @dataclass(eq=False)
 class Puppet:
+    """A motion of the demo skeleton, which is posed bone by bone from the pelvis outward."""
+
     root: Array
-    """`(frames, 3)`: the pelvis's path."""
+    """The pelvis's path: `(frames, 3)`."""
     world: dict[str, Array]
-    """`(frames, 4)` for each bone posed so far: its turn from the T-pose."""
+    """The world rotation `(frames, 4)` from the T-pose, for each bone that is posed so far."""
 
     def place(self, bone: str) -> Array:
-        """Of its head, once the bones above it are posed."""
+        """Find the position of a bone's head, once the bones above it are posed."""
         parent = _JOINTS[bone][0]
         if not parent:
             return self.root

@@ -1,4 +1,4 @@
-"""From clips on any skeletons to takes, and back.
+"""Converting clips on any skeletons to takes, and back.
 
 Clips of one skeleton are calibrated together, so that the same bone pose is the same pose of the
 figure in all of them.
@@ -20,10 +20,10 @@ from ..skeleton.humanoid import Humanoid
 from ..skeleton.skeleton import Poses, Skeleton
 from ..skeleton.take import Take
 
-RATE = 30.0
-_GLANCES = 600
+RATE = 30.0  # Hz, the motion graph's own
+_SAMPLE_FRAMES = 600  # enough to tell a skeleton's sides, up axis and unit, and quick
 _OPENING_SECONDS = 0.25  # enough to tell a reference pose from the take that follows it
-_SAME_SKELETON = 2e-3  # of its size
+_SAME_SKELETON = 2e-3  # of its size: files of one skeleton differ by their rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Recording:
 
     @classmethod
     def of(cls, humanoid: Humanoid, poses: Poses, rate: float, new_rate: float = RATE) -> Recording:
-        """Without the T-pose that may stand before the take."""
+        """Reduce a rig's poses, dropping the T-pose that may stand before the take."""
         poses = poses[stance.reference_frames(humanoid, poses.only(humanoid.bones), rate) :]
         poses = poses.only(figure_bones(humanoid))
         heads = _resampled(poses.heads, rate, new_rate)
@@ -46,7 +46,7 @@ class Recording:
 
     @classmethod
     def of_clip(cls, clip: Clip, name: str, rate: float = RATE, up: str = "Y") -> Recording:
-        """`up` is the axis that the clip's format usually has upwards."""
+        """Map and reduce a file's clip. `up` is the axis that its format usually has upwards."""
         turn = stance.to_upright(up)
         opening = _part(clip, slice(int(_OPENING_SECONDS * clip.rate) + 9)).transformed(turn)
         humanoid = Humanoid.of(name, opening.skeleton())
@@ -62,7 +62,7 @@ class Recording:
 
 
 def pooled_takes(recordings: Sequence[Recording]) -> list[Take]:
-    """One for each recording. Those of one skeleton share one figure."""
+    """Make a take of each recording. Those of one skeleton share one figure."""
     pools: list[list[Recording]] = []
     for recording in recordings:
         pool = next((pool for pool in pools if _same_rig(pool[0], recording)), None)
@@ -76,7 +76,7 @@ def pooled_takes(recordings: Sequence[Recording]) -> list[Take]:
 
 
 def clip_of(take: Take) -> Clip:
-    """Z up and in metres. At rest it stands on the floor, with its arms hanging."""
+    """Convert a take to a clip, Z up and in metres, whose rest pose stands with arms hanging."""
     figure = take.figure
     offsets = figure.offsets.copy()
     offsets[0] += figure.hip_height * Z
@@ -88,17 +88,17 @@ def clip_of(take: Take) -> Clip:
     }
     for foot, sole in zip(figure.pair("foot"), figure.soles, strict=True):
         tips[figure.names[foot]] = sole[1]
-    travel = {figure.names[0]: take.heads[:, 0]}
-    return Clip(figure.names, figure.parents, offsets, tips, take.rate, take.rotations, travel)
+    path = {figure.names[0]: take.heads[:, 0]}
+    return Clip(figure.names, figure.parents, offsets, tips, take.rate, take.rotations, path)
 
 
 def _takes(pool: list[Recording]) -> list[Take]:
     humanoid, rate = pool[0].humanoid, pool[0].rate
-    stride = -(-sum(len(recording.poses) for recording in pool) // _GLANCES)
-    glances = Poses.joined([recording.poses[::stride] for recording in pool])
-    humanoid = stance.with_true_sides(humanoid, glances)
-    turn = stance.to_upright(stance.up_axis(humanoid, glances))
-    scale = stance.likely_unit(stance.stature(humanoid, glances))
+    stride = -(-sum(len(recording.poses) for recording in pool) // _SAMPLE_FRAMES)
+    sample = Poses.joined([recording.poses[::stride] for recording in pool])
+    humanoid = stance.with_true_sides(humanoid, sample)
+    turn = stance.to_upright(stance.up_axis(humanoid, sample))
+    scale = stance.likely_unit(stance.stature(humanoid, sample))
     humanoid = replace(humanoid, skeleton=humanoid.skeleton.transformed(turn, scale))
     clips = [recording.poses.transformed(turn, scale) for recording in pool]
     figure = figure_of(humanoid, clips, rate)

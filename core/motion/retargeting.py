@@ -1,4 +1,4 @@
-"""Playing a take on another figure."""
+"""Retargeting: playing a take on another figure."""
 
 from __future__ import annotations
 
@@ -15,13 +15,14 @@ from ..skeleton.figure import Figure
 from ..skeleton.roles import other_side
 from ..skeleton.take import Take
 
-_SAME = 1e-5
+_SAME = 1e-5  # metres or radians: less is rounding error
 _ROLL_OVER = 0.1  # the sine of the foot's pitch, over which its pivot goes from heel to ball
-_SLACK = 0.3  # the share of a bent leg's spare length that it may use to reach its foot
-_FOLD = 0.2  # the share by which its foot may come nearer to its hip
-_GIVE_SECONDS = 0.13
-_LONGEST_STEP = 1.5  # seconds on the ground
-_TOE_BEND, _ON_INSTEP = np.radians(85), np.radians(150)
+_SLACK = 0.3  # of a bent leg's spare length: using more to reach its foot would snap the knee
+_FOLD = 0.2  # the share by which a foot may come nearer to its hip before the leg looks crushed
+_GIVE_SECONDS = 0.13  # the pelvis eases down, as a sudden drop reads as a pop
+_LONGEST_STEP = 1.5  # seconds: a foot that stays down for longer may pivot, and is followed
+_TOE_BEND = np.radians(85)  # toes bend no further
+_ON_INSTEP = np.radians(150)  # a foot that points so far back lies on its instep, toes straight
 
 
 def same_figure(a: Figure, b: Figure) -> bool:
@@ -35,15 +36,18 @@ def same_figure(a: Figure, b: Figure) -> bool:
 
 
 def retarget(take: Take, figure: Figure) -> Take:
-    """With the same turns, and with steps in proportion to the legs. The floor stays at zero."""
+    """Play a take on another figure, with its steps scaled to the legs.
+
+    The bones keep their rotations in the world, and the floor stays at zero.
+    """
     if same_figure(take.figure, figure):
         return take if take.figure is figure else replace(take, figure=figure)
     spread = figure.arm_spread - take.figure.arm_spread
-    return _toes_clear(_stepping(take, with_arms_spread(with_same_turns(take, figure), spread)))
+    return _bend_toes(_scale_steps(take, with_arms_spread(with_same_turns(take, figure), spread)))
 
 
 def mirrored(take: Take) -> Take:
-    """Left for right, across the world's YZ plane, on the same figure."""
+    """Swap left and right, across the world's YZ plane, on the same figure."""
     figure = take.figure
     image = replace(
         figure,
@@ -53,11 +57,11 @@ def mirrored(take: Take) -> Take:
     )
     reflected = Take(image, take.rate, take.root * [-1, 1, 1], take.rotations * [1, 1, -1, -1])
     # No body is quite symmetric, so its image is another figure.
-    return _stepping(reflected, with_same_turns(reflected, figure))
+    return _scale_steps(reflected, with_same_turns(reflected, figure))
 
 
 def with_same_turns(take: Take, figure: Figure) -> Take:
-    """Each bone turned as its counterpart is in the world. One that has none follows its parent."""
+    """Copy each bone's world rotation to its counterpart. A bone with none follows its parent."""
     source = take.figure
     turns = {
         bone: take.world[:, source.roles[role]]
@@ -65,7 +69,7 @@ def with_same_turns(take: Take, figure: Figure) -> Take:
         if role in source.roles
     }
     for old, new in zip(_columns(source), _columns(figure), strict=True):
-        turns |= _spread(take, old, figure, new)
+        turns |= _share_bend(take, old, figure, new)
     world = np.empty((len(take), len(figure.names), 4))
     for bone, parent in enumerate(figure.parents):
         world[:, bone] = turns[bone] if bone in turns else world[:, parent]
@@ -83,25 +87,25 @@ def _columns(figure: Figure) -> tuple[list[int], list[int]]:
     return back, above[above.index(chest) :]
 
 
-def _spread(take: Take, old: list[int], figure: Figure, new: list[int]) -> dict[int, Array]:
-    """The bend of one column of bones, shared out along another."""
-    places = np.interp(_stations(figure, new), _stations(take.figure, old), range(len(old)))
+def _share_bend(take: Take, old: list[int], figure: Figure, new: list[int]) -> dict[int, Array]:
+    """Share out the bend of one column of bones along another."""
+    matches = np.interp(_stations(figure, new), _stations(take.figure, old), range(len(old)))
     turns = {}
-    for bone, place in zip(new[1:], places[1:], strict=True):
+    for bone, place in zip(new[1:], matches[1:], strict=True):
         below, above = old[int(place)], old[min(int(place) + 1, len(old) - 1)]
         turns[bone] = rotation.slerp(take.world[:, below], take.world[:, above], place % 1)
     return turns
 
 
 def _stations(figure: Figure, column: list[int]) -> Array:
-    """How far along the column each bone is, from 0 to 1. Bones of no length count too."""
+    """Measure how far along the column each bone is, from 0 to 1. Bones of no length count too."""
     steps = norm(np.diff(figure.standing[column], axis=0))
     along = np.r_[0, np.cumsum(steps + steps.sum() / max(len(steps), 1) + TINY)]
     return along / max(along[-1], TINY)
 
 
 def with_arms_spread(take: Take, angle: float) -> Take:
-    """Further from the body where they hang, and as they were where they are raised."""
+    """Spread hanging arms further from the body by `angle`. Raised arms stay as they are."""
     if abs(angle) < _SAME:
         return take
     figure, rotations = take.figure, take.rotations.copy()
@@ -114,27 +118,29 @@ def with_arms_spread(take: Take, angle: float) -> Take:
     return replace(take, rotations=rotations)
 
 
-def _stepping(source: Take, turned: Take) -> Take:
-    """`turned`, with its pelvis and feet on the source's paths, scaled."""
+def _scale_steps(source: Take, turned: Take) -> Take:
+    """Put the pelvis and the feet of `turned` on the source's paths, scaled."""
     old, new = source.figure, turned.figure
     scale = new.size / old.size
     feet = source.world[:, old.pair("foot")]
     widening = new.standing[new.pair("thigh"), 0] - scale * old.standing[old.pair("thigh"), 0]
     ankles = scale * source.heads[:, old.pair("foot")] + _leftward(source) * widening[:, None]
-    ankles += _rolling(scale * old.soles - new.soles, feet)
+    ankles += _roll_offsets(scale * old.soles - new.soles, feet)
     root = scale * source.root + (new.hip_height - scale * old.hip_height) * Z
-    return place_feet(*_as_bent(replace(turned, root=root), ankles), feet)
+    return place_feet(*_keep_knee_bend(replace(turned, root=root), ankles), feet)
 
 
 def _leftward(take: Take) -> Array:
-    """`(frames, 2, 3)`: to the left of each foot, and steady while that stands."""
+    """The direction `(frames, 2, 3)` in which each foot's track widens, steady while it stands.
+
+    Widening so adds no sliding. The feet are not locked: the source's own slides are its motion.
+    """
     left = rotation.rotate(take.world[:, take.figure.pair("foot")], X) * [1, 1, 0]
     is_still = detection.is_still(take.soles(), take.rate, take.figure.size)
     frames = np.arange(len(take))
     for foot in range(2):
         is_down, is_flat = is_still[:, foot].any(axis=1), is_still[:, foot].all(axis=1)
         starts, stops = signals.runs(is_down)
-        # A foot that stays down for long may pivot, and is then followed.
         is_step = is_down[starts] & (stops - starts < _LONGEST_STEP * take.rate)
         weights = is_flat[:, None] + 1e-3
         means = np.add.reduceat(left[:, foot] * weights, starts) / np.add.reduceat(weights, starts)
@@ -145,16 +151,16 @@ def _leftward(take: Take) -> Array:
     return signals.moving_average(left, round(take.rate / 30))
 
 
-def _rolling(excess: Array, feet: Array) -> Array:
-    """What soles that are shorter by `excess` add to the ankles' paths, as they roll."""
+def _roll_offsets(excess: Array, feet: Array) -> Array:
+    """Find what soles that are shorter by `excess` add to the ankles' paths, as they roll."""
     back = cross(Z, rotation.rotate(feet, X))
     rolled = rotation.rotate(feet[:, :, None], excess) - back[:, :, None] * excess[..., 1:2]
     on_ball = smoothstep(0.5 + rotation.unrotate(feet, Z)[..., 1:2] / _ROLL_OVER)
     return rolled[:, :, 0] * (1 - on_ball) + rolled[:, :, 1] * on_ball
 
 
-def _as_bent(take: Take, ankles: Array) -> tuple[Take, Array]:
-    """Such that no leg is much straighter than it is, or much more folded.
+def _keep_knee_bend(take: Take, ankles: Array) -> tuple[Take, Array]:
+    """Change a take and its ankles' goals so that no leg straightens or folds much further.
 
     The pelvis gives way to a foot that is too far. A foot that is too near gives way itself.
     """
@@ -175,8 +181,8 @@ def _as_bent(take: Take, ankles: Array) -> tuple[Take, Array]:
     return replace(take, root=take.root + give), ankles + away
 
 
-def _toes_clear(take: Take) -> Take:
-    """With long toes bent up, where they would go through the floor."""
+def _bend_toes(take: Take) -> Take:
+    """Bend long toes up, where they would go through the floor."""
     figure = take.figure
     if figure.toe_length < _SAME:
         return take

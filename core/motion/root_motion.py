@@ -1,4 +1,4 @@
-"""Where on the ground a take is, and which way it faces.
+"""Root motion: where on the ground a take is, and which way it faces.
 
 Points on the ground are complex numbers, `x + iy`, so that turning is a product.
 """
@@ -15,23 +15,25 @@ from ..arrays import Array, Z
 from ..skeleton.take import Take
 
 FORWARD = -1j
-STRIDE_SECONDS = 0.3
-"""A spread of smoothing that takes the swing of each stride out of a heading."""
+STRIDE_SECONDS = 0.3  # smoothing over this takes the swing of each stride out of a heading
 
-_SETTLING_SECONDS = 0.25
+_SETTLING_SECONDS = 0.25  # the root passes from the hips to the feet this slowly, so it never jumps
 
 
 @dataclass(frozen=True)
 class RootMotion:
+    """A figure's place on the ground and its heading, frame by frame."""
+
     ground: Array
     heading: Array
-    """Radians about Z, with no jumps. At 0 the figure faces `FORWARD`."""
+    """The angle about Z in radians, with no jumps. At 0 the figure faces `FORWARD`."""
 
     @classmethod
     def of(cls, take: Take, contacts: Array) -> RootMotion:
-        """A moving figure is where its hips are. A standing one is where its feet are.
+        """Extract the root motion of a take, given its `Contacts.planted`.
 
-        So however it sways, and however its clips are joined, it does not creep.
+        A moving figure is where its hips are, and a standing one where its feet are. So however
+        it sways, and however its clips are joined, it does not creep.
         """
         radius = round(_SETTLING_SECONDS * take.rate)
         standing = 1 - signals.envelope(1.0 - contacts.any(axis=2).all(axis=1), radius)
@@ -52,7 +54,7 @@ class RootMotion:
     def stepped(
         cls, steps: Array, turns: Array, ground: complex = 0j, heading: float = 0
     ) -> RootMotion:
-        """From a place, by what `steps` and `turns` give."""
+        """Integrate `steps` and `turns` from a starting place and heading."""
         headings = heading + np.r_[0, np.cumsum(turns)]
         return cls(ground + np.r_[0, np.cumsum(steps * np.exp(1j * headings[:-1]))], headings)
 
@@ -61,7 +63,7 @@ class RootMotion:
 
     @property
     def steps(self) -> Array:
-        """From each frame to the next, as the figure sees it."""
+        """The move from each frame to the next, in the figure's own frame."""
         return np.diff(self.ground) * np.exp(-1j * self.heading[:-1])
 
     @property
@@ -70,7 +72,7 @@ class RootMotion:
 
 
 def moved(take: Take, old: RootMotion, new: RootMotion) -> Take:
-    """Each frame carried, as it is, from its place in `old` to its place in `new`."""
+    """Carry each frame rigidly from its place in `old` to its place in `new`."""
     turn = new.heading - old.heading
     ground = new.ground + (on_ground(take.root) - old.ground) * np.exp(1j * turn)
     rotations = take.rotations.copy()
@@ -78,14 +80,16 @@ def moved(take: Take, old: RootMotion, new: RootMotion) -> Take:
     return replace(take, root=in_space(ground) + take.root * Z, rotations=rotations)
 
 
-def centred(take: Take, travel: RootMotion) -> Take:
-    """With every frame at the origin, facing forward."""
-    return moved(take, travel, RootMotion(np.zeros(len(take), complex), np.zeros(len(take))))
+def centred(take: Take, root_motion: RootMotion) -> Take:
+    """Remove the root motion, leaving every frame at the origin and facing forward."""
+    return moved(take, root_motion, RootMotion(np.zeros(len(take), complex), np.zeros(len(take))))
 
 
 def on_ground(points: Array) -> Array:
+    """Project 3D points to the ground, as complex numbers."""
     return points[..., 0] + 1j * points[..., 1]
 
 
 def in_space(ground: Array) -> Array:
+    """Turn complex ground points into 3D points at height 0."""
     return np.stack([ground.real, ground.imag, np.zeros(ground.shape)], axis=-1)

@@ -1,4 +1,4 @@
-"""Blending: across a cut, and between several motions at once."""
+"""Transitions: inertialization across a cut, and blends of several motions at once."""
 
 from __future__ import annotations
 
@@ -32,6 +32,6 @@ def inertialize_cuts(signal: Array, cuts: Array, radii: Array) -> Array:
 
 
 def mixed_rotations(rotations: Array, weights: Array) -> Array:
-    """The weighted mean over the first axis of `(motions, ..., 4)`, whatever the signs."""
+    """Average `(motions, ..., 4)` rotations with a weight for each motion, whatever their signs."""
     signs = np.where(dot(rotations, rotations[np.argmax(weights)]) < 0, -1.0, 1.0)
     return unit(np.tensordot(weights, rotations * signs[..., None], axes=1))
