@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -13,9 +13,8 @@ from bpy.types import Action, Object
 
 from ..core.body.model import Physique
 from ..core.director import directing
-from ..core.director.instructions import Instruction
 from ..core.director.rehearsal import Rehearsal
-from ..core.director.unit import Character
+from ..core.director.unit import Character, Instruction
 from ..core.errors import WindedError, unknown
 from ..core.graph.requests import check_seed
 from ..core.progress import Job, part
@@ -46,9 +45,11 @@ class Event(NamedTuple):
 
 @dataclass(frozen=True)
 class Performance(KeyedMotion):
+    """A directed take: the character's action, its events, and its props' actions."""
+
     events: list[Event]
     prop_actions: dict[str, Action]
-    """By the objects' names."""
+    """The props' actions, by the objects' names."""
 
 
 def direct(
@@ -63,6 +64,10 @@ def direct(
     allow_programs: bool = False,
     physique: Physique | None = None,
 ) -> Job[Performance]:
+    """Carry out instructions, and key the character, its props and timeline markers.
+
+    The take replaces what an earlier one of this character did to props and markers.
+    """
     check_new_motion(armature, frame_start, name)
     check_seed(seed)
     markers.check_can_change()
@@ -70,8 +75,8 @@ def direct(
         raise unknown("solver", solver, directing.SOLVERS)
     if not isinstance(allow_programs, bool):
         raise WindedError(f"allow_programs cannot be {allow_programs!r}; give True or False.")
-    told = cast.instructions_from(instructions)
-    named, earlier = cast.named_objects(told), record.moved_by(armature)
+    script = cast.instructions_from(instructions)
+    named, earlier = cast.named_objects(script), record.moved_by(armature)
     first = FIRST_FRAME if frame_start is None else round(frame_start)
     warnings: list[str] = []
 
@@ -81,14 +86,14 @@ def direct(
             figure,
             scene_rate(),
             graph_for(armature, graph, figure),
-            (yield from part(cast.read_clips(armature, figure, told, warnings), 0.05, 0.1)),
-            cast.read_paths(told, warnings),
+            (yield from part(cast.read_clips(armature, figure, script, warnings), 0.05, 0.1)),
+            cast.read_paths(script, warnings),
             physique or Physique(),
             seed,
             allows_programs=allow_programs,
             presets=presets_folder(),
         )
-        rehearsing = _rehearse(armature, character, told, named, solver, first)
+        rehearsing = _rehearse(armature, character, script, named, solver, first)
         rehearsal, journeys = yield from part(rehearsing, 0.1, 0.6)
         for journey in journeys:
             prop_keys.check_can_key(journey, first)
@@ -138,42 +143,42 @@ def reset(armature: Object) -> list[str]:
 
 
 def has_result(armature: Object) -> bool:
+    """Tell whether directing has left anything for `reset` to take back."""
     return is_directed(active_action(armature)) or record.has_moved_any(armature)
 
 
 def _rehearse(
     armature: Object,
     character: Character,
-    told: Sequence[Instruction],
+    script: Sequence[Instruction],
     named: Mapping[str, Object],
     solver: str,
     first: int,
 ) -> Job[tuple[Rehearsal, list[prop_keys.Journey]]]:
+    """Read the scene, run the director, and find the props that it moves."""
     start, targets = ground.placement_of(armature), list(named.values())
-    ways = np.vstack([start.position, *character.paths.values(), *cast.listed_points(told)])
+    ways = np.vstack([start.position, *character.paths.values(), *cast.listed_points(script)])
     curves = [bpy.data.objects.get(name) for name in character.paths]
     floor = figures.floor_of(armature)
     scene = things.survey(armature, targets, ways, floor, character.figure.size, curves)
     with things.on_stage(armature, list(filter(things.may_move, targets))) as stage:
         own = things.OwnMotion(stage, targets, first)
-        rehearsal = yield from directing.direct(character, scene, start, told, solver, own)
+        rehearsal = yield from directing.direct(character, scene, start, script, solver, own)
         return rehearsal, prop_keys.journeys(rehearsal, named, own)
 
 
 @contextmanager
 def _as_it_began(armature: Object, earlier: Sequence[Object], frame: int) -> Iterator[None]:
-    scene = bpy.context.scene
-    with ExitStack() as stack:
-        stack.enter_context(keeping_pose(armature))
-        stack.enter_context(keeping_frame())
-        stack.enter_context(record.undone(earlier))
-        scene.frame_set(frame)
+    """Show the scene at `frame` without the earlier take, and restore it afterwards."""
+    with keeping_pose(armature), keeping_frame(), record.undone(earlier):
+        bpy.context.scene.frame_set(frame)
         yield
 
 
 def _clear(
     armature: Object, earlier: Sequence[Object], owns: Mapping[Object, Track | None]
 ) -> list[str]:
+    """Remove the earlier take's markers and props' keys, and return warnings."""
     markers.remove(armature)
     return [warning for prop in earlier for warning in record.retire(prop, owns[prop])]
 

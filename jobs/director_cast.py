@@ -1,4 +1,4 @@
-"""From what a user gives to what the director needs: instructions, objects, and the character."""
+"""Reading what instructions name from Blender: their objects, paths and clips."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ from bpy.types import ID, Action, Object
 
 from ..core.arrays import Array
 from ..core.director import scripts, units
-from ..core.director.instructions import Instruction, blaming, read_instructions
+from ..core.director.instructions import blaming, read_instructions
+from ..core.director.unit import Instruction
 from ..core.errors import WindedError, unknown
 from ..core.files import expanded
 from ..core.graph.building import on_the_floor
@@ -35,7 +36,10 @@ _NOT_OBJECTS = ("id", "type", "start", "end")
 
 
 def instructions_from(given: Any) -> list[Instruction]:
-    """A list, in which objects and actions may stand for their names, or a script's file."""
+    """Read instructions from a script's file, or from a list.
+
+    In a list, objects and actions may stand for their names.
+    """
     if isinstance(given, str | os.PathLike):
         file = expanded(full_path(given))
         given = [scripts.with_files_from(file.parent, row) for row in scripts.read_script(file)]
@@ -45,7 +49,7 @@ def instructions_from(given: Any) -> list[Instruction]:
 
 
 def named_objects(instructions: Sequence[Instruction]) -> dict[str, Object]:
-    """In the instruction of a user's unit, any value may name one."""
+    """Find the objects that instructions name. For a user's unit, any value may name one."""
     objects, found = bpy.context.scene.objects, {}
     for instruction in instructions:
         is_open = instruction.unit not in units.BUILT_IN or "*" in instruction.unit.keys
@@ -62,6 +66,7 @@ def named_objects(instructions: Sequence[Instruction]) -> dict[str, Object]:
 
 
 def read_paths(instructions: Sequence[Instruction], warnings: list[str]) -> dict[str, Array]:
+    """Read the curves and files that walks name as `(n, 2)` points, adding to `warnings`."""
     found = {}
     for instruction in instructions:
         if isinstance(name := instruction.get(_path_key(instruction)), str):
@@ -76,7 +81,7 @@ def read_paths(instructions: Sequence[Instruction], warnings: list[str]) -> dict
 
 
 def listed_points(instructions: Sequence[Instruction]) -> Iterator[Array]:
-    """`(n, 2)`, of the paths that are given as numbers."""
+    """Yield the `(n, 2)` points of each path that is given as numbers."""
     for instruction in instructions:
         if not isinstance(path := instruction.get(_path_key(instruction), ""), str):
             with blaming(instruction.id):
@@ -87,6 +92,7 @@ def listed_points(instructions: Sequence[Instruction]) -> Iterator[Array]:
 def read_clips(
     armature: Object, figure: Figure, instructions: Sequence[Instruction], warnings: list[str]
 ) -> Job[dict[str, Take]]:
+    """Read the clips that instructions name and retarget them, adding to `warnings`."""
     found: dict[str, Take] = {}
     for done, instruction in enumerate(instructions):
         name = instruction.get(_clip_key(instruction))
@@ -112,7 +118,7 @@ def _by_name(row: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _path_key(instruction: Instruction) -> str:
-    """A walk's target stands for its path if it is a curve with no thickness."""
+    """Return the key of a walk's path: its target, if that is a curve with no thickness."""
     if instruction.unit.type != "walk":
         return ""
     item = bpy.context.scene.objects.get(instruction.target or "")

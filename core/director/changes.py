@@ -1,4 +1,4 @@
-"""What units may do to things, and the scene that comes of it."""
+"""The changes that units may make to things: attaching, detaching and moving them."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from .scene import Place, Scene
 
 @dataclass(frozen=True)
 class Attach:
-    """From now on the thing rides on a hand, just as the two stand."""
+    """A change that attaches a thing to a hand, just as the two stand."""
 
     thing: str
     role: str
@@ -32,14 +32,14 @@ class Attach:
 
 @dataclass(frozen=True)
 class Detach:
-    """The thing stays where it is."""
+    """A change that releases a thing, which stays where it is."""
 
     thing: str
 
 
 @dataclass(frozen=True, eq=False)
 class Move:
-    """For a thing that is not held."""
+    """A change that moves a thing that is not held."""
 
     thing: str
     position: Array
@@ -54,32 +54,33 @@ class Move:
 Change = Attach | Detach | Move
 
 
-def carried_along(scene: Scene, posture: Posture) -> Scene:
+def move_held_things(scene: Scene, posture: Posture) -> Scene:
+    """Move the held things with the hands of `posture`."""
     moved = (
         replace(thing, place=Place.of(posture, thing.holder).times(thing.in_hand))
         for thing in scene.held
         if thing.holder and thing.in_hand
     )
-    return scene.having(*moved)
+    return scene.with_things(*moved)
 
 
-def changed(scene: Scene, change: Change, posture: Posture) -> Scene:
+def apply_change(scene: Scene, change: Change, posture: Posture) -> Scene:
     thing = scene[change.thing]
     if isinstance(change, Detach):
-        return scene.having(replace(thing, holder=None, in_hand=None, helper=None))
+        return scene.with_things(replace(thing, holder=None, in_hand=None, off_hand=None))
     if isinstance(change, Move):
         if thing.holder:
             raise WindedError(f"'{thing.name}' is held, so it cannot be moved; detach it.")
         turn = thing.rotation if change.rotation is None else change.rotation
-        return scene.having(replace(thing, place=Place(change.position, turn)))
+        return scene.with_things(replace(thing, place=Place(change.position, turn)))
     from_hand = Place.of(posture, change.role).inverse()
     other = Place.of(posture, other_side(change.role))
-    return scene.having(
+    return scene.with_things(
         replace(
             thing,
             holder=change.role,
             in_hand=from_hand.times(thing.place),
-            helper=from_hand.times(other) if change.both_hands else None,
+            off_hand=from_hand.times(other) if change.both_hands else None,
             up=rotation.unrotate(thing.rotation, Z),
             mass=thing.mass if change.mass is None else change.mass,
         )

@@ -1,4 +1,4 @@
-"""When an instruction starts or ends: `go:end - 0.3`, `2.5`, or several joined by and / or."""
+"""Cues, which start and end instructions: `go:end - 0.3`, `2.5`, or several joined by and / or."""
 
 from __future__ import annotations
 
@@ -19,13 +19,18 @@ _EVENT = re.compile(rf"(.+?)\s*:\s*([^\W\d]\w*)\s*(?:([-+−–])\s*{_NUMBER})?"
 
 
 class Term(NamedTuple):
+    """A time within a cue: an event, and an offset from it in seconds."""
+
     id: str
-    """Empty for the start of the take."""
+    """The instruction that raises the event. Empty for the start of the take."""
     type: str
     offset: float
 
     def time(self, happened: Times, foreseen: Times) -> float:
-        """A time before an event can only be told from a run in which it has happened."""
+        """Return its seconds, which are infinite while the event is unknown.
+
+        A time before an event needs `foreseen`, the events of an earlier run.
+        """
         if not self.id:
             return self.offset
         known = foreseen if self.offset < 0 and (self.id, self.type) in foreseen else happened
@@ -36,7 +41,7 @@ class Term(NamedTuple):
 class Cue:
     text: str
     options: tuple[tuple[Term, ...], ...]
-    """It is due when all the terms of any one are."""
+    """Alternative groups of terms. The cue is due when all the terms of any one group are."""
 
     @classmethod
     def read(cls, given: object) -> Cue:
@@ -50,11 +55,11 @@ class Cue:
         return cls(text, tuple(options))
 
     def terms(self) -> Iterator[Term]:
-        """Those that name an event."""
+        """Yield the terms that name an event."""
         return (term for option in self.options for term in option if term.id)
 
     def time(self, happened: Times, foreseen: Times) -> float:
-        """Infinite while it is not known."""
+        """Return the seconds at which the cue is due, which are infinite while that is unknown."""
         return min(max(term.time(happened, foreseen) for term in both) for both in self.options)
 
 

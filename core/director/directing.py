@@ -1,4 +1,4 @@
-"""From instructions to a finished performance."""
+"""The director's entry point, from instructions to a finished performance."""
 
 from __future__ import annotations
 
@@ -8,13 +8,12 @@ from ..errors import unknown
 from ..graph.generating import Placement
 from ..progress import Job, part
 from . import units
-from .instructions import Instruction
 from .offline.solving import optimise
 from .rehearsal import Rehearsal
 from .scene import Scene
 from .simulator import simulate
-from .standing import standing
-from .unit import Character
+from .standing import first_posture
+from .unit import Character, Instruction
 
 SOLVERS = ("realtime", "offline")
 
@@ -29,9 +28,10 @@ def direct(
     solver: str = "realtime",
     animate: Callable[[Scene, int], Scene] | None = None,
 ) -> Job[Rehearsal]:
+    """Simulate the instructions from a standing start, and refine that if `solver` is offline."""
     if solver not in SOLVERS:
         raise unknown("solver", solver, SOLVERS)
-    first = standing(character, start, scene.floor)
+    first = first_posture(character, start, scene.floor)
     simulating = simulate(character, scene, first, instructions, units.EVER_PRESENT, animate)
     if solver == "realtime":
         return (yield from simulating)

@@ -6,57 +6,21 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 from ..errors import WindedError, unknown
 from ..fatigue.settings.values import checked_number
 from .cues import Cue
-from .unit import Unit
+from .unit import Instruction, Unit
 
-MOST_INSTRUCTIONS = 1000
-LONGEST_SECONDS = 1800
+MOST_INSTRUCTIONS = 1000  # in one take; a longer list is refused, to bound the time
+LONGEST_SECONDS = 1800  # of a take, to bound the time and the memory
 _COMMON = ("id", "type", "target", "start", "end", "duration")
-_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-
-
-@dataclass(frozen=True, eq=False)
-class Instruction:
-    id: str
-    unit: type[Unit]
-    values: Mapping[str, Any]
-    target: str | None = None
-    start: Cue | None = None
-    end: Cue | None = None
-    duration: float | None = None
-
-    def get(self, key: str, default: Any = None) -> Any:
-        return self.values.get(key, default)
-
-    def number(self, key: str, default: Any, lowest: float, highest: float) -> Any:
-        given = self.values.get(key)
-        return default if given is None else checked_number(key, given, lowest, highest)
-
-    def flag(self, key: str, default: bool = False) -> bool:
-        return self.choice(key, _FLAGS | {"1": True, "0": False}, default)
-
-    def choice(self, key: str, meanings: Mapping[str, Any], default: Any = None) -> Any:
-        """`meanings` are by lower-case spelling."""
-        if (given := self.values.get(key)) is None:
-            return default
-        if (word := str(given).strip().lower()) not in meanings:
-            raise unknown(key, given, meanings)
-        return meanings[word]
-
-    def needs_target(self) -> str:
-        if self.target is None:
-            raise WindedError("It has no target; name an object.")
-        return self.target
 
 
 @contextmanager
 def blaming(name: str) -> Iterator[None]:
-    """Errors name the instruction. A fault in anyone's unit becomes such an error too."""
+    """Make errors name the instruction, and turn any fault in its unit into such an error."""
     try:
         yield
     except WindedError as error:
@@ -69,6 +33,7 @@ def blaming(name: str) -> Iterator[None]:
 
 
 def read_instructions(given: object, units: Mapping[str, type[Unit]]) -> list[Instruction]:
+    """Read rows of keys and values as instructions, and check their ids and cues."""
     if isinstance(given, str | bytes) or not isinstance(given, Sequence) or not given:
         raise WindedError(
             "There must be a list of instructions, such as [{'type': 'walk', 'target': 'Table'}]."
@@ -79,11 +44,13 @@ def read_instructions(given: object, units: Mapping[str, type[Unit]]) -> list[In
             " direct them in parts."
         )
     rows = [_tidied(row, number) for number, row in enumerate(given, 1)]
-    instructions = []
-    for name, row in zip(_ids(rows), rows, strict=True):
+    names, by_id = default_ids(rows), {}
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise WindedError(f"Two instructions have the id '{twice[0]}'; rename one.")
+    for name, row in zip(names, rows, strict=True):
         with blaming(name):
-            instructions.append(_instruction(name, row, units))
-    by_id = {instruction.id: instruction for instruction in instructions}
+            by_id[name] = _instruction(name, row, units)
+    instructions = list(by_id.values())
     for instruction in instructions:
         with blaming(instruction.id):
             _check_cues(instruction, by_id)
@@ -92,11 +59,12 @@ def read_instructions(given: object, units: Mapping[str, type[Unit]]) -> list[In
 
 
 def plain(word: object) -> str:
-    """`Pick Up` and `pick-up` are `pick_up`."""
+    """Normalise a word's spelling, so that `Pick Up` and `pick-up` are `pick_up`."""
     return re.sub(r"[\s-]+", "_", str(word).strip().lower())
 
 
 def _tidied(row: object, number: int) -> dict[str, Any]:
+    """Normalise a row's keys, and drop its empty values."""
     if not isinstance(row, Mapping):
         raise WindedError(
             f"Instruction {number} is {row!r}; give names and values, such as {{'type': 'idle'}}."
@@ -105,15 +73,8 @@ def _tidied(row: object, number: int) -> dict[str, Any]:
     return {k: v for k, v in values.items() if v is not None and not (isinstance(v, str) and not v)}
 
 
-def _ids(rows: list[dict[str, Any]]) -> list[str]:
-    names = default_ids(rows)
-    if twice := [name for name, count in Counter(names).items() if count > 1]:
-        raise WindedError(f"Two instructions have the id '{twice[0]}'; rename one.")
-    return names
-
-
 def default_ids(rows: list[dict[str, Any]]) -> list[str]:
-    """One with none is called after its type: `walk`, then `walk2`."""
+    """Return each row's id. One with none is called after its type: `walk`, then `walk2`."""
     taken = Counter(str(row["id"]) for row in rows if "id" in row)
     names = []
     for number, row in enumerate(rows, 1):

@@ -16,25 +16,25 @@ from .checks import numbers, quaternion
 from .posture import Posture
 
 _EASY_REACH = 0.97  # of the arm's length, where the trunk begins to help
-_MOST_HELP = 0.5  # radians
+_MOST_HELP = 0.5  # radians that the trunk bends for that, at most
 
 
 @dataclass(frozen=True, eq=False)
 class Pin:
-    """A wrist or an ankle, held whatever other units do. It lasts until it is removed."""
+    """An IK goal for a wrist or an ankle, held whatever other units do until it is removed."""
 
     role: str
     position: Array
     rotation: Array | None = None
     weight: float = 1.0
-    """From 0 to 1: the share of the way there."""
+    """The share of the way to the goal, from 0 to 1."""
     pole: Array | None = None
-    """In the world: where the elbow or knee should point."""
+    """The direction in the world in which the elbow or knee should point."""
     parent: str | None = None
     """The role in whose frame `position` and `rotation` are, in place of the world's."""
 
     def __post_init__(self) -> None:
-        """Any sequence of numbers will do, such as a tuple or one of Blender's vectors."""
+        """Check and convert the values, which may be tuples or Blender's vectors too."""
         keep = partial(object.__setattr__, self)
         keep("position", numbers("A pin's position", self.position, 3))
         if self.rotation is not None:
@@ -46,7 +46,7 @@ class Pin:
 
 
 def goal_of(pin: Pin, posture: Posture) -> tuple[Array, Array | None]:
-    """In the world, at full weight."""
+    """Return a pin's position and rotation in the world, at full weight."""
     if pin.parent is None:
         return pin.position, pin.rotation
     base = posture.rotation(pin.parent)
@@ -55,27 +55,31 @@ def goal_of(pin: Pin, posture: Posture) -> tuple[Array, Array | None]:
 
 
 def firmness(pins: Iterable[Pin]) -> float:
-    """How firmly a hand is pinned in the world. Its way there was planned for this trunk."""
+    """Return the greatest weight with which a hand is pinned in the world.
+
+    The path of such a hand was planned for the trunk as it is, so others should leave that alone.
+    """
     weights = (pin.weight for pin in pins if pin.role.startswith("hand") and not pin.parent)
     return min(max(weights, default=0.0), 1.0)
 
 
 def solve(posture: Posture, pins: Iterable[Pin]) -> Posture:
-    """By limb IK. The trunk bends where an arm is too short."""
+    """Meet the pins by two-bone IK, bending the trunk where an arm is too short."""
     pins = [pin for pin in pins if pin.weight > 0]
     free, riding = [pin for pin in pins if not pin.parent], [pin for pin in pins if pin.parent]
-    goals = [_weighed(posture, pin) for pin in free]
+    goals = [_blended_goal(posture, pin) for pin in free]
     for pin, (position, _) in zip(free, goals, strict=True):
         if pin.role.startswith("hand"):
-            posture = _within_reach(posture, pin.role, position)
+            posture = _lean_into_reach(posture, pin.role, position)
     for pin, goal in zip(free, goals, strict=True):
         posture = posture.reaching(pin.role, *goal, pin.pole, pin.weight)
     for pin in riding:
-        posture = posture.reaching(pin.role, *_weighed(posture, pin), pin.pole, pin.weight)
+        posture = posture.reaching(pin.role, *_blended_goal(posture, pin), pin.pole, pin.weight)
     return posture
 
 
-def _weighed(posture: Posture, pin: Pin) -> tuple[Array, Array | None]:
+def _blended_goal(posture: Posture, pin: Pin) -> tuple[Array, Array | None]:
+    """Blend from where the limb is to its pin's goal, by the pin's weight."""
     position, turn = goal_of(pin, posture)
     if pin.weight >= 1:
         return position, turn
@@ -85,7 +89,8 @@ def _weighed(posture: Posture, pin: Pin) -> tuple[Array, Array | None]:
     return now + pin.weight * (position - now), turn
 
 
-def _within_reach(posture: Posture, role: str, goal: Array) -> Posture:
+def _lean_into_reach(posture: Posture, role: str, goal: Array) -> Posture:
+    """Bend the trunk towards a goal that the arm cannot reach with ease."""
     shoulder, elbow, wrist = (posture.heads[bone] for bone in posture.figure.limb(role))
     length = float(norm(elbow - shoulder) + norm(wrist - elbow))
     easy = max(_EASY_REACH * length, float(norm(wrist - shoulder)))

@@ -1,4 +1,4 @@
-"""Users' own units."""
+"""Checking and registering users' own units."""
 
 from __future__ import annotations
 
@@ -16,7 +16,10 @@ _WORD = re.compile(r"[^\W\d]\w*")
 
 
 def register(unit: type[Unit]) -> None:
-    """It replaces an earlier one of its type, as scripts are run again and again."""
+    """Check a unit's class, and register it under its type.
+
+    It replaces an earlier one of that type, as scripts are run again and again.
+    """
     if not (isinstance(unit, type) and issubclass(unit, Unit)):
         raise WindedError(f"{unit!r} is no unit; give a class that derives from Unit.")
     name, kind = unit.__name__, getattr(unit, "type", None)

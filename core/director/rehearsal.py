@@ -1,4 +1,4 @@
-"""What a co-simulation leaves: the motion, and all that happened on the way."""
+"""The result of a co-simulation: the motion, and all that happened on the way."""
 
 from __future__ import annotations
 
@@ -6,8 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
-
-import numpy as np
 
 from .. import rotation
 from .pins import Pin
@@ -23,23 +21,26 @@ class StepEvent(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Rehearsal:
-    """Its lists have an entry for each step."""
+    """A simulated take. Its postures, constraints and scenes have an entry for each step."""
 
     postures: Posture
     rate: float
     constraints: Sequence[Mapping[str, Pin]]
     scenes: list[Scene]
-    """As each step left it."""
+    """The scene as each step left it."""
     events: list[StepEvent]
     warnings: list[str]
 
     def during(self, steps: slice) -> Rehearsal:
-        """A stretch of it, with no events."""
+        """Cut out a stretch of steps, with no events or warnings."""
         constraints, scenes = self.constraints[steps], self.scenes[steps]
         return Rehearsal(self.postures[steps], self.rate, constraints, scenes, [], [])
 
     def tracks(self) -> dict[str, Place]:
-        """Of the things that move. What is held rides on `postures`, even if those are replaced."""
+        """Return the place at each step of every thing that moves.
+
+        What is held rides on `postures`, even if those have been replaced.
+        """
         first, tracks = self.scenes[0], {}
         changed = {
             thing.name
@@ -49,13 +50,10 @@ class Rehearsal:
         }
         for name in (name for name in first if name in changed):
             things = [scene[name] for scene in self.scenes]
-            positions, turns = (
-                np.array(part) for part in zip(*(t.place for t in things), strict=True)
-            )
+            positions, turns = Place.stacked(thing.place for thing in things)
             for step, thing in enumerate(things):
                 if thing.holder and thing.in_hand:
-                    bone = self.postures.figure.bone(thing.holder)
-                    hand = Place(self.postures.heads[step, bone], self.postures.world[step, bone])
+                    hand = Place.of(self.postures, thing.holder).at(step)
                     positions[step], turns[step] = hand.times(thing.in_hand)
             tracks[name] = Place(positions, rotation.continuous(turns))
         return tracks

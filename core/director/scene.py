@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -16,21 +16,36 @@ from ..skeleton.roles import other_side
 from .posture import Posture
 
 
+def bounding_box(points: Array, margin: float = 0.0) -> Array:
+    """Return the lowest and highest corner round `(n, axes)` points, `margin` further out."""
+    return np.array([points.min(axis=0) - margin, points.max(axis=0) + margin])
+
+
 class Place(NamedTuple):
-    """A position and a rotation, with any leading axes."""
+    """A rigid transform: a position and a rotation, with any leading axes."""
 
     position: Array
     rotation: Array
 
     @classmethod
     def of(cls, posture: Posture, role: str) -> Place:
+        """Return the place of a bone in the world."""
         return cls(posture.position(role), posture.rotation(role))
 
+    @classmethod
+    def stacked(cls, places: Iterable[Place]) -> Place:
+        return cls(*map(np.array, zip(*places, strict=True)))
+
+    def at(self, index: Any) -> Place:
+        """Index the leading axes."""
+        return Place(self.position[index], self.rotation[index])
+
     def point(self, own: Array) -> Array:
+        """Transform points out of this place's frame."""
         return self.position + rotation.rotate(self.rotation, own)
 
     def times(self, own: Place) -> Place:
-        """Where `own` is, which is given in this place's frame."""
+        """Compose with `own`, which is given in this place's frame."""
         return Place(self.point(own.position), rotation.multiply(self.rotation, own.rotation))
 
     def inverse(self) -> Place:
@@ -45,25 +60,25 @@ class Thing:
     name: str
     place: Place
     triangles: Array = field(default_factory=lambda: np.zeros((0, 3, 3)))
-    """`(n, 3, 3)` in its own frame."""
+    """Its mesh in its own frame, `(n, 3, 3)`."""
     marks: Mapping[str, Place] = field(default_factory=dict)
-    """In its own frame: `grip`, `grip.L`, `grip.R` or `tip`, where the user has placed them."""
+    """The user's `grip`, `grip.L`, `grip.R` and `tip`, in its own frame."""
     mass: float | None = None
-    """In kg, if the user has given it."""
+    """Its mass in kg, if the user has given it."""
     holder: str | None = None
     """The hand that it rides on."""
     in_hand: Place | None = None
     """Its place in the frame of that hand."""
-    helper: Place | None = None
-    """Where the other hand is in the holder's frame, if it takes both."""
+    off_hand: Place | None = None
+    """The other hand's place in the holder's frame, if it takes both."""
     up: Array = field(default_factory=lambda: Z)
-    """In its own frame: the way that was up when it was taken."""
+    """The direction in its own frame that was up when it was taken."""
 
     @property
     def hands(self) -> tuple[str, ...]:
-        """Those that hold it, the holder first."""
+        """The hands that hold it, the holder first."""
         both = (self.holder, other_side(self.holder)) if self.holder else ()
-        return both if self.helper else both[:1]
+        return both if self.off_hand else both[:1]
 
     @property
     def position(self) -> Array:
@@ -75,9 +90,9 @@ class Thing:
 
     @cached_property
     def bounds(self) -> Array:
-        """`(2, 3)`: its box's lowest and highest corner, in its own frame."""
+        """The lowest and highest corner of its bounding box, `(2, 3)` in its own frame."""
         corners = self.triangles.reshape(-1, 3)
-        return np.stack([corners.min(0), corners.max(0)]) if len(corners) else np.zeros((2, 3))
+        return bounding_box(corners) if len(corners) else np.zeros((2, 3))
 
     @property
     def centre(self) -> Array:
@@ -85,17 +100,17 @@ class Thing:
 
     @cached_property
     def corners(self) -> Array:
-        """`(8, 3)`: those of its box, in its own frame."""
+        """All corners of its bounding box, `(8, 3)` in its own frame."""
         return np.stack(np.meshgrid(*self.bounds.T), axis=-1).reshape(-1, 3)
 
     def surface(self) -> Array:
-        """Its triangles in the world."""
+        """Return its triangles in the world."""
         return self.triangles @ rotation.to_matrix(self.place.rotation).T + self.position
 
 
 @dataclass(frozen=True, eq=False)
 class Scene(Mapping[str, Thing]):
-    """By name. It never changes: each step gets a new one."""
+    """The things by name, and the floor's height. It is immutable: each change makes a new one."""
 
     _things: Mapping[str, Thing]
     floor: float = 0.0
@@ -124,7 +139,8 @@ class Scene(Mapping[str, Thing]):
     def in_hand(self, role: str) -> Thing | None:
         return next((t for t in self.held if role in t.hands), None)
 
-    def having(self, *things: Thing) -> Scene:
+    def with_things(self, *things: Thing) -> Scene:
+        """Return a scene in which these things are added, or replace their namesakes."""
         new = {thing.name: thing for thing in things}
         return Scene({**self._things, **new}, self.floor) if new else self
 

@@ -1,4 +1,4 @@
-"""Whose turn it is, and whether the run will ever end."""
+"""The scheduling of instructions: whose turn it is, and whether the run will ever end."""
 
 from __future__ import annotations
 
@@ -7,27 +7,30 @@ from math import inf
 
 from ..errors import WindedError
 from .cues import Times
-from .instructions import LONGEST_SECONDS, Instruction
-from .unit import Unit
+from .instructions import LONGEST_SECONDS
+from .unit import Instruction, Unit
 
 _PATIENCE = 1.0  # seconds in which nothing is under way, before a wait counts as endless
 _LONGEST_UNIT = 300.0  # seconds, for one that sets no course and is given no end
 _SHORTEST_TAKE = 3.0  # seconds, if all its instructions are open-ended
-_TAIL = 0.3
+_TAIL = 0.3  # seconds that the take runs on after the last action, to settle
 
 
 @dataclass(eq=False)
 class Task:
+    """An instruction with its unit, and how far it has got."""
+
     instruction: Instruction
     unit: Unit
     is_listed: bool
+    """Whether the user gave it, as against a unit that runs in every take."""
     is_background: bool
     """Whether it lasts for as long as the others do."""
     started: float = inf
     aborted: float = inf
     is_over: bool = False
     refusal: str = ""
-    """Why its unit last said that it could not begin."""
+    """The reason that its unit last gave for not beginning."""
 
     @classmethod
     def of(cls, instruction: Instruction, unit: Unit, is_listed: bool) -> Task:
@@ -48,9 +51,12 @@ class Task:
 
 @dataclass(eq=False)
 class Schedule:
+    """The tasks of one run, its clock, and the times of its events."""
+
     tasks: list[Task]
     rate: float
     foreseen: Times
+    """The events of the run before, for cues that fall before their event."""
     happened: dict[tuple[str, str], float] = field(default_factory=dict)
     step: int = 0
     last_busy: float = 0.0
@@ -65,7 +71,7 @@ class Schedule:
         return sum(task.is_over for task in wanted) / (len(wanted) + 1)
 
     def is_called(self, task: Task) -> bool:
-        """Whether only its unit's prerequisites could still hold it back."""
+        """Tell whether a task is due to start, but for its unit's prerequisites."""
         if cue := task.instruction.start:
             return self._is_due(cue.time(self.happened, self.foreseen))
         if not task.unit.takes_turns:
@@ -79,16 +85,17 @@ class Schedule:
         )
 
     def is_ended(self, task: Task) -> bool:
+        """Tell whether a task's end cue or duration has come."""
         return self._is_due(self._end_of(task))
 
     def next_after(self, task: Task) -> Task | None:
-        """Of those that take turns, the first that waits for no other."""
+        """Find the next task that takes turns: the first that waits for no other."""
         queue = [t for t in self.tasks if t.unit.takes_turns and t.is_waiting and t is not task]
         ids = {other.instruction.id for other in queue}
         return next((other for other in queue if not self._awaited(other) & ids), None)
 
     def is_finished(self, is_travelling: bool) -> bool:
-        """It raises the error of a run that never would be."""
+        """Tell whether the run is over. Raise an error if it never would be."""
         if is_travelling or any(map(self._is_under_way, self.tasks)):
             self.last_busy = self.time
         left = [t for t in self.tasks if t.is_waiting or (t.is_running and not t.is_background)]
@@ -113,7 +120,7 @@ class Schedule:
         return False
 
     def _awaited(self, task: Task) -> set[str]:
-        """The ids that it waits for: through its start, or through theirs."""
+        """Collect the ids that a task waits for, through its start or through theirs."""
         by_id = {t.instruction.id: t.instruction for t in self.tasks if t.is_listed}
         awaited: set[str] = set()
         pending = [task.instruction]
@@ -133,7 +140,7 @@ class Schedule:
         return time <= self.time + 0.5 / self.rate
 
     def _is_under_way(self, task: Task) -> bool:
-        """Whether it will come to its start or its end by itself."""
+        """Tell whether a task will come to its start or its end by itself."""
         if task.is_running:
             return not task.unit.is_open_ended or self._end_of(task) < inf
         cue = task.instruction.start if task.is_waiting else None
@@ -141,7 +148,7 @@ class Schedule:
 
 
 def _stall(left: list[Task]) -> WindedError:
-    """What its own unit refuses holds up the rest, so that is named first."""
+    """Explain why the run is stuck. A unit's refusal holds up the rest, so it is named first."""
     for task in (task for task in left if task.is_waiting and task.refusal):
         return task.error(f"it never starts: {task.refusal}.")
     for task in (task for task in left if task.is_waiting and task.instruction.start):

@@ -1,4 +1,4 @@
-"""A list of instructions as a file."""
+"""Director scripts: lists of instructions as JSON files."""
 
 from __future__ import annotations
 
@@ -12,16 +12,16 @@ from .instructions import plain
 
 SCRIPT = Document("director script", "instructions")
 FILE_KEYS = ("clip", "path")
-"""Those whose values may name a file."""
+"""The keys whose values may name a file."""
 
 
 def read_script(path: StrPath) -> list[Any]:
-    """As it is written: `read_instructions` checks what it says."""
+    """Read a script's rows as they are written. `read_instructions` checks what they say."""
     return SCRIPT.read_list(path)
 
 
 def write_script(path: StrPath, rows: Sequence[Mapping[str, Any]]) -> None:
-    """A file in the script's folder is named from there, so that the two can move together."""
+    """Write a script, with relative paths to files in its folder, so they can move with it."""
     folder = expanded(path).absolute().parent
 
     def from_folder(name: str) -> str:
@@ -32,7 +32,7 @@ def write_script(path: StrPath, rows: Sequence[Mapping[str, Any]]) -> None:
 
 
 def with_files_from(folder: Path, row: Any) -> Any:
-    """A file that lies beside the script is found from wherever that is run."""
+    """Resolve a row's relative paths against the script's folder, where the files exist."""
 
     def located(name: str) -> str:
         file = folder / name.strip().replace("\\", "/")

@@ -14,18 +14,18 @@ from ..arrays import Array
 from ..errors import WindedError
 from ..progress import Job, part
 from . import pins
-from .changes import Change, carried_along, changed
+from .changes import Change, apply_change, move_held_things
 from .checks import numbers
 from .cues import Times
-from .instructions import Instruction, blaming
+from .instructions import blaming
 from .pins import Pin
 from .posture import Posture
 from .rehearsal import Rehearsal, StepEvent
 from .scene import Scene
 from .schedule import Schedule, Task
-from .unit import Character, Departure, State, Step, Unit
+from .unit import Character, Departure, Instruction, State, Step, Unit
 
-_MOST_RUNS = 3
+_MOST_RUNS = 3  # for cues before their events to settle, since each run may move those events
 
 
 def simulate(
@@ -36,9 +36,11 @@ def simulate(
     ever_present: Sequence[type[Unit]] = (),
     animate: Callable[[Scene, int], Scene] | None = None,
 ) -> Job[Rehearsal]:
-    """`ever_present` units run throughout, untold. `animate` moves things that have their own keys.
+    """Run the instructions step by step, from the `standing` posture.
 
-    A cue that falls before its event needs a run to find that event, and another to use it.
+    `ever_present` units run throughout, with no instruction. `animate` moves things that have their
+    own keys. A cue that falls before its event needs a run to find that event, and another to use
+    it.
     """
     cues = [cue for i in instructions for cue in (i.start, i.end) if cue]
     early = {(t.id, t.type) for cue in cues for t in cue.terms() if t.offset < 0}
@@ -47,8 +49,8 @@ def simulate(
     for number in range(runs):
         with ExitStack() as closing:
             tasks = [
-                Task.of(told, _unit(told, character, scene, closing), told in instructions)
-                for told in (*instructions, *(Instruction(u.type, u, {}) for u in ever_present))
+                Task.of(each, _unit(each, character, scene, closing), each in instructions)
+                for each in (*instructions, *(Instruction(u.type, u, {}) for u in ever_present))
             ]
             schedule = Schedule(tasks, character.rate, foreseen)
             playing = _Run(schedule, scene, standing).play(animate)
@@ -60,6 +62,7 @@ def simulate(
 
 
 def _unit(instruction: Instruction, character: Character, scene: Scene, closing: ExitStack) -> Unit:
+    """Make and initialise an instruction's unit, which `closing` will close."""
     with blaming(instruction.id):
         unit = instruction.unit()
         closing.callback(blaming(instruction.id)(unit.close))
@@ -70,12 +73,14 @@ def _unit(instruction: Instruction, character: Character, scene: Scene, closing:
 
 
 class _Run:
+    """One pass over the instructions."""
+
     def __init__(self, schedule: Schedule, scene: Scene, standing: Posture):
         self.schedule, self.scene = schedule, scene
         self.posture, self.course = standing, Posture.stacked([standing])
         self.constraints: dict[str, Pin] = {}
         self.events: list[StepEvent] = []
-        self.warnings: dict[str, None] = {}
+        self.warnings: list[str] = []
 
     def play(self, animate: Callable[[Scene, int], Scene] | None) -> Job[Rehearsal]:
         schedule, postures, constraints, scenes = self.schedule, [], [], []
@@ -94,7 +99,7 @@ class _Run:
             yield schedule.progress
         for task in (task for task in schedule.tasks if task.is_running):
             self._raise(task, "end")
-        merged, warnings = Posture.stacked(postures), list(self.warnings)
+        merged, warnings = Posture.stacked(postures), list(dict.fromkeys(self.warnings))
         return Rehearsal(merged, schedule.rate, constraints, scenes, self.events, warnings)
 
     def _start_and_abort(self) -> None:
@@ -135,22 +140,18 @@ class _Run:
                 merged = {**self.constraints, **step.constraints}
                 self.constraints = {name: pin for name, pin in merged.items() if pin}
             changes += [(task, change) for change in step.changes]
-            self.warnings |= {
-                f"Instruction '{task.instruction.id}': {w}": None for w in step.warnings
-            }
+            self.warnings += [f"Instruction '{task.instruction.id}': {w}" for w in step.warnings]
             task.is_over = step.done
             for event in (*step.events, *["end"] * bool(step.done)):
                 self._raise(task, event)
         self.posture = pins.solve(posture, self.constraints.values())
-        self.scene = carried_along(self.scene, self.posture)
+        self.scene = move_held_things(self.scene, self.posture)
         for task, change in changes:
             with blaming(task.instruction.id):
-                self.scene = changed(self.scene, change, self.posture)
+                self.scene = apply_change(self.scene, change, self.posture)
 
     def _state(self, task: Task, posture: Posture, errand: Array | None = None) -> State:
-        others = (
-            other.unit.claims for other in self.schedule.tasks if other.is_running and other != task
-        )
+        others = (t.unit.claims for t in self.schedule.tasks if t.is_running and t != task)
         return State(
             self.schedule.time,
             max(self.schedule.time - task.started, 0),
@@ -171,6 +172,7 @@ class _Run:
 
 
 def _checked(step: object, given: Posture) -> Step:
+    """Return a unit's step, or raise an error that says what is wrong with it."""
     if not isinstance(step, Step) or not isinstance(step.posture, Posture):
         raise WindedError("Its unit's step must return a Step that holds a posture.")
     posture = step.posture

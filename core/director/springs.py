@@ -11,7 +11,7 @@ from ..arrays import Array
 
 
 class Spring:
-    """Critically damped, so that even a goal that jumps makes no step in velocity.
+    """A critically damped spring, on which even a goal that jumps makes no step in velocity.
 
     It starts settled on its first goal, and trails a moving one by `2 / frequency` seconds.
     """
@@ -21,7 +21,7 @@ class Spring:
         self._state: tuple[Array, Array] | None = None
 
     def follow(self, goal: ArrayLike) -> Array:
-        """Its value one step later."""
+        """Advance one step towards `goal`, and return the new value."""
         goal = np.array(goal, float)
         value, speed = self._state or (goal, 0 * goal)
         gap = value - goal

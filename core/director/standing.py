@@ -1,4 +1,4 @@
-"""The posture that a take begins in, and standing for a graph that has no clip of it."""
+"""The posture that a take begins in, and an idle clip for a graph that has none."""
 
 from __future__ import annotations
 
@@ -23,20 +23,21 @@ from ..skeleton.take import Take
 from .posture import Posture
 from .unit import Character
 
-_SOFT_KNEES = 0.99  # of the hips' height on straight legs
-_STILL_SECONDS = 3
+_SOFT_KNEES = 0.99  # of the hips' height on straight legs, so that the knees are not locked
+_STILL_SECONDS = 3  # of that idle clip, which leaves the graph room for transitions
 _completed: WeakKeyDictionary[Graph, Graph] = WeakKeyDictionary()
 
 
-def standing(character: Character, start: Placement, floor: float) -> Posture:
-    graph = able_to_stand(character.graph)
+def first_posture(character: Character, start: Placement, floor: float) -> Posture:
+    """Return the first frame of the graph's idle at `start`, on the floor."""
+    graph = with_idle(character.graph)
     playing = generating.perform(graph, start, rate=character.rate, states=IDLE, seconds=1)
     posture = Posture.of(finish(playing).take)[0]
     return replace(posture, root=posture.root + floor * Z)
 
 
-def able_to_stand(graph: Graph) -> Graph:
-    """The graph itself, or else its gaits with a stand that is made from one of them."""
+def with_idle(graph: Graph) -> Graph:
+    """Return the graph, or if it cannot stand, its gaits with an idle made from one."""
     gaits = np.flatnonzero(Survey.of(graph).is_travelling)
     if graph.can_stand or (IDLE in graph.states and not len(gaits)):
         return graph
@@ -57,7 +58,7 @@ def able_to_stand(graph: Graph) -> Graph:
 
 
 def _still(graph: Graph, gait: int) -> Take:
-    """The gait's mean pose, over feet that are side by side."""
+    """Make an idle clip of the gait's mean pose, over feet that are side by side."""
     figure, frames = graph.take.figure, np.flatnonzero(graph.labels == gait)
     moving = centred(graph.take[frames], Survey.of(graph).root_motion[frames])
     mean = [rotation.mean(q, np.ones(len(q))) for q in moving.rotations.swapaxes(0, 1)]

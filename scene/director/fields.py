@@ -10,11 +10,11 @@ from ...core.director.instructions import plain
 
 class Field(NamedTuple):
     kind: str
-    """`text`, `number`, `flag`, `cue`, `object`, `curve` or `action`."""
+    """The type of its widget: `text`, `number`, `flag`, `cue`, `object`, `curve` or `action`."""
     name: str
     description: str
     otherwise: str = ""
-    """What holds while it is empty."""
+    """The placeholder, which says what holds while it is empty."""
     choices: tuple[str, ...] = ()
 
 
@@ -52,13 +52,13 @@ _WITHOUT_TARGET = ("idle", "clip", "fatigue")
 
 
 def keys_of(kind: str) -> tuple[str, ...]:
-    """All that the type takes, besides those that every instruction does."""
+    """Return the keys that a type takes, besides those that every instruction does."""
     unit = units.registered.get(plain(kind))
     return unit.keys if unit else ("*",)
 
 
 def shown_for(kind: str) -> list[str]:
-    """Those with a field. The rest are typed as extra values."""
+    """List a type's keys that have a field. The rest are typed as extra values."""
     target = () if plain(kind) in _WITHOUT_TARGET else ("target",)
     taken = ("id", *target, *keys_of(kind), "start", "end", "duration")
     return [key for key in FIELDS if key in taken]

@@ -22,13 +22,14 @@ from .fields import FIELDS, POINTERS, keys_of, shown_for
 
 
 def stored(row: Any) -> dict[str, Any]:
+    """Return a row's values, or none if its JSON is damaged."""
     with suppress(ValueError, TypeError):
         return dict(json.loads(row.stored))
     return {}
 
 
 def put(row: Any, key: str, value: Any) -> None:
-    """An empty value takes the key out."""
+    """Set one of a row's values. An empty value takes the key out."""
     values = stored(row) | {key: value}
     row.stored = json.dumps({k: v for k, v in values.items() if k != key or v not in ("", None)})
 
@@ -39,6 +40,7 @@ def text_of(row: Any, key: str) -> str:
 
 
 def type_in(row: Any, key: str, text: str) -> None:
+    """Store the text that was typed into a field, as a number where the field takes one."""
     value: Any = text.strip()
     if FIELDS[key].kind == "number":
         with suppress(ValueError):
@@ -48,7 +50,7 @@ def type_in(row: Any, key: str, text: str) -> None:
 
 
 def set_type(row: Any, kind: str) -> None:
-    """The values that only its earlier type took are dropped."""
+    """Change a row's type, and drop the values that only its earlier type took."""
     old = stored(row).get("type", "")
     lost = {*keys_of(old), *shown_for(old)} - {*keys_of(kind), *shown_for(kind)} if old else set()
     for key in lost:
@@ -59,14 +61,15 @@ def set_type(row: Any, kind: str) -> None:
 
 
 def extra_text(row: Any) -> str:
-    """The values that have no field, as JSON without its braces."""
+    """Write the values that have no field as JSON, without its braces."""
     return row.mistyped or json.dumps(_extra(row), ensure_ascii=False)[1:-1]
 
 
 def type_in_extra(row: Any, text: str) -> None:
-    """What cannot be read stays in the field, to be corrected."""
+    """Store typed extra values. What cannot be read stays in the field, to be corrected."""
+    whole = text if text.lstrip().startswith("{") else f"{{{text}}}"
     try:
-        given = _parsed(text)
+        given = dict(parse_json(whole, "Extra"))  # type: ignore[call-overload]
     except WindedError:
         row.mistyped = text
         return
@@ -76,6 +79,7 @@ def type_in_extra(row: Any, text: str) -> None:
 
 
 def instruction(row: Any) -> dict[str, Any]:
+    """Return a row as an instruction, with its objects and actions by name."""
     values = stored(row) | {key: item.name for key in POINTERS if (item := getattr(row, key))}
     order = ["id", "type", *POINTERS]
     return {key: values[key] for key in order if key in values} | values
@@ -86,6 +90,7 @@ def names(panel: Any) -> list[str]:
 
 
 def read(panel: Any) -> list[dict[str, Any]]:
+    """Return all rows as instructions, or raise an error for one that is mistyped."""
     for name, row in zip(names(panel), panel.instructions, strict=True):
         if row.mistyped:
             raise WindedError(
@@ -96,7 +101,7 @@ def read(panel: Any) -> list[dict[str, Any]]:
 
 
 def write(panel: Any, rows: Sequence[Any]) -> None:
-    """In place of the list. They may name what this file lacks, such as another's unit."""
+    """Replace the list with `rows`. They may name what this file lacks, such as another's unit."""
     if len(rows) > MOST_INSTRUCTIONS or not all(isinstance(row, Mapping) for row in rows):
         raise WindedError(
             f"A script must list up to {MOST_INSTRUCTIONS:,} instructions, each in {{ }}; correct"
@@ -109,13 +114,14 @@ def write(panel: Any, rows: Sequence[Any]) -> None:
 
 
 def commands(panel: Any) -> list[str]:
-    """Those of the programs that its instructions would start."""
+    """List the commands of the programs that the panel's instructions would start."""
     rows = (stored(row) for row in panel.instructions)
     given = (row.get("command") for row in rows if plain(row.get("type")) == "process")
     return [shlex.join(map(str, c)) if isinstance(c, list) else str(c) for c in given if c]
 
 
 def _fill(row: Any, given: Mapping[str, Any]) -> None:
+    """Store values in a row, as pointers where the file has what they name."""
     values = {plain(key): value for key, value in given.items()}
     for key in set(POINTERS) & set(shown_for(values.get("type", ""))):
         name, kind = values.get(key), FIELDS[key].kind
@@ -131,8 +137,3 @@ def _extra(row: Any) -> dict[str, Any]:
     values = stored(row)
     shown = {"type", *shown_for(values.get("type", ""))} - set(POINTERS)
     return {key: value for key, value in values.items() if key not in shown}
-
-
-def _parsed(text: str) -> dict[str, Any]:
-    whole = text if text.lstrip().startswith("{") else f"{{{text}}}"
-    return dict(parse_json(whole, "Extra"))  # type: ignore[call-overload]

@@ -32,6 +32,7 @@ def add(armature: Object, events: Sequence[tuple[str, int]]) -> None:
 
 
 def remove(armature: Object) -> None:
+    """Remove the markers that were made for an armature, and are still as they were made."""
     made, markers = _read(), bpy.context.scene.timeline_markers
     owners = [name for name in made if is_by(name, armature)]
     own = Counter(entry for name in owners for entry in made.pop(name))

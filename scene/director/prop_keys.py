@@ -1,4 +1,4 @@
-"""Keys for the things that a character moves. They need no constraint and no parent."""
+"""Keyframes for the things that a character moves. They need no constraint and no parent."""
 
 from __future__ import annotations
 
@@ -25,21 +25,23 @@ from ..sampling.stage import presented, staged
 from . import record
 from .things import OwnMotion, may_move, on_stage
 
-_STILL = 1e-6
-_SHEARED = 0.02
+_STILL = 1e-6  # a smaller change of a channel or a place counts as none
+_SHEARED = 0.02  # the change of an axis's length, as a share, that gets a warning
 
 
 @dataclass(frozen=True, eq=False)
 class Journey:
+    """The motion of one prop through a take."""
+
     prop: Object
     places: Place
-    """At each step."""
+    """Its place at each step."""
     moves: Array
     """The steps at which the character has it, or moves it."""
 
 
 def journeys(rehearsal: Rehearsal, named: Mapping[str, Object], own: OwnMotion) -> list[Journey]:
-    """Parents come before their children."""
+    """Find the props that the character moves, with parents before their children."""
     found = []
     for name, places in rehearsal.tracks().items():
         things = [scene[name] for scene in rehearsal.scenes]
@@ -56,6 +58,7 @@ def journeys(rehearsal: Rehearsal, named: Mapping[str, Object], own: OwnMotion) 
 
 
 def check_can_key(journey: Journey, first_frame: int) -> None:
+    """Raise an error if a prop cannot be keyed, or would not follow its keys."""
     prop, data = journey.prop, journey.prop.animation_data
     holds = [c for c in prop.constraints if c.enabled and c.influence and "LIMIT" not in c.type]
     earlier = record.record_of(active_action(prop))
@@ -82,7 +85,7 @@ def check_can_key(journey: Journey, first_frame: int) -> None:
 def key_props(
     armature: Object, draft: Draft, rehearsal: Rehearsal, journeys: list[Journey]
 ) -> Job[tuple[dict[Object, Track], list[str]]]:
-    """Actions that have no names and do not play yet, and warnings."""
+    """Key the props into actions that have no names and do not play yet. Returns warnings too."""
     tracks: dict[Object, Track] = {}
     warnings: list[str] = []
     if not journeys:
@@ -102,9 +105,9 @@ def key_props(
         stack.enter_context(presented(source))
         for journey in journeys:
             prop = journey.prop
-            places = _in_the_real_hand(journey, rehearsal, hands)
+            places = _follow_rig_hands(journey, rehearsal, hands)
             values, is_sheared = _channels(armature, prop, places, frames)
-            tracks[prop] = _keyed(prop, values, frames, journey.moves[0])
+            tracks[prop] = _key_prop(prop, values, frames, journey.moves[0])
             if is_sheared:
                 warnings.append(
                     f"'{prop.name}' changes shape as it turns, since its parent is scaled unevenly;"
@@ -120,15 +123,18 @@ def _depth(item: Object) -> int:
     return 1 + _depth(item.parent) if item.parent else 0
 
 
-def _in_the_real_hand(journey: Journey, rehearsal: Rehearsal, hands: dict[str, Place]) -> Place:
-    """A control rig's hand is not quite where the figure's is, and the prop must not drift."""
+def _follow_rig_hands(journey: Journey, rehearsal: Rehearsal, hands: dict[str, Place]) -> Place:
+    """Make a held prop follow the rig's evaluated hand, so that it does not drift.
+
+    A control rig's hand is not quite where the figure's is.
+    """
     planned, name = journey.places, journey.prop.name
     positions, turns = planned.position.copy(), planned.rotation.copy()
     holders = [scene[name].holder for scene in rehearsal.scenes]
     for step in range(journey.moves[0] + 1, len(positions)):
         last = Place(positions[step - 1], turns[step - 1])
         if holder := holders[step - 1]:
-            before, now = (Place(*(part[s] for part in hands[holder])) for s in (step - 1, step))
+            before, now = hands[holder].at(step - 1), hands[holder].at(step)
             positions[step], turns[step] = now.times(before.inverse().times(last))
         elif all(np.abs(part[step] - part[step - 1]).max() < _STILL for part in planned):
             positions[step], turns[step] = last
@@ -138,7 +144,10 @@ def _in_the_real_hand(journey: Journey, rehearsal: Rehearsal, hands: dict[str, P
 def _channels(
     armature: Object, prop: Object, places: Place, frames: Array
 ) -> tuple[dict[str, Array], bool]:
-    """They are its first values with a change added, in which delta transforms cancel."""
+    """Convert world places to a prop's location and rotation, and tell whether it shears.
+
+    They are its first values with a change added, in which delta transforms cancel.
+    """
     mode, spaces = prop.rotation_mode, []
     path = channels.rotation_property(mode)
     with on_stage(armature, [prop]) as stage:
@@ -167,8 +176,8 @@ def _channels(
     return values, bool(np.ptp(stretch, axis=0).max() > _SHEARED)
 
 
-def _keyed(prop: Object, values: dict[str, Array], frames: Array, first_move: int) -> Track:
-    """A copy of its own action, if it has one, which plays on until the character takes over."""
+def _key_prop(prop: Object, values: dict[str, Array], frames: Array, first_move: int) -> Track:
+    """Key a copy of a prop's own action, if any, which plays on until the character takes over."""
     own = Track.playing(prop.animation_data)
     track = own.copy() if own and own.curves else Track.new(".winded", prop)
     track.action.use_fake_user = track.action.use_frame_range = False

@@ -1,4 +1,4 @@
-"""What each armature object keeps for the director's panel."""
+"""The properties that each armature object keeps for the director's panel."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def solver_property(**extra: Any) -> Any:
 
 
 def allows_programs(armature: Object | None) -> bool:
-    """Only the very commands that were shown when the switch was turned on."""
+    """Tell whether the panel's commands are those shown when the user allowed them."""
     commands = listing.commands(panel_of(armature)) if armature else []
     return bool(commands) and _allowed.issuperset(commands)
 
@@ -52,6 +52,7 @@ def _forbid(*_: object) -> None:
 
 
 def _events(row: Any, context: Context, typed: str) -> list[str]:
+    """List the other instructions' events, as suggestions for a cue."""
     panel = panel_of(row.id_data)
     found = []
     for name, other in zip(listing.names(panel), panel.instructions, strict=True):
@@ -62,6 +63,7 @@ def _events(row: Any, context: Context, typed: str) -> list[str]:
 
 
 def _view(make: Any, get: Callable[..., Any], put: Callable[..., None], **options: Any) -> Any:
+    """Make a property that stores nothing itself, and is a view of something else."""
     return make(get=get, set=put, options=set(), **options)
 
 

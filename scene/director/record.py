@@ -1,4 +1,4 @@
-"""What a prop's action remembers: who moved the prop, and how it was before."""
+"""The record on a prop's action: who moved the prop, and how it was before."""
 
 from __future__ import annotations
 
@@ -29,21 +29,21 @@ class PropRecord:
     armature: str
     prop: str
     home: dict[str, Any]
-    """By data path, the values that the keys took the place of."""
+    """The values that the keys took the place of, by data path."""
     slot: str
-    """That of the prop's own action."""
+    """The slot of the prop's own action."""
     last_frame: float
-    """At which the prop is moved."""
+    """The last frame at which the prop is moved."""
     fingerprint: str
 
 
 def record_of(action: Action | None) -> PropRecord | None:
-    """None also for a record that is damaged, or newer than this Winded."""
+    """Read an action's record. `None` if it has none, or one that is damaged or too new."""
     return _RECORD.read(action, PropRecord)
 
 
 def write(result: Action, armature: Object, prop: Object, own: Track | None, last: float) -> None:
-    """While the prop is as it was before."""
+    """Write the record on `result`. Call it while the prop is as it was before."""
     slot = compat.slot_name(own.slot) if own else ""
     record = PropRecord(armature.name, prop.name, _values(prop), slot, last, _fingerprint(result))
     _RECORD.write(result, asdict(record))
@@ -55,7 +55,7 @@ def is_directed(action: Action | None) -> bool:
 
 
 def is_by(name: str, armature: Object) -> bool:
-    """Whether what was made for the rig of that name is this one's, even if it is renamed."""
+    """Tell whether what was made for the rig of that name is this one's, even if it is renamed."""
     rigs = [item for item in bpy.data.objects if item.type == "ARMATURE"]
     heirs = [rig for rig in rigs if rig.name == name] or [
         rig for rig in rigs if records.making_of(active_action(rig)).get("armature") == name
@@ -64,28 +64,30 @@ def is_by(name: str, armature: Object) -> bool:
 
 
 def has_moved_any(armature: Object) -> bool:
-    found = (
-        record_of(action) for action in bpy.data.actions if action.users > action.use_fake_user
-    )
+    found = (record_of(a) for a in bpy.data.actions if a.users > a.use_fake_user)
     return any(record and is_by(record.armature, armature) for record in found)
 
 
 def moved_by(armature: Object) -> list[Object]:
-    """The props that play what this character does with them."""
+    """List the props that play what this character does with them."""
     found = dict(_moved(armature))
     for prop, later in found.items():
-        _check_is_last(prop, armature, later)
+        if later and (record := record_of(later[0])):
+            raise WindedError(
+                f"'{record.armature}' takes '{prop.name}' from where '{armature.name}' leaves it;"
+                f" reset '{record.armature}' first, and direct it again afterwards."
+            )
     return list(found)
 
 
 def moved_in(source: Source) -> list[Object]:
-    """The props that go with a directed take, or with one that was baked from it."""
+    """List the props that go with a directed take, or with one that was baked from it."""
     takes = (records.source_action(track.action) or track.action for track in source.tracks)
     return list(dict(_moved(source.armature))) if any(map(is_directed, takes)) else []
 
 
 def _moved(armature: Object) -> Iterator[tuple[Object, list[Action]]]:
-    """Each of its props, with the actions that other characters have given it since."""
+    """Yield each of a character's props, with the actions that others have given it since."""
     for item in bpy.context.scene.objects:
         action: Any = active_action(item)
         seen: list[Action] = []
@@ -100,7 +102,7 @@ def _moved(armature: Object) -> Iterator[tuple[Object, list[Action]]]:
 
 @contextmanager
 def undone(props: Sequence[Object]) -> Iterator[None]:
-    """For a while, they are as before they were directed. Other keys added since are kept."""
+    """Put the props back for a while, as before they were directed. Other keys are kept."""
     with ExitStack() as stack:
         for prop in props:
             data = prop.animation_data
@@ -118,6 +120,7 @@ def undone(props: Sequence[Object]) -> Iterator[None]:
 
 @contextmanager
 def keeping_place(prop: Object) -> Iterator[None]:
+    """Restore a prop's transform channels afterwards."""
     values = _values(prop)
     try:
         yield
@@ -126,7 +129,7 @@ def keeping_place(prop: Object) -> Iterator[None]:
 
 
 def retire(prop: Object, own: Track | None) -> list[str]:
-    """Put it back for good, playing `own`. Returns warnings."""
+    """Put a prop back for good, playing `own`. Returns warnings."""
     result = prop.animation_data.action
     record = record_of(result)
     with setting(prop.animation_data, use_tweak_mode=False):
@@ -140,7 +143,7 @@ def retire(prop: Object, own: Track | None) -> list[str]:
 
 
 def keep_own(prop: Object) -> Track | None:
-    """What it plays while `undone`, made to outlast that."""
+    """Return what a prop plays while it is `undone`, and make that outlast the undoing."""
     own = Track.playing(prop.animation_data)
     if own and not own.action.library:
         if own.action.name.startswith(".winded"):
@@ -150,21 +153,14 @@ def keep_own(prop: Object) -> Track | None:
 
 
 def is_motion(curve: FCurve) -> bool:
+    """Tell whether a curve is of a channel that the director keys."""
     return curve.data_path in (*_CHANNELS, KINEMATIC)
 
 
 def _is_for(record: PropRecord, item: Object) -> bool:
-    """A duplicate of the prop has its action too, and is left alone."""
+    """Tell whether a record is this object's. A duplicate has the action too, and is left alone."""
     namesake = bpy.data.objects.get(record.prop, item)
     return namesake == item or not record_of(active_action(namesake))
-
-
-def _check_is_last(prop: Object, armature: Object, later: list[Action]) -> None:
-    if later and (record := record_of(later[0])):
-        raise WindedError(
-            f"'{record.armature}' takes '{prop.name}' from where '{armature.name}' leaves it;"
-            f" reset '{record.armature}' first, and direct it again afterwards."
-        )
 
 
 def _go_back(prop: Object, own: Track | None) -> None:
@@ -183,6 +179,7 @@ def _own_track(result: Track) -> Track | None:
 
 
 def _with_motion_of(own: Track | None, track: Track) -> Track:
+    """Replace the motion curves of `track` with those of `own`, and drop its record."""
     for curve in filter(is_motion, track.curves):
         compat.remove_curve(track.action, track.slot, curve)
     for curve in filter(is_motion, own.curves if own else []):

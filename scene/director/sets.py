@@ -1,4 +1,4 @@
-"""The demo's tasks as objects."""
+"""The demo's scenes, built as Blender objects."""
 
 from __future__ import annotations
 
@@ -17,7 +17,8 @@ from .. import compat
 from ..actions.sources import metres_per_unit
 from .shapes import surfaces
 
-_WOOD = (0.5, 0.29, 0.13)
+_WOOD = (0.5, 0.29, 0.13)  # the colour of whatever has none below
+# Linear RGB, by the things' names.
 _COLOURS = {
     "Crate": (0.2, 0.27, 0.16),
     "Cube": (0.8, 0.07, 0.04),
@@ -25,12 +26,12 @@ _COLOURS = {
     "Tyre": (0.02, 0.02, 0.02),
     "Drill": (0.95, 0.55, 0.02),
 }
-_BEVELS = {"Car": 0.035, "Crate": 0.02, "Cube": 0.004}  # metres
-_FURTHEST = 40
+_BEVELS = {"Car": 0.035, "Crate": 0.02, "Cube": 0.004}  # metres, so that edges catch the light
+_FURTHEST = 40  # metres along X within which a free place is looked for
 
 
 def free_place(task: DemoScene, wanted: Array) -> Array:
-    """In metres: `wanted`, or else the first place along X at which nothing is in the set's way."""
+    """Return `wanted`, or the first place along X at which the set is free, in metres."""
     points = np.vstack([np.zeros(3), *(t.surface().reshape(-1, 3) for t in task.scene.values())])
     box = np.array([points.min(axis=0) + np.array([-1, -1, 0.05]), points.max(axis=0) + 1])
     depsgraph, objects = bpy.context.evaluated_depsgraph_get(), set(bpy.context.visible_objects)
@@ -39,7 +40,7 @@ def free_place(task: DemoScene, wanted: Array) -> Array:
 
 
 def build_set(task: DemoScene, title: str, origin: Array) -> list[dict[str, Any]]:
-    """In a new collection, round `origin` in metres. Returns the instructions for those objects."""
+    """Build a set in a new collection, round `origin` in metres, and return its instructions."""
     collection = bpy.data.collections.new(title)
     bpy.context.scene.collection.children.link(collection)
     names = {}
@@ -70,7 +71,7 @@ def _add(collection: Collection, name: str, mesh: Mesh | None, place: Place) -> 
 
 
 def _mesh(thing: Thing) -> Mesh:
-    """Its boxes, each with its own corners. Those that a car stands on are rounded."""
+    """Build a mesh of a thing's boxes. Those that a car stands on become wheels."""
     mesh, shape = bpy.data.meshes.new(thing.name), bmesh.new()
     for box in thing.triangles.reshape(-1, 36, 3) / metres_per_unit():
         corners, faces = np.unique(box, axis=0, return_inverse=True)

@@ -13,16 +13,20 @@ from ...core.errors import WindedError
 from ..actions.sources import metres_per_unit
 from ..drawing.meshes import faces_of, vertices_of
 
-MOST_TRIANGLES = 10_000_000
-_DETAILED = 5000  # triangles; more are merged
-_CELLS = 40  # across a merged object, as far as these sizes in metres allow
-_FINEST, _COARSEST = 0.003, 0.025
+MOST_TRIANGLES = 10_000_000  # bounds the memory
+_DETAILED = 5000  # triangles: a mesh with more is decimated
+_CELLS = 40  # across a decimated object, as far as the next two allow
+_FINEST = 0.003  # metres: no hand could tell finer detail
+_COARSEST = 0.025  # metres: larger cells would change an obstacle's shape
 
 
 def surfaces(
     depsgraph: Depsgraph, wanted: Collection[Object], box: Array | None = None
 ) -> dict[Object, Array]:
-    """`(n, 3, 3)` in world metres, with its instances, for each object that has any in `box`."""
+    """Collect each object's triangles and its instances', as `(n, 3, 3)` in world metres.
+
+    Only what meets `box` is kept, and objects with nothing there are left out.
+    """
     scale, count = metres_per_unit(), 0
     parts: dict[Object, list[Array]] = defaultdict(list)
     corners: dict[int, Array] = {}
@@ -53,12 +57,15 @@ def surfaces(
 
 
 def _meets(points: Array, box: Array) -> Array:
-    """Whether the bounds of each `(..., n, 3)` do."""
+    """Tell whether the bounds of each `(..., n, 3)` set of points overlap `box`."""
     return np.asarray(((points.max(-2) >= box[0]) & (points.min(-2) <= box[1])).all(-1))
 
 
 def _triangles(item: Object, scale: float) -> Array:
-    """In its own units, each `scale` metres. Detail that no hand could tell is merged away."""
+    """Return a mesh's triangles in its own units, each `scale` metres.
+
+    A detailed mesh is decimated by vertex clustering.
+    """
     vertices, faces = vertices_of(item.data), faces_of(item.data)
     faces = faces[np.isfinite(vertices).all(axis=1)[faces].all(axis=1)]
     if len(faces) <= _DETAILED or not scale > 0:

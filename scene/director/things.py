@@ -27,7 +27,7 @@ from .shapes import surfaces
 MARGIN = 10.0
 """Obstacles count up to this many metres around the start, the targets and the paths."""
 
-_HEADROOM = 3.0
+_HEADROOM = 3.0  # metres above the floor, beyond which nothing is an obstacle
 _TIP = re.compile(r"(?<![a-zA-Z])tip|Tip|TIP|tip(?![a-z])")
 _SIDE = re.compile(r"(?:^|[^a-z]|grip)(l|r|left|right)(?:$|[^a-z]|grip)")
 
@@ -40,7 +40,10 @@ def survey(
     size: float,
     ignored: Collection[Object] = (),
 ) -> Scene:
-    """At the current frame. `ways` are `(n, 2)` points that the character will pass."""
+    """Read the named objects and the obstacles round them, at the current frame.
+
+    `ways` are `(n, 2)` points that the character will pass.
+    """
     own = _own_objects(armature)
     families = {item: _family(item, named, () if item in own else own) for item in named}
     members = [member for family in families.values() for member in family]
@@ -56,12 +59,13 @@ def survey(
     others = visible - own - {*members, *ignored}
     around = surfaces(bpy.context.evaluated_depsgraph_get(), others, box)
     origin = Place(np.zeros(3), rotation.IDENTITY)
-    things += [Thing(item.name, origin, around[item]) for item in sorted(around, key=_name)]
+    in_order = sorted(around, key=lambda item: item.name_full)
+    things += [Thing(item.name, origin, around[item]) for item in in_order]
     return Scene({thing.name: thing for thing in reversed(things)}, floor)
 
 
 class OwnMotion:
-    """Moves the targets that are animated, until the character first moves them itself."""
+    """The targets' own animation, which moves each until the character first does."""
 
     def __init__(self, stage: Stage, named: Sequence[Object], first_frame: int) -> None:
         self._stage, self._first_frame = stage, first_frame
@@ -72,15 +76,15 @@ class OwnMotion:
         if not self._movers:
             return scene
         before = self.places(max(step - 1, 0))
-        return scene.having(
-            *(
-                replace(scene[name], place=place)
-                for name, place in self.places(step).items()
-                if not step or (scene[name].place is before[name] and not scene[name].holder)
-            )
+        moved = (
+            replace(scene[name], place=place)
+            for name, place in self.places(step).items()
+            if not step or (scene[name].place is before[name] and not scene[name].holder)
         )
+        return scene.with_things(*moved)
 
     def places(self, step: int) -> dict[str, Place]:
+        """Return the animated targets' places at a step, evaluating each frame only once."""
         while self._movers and len(self._places) <= step:
             self._stage.at(self._first_frame + len(self._places))
             now = {name: _place(self._stage, item) for name, item in self._movers.items()}
@@ -90,7 +94,7 @@ class OwnMotion:
 
 @contextmanager
 def on_stage(armature: Object, objects: Collection[Object]) -> Iterator[Stage]:
-    """A scene of their own, in which even the hidden ones are evaluated."""
+    """Put objects in a scene of their own, in which even the hidden ones are evaluated."""
     with ExitStack() as stack:
         scene = stack.enter_context(scratch_scene())
         for item in set(objects):
@@ -101,21 +105,12 @@ def on_stage(armature: Object, objects: Collection[Object]) -> Iterator[Stage]:
 
 
 def may_move(item: Object | None) -> bool:
-    return item is not None and bool(
-        item.animation_data or item.constraints or may_move(item.parent)
-    )
-
-
-def place_in(matrix: Array) -> Place:
-    """Of world matrices, in metres."""
-    return Place(matrix[..., :3, 3] * metres_per_unit(), orientations(matrix))
-
-
-def _name(item: Object) -> str:
-    return str(item.name_full)
+    """Tell whether an object or any parent is animated or constrained."""
+    return bool(item and (item.animation_data or item.constraints or may_move(item.parent)))
 
 
 def _own_objects(armature: Object) -> set[Object]:
+    """Collect the character's own objects and all rigs' bone shapes, which are no obstacles."""
     objects = bpy.context.scene.objects
     rigs = (item for item in objects if item.type == "ARMATURE" and item.pose)
     shapes = {bone.custom_shape for rig in rigs for bone in rig.pose.bones}
@@ -127,7 +122,7 @@ def _own_objects(armature: Object) -> set[Object]:
 def _family(
     item: Object, named: Collection[Object] = (), without: Collection[Object] = ()
 ) -> list[Object]:
-    """Itself, and then what hangs from it. A child that is named is a thing of its own."""
+    """List an object and what hangs from it. A child that is named is a thing of its own."""
     children = (c for c in item.children if c not in named and c not in without)
     return [item, *(member for child in children for member in _family(child, named, without))]
 
@@ -138,7 +133,7 @@ def _place(stage: Stage, item: Object) -> Place:
         raise WindedError(f"'{item.name}' has no valid place; check its transform and its keys.")
     # An empty that is scaled to nothing still has a position.
     matrix[:3, :3] = matrix[:3, :3] if np.linalg.det(matrix) else np.eye(3)
-    return place_in(matrix)
+    return Place(matrix[:3, 3] * metres_per_unit(), orientations(matrix))
 
 
 def _thing(stage: Stage, family: list[Object], found: dict[Object, Array]) -> Thing:
@@ -153,6 +148,7 @@ def _thing(stage: Stage, family: list[Object], found: dict[Object, Array]) -> Th
 
 
 def _mark(name: str) -> str | None:
+    """Tell from an empty's name which grip or tip it marks, if any."""
     if "grip" in name.lower():
         side = _SIDE.search(name.lower())
         return f"grip.{side[1][0].upper()}" if side else "grip"

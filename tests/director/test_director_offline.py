@@ -18,8 +18,8 @@ from winded.core.director.handling import carrying
 from winded.core.director.obstacles import Obstacles
 from winded.core.director.offline import comfort, solving
 from winded.core.director.offline.holds import HeldPlacements
+from winded.core.director.offline.least_squares import SPAN, Residuals, gauss_newton_step
 from winded.core.director.offline.linkage import Joints, Linkage
-from winded.core.director.offline.squares import SPAN, Squares, descent
 from winded.core.director.pins import goal_of
 from winded.core.director.scene import Scene, Thing
 from winded.core.errors import WindedError
@@ -69,7 +69,7 @@ def test_gradients_match_finite_differences(name):
     shape = len(start), len(start.joints.bones)
     now = start.stepped(random.normal(0, 0.03, shape))
     squares = terms[name](now)
-    gradient = squares.gradient(squares.slopes())
+    gradient = squares.gradient(squares.jacobian())
     assert squares.cost > 0
     for way in random.normal(0, 1e-7, (4, *shape)):
         ahead, behind = (terms[name](now.stepped(sign * way)).cost for sign in (1, -1))
@@ -81,12 +81,17 @@ def test_the_banded_step_is_that_of_dense_least_squares(fixed):
     from scipy.linalg import block_diag
 
     random = np.random.default_rng(1)
-    values, slopes = random.normal(size=(2, 9, 5)), random.normal(size=(2, 9, 5, 4))
-    squares = [Squares(values[0], lambda: slopes[0]), Squares(values[1], lambda: slopes[1], True)]
+    values, jacobian = random.normal(size=(2, 9, 5)), random.normal(size=(2, 9, 5, 4))
+    squares = [
+        Residuals(values[0], lambda: jacobian[0]),
+        Residuals(values[1], lambda: jacobian[1], True),
+    ]
     jerk = np.kron(np.diff(np.eye(9), 3, axis=0), np.eye(5))
-    matrix = np.vstack([block_diag(*slopes[0]), jerk @ block_diag(*slopes[1])])[:, 4 * fixed :]
+    matrix = np.vstack([block_diag(*jacobian[0]), jerk @ block_diag(*jacobian[1])])[:, 4 * fixed :]
     dense = np.linalg.lstsq(matrix, -np.r_[values[0].ravel(), jerk @ values[1].ravel()], None)[0]
-    assert descent(squares, 4, fixed).ravel() == pytest.approx(np.r_[np.zeros(4 * fixed), dense])
+    assert gauss_newton_step(squares, 4, fixed).ravel() == pytest.approx(
+        np.r_[np.zeros(4 * fixed), dense]
+    )
 
 
 def test_a_held_mass_loads_the_elbow_by_its_lever():
@@ -158,7 +163,10 @@ def test_nothing_goes_deeper_into_an_obstacle(both):
     scenes = both[0].scenes
     near = Obstacles.within(scenes[0], np.array([[-9, -9, 0], [9, 9, 2.2]]), both[0].tracks())
     laden = [step for step, scene in enumerate(scenes) if scene.held]
-    for spheres in (obstacles.body, lambda p: carrying.load(p[laden], scenes[laden[0]].held[0])):
+    for spheres in (
+        obstacles.body,
+        lambda p: carrying.load_spheres(p[laden], scenes[laden[0]].held[0]),
+    ):
         before, after = (near.gaps(spheres(rehearsal.postures), 0.01) for rehearsal in both)
         assert (after > np.minimum(before, 0) - MM).all()
 

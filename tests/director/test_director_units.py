@@ -37,7 +37,7 @@ def points(**places):
 def table_with(sides, mass):
     table = Thing("Table", at(0, -0.7, 0.83), box((1.2, 0.66, 0.04)))
     thing = Thing("Thing", at(0, -0.53, 0.85 + sides[2] / 2), box(sides), mass=mass)
-    return points(Away=(0, 4, 0)).having(table, thing)
+    return points(Away=(0, 4, 0)).with_things(table, thing)
 
 
 def miss(posture, point):
@@ -113,7 +113,7 @@ def test_a_target_that_passes_behind_makes_no_snap(path):
     def circling(scene, step):
         sine, cosine = np.sin(step / 20), np.cos(step / 20)
         place = at(sine, -cosine, 1.6) if path == "round" else at(0, -cosine, 1.6 + sine)
-        return scene.having(replace(scene["A"], place=place))
+        return scene.with_things(replace(scene["A"], place=place))
 
     told = [idle(5), {"type": "gaze", "target": "A"}]
     postures = run(points(A=(0, -1, 1.6)), told, animate=circling).postures

@@ -59,7 +59,7 @@ def least_gap(rehearsal, steps=slice(None)):
     postures, scene = rehearsal.postures[steps], rehearsal.scenes[steps][0]
     spheres = obstacles.body(postures)
     for held in scene.held:
-        spheres += carrying.load(postures, held)
+        spheres += carrying.load_spheres(postures, held)
     bounds = np.array([postures.root.min(axis=0) - 1.1, postures.root.max(axis=0) + 1.1])
     return Obstacles.within(scene, bounds).gaps(spheres, 0.05).min()
 

@@ -11,10 +11,9 @@ from conftest import ROOT
 
 from winded import api, cli
 from winded.core.director import units
-from winded.core.director.instructions import Instruction
 from winded.core.director.posture import Posture
 from winded.core.director.scene import Scene, Thing
-from winded.core.director.unit import Character, State
+from winded.core.director.unit import Character, Instruction, State
 from winded.core.fatigue.settings import presets
 from winded.core.formats.c3d_plates import ForcePlate
 from winded.core.skeleton.figure import Figure

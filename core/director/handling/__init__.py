@@ -1,6 +1,6 @@
-"""What the units that use the hands have in common.
+"""The planning that the units which use the hands have in common.
 
-`grips`, `resting` and `aiming` say where the hands could go. `stances` picks one of those with a
-posture that gets there, and `sweeps` the way. `carrying` is how the hands hold things in between,
-and `hand` is the palm and the fingers.
+`grips` and `placing` list where the hands could go. `reach_poses` picks one of those goals, with a
+posture that gets there, and `sweeps` plans the path. `carrying` is how the hands hold things in
+between, and `hand` is the geometry of the palm and the fingers.
 """

@@ -13,27 +13,28 @@ from ..posture import Posture
 from ..scene import Place, Scene, Thing
 from . import hand
 
-# From the shoulder, in arms' lengths: outward, forward and down.
-_ONE_HAND = 0.1, 0.38, 0.72
-_BOTH_DOWN, _BOTH_FURTHEST = 0.68, 0.6
-_BELLY = 0.18  # metres before the shoulders
+_ONE_HAND = 0.1, 0.38, 0.72  # arm lengths from the shoulder: outward, forward and down
+_BOTH_DOWN = 0.68  # arm lengths below the shoulders, if the arms are long enough
+_BOTH_FURTHEST = 0.6  # arm lengths before the shoulders, however deep the thing is
+_BELLY = 0.18  # metres before the shoulders, which a thing in both hands must clear
 _SWING = 0.2  # the share of its own swing that a laden arm keeps
 
 
-def carrying(posture: Posture, scene: Scene) -> Posture:
+def hold_all(posture: Posture, scene: Scene) -> Posture:
+    """Pose the arms to carry all that is held in the scene."""
     for thing in scene.held:
-        posture = holding(posture, thing, 1.0)
+        posture = hold(posture, thing, 1.0)
     return posture
 
 
-def holding(posture: Posture, thing: Thing, weight: float) -> Posture:
-    """That share of the way to holding `thing` upright, before the body."""
+def hold(posture: Posture, thing: Thing, weight: float) -> Posture:
+    """Blend the arms, by `weight`, towards holding `thing` upright before the body."""
     assert thing.holder
     left = unit((posture.position("upper_arm.L") - posture.position("upper_arm.R")) * (1 - Z))
-    wrist = (_in_one if thing.helper is None else _in_both)(posture, thing, thing.holder, left)
+    wrist = (_in_one if thing.off_hand is None else _in_both)(posture, thing, thing.holder, left)
     goals = {thing.holder: wrist}
-    if thing.helper is not None:
-        goals[other_side(thing.holder)] = wrist.times(thing.helper)
+    if thing.off_hand is not None:
+        goals[other_side(thing.holder)] = wrist.times(thing.off_hand)
     for role, goal in goals.items():
         now = Place.of(posture, role)
         position = now.position + weight * (goal.position - now.position)
@@ -43,8 +44,8 @@ def holding(posture: Posture, thing: Thing, weight: float) -> Posture:
     return posture
 
 
-def load(posture: Posture, thing: Thing) -> Spheres:
-    """The room that a held thing takes."""
+def load_spheres(posture: Posture, thing: Thing) -> Spheres:
+    """Return the collision spheres of a held thing, in the world."""
     assert thing.holder and thing.in_hand
     own, wrist = obstacles.filling(thing), Place.of(posture, thing.holder)
     turned = rotation.rotate(wrist.rotation[..., None, :], thing.in_hand.point(own.centres))
@@ -52,6 +53,7 @@ def load(posture: Posture, thing: Thing) -> Spheres:
 
 
 def _in_one(posture: Posture, thing: Thing, role: str, left: Array) -> Place:
+    """Place the wrist that carries a thing alone."""
     ahead, shoulder = cross(left, Z), hand.shoulder(posture, role)
     outward, forward, down = np.multiply(_ONE_HAND, posture.figure.arm_length)
     swing = ((posture.position(role) - shoulder) * ahead).sum(axis=-1, keepdims=True)
@@ -60,8 +62,9 @@ def _in_one(posture: Posture, thing: Thing, role: str, left: Array) -> Place:
 
 
 def _in_both(posture: Posture, thing: Thing, role: str, left: Array) -> Place:
-    assert thing.helper and thing.in_hand
-    across, length = thing.helper.position, posture.figure.arm_length
+    """Place the holder's wrist for a thing that is carried in both hands."""
+    assert thing.off_hand and thing.in_hand
+    across, length = thing.off_hand.position, posture.figure.arm_length
     leftward = -hand.leftward(role) * across
     # As it would be held facing -Y, from midway between the wrists.
     level = _upright(thing, leftward, cross(Z, -Y))
@@ -77,7 +80,7 @@ def _in_both(posture: Posture, thing: Thing, role: str, left: Array) -> Place:
 
 
 def _upright(thing: Thing, own: Array, level: Array) -> Array:
-    """The hand's rotation that has the thing as upright as it stood, and `own` along `level`."""
+    """Find the hand's rotation that keeps the thing upright, with `own` along `level`."""
     assert thing.in_hand
     up = rotation.rotate(thing.in_hand.rotation, thing.up)
     if norm(cross(unit(own), up)) < 0.1:

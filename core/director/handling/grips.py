@@ -16,36 +16,41 @@ from . import hand
 from .hand import HANDS
 
 # In metres and kg, for a grown person.
-_SPAN, _LONGEST_IN_ONE, _HEAVIEST_IN_ONE = 0.16, 0.6, 6.0
+_SPAN = 0.16  # the thickest that one hand closes round
+_LONGEST_IN_ONE = 0.6  # a longer thing takes both hands
+_HEAVIEST_IN_ONE = 6.0  # and so does a heavier one
 _ABOVE_BASE = 0.045  # half the width of a hand
-_CLOSURES = (0.02, 0.05, 0.09, 0.16), (0.95, 0.6, 0.35, 0.08)  # by thickness
-_HANDLE = 0.035
-_DIPS = np.radians([0, 18, 32])
-_DENSITY, _GUESSED_MASSES = 300.0, (0.1, 12.0)
+_CLOSURES = (0.02, 0.05, 0.09, 0.16), (0.95, 0.6, 0.35, 0.08)  # thicknesses, and closures
+_HANDLE = 0.035  # the thickness that a marked grip is taken to have
+_DIPS = np.radians([0, 18, 32])  # how far the hand may tilt down, to reach a low thing
+_DENSITY = 300.0  # kg/m³ of its bounding box, for a thing with no mass given
+_GUESSED_MASSES = (0.1, 12.0)  # the range of such a guess, since large things are often hollow
 
 
-class Options(NamedTuple):
-    """Ways to place the hands. The first axis counts them."""
+class HandGoals(NamedTuple):
+    """Alternative goals for the wrists, with a cost for each. The first axis counts them."""
 
     wrists: dict[str, Place]
     costs: Array
 
     @classmethod
-    def holding(cls, thing: Thing, places: Place, costs: Array) -> Options:
-        """For a thing that is in hand to be at `places`."""
+    def holding(cls, thing: Thing, places: Place, costs: Array) -> HandGoals:
+        """Find the wrists' goals that bring a held thing to each of `places`."""
         assert thing.holder and thing.in_hand
         wrists = places.times(thing.in_hand.inverse())
-        both = {other_side(thing.holder): wrists.times(thing.helper)} if thing.helper else {}
+        both = {other_side(thing.holder): wrists.times(thing.off_hand)} if thing.off_hand else {}
         return cls({thing.holder: wrists, **both}, costs)
 
 
 def mass_of(thing: Thing) -> float:
+    """Return a thing's mass in kg, guessed from its size if the user gave none."""
     if thing.mass is not None:
         return thing.mass
     return float(np.clip(_DENSITY * np.ptp(thing.bounds, axis=0).prod(), *_GUESSED_MASSES))
 
 
 def takes_both(thing: Thing, figure: Figure) -> bool:
+    """Tell whether a thing needs both hands, by its grip marks or else its size and mass."""
     if "grip" in thing.marks or {"grip.L", "grip.R"} <= thing.marks.keys():
         return "grip" not in thing.marks
     sides = np.ptp(thing.bounds, axis=0) / figure.size
@@ -54,13 +59,17 @@ def takes_both(thing: Thing, figure: Figure) -> bool:
 
 
 def closure(thing: Thing, figure: Figure) -> float:
+    """Return how far the fingers close on a thing, from 0 when flat to 1 in a fist."""
     sides = np.ptp(thing.bounds, axis=0)
     has_handle = any(name.startswith("grip") for name in thing.marks)
     return float(np.interp((_HANDLE if has_handle else np.median(sides)) / figure.size, *_CLOSURES))
 
 
-def with_one(thing: Thing, figure: Figure, role: str, ahead: Array) -> Options:
-    """From above or from a side. `ahead` is the level way from the body to the thing."""
+def one_handed(thing: Thing, figure: Figure, role: str, ahead: Array) -> HandGoals:
+    """List one-handed grips, from above and from the sides.
+
+    `ahead` is the level direction from the body to the thing.
+    """
     ways = level_axes(thing)
     turns = rotation.from_rotvec(np.radians([-35, 0, 35])[:, None] * Z)
     down = np.vstack([ways, rotation.rotate(turns, ahead)])
@@ -89,12 +98,12 @@ def with_one(thing: Thing, figure: Figure, role: str, ahead: Array) -> Options:
     dips = np.zeros(1) if mark else _DIPS
     turns = rotation.from_rotvec(dips[:, None, None] * cross(Z, fingers))
     fingers, faces = (rotation.rotate(turns, way).reshape(-1, 3) for way in (fingers, faces))
-    wrists = hand.placed(figure, role, np.tile(points, (len(dips), 1)), fingers, faces)
-    return Options({role: wrists}, (costs + 0.3 * dips[:, None] ** 2).ravel())
+    wrists = hand.wrist_for_palm(figure, role, np.tile(points, (len(dips), 1)), fingers, faces)
+    return HandGoals({role: wrists}, (costs + 0.3 * dips[:, None] ** 2).ravel())
 
 
-def with_both(thing: Thing, figure: Figure, ahead: Array) -> Options:
-    """Between the palms."""
+def two_handed(thing: Thing, figure: Figure, ahead: Array) -> HandGoals:
+    """List two-handed grips, with the thing between the palms."""
     lefts = np.repeat([way for way in level_axes(thing) if way @ cross(Z, ahead) > 0], 3, axis=0)
     droops = np.resize(np.radians([15, 40, 65]), len(lefts))[:, None]
     fingers = np.cos(droops) * cross(lefts, Z) - np.sin(droops) * Z
@@ -102,30 +111,31 @@ def with_both(thing: Thing, figure: Figure, ahead: Array) -> Options:
     for role in HANDS[::-1]:
         faces, mark = -hand.leftward(role) * lefts, thing.marks.get(f"grip{role[-2:]}")
         points = thing.place.point(mark.position) if mark else _touched(thing, faces, figure.size)
-        wrists[role] = hand.placed(figure, role, points, fingers, faces)
-    return Options(wrists, 1 - dot(lefts, cross(Z, ahead)))
+        wrists[role] = hand.wrist_for_palm(figure, role, points, fingers, faces)
+    return HandGoals(wrists, 1 - dot(lefts, cross(Z, ahead)))
 
 
-def touching(thing: Thing, figure: Figure, role: str, shoulder: Array) -> Options:
-    """A palm at an empty, or on the near side of a mesh."""
+def touching(thing: Thing, figure: Figure, role: str, shoulder: Array) -> HandGoals:
+    """List ways to put a palm at an empty, or on the near side of a mesh."""
     ahead = unit((thing.centre - shoulder) * (1 - Z))
     inward = -hand.leftward(role) * cross(Z, ahead)
     slope = unit(thing.centre - shoulder)
     fingers = np.array([ahead, ahead, slope, slope, Z, unit(Z + ahead)])
     faces = np.array([-Z, inward, cross(slope, cross(ahead, Z)), inward, ahead, unit(ahead - Z)])
     points = _touched(thing, faces, figure.size)
-    return Options({role: hand.placed(figure, role, points, fingers, faces)}, np.zeros(len(faces)))
+    wrists = hand.wrist_for_palm(figure, role, points, fingers, faces)
+    return HandGoals({role: wrists}, np.zeros(len(faces)))
 
 
 def level_axes(thing: Thing) -> Array:
-    """Four level directions, square to its sides as far as it stands upright."""
+    """Return four level directions, square to a thing's sides as far as it stands upright."""
     axes = rotation.to_matrix(thing.rotation).T
     first = unit(axes[np.abs(axes[:, 2]).argmin()] * (1 - Z))
     return np.array([first, cross(Z, first), -first, cross(first, Z)])
 
 
 def _touched(thing: Thing, faces: Array, size: float) -> Array:
-    """Where palms that come along `faces`, towards its middle, first meet it."""
+    """Find where palms that come along `faces`, towards a thing's middle, first meet it."""
     if not len(thing.triangles):
         return np.broadcast_to(thing.position, faces.shape)
     surface = thing.surface()

@@ -1,4 +1,4 @@
-"""What must stay as the real-time solver had it: pins, grips, planted feet and the gaze."""
+"""The constraints that stay as the real-time solver had them: pins, grips, feet and the gaze."""
 
 from __future__ import annotations
 
@@ -10,19 +10,22 @@ from ...arrays import Array
 from ...body.segments import SIDES
 from ...contact import detection
 from ..rehearsal import Rehearsal
+from .least_squares import Residuals
 from .linkage import WORLD, Linkage
-from .squares import Squares
 
-# In 1/m and 1/rad: one over the error that costs 1.
-_FIRM = 3e4
-_EASING_IN = 100.0, 20.0  # a pin at just under its full weight
-_GAZE, _LEVEL = 60.0, 15.0  # the head's turn, and that of a hand that carries
-_ON_THE_FLOOR = 0.1  # metres, up to a wrist
-_MENDINGS, _MENDED, _DAMPING = 4, 1e-6, 1e-7
+# Weights are in 1/m and 1/rad: one over the error that costs 1.
+_FIRM = 3e4  # as good as a hard constraint
+_EASING_IN = 100.0, 20.0  # for the position and the rotation of a pin at just under its full weight
+_GAZE = 60.0  # for the head's rotation, so that it looks where it did
+_LEVEL = 15.0  # for the rotation of a hand that carries, so that its load stays upright
+_ON_THE_FLOOR = 0.1  # metres: a wrist that is lower supports the body, and is held
+_MOST_PROJECTIONS = 4  # Newton steps back onto the firm constraints, at most
+_PROJECTED = 1e-6  # metres or radians of error at which those stop
+_DAMPING = 1e-7  # keeps them solvable where a constraint is off, or a limb is straight
 
 
 class HeldPlacements:
-    """Each is a bone's position and rotation, as seen from another bone or from the world."""
+    """The cost of bones leaving their held places, relative to another bone or the world."""
 
     def __init__(self, start: Linkage, rehearsal: Rehearsal) -> None:
         weights = _weights(rehearsal)
@@ -32,45 +35,44 @@ class HeldPlacements:
         self.places = start.seen_from(self.bases, start.heads[:, self.bones])
         self.turns = start.turns(self.bones, self.bases)
 
-    def __call__(self, linkage: Linkage) -> Squares:
+    def __call__(self, linkage: Linkage) -> Residuals:
         return self._errors(linkage, self.weights)
 
-    def mended(self, linkage: Linkage) -> Linkage:
-        """With the least change that meets the firm ones again, which a straight step leaves."""
-        for _ in range(_MENDINGS):
+    def project(self, linkage: Linkage) -> Linkage:
+        """Project a linkage back onto the firm constraints, which a linear step leaves."""
+        for _ in range(_MOST_PROJECTIONS):
             errors = self._errors(linkage, self.is_firm)
-            if abs(errors.values).max() < _MENDED:
+            if abs(errors.values).max() < _PROJECTED:
                 break
-            slopes = errors.slopes()
-            normal = slopes @ slopes.swapaxes(1, 2) + _DAMPING * np.eye(slopes.shape[1])
+            jacobian = errors.jacobian()
+            normal = jacobian @ jacobian.swapaxes(1, 2) + _DAMPING * np.eye(jacobian.shape[1])
             pulls = np.linalg.solve(normal, errors.values[..., None])
-            linkage = linkage.stepped(-(pulls * slopes).sum(axis=1))
+            linkage = linkage.stepped(-(pulls * jacobian).sum(axis=1))
         return linkage
 
-    def _errors(self, linkage: Linkage, weights: Array) -> Squares:
+    def _errors(self, linkage: Linkage, weights: Array) -> Residuals:
         heads, steps = linkage.heads[:, self.bones], len(linkage)
-        strays = linkage.strays(self.bones, self.bases, self.turns)
-        errors = np.dstack(
-            [linkage.seen_from(self.bases, heads) - self.places, 2 * strays[..., 1:]]
-        )
+        turn_errors = linkage.turn_errors(self.bones, self.bases, self.turns)
+        offsets = linkage.seen_from(self.bases, heads) - self.places
+        errors = np.dstack([offsets, 2 * turn_errors[..., 1:]])
         used = weights.any(axis=0)
 
-        def slopes() -> Array:
-            turns = linkage.turn_slopes(strays, self.bones, self.bases)[:, :, 1:]
-            shifts = linkage.point_slopes(heads, self.bones, self.bases).reshape(turns.shape)
+        def jacobian() -> Array:
+            turns = linkage.turn_jacobian(turn_errors, self.bones, self.bases)[:, :, 1:]
+            shifts = linkage.point_jacobian(heads, self.bones, self.bases).reshape(turns.shape)
             return np.concatenate([shifts, turns], axis=2)[:, used] * weights[:, used, None]
 
-        return Squares((errors * weights)[:, used].reshape(steps, -1), slopes)
+        return Residuals((errors * weights)[:, used].reshape(steps, -1), jacobian)
 
 
 def planted_feet(rehearsal: Rehearsal) -> Array:
-    """`(steps, 2)`: by the heel or the ball, on the floor or on anything else."""
+    """Detect foot contacts as `(steps, 2)`: by heel or ball, on the floor or anything else."""
     take = rehearsal.postures.take(rehearsal.rate)
     return detection.is_still(take.soles(), take.rate, take.figure.size).any(axis=2)
 
 
 def _weights(rehearsal: Rehearsal) -> dict[tuple[int, int], Array]:
-    """By bone and base: `(steps, 2)`, for the position and the rotation."""
+    """Weigh each hold by bone and base, as `(steps, 2)` for the position and the rotation."""
     postures, figure = rehearsal.postures, rehearsal.postures.figure
     weights: dict[tuple[int, int], Array] = defaultdict(lambda: np.zeros((len(postures), 2)))
 
@@ -91,7 +93,7 @@ def _weights(rehearsal: Rehearsal) -> dict[tuple[int, int], Array]:
             hold(pin.role, pin.parent, step, shift, turn * (pin.rotation is not None))
         for thing in scene.held:
             hold(thing.hands[0], None, step, 0, _LEVEL)
-            if thing.helper:
+            if thing.off_hand:
                 hold(thing.hands[1], thing.holder, step, _FIRM)
         # Where a thing is taken or let go, even by a unit that pins nothing, it must not jump.
         now = {(thing.name, thing.hands[0]) for thing in scene.held}

@@ -1,4 +1,4 @@
-"""The coordinates that the solver may change, and how points and turns follow them."""
+"""The coordinates that the solver may change, and the jacobians of points and rotations."""
 
 from __future__ import annotations
 
@@ -14,23 +14,24 @@ from ...skeleton.figure import Figure
 from ..posture import Posture
 
 WORLD = -1
-"""In place of a bone: what stays put."""
+"""The index that stands for the world in place of a bone."""
 SHIFTS = 3
-"""The first coordinates shift the root. The others turn a bone."""
+"""The number of coordinates that shift the root. They come first, and the others turn a bone."""
 
 
 @dataclass(frozen=True, eq=False)
 class Joints:
-    """Each coordinate turns one of `bones` about one of `axes`, which is fixed in one of `frames`.
+    """The solver's coordinates.
 
-    Elbows and knees have only their hinge, and a forearm its twist. Fingers and toes have nothing.
+    Each turns one of `bones` about one of `axes`, which is fixed in one of `frames`. Elbows and
+    knees have only their hinge, and a forearm its twist. Fingers and toes have nothing.
     """
 
     bones: Array
     frames: Array
     axes: Array
     moves: Array
-    """`(bones + 1, coordinates)`: 1 where the coordinate moves the bone. The last is `WORLD`."""
+    """A mask, `(bones + 1, coordinates)`, of what moves each bone. The last row is `WORLD`."""
 
     @classmethod
     def of(cls, figure: Figure) -> Joints:
@@ -49,12 +50,13 @@ class Joints:
 
     @cached_property
     def turning(self) -> Array:
+        """The bones that have any coordinate."""
         return np.unique(self.bones)
 
 
 @dataclass(frozen=True, eq=False)
 class Linkage:
-    """A run of postures. Its `slopes` are derivatives, with a last axis for the coordinates."""
+    """A run of postures, with jacobians whose last axis is the coordinates."""
 
     joints: Joints
     posture: Posture
@@ -64,7 +66,7 @@ class Linkage:
 
     @cached_property
     def world(self) -> Array:
-        """With a last row for `WORLD`, as has `heads`."""
+        """The bones' rotations, with a last row for `WORLD`, as `heads` has too."""
         return np.concatenate([self.posture.world, rotation.identity(len(self), 1)], axis=1)
 
     @cached_property
@@ -73,14 +75,17 @@ class Linkage:
 
     @cached_property
     def spins(self) -> Array:
-        """`(steps, coordinates, 3)`: the axes in the world, and zero for the shifts."""
+        """The coordinates' axes in the world, `(steps, coordinates, 3)`. Zero for the shifts."""
         spins = rotation.rotate(self.world[:, self.joints.frames], self.joints.axes)
         spins[:, :SHIFTS] = 0
         return spins
 
     @cached_property
     def _screws(self) -> Array:
-        """`(steps, 6, coordinates)`: the spin, and the velocity that it gives the origin."""
+        """Each coordinate's spin, and the velocity that it gives the origin.
+
+        The shape is `(steps, 6, coordinates)`.
+        """
         pivots = self.heads[:, self.joints.bones]
         pivots[:, self.joints.bones == 0] = self.posture.root[:, None]
         velocities = cross(pivots, self.spins)
@@ -88,7 +93,7 @@ class Linkage:
         return np.concatenate([self.spins, velocities], axis=-1).swapaxes(1, 2).copy()
 
     def stepped(self, step: Array) -> Linkage:
-        """With `(steps, coordinates)` added."""
+        """Add a step of `(steps, coordinates)` to the postures."""
         joints, figure = self.joints, self.posture.figure
         turns = self.spins * step[..., None]
         turned = joints.bones == joints.turning[:, None]
@@ -106,38 +111,47 @@ class Linkage:
         return Linkage(joints, Posture(figure, self.posture.root + step[:, :SHIFTS], world))
 
     def placed(self, bones: Array, own: Array) -> Array:
-        """`(steps, n, 3)` in the world, from points in the frames of `bones`."""
+        """Transform `(steps, n, 3)` points from the frames of `bones` to the world."""
         return self.heads[:, bones] + rotation.rotate(self.world[:, bones], own)
 
     def seen_from(self, bones: Array, points: Array) -> Array:
-        """Undo `placed`."""
+        """Transform `(steps, n, 3)` points from the world to the frames of `bones`."""
         return rotation.unrotate(self.world[:, bones], points - self.heads[:, bones])
 
-    def slopes_along(self, points: Array, ways: Array, bones: Array, bases: Array) -> Array:
-        """`(steps, n, coordinates)`: of points on `bones`, along ways that are fixed in `bases`."""
+    def jacobian_along(self, points: Array, ways: Array, bones: Array, bases: Array) -> Array:
+        """Differentiate points on `bones` along `ways`, which are fixed in `bases`.
+
+        The result is `(steps, n, coordinates)`.
+        """
         lines = np.concatenate([cross(points, ways), ways], axis=-1)
         return (lines @ self._screws) * (self.joints.moves[bones] - self.joints.moves[bases])
 
-    def point_slopes(self, points: Array, bones: Array, bases: Array) -> Array:
-        """`(steps, n · 3, coordinates)`: of `seen_from(bases, points)`, for points on `bones`."""
+    def point_jacobian(self, points: Array, bones: Array, bases: Array) -> Array:
+        """Differentiate `seen_from(bases, points)`, for points on `bones`.
+
+        The result is `(steps, n · 3, coordinates)`.
+        """
         ways = rotation.to_matrix(self.world[:, bases]).swapaxes(-1, -2).reshape(len(self), -1, 3)
-        return self.slopes_along(points.repeat(3, 1), ways, bones.repeat(3), bases.repeat(3))
+        return self.jacobian_along(points.repeat(3, 1), ways, bones.repeat(3), bases.repeat(3))
 
     def turns(self, bones: Array, bases: Array) -> Array:
-        """`(steps, n, 4)`: the rotations of `bones`, as seen from `bases`."""
+        """Return the rotations of `bones` relative to `bases`, as `(steps, n, 4)`."""
         return rotation.relative(self.world[:, bases], self.world[:, bones])
 
-    def turn_slopes(self, turns: Array, bones: Array, bases: Array) -> Array:
-        """`(steps, n, 4, coordinates)`: of twice `turns`, times any fixed rotation on the right."""
+    def turn_jacobian(self, turns: Array, bones: Array, bases: Array) -> Array:
+        """Differentiate twice `turns`, which may have any fixed rotation on their right.
+
+        The result is `(steps, n, 4, coordinates)`.
+        """
         # A spin ω in the world adds base⁻¹ · ω · base · turn / 2.
         axes = rotation.to_matrix(self.world[:, bases])
         pure = np.concatenate([np.zeros((*axes.shape[:-1], 1)), axes], axis=-1)
         rates = rotation.multiply(pure, turns[:, :, None]).swapaxes(-1, -2)
-        slopes = rates.reshape(len(self), -1, 3) @ self._screws[:, :3]
+        jacobian = rates.reshape(len(self), -1, 3) @ self._screws[:, :3]
         moves = self.joints.moves[bones] - self.joints.moves[bases]
-        return slopes.reshape(len(self), len(bones), 4, -1) * moves[:, None]
+        return jacobian.reshape(len(self), len(bones), 4, -1) * moves[:, None]
 
-    def strays(self, bones: Array, bases: Array, wanted: Array) -> Array:
-        """The rotations from `wanted` to `turns`, the short way round."""
-        strays = rotation.multiply(self.turns(bones, bases), rotation.inverse(wanted))
-        return strays * np.copysign(1, strays[..., :1])
+    def turn_errors(self, bones: Array, bases: Array, wanted: Array) -> Array:
+        """Return the rotations from `wanted` to the bones' `turns`, the short way round."""
+        errors = rotation.multiply(self.turns(bones, bases), rotation.inverse(wanted))
+        return errors * np.copysign(1, errors[..., :1])

@@ -1,4 +1,4 @@
-"""From a real-time rehearsal to a smoother and more comfortable one."""
+"""The offline solver's loop, which makes a rehearsal smoother and more comfortable."""
 
 from __future__ import annotations
 
@@ -16,20 +16,24 @@ from ..rehearsal import Rehearsal
 from . import comfort
 from .clearance import Clearance
 from .holds import HeldPlacements, planted_feet
+from .least_squares import SPAN, Residuals, Term, gauss_newton_step
 from .linkage import Joints, Linkage
-from .squares import SPAN, Squares, Term, descent
 from .style import Style
 
-_LOAD, _STRETCH = 16.0, 3.0  # one over the share of strength, and the elongation, that cost 1
-_WINDOW, _OVERLAP = 20.0, 2.0  # seconds. A longer take is solved in turns, to bound the memory.
-_MOST_WINDOW_STEPS = 1200
+_LOAD = 16.0  # one over the share of a joint's strength that costs 1
+_STRETCH = 3.0  # one over the elongation of a muscle that costs 1
+_WINDOW = 20.0  # seconds: a longer take is solved in windows, to bound the memory
+_OVERLAP = 2.0  # seconds that the next window solves again, so that no seam shows
+_MOST_WINDOW_STEPS = 1200  # bounds the memory at high frame rates
 _EASING = 1.0  # seconds, into work and out of it
-_MOST_ROUNDS, _SETTLED = 12, 0.02  # the last round's share of all that has been gained
+_MOST_ROUNDS = 12  # of Gauss-Newton, which bounds the time
+_SETTLED = 0.02  # it stops when a round adds less than this share of all that has been gained
 _LIMITS = {"holds": 10.0, "clearance": 3.0, "stops": 1.5}  # 0.3 mm, 1 mm and half a degree
-_SHARES = 1.0, 0.5, 0.2, 0.05  # of a step, tried in turn
+_SHARES = 1.0, 0.5, 0.2, 0.05  # of a step, tried in turn by the line search
 
 
 def optimise(rehearsal: Rehearsal, physique: Physique) -> Job[Rehearsal]:
+    """Refine a rehearsal's postures by least squares, in overlapping windows."""
     count, first = len(rehearsal.postures), rehearsal.postures
     if count <= SPAN:
         return rehearsal
@@ -48,7 +52,10 @@ def optimise(rehearsal: Rehearsal, physique: Physique) -> Job[Rehearsal]:
 
 
 def costs(start: Linkage, rehearsal: Rehearsal, physique: Physique) -> Job[dict[str, Term]]:
-    """All but the holds. A walk or a clip is as its maker wants it, so only work seeks comfort."""
+    """Build all the cost terms but the holds.
+
+    A walk or a clip is as its maker wants it, so comfort counts only while the hands work.
+    """
     rate = rehearsal.rate
     is_reaching = [
         any(pin.role in HANDS and not pin.parent for pin in pins.values())
@@ -61,7 +68,7 @@ def costs(start: Linkage, rehearsal: Rehearsal, physique: Physique) -> Job[dict[
     terms: dict[str, Term] = {"likeness": style.likeness, "jerk": style.jerk}
     terms["clearance"] = Clearance(start, rehearsal)
     yield 0.4
-    terms["stops"] = comfort.stops(start, rate)
+    terms["stops"] = comfort.joint_limits(start, rate)
     if work.any():
         yield 0.6
         terms["load"] = comfort.Load(rehearsal, physique, _LOAD * work)
@@ -74,29 +81,30 @@ def _eased(flags: Array, rate: float) -> Array:
 
 
 def _solve(rehearsal: Rehearsal, physique: Physique, now: Linkage, fixed: int) -> Job[Posture]:
-    """Each round lowers the cost. The last one that breaks no limit is the answer."""
+    """Lower one window's cost round by round, and return the last result that breaks no limit."""
     start = Linkage(now.joints, rehearsal.postures)
     holds, best = HeldPlacements(start, rehearsal), now
     terms = yield from part(costs(start, rehearsal, physique), 0, 0.2)
 
-    def weighed(linkage: Linkage) -> tuple[dict[str, Squares], float]:
-        squares = {name: term(linkage) for name, term in (terms | {"holds": holds}).items()}
-        return squares, sum(each.cost for each in squares.values())
+    def evaluate(linkage: Linkage) -> tuple[dict[str, Residuals], float]:
+        residuals = {name: term(linkage) for name, term in (terms | {"holds": holds}).items()}
+        return residuals, sum(each.cost for each in residuals.values())
 
-    squares, first_cost = weighed(now)
+    residuals, first_cost = evaluate(now)
     cost = first_cost
     for done in range(_MOST_ROUNDS):
         yield 0.2 + 0.8 * done / _MOST_ROUNDS
-        step, before = descent(list(squares.values()), len(now.joints.bones), fixed), cost
+        step = gauss_newton_step(list(residuals.values()), len(now.joints.bones), fixed)
+        before = cost
         for share in _SHARES:
-            tried = holds.mended(now.stepped(share * step))
-            squares, cost = weighed(tried)
+            tried = holds.project(now.stepped(share * step))
+            residuals, cost = evaluate(tried)
             if cost < before:
                 break
         else:
             break
         now = tried
-        if all(abs(squares[name].values).max() < most for name, most in _LIMITS.items()):
+        if all(abs(residuals[name].values).max() < most for name, most in _LIMITS.items()):
             best = now
             if before - cost < _SETTLED * share * (first_cost - cost):
                 break

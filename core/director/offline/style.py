@@ -1,4 +1,4 @@
-"""Smoothness, and the likeness to the units' motion that keeps it from going too far."""
+"""The cost of jerk, and the likeness to the units' motion that keeps smoothing within bounds."""
 
 from __future__ import annotations
 
@@ -6,23 +6,29 @@ import numpy as np
 
 from ... import rotation, signals
 from ...arrays import Array, Z, dot, norm
+from .least_squares import Residuals
 from .linkage import WORLD, Linkage
-from .squares import Squares
 
 # By part of the body: the shift in metres and the turn in degrees that cost 1, and the frequencies
 # in Hz at which a shake of each is halved. A stride's rhythm lies below those. The legs count for
 # little, or else their jerk at each footfall would be handed on to the trunk.
-_TRUNK, _ARM, _LEG = (0.02, 2, 3.0, 3.0), (0.02, 5, 2.8, 2.2), (0.05, 10, 3.2, 3.2)
-_LOOSEST = 2.5  # times those shifts and turns
-_BRISK, _FLING = 2.0, 0.15  # m/s of a wrist from which it is a blow or a throw, and seconds around
+_TRUNK = (0.02, 2, 3.0, 3.0)  # the tightest, since all else rides on it
+_ARM = (0.02, 5, 2.8, 2.2)  # freer to turn, and smoothed most
+_LEG = (0.05, 10, 3.2, 3.2)  # the loosest
+_LOOSEST = 2.5  # times those shifts and turns, while the body stands and reaches
+_BRISK = 2.0  # m/s of a wrist, from which the move is a blow or a throw
+_FLING = 0.15  # seconds around such a move that keep their snap
 _HAND = 0.1  # metres from the wrist to a point that shows the hand's own swing
 
 
 class Style:
-    """Of where the joints are and how they are turned. Quaternions stand in for angles."""
+    """The costs of likeness and jerk, on the joints' positions and rotations.
+
+    Quaternions stand in for angles. `leeway` is 1 at the steps where likeness matters least, and
+    otherwise 0.
+    """
 
     def __init__(self, start: Linkage, rate: float, leeway: Array) -> None:
-        """`leeway` is 1 at the steps where likeness matters least, and otherwise 0."""
         figure, self.bones = start.posture.figure, start.joints.turning
         self.parents = np.array(figure.parents)[self.bones]
         self.carriers = np.r_[self.bones, figure.pair("hand")]
@@ -40,16 +46,19 @@ class Style:
         self.first = self._values(start)
         self._last: tuple[Linkage, Array] | None = None
 
-    def likeness(self, linkage: Linkage) -> Squares:
-        """Beyond a cost of 1 it grows with the fourth power, so that no joint strays far."""
+    def likeness(self, linkage: Linkage) -> Residuals:
+        """Weigh the change from the start.
+
+        Beyond a cost of 1 it grows with the fourth power, so that no joint strays far.
+        """
         change = self._values(linkage) - self.first
         growth = np.sqrt(1 + change**2)
         rates = (self.firmness * (growth + change**2 / growth))[..., None]
-        return Squares(self.firmness * change * growth, lambda: rates * self._slopes(linkage))
+        return Residuals(self.firmness * change * growth, lambda: rates * self._jacobian(linkage))
 
-    def jerk(self, linkage: Linkage) -> Squares:
+    def jerk(self, linkage: Linkage) -> Residuals:
         values, rates = self.stiffness * self._values(linkage), self.stiffness[:, None]
-        return Squares(values, lambda: rates * self._slopes(linkage), of_jerk=True)
+        return Residuals(values, lambda: rates * self._jacobian(linkage), of_jerk=True)
 
     def _turns(self, linkage: Linkage) -> Array:
         turns = linkage.turns(self.bones, self.parents)
@@ -59,21 +68,21 @@ class Style:
         parts = linkage.placed(self.carriers, self.points), 2 * self._turns(linkage)
         return np.hstack([part.reshape(len(linkage), -1) for part in parts]) * self.scales
 
-    def _slopes(self, linkage: Linkage) -> Array:
+    def _jacobian(self, linkage: Linkage) -> Array:
         if not self._last or self._last[0] is not linkage:
             points = linkage.placed(self.carriers, self.points)
-            shifts = linkage.point_slopes(points, self.carriers, np.full_like(self.carriers, WORLD))
-            turns = linkage.turn_slopes(self._turns(linkage), self.bones, self.parents)
-            slopes = np.hstack([shifts, turns.reshape(len(linkage), -1, turns.shape[-1])])
-            self._last = linkage, slopes * self.scales[:, None]
+            bases = np.full_like(self.carriers, WORLD)
+            shifts = linkage.point_jacobian(points, self.carriers, bases)
+            turns = linkage.turn_jacobian(self._turns(linkage), self.bones, self.parents)
+            jacobian = np.hstack([shifts, turns.reshape(len(linkage), -1, turns.shape[-1])])
+            self._last = linkage, jacobian * self.scales[:, None]
         return self._last[1]
 
 
 def _briskness(start: Linkage, rate: float) -> Array:
-    """`(steps,)`: 1, and far more around a blow or a throw, whose snap is meant."""
+    """Weigh each step by 1, and far more around a blow or a throw, whose snap is meant."""
     posture, radius = start.posture, max(round(_FLING * rate), 1)
     wrists = posture.heads[:, posture.figure.pair("hand")] - posture.root[:, None]
     speeds = norm(np.gradient(signals.moving_average(wrists, radius // 4), axis=0)).max(axis=1)
-    return (
-        signals.envelope(np.maximum(speeds * rate / (_BRISK * posture.figure.size), 1), radius) ** 3
-    )
+    briskness = np.maximum(speeds * rate / (_BRISK * posture.figure.size), 1)
+    return signals.envelope(briskness, radius) ** 3

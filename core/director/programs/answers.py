@@ -10,14 +10,14 @@ from ...arrays import Array
 from ...errors import WindedError, unknown
 from ..checks import numbers, quaternion
 
-_MOST_ITEMS = 1000
+_MOST_ITEMS = 1000  # in a list or an object, so that a runaway program cannot stall the run
 _KINDS = {dict: "an object", list: "a list", str: "text", bool: "true or false"}
 
 Kind = TypeVar("Kind")
 
 
 class Answer:
-    """A JSON object that may have these keys. A null counts as left out."""
+    """A JSON object from a program, which may have only `keys`. A null counts as left out."""
 
     def __init__(self, name: str, given: object, keys: Collection[str]):
         self.name = name
@@ -34,7 +34,7 @@ class Answer:
         return self.values[key]
 
     def get(self, key: str, kind: type[Kind]) -> Kind:
-        """Empty or false, if it is left out."""
+        """Return a value of that type, which is empty or false if it is left out."""
         return checked(f"'{key}'", self.values.get(key, kind()), kind)
 
     def words(self, key: str) -> list[str]:
@@ -51,6 +51,7 @@ class Answer:
 
 
 def checked(name: str, given: object, kind: type[Kind]) -> Kind:
+    """Return `given` if it is of that type and not too long, or else raise an error."""
     if not isinstance(given, kind):
         raise WindedError(f"{name} must be {_KINDS[kind]}, not {reprlib.repr(given)}.")
     if isinstance(given, list | dict) and len(given) > _MOST_ITEMS:

@@ -1,4 +1,4 @@
-"""States and steps, as the protocol of `docs/units.md` has them."""
+"""Things, pins, changes and events, in the form that the protocol of `docs/units.md` gives them."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _CHANGES = {
 }
 
 
-def of_thing(thing: Thing, space: ProgramSpace) -> dict[str, Any]:
+def write_thing(thing: Thing, space: ProgramSpace) -> dict[str, Any]:
     return {
         "position": space.point(thing.position),
         "rotation": space.turn(thing.rotation),
@@ -34,7 +34,7 @@ def of_thing(thing: Thing, space: ProgramSpace) -> dict[str, Any]:
     }
 
 
-def of_pin(pin: Pin, posture: Posture, space: ProgramSpace) -> dict[str, Any]:
+def write_pin(pin: Pin, posture: Posture, space: ProgramSpace) -> dict[str, Any]:
     position = space.point(goal_of(pin, posture)[0])
     return {"role": pin.role, "position": position, "weight": float(pin.weight)}
 
@@ -64,9 +64,8 @@ def read_change(given: object, space: ProgramSpace) -> Change:
     if kind == "move":
         turn = space.our_turn(change.rotation("rotation")) if "rotation" in change else None
         return Move(thing, space.our_point(change.numbers("position", 3)), turn)
-    return Attach(
-        thing, change["role"], change.get("both_hands", bool), change.number("mass", None)
-    )
+    role, both_hands = change["role"], change.get("both_hands", bool)
+    return Attach(thing, role, both_hands, change.number("mass", None))
 
 
 def read_event(word: str) -> str:

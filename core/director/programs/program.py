@@ -1,4 +1,4 @@
-"""Another program, which answers each line of JSON with one, and is never waited for in vain."""
+"""A child process that answers each line of JSON with one, within a timeout."""
 
 from __future__ import annotations
 
@@ -11,17 +11,71 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic, sleep
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
 from ...errors import WindedError
-from .pipes import Pipe
 
-LONGEST_LINE = 2**20  # bytes
-_TAIL = 400  # characters of its error output
-_GRACE_SECONDS = 0.5
-_SHORTEST_NAP, _LONGEST_NAP = 1e-4, 0.02  # seconds
+_READ_BYTES = 2**16  # at a time: the usual size of a pipe's buffer
+_WRITE_BYTES = 2**11  # Windows takes nothing of a write that does not fit its 4 kB whole
+
+LONGEST_LINE = 2**20  # bytes, so that a runaway program cannot fill the memory
+_TAIL = 400  # characters of its error output that an error quotes
+_GRACE_SECONDS = 0.5  # for it to end by itself, before it is killed
+_SHORTEST_NAP = 1e-4  # seconds between polls at first, so that a quick answer is not delayed
+_LONGEST_NAP = 0.02  # and at most, so that a slow one costs little processor time
+
+
+class Pipe:
+    """Our end of a pipe to or from another process, which never blocks."""
+
+    def __init__(self, stream: IO[bytes] | None):
+        assert stream
+        self._stream = stream
+        self.passed = 0
+        """The bytes read or written so far."""
+        self.has_ended = False
+        """Whether all has been read that will ever come."""
+        _stop_blocking(stream.fileno())
+
+    def read(self, enough: int) -> bytes:
+        """Read what has come, stopping once there is `enough`."""
+        data = bytearray()
+        with suppress(OSError):  # it is empty, for which Windows has no error of its own
+            while len(data) < enough and not self.has_ended:
+                chunk = os.read(self._stream.fileno(), _READ_BYTES)
+                data += chunk
+                self.has_ended = not chunk
+        self.passed += len(data)
+        return bytes(data)
+
+    def write(self, data: bytes) -> int:
+        """Write as much as there is room for, and return how much that was."""
+        done = 0
+        with suppress(OSError):  # it is full, or the reader has gone and its output may tell why
+            while done < len(data) and (
+                count := os.write(self._stream.fileno(), data[done : done + _WRITE_BYTES])
+            ):
+                done += count
+        self.passed += done
+        return done
+
+    def close(self) -> None:
+        self._stream.close()
+
+
+def _stop_blocking(descriptor: int) -> None:
+    if sys.platform == "win32":  # where `os.set_blocking` came only with Python 3.12
+        import ctypes
+        import msvcrt
+
+        handle, no_wait = ctypes.c_void_p(msvcrt.get_osfhandle(descriptor)), ctypes.c_ulong(1)
+        kernel = ctypes.WinDLL("kernel32", use_last_error=True)
+        if not kernel.SetNamedPipeHandleState(handle, ctypes.byref(no_wait), None, None):
+            raise ctypes.WinError(ctypes.get_last_error())
+    else:
+        os.set_blocking(descriptor, False)
 
 
 class Program:
@@ -49,13 +103,13 @@ class Program:
                 " the command."
             ) from None
         self._kill: Callable[[], None] | None = _killer(self._process.pid)
-        self._input, self._output, self._error_output = map(
-            Pipe, (self._process.stdin, self._process.stdout, self._process.stderr)
-        )
+        self._input, self._output = Pipe(self._process.stdin), Pipe(self._process.stdout)
+        self._error_output = Pipe(self._process.stderr)
         self._unsent = self._unread = self._errors = b""
         self._count = 0
 
     def ask(self, request: Mapping[str, Any], seconds: float) -> dict[str, Any]:
+        """Send a request, and wait up to `seconds` for its answer."""
         self._count += 1
         text = json.dumps({"n": self._count, **request}, default=_plain)
         self._unsent += text.encode() + b"\n"
@@ -78,14 +132,14 @@ class Program:
         return answer
 
     def failure(self, problem: str) -> WindedError:
-        """Ends the program, so as to tell its last words."""
+        """End the program, and return an error that quotes the end of its error output."""
         self.close()
         words = self._errors.decode(errors="replace").split()
         tail = f" Its error output ends: {' '.join(words)[-_TAIL:]}" if words else ""
         return WindedError(f"The program '{self.name}' {problem}.{tail}")
 
     def close(self) -> None:
-        """It gets a moment to end by itself, when its input does."""
+        """Close the program's input, give it a moment to end, and then kill it and its children."""
         if (kill := self._kill) is None:
             return
         self._kill = None
@@ -127,7 +181,7 @@ class Program:
         )
 
     def _polls(self, seconds: float) -> Iterator[None]:
-        """Yields until the time is up, ever more rarely while nothing passes through the pipes."""
+        """Yield until the time is up, ever more rarely while nothing passes through the pipes."""
         pipes = self._input, self._output, self._error_output
         deadline, nap = monotonic() + seconds, 0.0
         while True:
@@ -141,17 +195,17 @@ class Program:
             sleep(nap)
 
     def _listen(self) -> None:
-        """Keeps the end of its error output, which would stop it if it were left to pile up."""
+        """Drain the error output and keep its end. A full pipe would block the program."""
         self._errors = (self._errors + self._error_output.read(LONGEST_LINE))[-16 * _TAIL :]
 
 
 def _plain(value: object) -> object:
-    """What JSON has no type for: NumPy's numbers stay numbers, and a path becomes text."""
+    """Convert what JSON has no type for: NumPy's numbers to numbers, and a path to text."""
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
 
 
 def _killer(pid: int) -> Callable[[], None]:
-    """What ends a new process's children, even once it has ended itself."""
+    """Return a function that ends a new process's children, even once it has ended itself."""
     if sys.platform == "win32":
         import ctypes
 

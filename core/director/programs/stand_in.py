@@ -1,4 +1,4 @@
-"""A program's own skeleton, standing in for the character."""
+"""Retargeting between the character and a program's own skeleton, which stands in for it."""
 
 from __future__ import annotations
 
@@ -23,8 +23,8 @@ from ..checks import quaternion
 from ..posture import Posture
 from .answers import Answer
 
-_DIGITS = 7
-_UNMOVED = 1e-5  # metres
+_DIGITS = 7  # decimals that are sent, which keeps the lines short
+_UNMOVED = 1e-5  # metres: a foot this near to its goal needs no IK
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,16 +32,18 @@ class ProgramSpace:
     """A program's world: ours, turned to its up axis, and scaled to its skeleton."""
 
     axes: Array
-    """`(3, 3)`: its axes in our world, as columns."""
+    """Its axes in our world, as the columns of a `(3, 3)` matrix."""
     metre: float
+    """The length of a metre, in its units."""
 
     def point(self, ours: Array) -> Any:
+        """Convert points to the program's world, as lists."""
         return (self.metre * ours @ self.axes).round(_DIGITS).tolist()
 
     def turn(self, ours: Array) -> Any:
-        return (
-            np.concatenate([ours[..., :1], ours[..., 1:] @ self.axes], -1).round(_DIGITS).tolist()
-        )
+        """Convert rotations to the program's world, as lists."""
+        theirs = np.concatenate([ours[..., :1], ours[..., 1:] @ self.axes], -1)
+        return theirs.round(_DIGITS).tolist()
 
     def our_point(self, theirs: Array) -> Array:
         return self.axes @ theirs / self.metre
@@ -52,14 +54,16 @@ class ProgramSpace:
 
 @dataclass(frozen=True, eq=False)
 class StandIn:
+    """A program's skeleton, fitted to the character."""
+
     rest: Clip
-    """Upright, and with legs as long as the character's."""
+    """Its rest pose, upright and with legs as long as the character's."""
     figure: Figure
     space: ProgramSpace
-    roles: dict[str, str]
 
     @classmethod
     def of(cls, declared: object, character: Figure) -> StandIn:
+        """Build one from the skeleton that a program declares."""
         skeleton = Answer("skeleton", declared, ("names", "parents", "offsets", "roles", "up"))
         rest = _rest(skeleton)
         roles = skeleton.get("roles", dict)
@@ -76,10 +80,10 @@ class StandIn:
 
         unit = stance.likely_unit(stance.stature(humanoid, humanoid.rest()))
         unit *= character.size / upright(unit)[1].size
-        return cls(*upright(unit), ProgramSpace(rotation.to_matrix(turn), 1 / unit), bones)
+        return cls(*upright(unit), ProgramSpace(rotation.to_matrix(turn), 1 / unit))
 
-    def posed(self, postures: Sequence[Posture]) -> Clip:
-        """Its joints that have no counterpart are left at rest."""
+    def retarget(self, postures: Sequence[Posture]) -> Clip:
+        """Retarget postures to its skeleton. Joints that have no counterpart are left at rest."""
         ours, rest = Posture.stacked(postures), self.rest
         take = with_same_turns(ours.take(1.0), self.figure)
         lift = (self.figure.hip_height - ours.figure.hip_height) * Z
@@ -96,8 +100,8 @@ class StandIn:
         local = kinematics.local_rotations(rest.parents, world)
         return replace(rest, rotations=local, positions={rest.names[0]: place})
 
-    def described(self, clip: Clip) -> list[dict[str, Any]]:
-        """One posture of the protocol for each frame."""
+    def write_postures(self, clip: Clip) -> list[dict[str, Any]]:
+        """Write each frame as a posture of the protocol."""
         poses, space = clip.poses(), self.space
         parts = space.turn(clip.rotations), space.point(poses.heads), space.turn(poses.rotations)
         return [
@@ -110,8 +114,8 @@ class StandIn:
             for local, positions, world in zip(*parts, strict=True)
         ]
 
-    def changed(self, ours: Posture, sent: Clip, given: object) -> Posture:
-        """`ours`, changed as the program changed the first frame of `sent`.
+    def read_posture(self, ours: Posture, sent: Clip, given: object) -> Posture:
+        """Apply to `ours` the change that the program made to the first frame of `sent`.
 
         Only the change is retargeted, so that what its skeleton cannot show is not lost.
         """
@@ -137,7 +141,7 @@ class StandIn:
         return posture
 
     def our_rotation(self, role: str, theirs: Array) -> Array:
-        """From that of its joint in its world."""
+        """Convert the rotation of a program's joint, in its world, to that of our bone."""
         calibration = self.figure.calibration[self.figure.bone(role)]
         return rotation.multiply(self.space.our_turn(theirs), rotation.inverse(calibration))
 

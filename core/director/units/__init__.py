@@ -1,6 +1,8 @@
 """The units that come with Winded, and those that users add.
 
-`walk` and `clip` derive from `mover`, and those in `hands` from `manual`.
+`walk` and `clip` move the whole body, and derive from `mover`. `hands` has reach, pick_up, put_down
+and use_tool, which derive from `manual`, and `carry` holds things between those. `idle`, `gaze`,
+`fatigue` and `process` are the instructions of those names.
 """
 
 from __future__ import annotations
@@ -15,19 +17,8 @@ from .idle import Breathe, Idle
 from .process import Process
 from .walk import Walk
 
-BUILT_IN: tuple[type[Unit], ...] = (
-    Idle,
-    Walk,
-    Reach,
-    PickUp,
-    PutDown,
-    UseTool,
-    Gaze,
-    PlayClip,
-    Fatigue,
-    Process,
-)
-EVER_PRESENT: tuple[type[Unit], ...] = (Breathe, Carry)
-"""They run throughout every take, untold."""
+BUILT_IN = (Idle, Walk, Reach, PickUp, PutDown, UseTool, Gaze, PlayClip, Fatigue, Process)
+EVER_PRESENT = (Breathe, Carry)
+"""The units that run throughout every take, with no instruction."""
 
 registered: dict[str, type[Unit]] = {unit.type: unit for unit in BUILT_IN}

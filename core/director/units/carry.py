@@ -1,4 +1,4 @@
-"""Holding whatever is in hand. It runs untold, under the units that pick up and put down."""
+"""Holding whatever is in hand. It always runs, under the units that pick up and put down."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ..scene import Scene, Thing
 from ..unit import State, Step, Unit
 
 _STIFF = 0.01  # radians: most clips leave the fingers as flat as the rig was built
-_AT_EASE = 0.22
+_AT_EASE = 0.22  # the closure that such fingers are given, from 0 when flat to 1 in a fist
 
 
 class Carry(Unit):
@@ -20,7 +20,7 @@ class Carry(Unit):
 
     def initialise(self, scene: Scene) -> None:
         self.holds: dict[str, tuple[Thing, float]] = {}
-        """By name: the thing as it was last held, and how far the arms have taken it up."""
+        """Each thing as it was last held, and how far the arms have taken it up, by name."""
         take = self.character.graph.take
         knuckles = [bone for role, bone in take.figure.roles.items() if role not in ROLES]
         self.relaxes = not (rotation.angle(take.rotations[::30, knuckles]) > _STIFF).any()
@@ -29,13 +29,13 @@ class Carry(Unit):
         posture, pace = state.current, 1 / (self.blend_seconds * self.character.rate)
         pins: dict[str, Pin | None] = {}
         for role in hand.HANDS if self.relaxes else ():
-            posture = hand.curled(posture, role, _AT_EASE, 1.0)
+            posture = hand.curl_fingers(posture, role, _AT_EASE, 1.0)
         for thing in state.scene.held:
             self.holds[thing.name] = thing, self.holds.get(thing.name, (thing, 0.0))[1]
         for name, (thing, share) in list(self.holds.items()):
             is_held = bool(state.scene[name].holder)
-            if thing.helper:
-                pin = Pin(thing.hands[1], *thing.helper, parent=thing.holder)
+            if thing.off_hand:
+                pin = Pin(thing.hands[1], *thing.off_hand, parent=thing.holder)
                 pins[f"carry:{name}"] = pin if is_held else None
             share = min(share + pace, 1) if is_held else share - pace
             self.holds[name] = thing, share
@@ -43,7 +43,7 @@ class Carry(Unit):
                 del self.holds[name]
                 continue
             weight, closure = float(smootherstep(share)), grips.closure(thing, posture.figure)
-            posture = carrying.holding(posture, thing, weight)
+            posture = carrying.hold(posture, thing, weight)
             for role in thing.hands:
-                posture = hand.curled(posture, role, closure, weight)
+                posture = hand.curl_fingers(posture, role, closure, weight)
         return Step(posture, pins)

@@ -21,7 +21,7 @@ from ...skeleton.take import Take
 from .. import joining
 from ..instructions import LONGEST_SECONDS, plain
 from ..posture import Posture
-from ..scene import Scene
+from ..scene import Scene, bounding_box
 from ..unit import State, Step
 from ..walking.dodging import Corridor
 from ..walking.outlines import Outlines, headroom
@@ -39,9 +39,9 @@ _PARTS = {
     "lower_body": ("thigh.L", "thigh.R"),
     "head": ("neck",),
 }
-_SEAM_SECONDS = 0.2
+_SEAM_SECONDS = 0.2  # either side of a loop's seam, over which it is blended
 _SPARE_SECONDS = 3.0  # of a loop beyond its end, to stop in
-_UNTOLD_LAPS = 120.0  # seconds of a loop that ends on an event
+_OPEN_LOOP_SECONDS = 120.0  # seconds laid for a loop that ends on an event, whose time is not known
 
 
 class PlayClip(Mover):
@@ -51,33 +51,31 @@ class PlayClip(Mover):
     _may_run_out = False
 
     def initialise(self, scene: Scene) -> None:
-        told, clips = self.instruction, self.character.clips
-        if (name := told.get("clip") or told.get("action") or told.target) is None:
+        given, clips = self.instruction, self.character.clips
+        if (name := given.get("clip") or given.get("action") or given.target) is None:
             raise WindedError("It has no clip; name an action.")
         if str(name) not in clips:
             raise unknown("clip", name, clips)
-        take, self.loops = clips[str(name)], told.flag("loop")
-        self.share = told.number("weight", 1.0, 0, 1)
+        take, self.loops = clips[str(name)], given.flag("loop")
+        self.share = given.number("weight", 1.0, 0, 1)
         if len(take) < 4:  # a pose
-            take, self.loops = (
-                take[np.zeros(round(take.rate) + 4, int)],
-                bool(told.duration or told.end),
-            )
-        take = replace(take, rate=take.rate * told.number("speed", 1.0, 0.05, 20))
+            take = take[np.zeros(round(take.rate) + 4, int)]
+            self.loops = bool(given.duration or given.end)
+        take = replace(take, rate=take.rate * given.number("speed", 1.0, 0.05, 20))
         if take.seconds > LONGEST_SECONDS:
             raise WindedError(f"It would last over {LONGEST_SECONDS // 60} minutes; speed it up.")
         count = max(round(take.seconds * self.character.rate), 4) + 1
         self.take = take.at(np.linspace(0, take.seconds, count), self.character.rate)
-        self.shares = _shares(self.character.figure, told.get("parts", "all"))
+        self.shares = _bone_mask(self.character.figure, given.get("parts", "all"))
         self.is_whole = bool(self.shares[0])
-        if self.is_whole and self.loops and not (told.duration or told.end):
+        if self.is_whole and self.loops and not (given.duration or given.end):
             raise WindedError("It loops for ever; give it a duration or an end.")
         if not self.is_whole:
             self.priority = 30
             self.takes_turns, self.is_open_ended = False, self.loops
             self.keeps_time = not self.loops
             if self.loops:
-                self.take = _laps(self.take, 3)[count - 1 : 2 * (count - 1)]
+                self.take = _loop(self.take, 3)[count - 1 : 2 * (count - 1)]
 
     def prerequisites(self, state: State) -> str | None:
         return super().prerequisites(state) if self.is_whole else None
@@ -97,12 +95,12 @@ class PlayClip(Mover):
             if (end := self.instruction.end) and not self.instruction.duration:
                 left = end.time({}, {}) - state.time
                 self._may_run_out = left == np.inf
-                seconds = _UNTOLD_LAPS if self._may_run_out else max(left, 0) + _SPARE_SECONDS
-            take = _laps(take, int(seconds / take.seconds) + 1)
+                seconds = _OPEN_LOOP_SECONDS if self._may_run_out else max(left, 0) + _SPARE_SECONDS
+            take = _loop(take, int(seconds / take.seconds) + 1)
         take = take[: max(round(seconds * take.rate), 3) + 1]
         take = replace(take, root=take.root + floor * Z)
         if self.share < 1:
-            take = _weakened(take, standing, self.share)
+            take = _weaken(take, standing, self.share)
         take = joining.opened(joining.settled(take), standing, floor)
         take = joining.eased(joining.closed(take, standing, floor))
         return Posture.of(take), _collisions(take, state.scene)
@@ -111,7 +109,7 @@ class PlayClip(Mover):
         if self.is_whole:
             step = super().step(state)
             if step.done and self._may_run_out and state.stopping is None:
-                late = f"Its end had not come after {_UNTOLD_LAPS:.0f} s; give it a duration."
+                late = f"Its end had not come after {_OPEN_LOOP_SECONDS:.0f} s; give it a duration."
                 return replace(step, warnings=[late])
             return step
         take, posture = self.take, state.current
@@ -129,8 +127,8 @@ class PlayClip(Mover):
         return Step(posture, done=left <= 0 or self.has_faded(state))
 
 
-def _shares(figure: Figure, parts: object) -> Array:
-    """By bone: 1 for the parts and for all that they carry."""
+def _bone_mask(figure: Figure, parts: object) -> Array:
+    """Return a mask by bone: 1 for the named parts, and for all that they carry."""
     words = re.split(r"[,+]|\band\b", parts) if isinstance(parts, str) else parts
     if not isinstance(words, list | tuple) or not words:
         raise WindedError(f"Its parts are {parts!r}; give names, such as 'left arm, head'.")
@@ -144,16 +142,19 @@ def _shares(figure: Figure, parts: object) -> Array:
     return figure.carried[bones].max(axis=0, initial=0)
 
 
-def _laps(take: Take, count: int) -> Take:
-    """Each goes on from where the one before ended."""
+def _loop(take: Take, count: int) -> Take:
+    """Loop a take `count` times, with its root motion going on from lap to lap."""
     is_down = Contacts.of(take).planted
     frames = np.r_[np.tile(np.arange(len(take) - 1), count), len(take) - 1]
     radii = np.full(count - 1, max(round(_SEAM_SECONDS * take.rate), 1))
     return Splice.stitch(take, RootMotion.of(take, is_down), is_down, frames, radii).foot_locked()
 
 
-def _weakened(take: Take, standing: Posture, share: float) -> Take:
-    """Above the hips only, as legs that did less would not carry the body where it goes."""
+def _weaken(take: Take, standing: Posture, share: float) -> Take:
+    """Blend a take towards `standing`, keeping `share` of it above the hips.
+
+    Legs that did less would not carry the body where it goes.
+    """
     figure = take.figure
     shares = np.where(figure.carried[figure.bone("spine")], share, 1.0)
     still = standing.repeated(1).take(take.rate).rotations
@@ -161,10 +162,10 @@ def _weakened(take: Take, standing: Posture, share: float) -> Take:
 
 
 def _collisions(take: Take, scene: Scene) -> list[str]:
+    """Return a warning if the take goes through something."""
     size, line = take.figure.size, on_ground(take.root)
-    ground = np.array([pairs(line).min(axis=0) - 2 * size, pairs(line).max(axis=0) + 2 * size])
+    ground = bounding_box(pairs(line), 2 * size)
     outlines = Outlines.within(scene, np.c_[ground, headroom(take.figure, scene.floor)], size)
-    brush = Corridor.along(evenly(line, size), outlines, scene, Posture.of(take)[0]).brush(take)
-    return [f"The clip goes through '{brush.name}'; play it elsewhere."] * (
-        brush.gap < -0.01 * size
-    )
+    corridor = Corridor.along(evenly(line, size), outlines, scene, Posture.of(take)[0])
+    gap, name, *_ = corridor.closest_approach(take)
+    return [f"The clip goes through '{name}'; play it elsewhere."] if gap < -0.01 * size else []

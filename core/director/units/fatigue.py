@@ -67,7 +67,7 @@ class Fatigue(Unit):
     def step(self, state: State) -> Step:
         bearing, held = self._bearing(state), state.scene.held
         in_hand = [any(role in thing.hands for thing in held) for role in HANDS]
-        paired = [any(thing.helper and thing.holder == role for thing in held) for role in HANDS]
+        paired = [any(thing.off_hand and thing.holder == role for thing in held) for role in HANDS]
         # A hand is claimed before it is pinned, which leaves time to straighten up.
         is_claimed = PLACE in state.claims and state.claims & {*HANDS}
         firmness = 1.0 if is_claimed else pins.firmness(state.constraints.values())

@@ -7,8 +7,8 @@ from dataclasses import replace
 from ...arrays import Array, Z, unit
 from ...errors import WindedError
 from ..changes import Attach, Change, Detach
-from ..handling import aiming, grips, hand, resting
-from ..handling.grips import Options
+from ..handling import grips, hand, placing
+from ..handling.grips import HandGoals
 from ..handling.hand import HANDS
 from ..obstacles import Obstacles
 from ..posture import Posture
@@ -16,8 +16,8 @@ from ..scene import Place, Scene, Thing
 from ..unit import State
 from .manual import HAND_WORDS, LastingUnit, ManualUnit
 
-_OPEN = 0.05
-_HEAVIEST = 500.0
+_OPEN = 0.05  # the closure of an open hand, from 0 when flat to 1 in a fist
+_HEAVIEST = 500.0  # kg: a greater mass is refused as a mistake
 
 
 class Reach(LastingUnit):
@@ -30,10 +30,7 @@ class Reach(LastingUnit):
     def hands(self, state: State) -> tuple[str, ...] | str:
         return self.free_hand(state, self.wanted)
 
-    def ignored(self) -> list[str]:
-        return [self.target]
-
-    def options(self, state: State, standing: Posture, near: Obstacles) -> Options:
+    def hand_goals(self, state: State, standing: Posture, near: Obstacles) -> HandGoals:
         (role,) = self.roles
         thing = state.scene[self.target]
         return grips.touching(thing, standing.figure, role, hand.shoulder(standing, role))
@@ -59,15 +56,12 @@ class PickUp(ManualUnit):
             return f"'{self.target}' is in hand already; put it down first"
         return self.free_hand(state, self.wanted)
 
-    def ignored(self) -> list[str]:
-        return [self.target]
-
-    def options(self, state: State, standing: Posture, near: Obstacles) -> Options:
+    def hand_goals(self, state: State, standing: Posture, near: Obstacles) -> HandGoals:
         thing = state.scene[self.target]
         ahead = unit((thing.centre - standing.root) * (1 - Z))
         if len(self.roles) == 2:
-            return grips.with_both(thing, standing.figure, ahead)
-        return grips.with_one(thing, standing.figure, self.roles[0], ahead)
+            return grips.two_handed(thing, standing.figure, ahead)
+        return grips.one_handed(thing, standing.figure, self.roles[0], ahead)
 
     def closures(self, state: State) -> tuple[float, float]:
         return _OPEN, grips.closure(state.scene[self.target], self.character.figure)
@@ -77,7 +71,7 @@ class PickUp(ManualUnit):
 
 
 class _WithThing(ManualUnit):
-    """It works with what is in hand: the object that is named, or else the only one."""
+    """A unit that works with what is in hand: the object that is named, or else the only one."""
 
     def initialise(self, scene: Scene) -> None:
         super().initialise(scene)
@@ -101,6 +95,7 @@ class _WithThing(ManualUnit):
 
 class PutDown(_WithThing):
     type, keys = "put_down", ("object", "align")
+    avoids_target = True
 
     def initialise(self, scene: Scene) -> None:
         super().initialise(scene)
@@ -110,15 +105,15 @@ class PutDown(_WithThing):
     def works_at(self, scene: Scene) -> Array:
         thing, target = self.thing(scene), scene[self.target]
         if self.spot is None and thing:
-            self.spot = resting.spot(thing, target, scene, self.character.figure.size)
+            self.spot = placing.resting_spot(thing, target, scene, self.character.figure.size)
         return target.centre if self.spot is None else self.spot
 
-    def options(self, state: State, standing: Posture, near: Obstacles) -> Options:
+    def hand_goals(self, state: State, standing: Posture, near: Obstacles) -> HandGoals:
         thing, target = self.thing(state.scene), state.scene[self.target]
         assert thing
         wrist, point = Place.of(standing, self.roles[0]), self.works_at(state.scene)
         turn = target.rotation if self.aligns else None
-        return resting.options(thing, wrist, point, bool(len(target.triangles)), near, turn)
+        return placing.putting_down(thing, wrist, point, bool(len(target.triangles)), near, turn)
 
     def closures(self, state: State) -> tuple[float, float]:
         thing = self.thing(state.scene)
@@ -133,12 +128,8 @@ class UseTool(_WithThing, LastingUnit):
     type, keys = "use_tool", ("object",)
     work_seconds = 2.0
 
-    def ignored(self) -> list[str]:
-        """A screw is worked at its middle."""
-        return [self.target]
-
-    def options(self, state: State, standing: Posture, near: Obstacles) -> Options:
+    def hand_goals(self, state: State, standing: Posture, near: Obstacles) -> HandGoals:
         tool = self.thing(state.scene)
         assert tool
         shoulder = hand.shoulder(standing, self.roles[0])
-        return aiming.options(tool, self.works_at(state.scene), shoulder, near)
+        return placing.aiming(tool, self.works_at(state.scene), shoulder, near)

@@ -12,13 +12,14 @@ from ..scene import Scene
 from ..unit import BUSY, LEGS, PLACE, State, Step, Unit
 
 _PERIODS = np.array([4.1, 6.7, 5.3])  # seconds: of breath, and of sway to the side and ahead
-_BREATH = np.radians(0.8)
-_SWAY, _SINK = (0.007, 0.005), 0.002  # metres. Sinking leaves straight legs the length to sway.
-_WAIT = 2.0
+_BREATH = np.radians(0.8)  # the chest's tilt with each breath
+_SWAY = (0.007, 0.005)  # metres to the side and ahead
+_SINK = 0.002  # metres, which leaves straight legs the length to sway
+_WAIT = 2.0  # seconds, for an idle with no duration and no end
 
 
 class Breathe(Unit):
-    """It runs untold."""
+    """The unit that breathes and sways while the body stands. It runs in every take."""
 
     type, priority, is_open_ended = "breathe", 0, True
     blend_seconds = 1.0
@@ -46,14 +47,12 @@ class Idle(Unit):
     takes_turns = keeps_time = True
 
     def initialise(self, scene: Scene) -> None:
-        told = self.instruction
-        self.is_open_ended = bool(told.end and not told.duration)
-        self._seconds = told.duration or (np.inf if told.end else _WAIT)
+        given = self.instruction
+        self.is_open_ended = bool(given.end and not given.duration)
+        self._seconds = given.duration or (np.inf if given.end else _WAIT)
 
     def prerequisites(self, state: State) -> str | None:
-        if state.claims & {LEGS, PLACE, *HANDS}:
-            return BUSY
-        return None
+        return BUSY if state.claims & {LEGS, PLACE, *HANDS} else None
 
     def assign(self, state: State) -> None:
         self.claims = frozenset({PLACE})

@@ -1,4 +1,4 @@
-"""What the units that work with the hands share: go there, do something, and come back."""
+"""The base of the units that work with the hands: reach out, do something, and come back."""
 
 from __future__ import annotations
 
@@ -8,13 +8,13 @@ from ...arrays import Array, norm
 from ...errors import WindedError
 from ...signals import smootherstep, smoothstep
 from ..changes import Change
-from ..handling import carrying, hand, stances, sweeps
-from ..handling.grips import Options
+from ..handling import carrying, hand, reach_poses, sweeps
+from ..handling.grips import HandGoals
 from ..handling.hand import HANDS
 from ..obstacles import Obstacles
 from ..pins import Pin
 from ..posture import Posture
-from ..scene import Scene, Thing
+from ..scene import Scene, bounding_box
 from ..unit import BUSY, LEGS, PLACE, State, Step, Unit
 
 HAND_WORDS = {
@@ -22,38 +22,42 @@ HAND_WORDS = {
     **dict.fromkeys(("right", "r", "hand.r"), HANDS[1:]),
     "auto": (),
 }
-_FURTHEST, _AROUND = 1.15, 0.8  # metres, for a grown person
+_FURTHEST = 1.15  # metres on the ground, for a grown person: further off, no pose is searched for
+_AROUND = 0.8  # metres round the body and the work, within which things are obstacles
 _STANDS_FIRST = 0.3  # seconds between the last step and the hand's arrival
-_LONGEST_SWEEP = 1.9
+_LONGEST_SWEEP = 1.9  # seconds that the hands take to get there, at most
 _FIRM = 0.3  # of the way, from where the hands keep to their plan whatever else moves the body
-_MAY_LEAVE = 0.2
-_THROUGH = 0.025  # metres
+_MAY_LEAVE = 0.2  # of the way: once the hands are this nearly back, the body may walk on
+_THROUGH = 0.025  # metres: an arm that cuts deeper is an error, and not just a warning
 
 
 class ManualUnit(Unit):
-    """It raises `ready` when the hands arrive, and `stroke` when they have done their work."""
+    """A unit that reaches a target with the hands, works there, and returns.
+
+    It raises `ready` when the hands arrive, and `stroke` when they have done their work.
+    """
 
     events = ("ready", "stroke")
     takes_turns = keeps_time = True
     blend_seconds = 0.9
     work_seconds = 0.3
+    avoids_target = False
+    """Whether the target is an obstacle. One that is gripped or worked on is none."""
 
     def hands(self, state: State) -> tuple[str, ...] | str:
-        """Those that it will use, or why it has none."""
+        """Return the hands that it will use, or why it has none."""
         raise NotImplementedError
 
-    def options(self, state: State, standing: Posture, near: Obstacles) -> Options:
+    def hand_goals(self, state: State, standing: Posture, near: Obstacles) -> HandGoals:
+        """List where the hands could go for its work."""
         raise NotImplementedError
-
-    def ignored(self) -> list[str]:
-        """The things that are no obstacle to it."""
-        return []
 
     def finish(self, state: State) -> list[Change]:
+        """Return the changes that its work makes to the scene."""
         return []
 
     def closures(self, state: State) -> tuple[float, float] | None:
-        """Of the fingers, before and after its work."""
+        """Return the fingers' closure before and after its work, or `None` to leave them."""
         return None
 
     def initialise(self, scene: Scene) -> None:
@@ -101,7 +105,7 @@ class ManualUnit(Unit):
                 events.append("stroke")
             elif not self._has_arrived:
                 share *= smootherstep(1 - (state.stopping or 0) / self.blend_seconds)
-            done = self._worked is None and not self._has_arrived and self.has_faded(state)
+            done = not self._has_arrived and self.has_faded(state)
         else:
             if not self._is_planned:
                 self._plan(state, 0 * sweeps.SAMPLES, smootherstep(1 - sweeps.SAMPLES))
@@ -114,8 +118,9 @@ class ManualUnit(Unit):
         posture = self._sweep.pose(state.current, share)
         if self._closures:
             closure = np.interp(smootherstep(working / self.work_seconds), (0, 1), self._closures)
+            grip = float(closure), float(smoothstep(2 * share))
             for role in self.roles:
-                posture = hand.curled(posture, role, float(closure), float(smoothstep(2 * share)))
+                posture = hand.curl_fingers(posture, role, *grip)
         firmness = float(smootherstep(share / _FIRM))
         pins = {
             f"{self.instruction.id}:{role}": None if done else _pinned(posture, role, firmness)
@@ -124,11 +129,12 @@ class ManualUnit(Unit):
         warnings, self._warnings = self._warnings, []
         return Step(posture, pins, changes, events, done, warnings=warnings)
 
-    def held(self, scene: Scene) -> Thing | None:
-        return scene.in_hand(self.roles[0])
-
     def free_hand(self, state: State, wanted: tuple[str, ...]) -> tuple[str, ...] | str:
-        """Those `wanted`, or else the right hand, unless it is full or the work is to the left."""
+        """Choose the hands, or say why they are not free.
+
+        They are those `wanted`, or else the right hand, unless it is full or the work is to the
+        left.
+        """
         free = [role for role in HANDS[::-1] if not state.scene.in_hand(role)]
         if not set(wanted or free[:1] or HANDS) <= set(free):
             return f"'{state.scene.held[0].name}' is still in hand; put that down first"
@@ -148,44 +154,44 @@ class ManualUnit(Unit):
     def _has_worked(self, state: State, working: float) -> bool:
         return working >= self.work_seconds
 
-    def _search(self, state: State, standing: Posture) -> stances.Stance | str:
+    def _search(self, state: State, standing: Posture) -> reach_poses.ReachPose | str:
+        """Find the reach pose and the time to get there, or say why there is none."""
         size, point = self.character.figure.reach, self.works_at(state.scene)
         away, height = norm((point - standing.root)[:2]), point[2] - state.scene.floor
         beyond = f"'{self.target}' is out of reach, {away:.2f} m away and {height:.2f} m up"
         if away > _FURTHEST * size:
             return f"{beyond}; walk to it first"
-        box = np.array([np.minimum(point, standing.root), np.maximum(point, standing.root)])
-        box += _AROUND * size * np.array([[-1], [1]])
+        box = bounding_box(np.array([point, standing.root]), _AROUND * size)
         box[:, 2] = state.scene.floor + size * np.array([0, 2.3])
-        self._near = Obstacles.within(state.scene, box, self.ignored())
-        standing = carrying.carrying(standing, state.scene)
-        options = self.options(state, standing, self._near)
-        found = stances.find(standing, options, self._near, self.held(state.scene))
+        self._near = Obstacles.within(state.scene, box, [] if self.avoids_target else [self.target])
+        standing = carrying.hold_all(standing, state.scene)
+        goals = self.hand_goals(state, standing, self._near)
+        found = reach_poses.find(standing, goals, self._near, state.scene.in_hand(self.roles[0]))
         if found == "":
             return f"{beyond}; move it, or walk nearer"
         if isinstance(found, str):
             return f"'{found}' is in the way to '{self.target}'; move one, or come from elsewhere"
-        travel = max(norm(w.position - standing.position(r)) for r, w in found.wrists.items())
-        seconds = 0.75 + 0.6 * travel / size + 0.35 * found.bend[0] + 0.8 * found.bend[1]
+        distance = max(norm(w.position - standing.position(r)) for r, w in found.wrists.items())
+        seconds = 0.75 + 0.6 * distance / size + 0.35 * found.bend[0] + 0.8 * found.bend[1]
         self._seconds = min(float(seconds), _LONGEST_SWEEP)
         return found
 
     def _plan(self, state: State, times: Array, shares: Array) -> None:
+        """Plan the sweep over the body's course, at `shares` of the way at `times` from now."""
         assert not isinstance(self._found, str)
         steps = np.minimum(np.rint(times * self.character.rate), len(state.course) - 1)
-        base = carrying.carrying(state.course[steps.astype(int)], state.scene)
-        held = self.held(state.scene)
+        base = carrying.hold_all(state.course[steps.astype(int)], state.scene)
+        held = state.scene.in_hand(self.roles[0])
         self._sweep, depth, name = sweeps.plan(self._found, held, base, shares, self._near)
         if depth > _THROUGH * self.character.figure.size:
             raise WindedError(f"The arm has no way past '{name}' to '{self.target}'; move one.")
-        self._warnings = (
-            [f"The arm grazes '{name}' by {1000 * depth:.0f} mm; leave more room."] if name else []
-        )
+        grazing = f"The arm grazes '{name}' by {1000 * depth:.0f} mm; leave more room."
+        self._warnings = [grazing] if name else []
         self._is_planned = True
 
 
 class LastingUnit(ManualUnit):
-    """Its work lasts for its duration, or until its end."""
+    """A manual unit whose work lasts for its instruction's duration, or until its end."""
 
     def initialise(self, scene: Scene) -> None:
         super().initialise(scene)

@@ -1,4 +1,4 @@
-"""What the units that move the whole body share: they lay a course, and see it to its end."""
+"""The base of the units that move the whole body: they lay a course, and see it to its end."""
 
 from __future__ import annotations
 
@@ -11,13 +11,11 @@ class Mover(Unit):
     takes_turns = keeps_time = True
 
     def course(self, state: State) -> tuple[Posture | None, list[str]]:
-        """From `state.course[0]` to rest, or `None` to stay. With any warnings."""
+        """Lay the motion from `state.course[0]` to rest, or `None` to stay, with any warnings."""
         raise NotImplementedError
 
     def prerequisites(self, state: State) -> str | None:
-        if state.claims & {LEGS, PLACE} or len(state.course) > 1:
-            return BUSY
-        return None
+        return BUSY if state.claims & {LEGS, PLACE} or len(state.course) > 1 else None
 
     def assign(self, state: State) -> None:
         self.claims, self._standing = frozenset({LEGS}), state.course[0]

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from ...arrays import Array, Z
 from ...errors import WindedError, unknown
 from ...skeleton.clip import Clip
-from ..posture import Posture
 from ..programs import messages
 from ..programs.answers import Answer
 from ..programs.program import Program
@@ -19,13 +18,10 @@ from ..programs.stand_in import StandIn
 from ..scene import Scene
 from ..unit import State, Step, Unit
 
-PROTOCOL = 1
-_TIMEOUT, _LONGEST_TIMEOUT = 10.0, 3600.0  # seconds
-_POSTURES: dict[str, Callable[[State], Posture]] = {
-    "current": lambda state: state.current,
-    "initial": lambda state: state.initial,
-    "constrained": lambda state: state.constrained,
-}
+PROTOCOL = 1  # the version of the protocol in `docs/units.md`
+_TIMEOUT = 10.0  # seconds for each answer, unless the instruction says otherwise
+_LONGEST_TIMEOUT = 3600.0  # seconds that it may say, so that no wait is endless
+_POSTURES = ("current", "initial", "constrained")  # those of `State` that a program may ask for
 _DECLARED = ("protocol", "skeleton", "priority", "postures", "is_open_ended", "takes_turns")
 _STEPPED = ("posture", "constraints", "changes", "events", "done", "claims", "warnings")
 
@@ -90,7 +86,7 @@ class Process(Unit):
             answer = Answer("answer", given, _STEPPED)
             stand_in, posture = self.stand_in, state.current
             if "posture" in answer:
-                posture = stand_in.changed(posture, sent, answer["posture"])
+                posture = stand_in.read_posture(posture, sent, answer["posture"])
             if "claims" in answer:
                 self.claims = frozenset(answer.words("claims"))
             pins = answer.get("constraints", dict)
@@ -108,13 +104,14 @@ class Process(Unit):
             self._program.close()
 
     def _tell(self, kind: str, state: State) -> None:
+        """Send a request whose answer must be empty."""
         with self._asking(self._request(kind, state)[0], self.timeout) as given:
             for key in (key for key, value in given.items() if value is not None):
                 raise WindedError(f"The answer has '{key[:60]}'; send nothing but its 'n'.")
 
     @contextmanager
     def _asking(self, request: dict[str, Any], seconds: float) -> Iterator[dict[str, Any]]:
-        """What is wrong with the answer is laid at the program's door."""
+        """Yield the answer to a request, and blame the program for any error in reading it."""
         assert self._program
         answer = self._program.ask(request, seconds)
         try:
@@ -124,8 +121,9 @@ class Process(Unit):
             raise self._program.failure(problem) from None
 
     def _request(self, kind: str, state: State) -> tuple[dict[str, Any], Clip]:
+        """Write the state as a request. Returns it, with its postures on the program's skeleton."""
         space, pins = self.stand_in.space, state.constraints.items()
-        sent = self.stand_in.posed([_POSTURES[name](state) for name in self._postures])
+        sent = self.stand_in.retarget([getattr(state, name) for name in self._postures])
         things, self._known = state.scene.changed_since(self._known), state.scene
         request = {
             "type": kind,
@@ -134,9 +132,9 @@ class Process(Unit):
             "stopping": state.stopping,
             "weight": self.weight(state),
             "has_faded": self.has_faded(state),
-            **dict(zip(self._postures, self.stand_in.described(sent), strict=True)),
-            "constraints": {n: messages.of_pin(pin, state.current, space) for n, pin in pins},
-            "scene": {thing.name: messages.of_thing(thing, space) for thing in things},
+            **dict(zip(self._postures, self.stand_in.write_postures(sent), strict=True)),
+            "constraints": {n: messages.write_pin(pin, state.current, space) for n, pin in pins},
+            "scene": {thing.name: messages.write_thing(thing, space) for thing in things},
             "claims": sorted(state.claims),
             "metre": space.metre,
             "floor": space.point(state.scene.floor * Z),
@@ -145,7 +143,7 @@ class Process(Unit):
 
 
 def _command(given: object) -> list[str]:
-    """Text is split at spaces outside quotes. No shell ever sees it."""
+    """Read a command as its words. Text is split at spaces outside quotes, with no shell."""
     if isinstance(given, str):
         words = shlex.shlex(given, posix=True)
         words.whitespace_split, words.commenters, words.escape = True, "", ""

@@ -23,18 +23,18 @@ class Walk(Mover):
     keys = ("path", "speed", "state", "heading", "facing")
 
     def initialise(self, scene: Scene) -> None:
-        told = self.instruction
-        self.target, path = told.target, told.get("path")
+        given = self.instruction
+        self.target, path = given.target, given.get("path")
         if path is None and self.target in self.character.paths:
             self.target, path = None, self.target
         if path is None and self.target is None:
             raise WindedError("It has nowhere to go; give it a target or a path.")
         self.path = None if path is None else self._points(path)
-        self.speed = told.number("speed", None, 0.01, 100)
-        self.heading = told.number("heading", None, -3600, 3600)
-        self.facing, self.gait = told.get("facing"), told.get("state")
+        self.speed = given.number("speed", None, 0.01, 100)
+        self.heading = given.number("heading", None, -3600, 3600)
+        self.facing, self.gait = given.get("facing"), given.get("state")
         for first, second in (("speed", "duration"), ("heading", "facing")):
-            if told.get(first) is not None and told.get(second) is not None:
+            if given.get(first) is not None and given.get(second) is not None:
                 raise WindedError(f"It has both '{first}' and '{second}'; give one of them.")
         for name in filter(None, (self.target, self.facing)):
             scene[str(name)]

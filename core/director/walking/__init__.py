@@ -1,7 +1,7 @@
 """Getting a body from one place to another: where to stop, which way to go, and the steps.
 
-`planning` lays a line: on a `roadmap` between the things' `outlines`, to one of `stops`, smoothed
-by `routes`. `trips` walks it, and `dodging` swerves where that still comes too near.
+`planning` lays a path: on a `roadmap` between the things' `outlines`, to one of `stops`, smoothed
+by `routes`. `trips` walks it on the motion graph, and `dodging` swerves where that comes too near.
 
 Points on the ground are complex numbers. Lengths in constants are metres, for a grown person.
 """

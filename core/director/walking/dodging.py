@@ -18,28 +18,30 @@ from .. import obstacles
 from ..handling import carrying
 from ..obstacles import Obstacles, Spheres
 from ..posture import Posture
-from ..scene import Scene
+from ..scene import Scene, bounding_box
 from .outlines import Outlines, headroom
 
-SPARE = 0.04
-_SPACING = 0.04
+SPARE = 0.04  # the gap that every part of the body should keep
+_SPACING = 0.04  # between points sampled on the things' surfaces
 _REACH = 1.1  # from the line, of any limb or load
 _STRETCH = 30  # points of the line that share a box
-_SWERVE_SECONDS = 0.35
+_SWERVE_SECONDS = 0.35  # a swerve builds up over twice this, so that it reads as no jolt
 
 
-class Brush(NamedTuple):
+class Approach(NamedTuple):
+    """The nearest that a take comes to anything, and the shifts that would avoid that."""
+
     gap: float
-    """The least, in metres. Negative if it goes through something."""
+    """The least gap, in metres. It is negative if the body goes through something."""
     name: str
     frame: int
     pushes: Array
-    """`(frames, spheres, 2)`: the shifts that would give each part its room."""
+    """The level shifts that would give each sphere its room, `(frames, spheres, 2)`."""
 
 
 @dataclass(frozen=True, eq=False)
 class Corridor:
-    """The things along a line."""
+    """The obstacles along a line."""
 
     scene: Scene
     near: Obstacles
@@ -49,8 +51,7 @@ class Corridor:
         size, heights = standing.figure.size, headroom(standing.figure, scene.floor)
         parts = []
         for first in range(0, len(line), _STRETCH):
-            ground = pairs(line[first : first + _STRETCH])
-            ground = np.array([ground.min(axis=0) - _REACH * size, ground.max(0) + _REACH * size])
+            ground = bounding_box(pairs(line[first : first + _STRETCH]), _REACH * size)
             is_inside = abs(outlines.tree.data - ground.mean(0)) < np.ptp(ground, axis=0) / 2
             box = np.c_[ground, heights]
             parts += [
@@ -59,15 +60,18 @@ class Corridor:
             ]
         return cls(scene, Obstacles.of(parts))
 
-    def brush(self, take: Take) -> Brush:
-        """What touches already as it sets off is excused for as long as it gets no deeper."""
+    def closest_approach(self, take: Take) -> Approach:
+        """Measure how near the body and its load come to things.
+
+        What touches already as it sets off is excused for as long as it gets no deeper.
+        """
         spare = SPARE * take.figure.size
         if not len(self.near.points):
-            return Brush(spare, "", 0, np.zeros((len(take), 1, 2)))
-        posture = carrying.carrying(Posture.of(take), self.scene)
+            return Approach(spare, "", 0, np.zeros((len(take), 1, 2)))
+        posture = carrying.hold_all(Posture.of(take), self.scene)
         spheres = obstacles.body(posture)
         for thing in self.scene.held:
-            spheres += carrying.load(posture, thing)
+            spheres += carrying.load_spheres(posture, thing)
         gaps = self.near.gaps(spheres, spare)
         is_at_start = norm(spheres.centres - spheres.centres[0]) < 3 * spare
         gaps = np.where(is_at_start & (gaps > gaps[0] - spare / 4) & (gaps[0] < 0), spare, gaps)
@@ -79,11 +83,14 @@ class Corridor:
         frame = int(gaps.min(axis=1).argmin())
         worst = Spheres(spheres.centres[frame], spheres.radii)
         name = self.near.nearest_to(worst) if is_close.any() else ""
-        return Brush(float(gaps.min()), name, frame, pushes)
+        return Approach(float(gaps.min()), name, frame, pushes)
 
 
-def swerved(take: Take, pushes: Array, floor: float) -> Take:
-    """Shifted smoothly by `pushes`, but for its start. Between two things it takes the middle."""
+def swerve(take: Take, pushes: Array, floor: float) -> Take:
+    """Shift a take smoothly by `pushes`, but for its start, and lock its feet again.
+
+    Between two things it takes the middle.
+    """
     radius = max(round(_SWERVE_SECONDS * take.rate), 1)
     onward, back = (signals.envelope(np.maximum(p, 0).max(1), radius) for p in (pushes, -pushes))
     rising = signals.smoothstep(np.arange(len(take)) / (2 * radius))[:, None]

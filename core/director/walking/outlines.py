@@ -14,31 +14,35 @@ from ...motion.root_motion import on_ground
 from ...skeleton.figure import Figure
 from ..scene import Scene
 
-_SPACING = 0.04
-_STEPPED_OVER = 0.05
+_SPACING = 0.04  # between the points of an outline
+_STEPPED_OVER = 0.05  # a lower thing is no obstacle
 _CROWN = 0.24  # above the head's joint
-_NOWHERE = 1e7
+_NOWHERE = 1e7  # so far off that it is never the nearest
 
 
 def headroom(figure: Figure, floor: float) -> Array:
-    """The heights between which a thing is in the way."""
+    """Return the two heights between which a thing is in the way."""
     head = figure.hip_height + figure.standing[figure.bone("head"), 2]
     return floor + np.array([_STEPPED_OVER * figure.size, head + _CROWN * figure.size])
 
 
 @dataclass(frozen=True, eq=False)
 class Outlines:
-    """Points along edges only: what these enclose cannot be got to, so it needs no filling."""
+    """The obstacles' edges on the ground, as points in a k-d tree.
+
+    What the edges enclose cannot be got to, so it needs no filling.
+    """
 
     points: Array
     owners: Array
-    """By point: a thing's name."""
+    """The name of each point's thing."""
     tree: Any
     is_whole: bool
     """Whether nothing in the way lies beyond the box that they were taken from."""
 
     @classmethod
     def within(cls, scene: Scene, box: Array, size: float) -> Outlines:
+        """Sample the outlines of all that is in `box` and not held."""
         with loading("SciPy"):
             from scipy.spatial import cKDTree
 
@@ -56,15 +60,16 @@ class Outlines:
         return cls(points, names[owners], cKDTree(pairs(points)), bool(is_inside.all()))
 
     def clearance(self, places: Array | complex) -> Array:
+        """Return each place's distance from the nearest outline."""
         return np.asarray(self.tree.query(pairs(places))[0])
 
     def nearest(self, places: Array | complex) -> Array:
-        """Indices into `points`."""
+        """Return the index in `points` of the nearest to each place."""
         return np.asarray(self.tree.query(pairs(places))[1])
 
 
 def _edges(triangles: Array, box: Array) -> tuple[Array, Array, Array]:
-    """Both ends of each edge of the triangles' parts in `box`, and which triangle it is of."""
+    """Clip the triangles to `box`. Returns both ends of each edge, and its triangle's index."""
     following = np.roll(triangles, -1, axis=1)
     starts, ends = [triangles.reshape(-1, 3)], [following.reshape(-1, 3)]
     sources = [np.arange(len(triangles)).repeat(3)]
@@ -86,6 +91,7 @@ def _edges(triangles: Array, box: Array) -> tuple[Array, Array, Array]:
 
 
 def _sampled(starts: Array, ends: Array, sources: Array, spacing: float) -> tuple[Array, Array]:
+    """Sample points along edges, dropping near duplicates. Returns them with their sources."""
     counts = (abs(ends - starts) / spacing).astype(int) + 2
     edges = np.arange(len(counts)).repeat(counts)
     shares = (np.arange(len(edges)) - (np.cumsum(counts) - counts)[edges]) / (counts[edges] - 1)

@@ -1,4 +1,4 @@
-"""The line that a walk takes: along any path, round what is in the way, and to a good stop."""
+"""Path planning for a walk: along any given path, round what is in the way, and to a good stop."""
 
 from __future__ import annotations
 
@@ -11,41 +11,44 @@ from ...errors import WindedError
 from ...graph.paths import pairs
 from ...motion.root_motion import on_ground
 from ..posture import Posture
-from ..scene import Scene, Thing
+from ..scene import Scene, Thing, bounding_box
 from . import routes
 from .outlines import Outlines, headroom
 from .roadmap import NARROWEST, ROOMY, Roadmap
-from .stops import Search, StandingSpot
+from .stops import StandingSpot, StopSearch
 
 _MARGINS = 3.0, 12.0, 50.0, 200.0  # how far round its ends a way is looked for, in turn
-_FURTHEST = 2000.0
-_ON_PATH = 0.5
+_FURTHEST = 2000.0  # a longer way is refused, as a mistake of units or scale
+_ON_PATH = 0.5  # a walker this near to a path's start joins it with no way of its own
 _REJOINS = 8  # points of an even line in which it is left, or joined
 
 
 @dataclass(frozen=True, eq=False)
 class WalkPlan:
+    """The legs of a walk, and its stop."""
+
     legs: list[tuple[Array, bool]]
-    """The corners of each, and whether it is the user's own, to be left as it is."""
+    """The corners of each leg, and whether it is the user's own, to be left as it is."""
     stop: StandingSpot
     outlines: Outlines
     warnings: list[str]
 
     def line(self, room: float, size: float) -> Array:
+        """Join the legs into evenly spaced points, smoothed to keep `room` from things."""
         parts = [
-            corners if is_own else routes.smoothed(corners, self.outlines, room, size)
+            corners if is_own else routes.smooth(corners, self.outlines, room, size)
             for corners, is_own in self.legs
         ]
         return routes.evenly(np.concatenate(parts), size)
 
 
 def plan(
-    scene: Scene,
-    standing: Posture,
-    path: Array | None,
-    target: Thing | None,
-    errand: Array | None,
+    scene: Scene, standing: Posture, path: Array | None, target: Thing | None, errand: Array | None
 ) -> WalkPlan:
+    """Plan a walk along `path` and to `target`, searching ever wider until its stop is good.
+
+    `errand` is the point at which the next instruction will work.
+    """
     size, start = standing.figure.size, complex(on_ground(standing.root))
     extent = on_ground(target.place.point(target.corners)) if target else np.zeros(0)
     ends = pairs(np.r_[start, [] if path is None else path, extent])
@@ -55,10 +58,9 @@ def plan(
             " the scene's units and scale."
         )
     for margin in np.multiply(_MARGINS, size):
-        ground = np.array([ends.min(axis=0) - margin, ends.max(axis=0) + margin])
+        ground = bounding_box(ends, margin)
         heights = headroom(standing.figure, scene.floor)
-        beyond = ground + size * np.array([[-1], [1]])
-        outlines = Outlines.within(scene, np.c_[beyond, heights], size)
+        outlines = Outlines.within(scene, np.c_[bounding_box(ground, size), heights], size)
         roadmap = Roadmap.over(outlines, ground, size)
         found = _over(roadmap, scene, standing, path, target, errand)
         is_last = outlines.is_whole and margin > _MARGINS[0] * size
@@ -77,7 +79,7 @@ def _over(
     target: Thing | None,
     errand: Array | None,
 ) -> WalkPlan | str:
-    """Or why there is none."""
+    """Plan a walk over one roadmap, or say why there is none."""
     here, outlines = complex(on_ground(standing.root)), roadmap.outlines
     legs: list[tuple[Array, bool]] = []
     warnings: list[str] = []
@@ -104,14 +106,17 @@ def _over(
     if target is None:
         return WalkPlan(legs, StandingSpot(here, None, not warnings), outlines, warnings)
     ways = roadmap.ways_from(here)
-    if (stop := Search(ways, scene, standing).stop_for(target, errand)) is None:
+    if (stop := StopSearch(ways, scene, standing).stop_for(target, errand)) is None:
         blocker = ways.blocker(complex(on_ground(target.centre)))
         return _no_way(f"to '{target.name}'", "" if blocker == target.name else blocker)
     return WalkPlan([*legs, (ways.to(stop.place), False)], stop, outlines, warnings)
 
 
 def _free_stretches(line: Array, roadmap: Roadmap) -> list[Array]:
-    """They end well before what blocks them, so that the way round it is no sharp turn."""
+    """Split a line into the stretches that nothing blocks.
+
+    They end well before what blocks them, so that the way round it is no sharp turn.
+    """
     room = roadmap.outlines.clearance(line)
     blocked = np.flatnonzero(room < NARROWEST * roadmap.size)
     is_free = np.ones(len(line), bool)

@@ -1,4 +1,4 @@
-"""The ways between things: a grid that is fine only beside them, so that a wide scene is cheap."""
+"""A navigation graph between things: a quadtree that is fine only beside them, to be cheap."""
 
 from __future__ import annotations
 
@@ -12,26 +12,28 @@ from ...graph.paths import pairs
 from ...libraries import loading
 from .outlines import Outlines
 
-NARROWEST, ROOMY = 0.27, 0.55
-"""From the pelvis to the nearest thing: the least that will do, and what is kept if it can be."""
+NARROWEST = 0.27  # from the pelvis to the nearest thing: the least that a body gets through
+ROOMY = 0.55  # and what is kept where it can be
 
-_FINEST = 0.11
+_FINEST = 0.11  # the side of the smallest cell
 _SQUEEZE_COST = 3.0  # metres, for each metre of the narrowest way
-_QUARTERS = np.array([1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j]) / 4
-_LINKS = 8
-_LINK_SHARES = np.linspace(0, 1, 5)
+_QUARTERS = np.array([1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j]) / 4  # a cell's children, in its sides
+_LINKS = 8  # nearest nodes through which a place may join the graph
+_LINK_SHARES = np.linspace(0, 1, 5)  # where such a link is checked for room
 
 
 @dataclass(frozen=True, eq=False)
 class Roadmap:
+    """A triangulated graph over the free ground, whose edges cost more where it is narrow."""
+
     outlines: Outlines
     size: float
     nodes: Array
     edges: Array
-    """`(2, n)`"""
+    """Pairs of nodes, `(2, n)`."""
     costs: Array
     is_open: Array
-    """By edge. The others lead past or through something."""
+    """Whether each edge has room to walk. The others lead past or through something."""
     tree: Any
 
     @classmethod
@@ -54,12 +56,13 @@ class Roadmap:
         return cls(outlines, size, nodes, edges, costs, is_open, cKDTree(pairs(nodes)))
 
     def links(self, places: Array) -> tuple[Array, Array]:
-        """`(n, few)`: nodes near each place, and how far. Infinite if something is between."""
+        """Find the nodes near each place, and their distances, as `(n, few)`.
+
+        A distance is infinite if something is between.
+        """
         lengths, nodes = self.tree.query(pairs(places), min(_LINKS, len(self.nodes)))
-        lines = places[:, None, None] + np.multiply.outer(
-            self.nodes[nodes] - places[:, None], _LINK_SHARES
-        )
-        room = self.outlines.clearance(lines)
+        offsets = np.multiply.outer(self.nodes[nodes] - places[:, None], _LINK_SHARES)
+        room = self.outlines.clearance(places[:, None, None] + offsets)
         least = 0.9 * np.minimum(room[..., 0], NARROWEST * self.size)
         is_free = room.min(axis=2) >= least
         # Nothing thin lies between two samples. A body that is in something may still leave it.
@@ -67,7 +70,8 @@ class Roadmap:
         is_free &= spanned | (room[..., 0] < _FINEST / 2 * self.size)
         return nodes, np.where(is_free, lengths, np.inf)
 
-    def ways_from(self, start: complex, *, through_things: bool = False) -> Ways:
+    def ways_from(self, start: complex, *, through_things: bool = False) -> ShortestPaths:
+        """Find the shortest paths from `start`, by Dijkstra's algorithm."""
         with loading("SciPy"):
             from scipy.sparse import csr_matrix
             from scipy.sparse.csgraph import dijkstra
@@ -80,12 +84,12 @@ class Roadmap:
             costs = np.minimum(costs, self.costs.sum())
         kept = np.isfinite(costs)
         matrix = csr_matrix((costs[kept], edges[:, kept]), (count + 1, count + 1))
-        return Ways(self, start, *dijkstra(matrix, False, count, return_predecessors=True))
+        return ShortestPaths(self, start, *dijkstra(matrix, False, count, return_predecessors=True))
 
 
 @dataclass(frozen=True, eq=False)
-class Ways:
-    """The best from one place to all others."""
+class ShortestPaths:
+    """The cheapest paths from one place to all others."""
 
     roadmap: Roadmap
     start: complex
@@ -93,12 +97,12 @@ class Ways:
     previous: Array
 
     def cost_to(self, places: Array) -> Array:
-        """About the way's length, and more if it is narrow. Infinite if there is none."""
+        """Return each way's cost: its length, more if narrow, and infinite if there is none."""
         nodes, lengths = self.roadmap.links(places)
         return (self.costs[nodes] + lengths).min(axis=1)
 
     def to(self, place: complex) -> Array:
-        """The corners of the way, with both its ends."""
+        """Return the corners of the way to a place, with both its ends."""
         nodes, lengths = (part[0] for part in self.roadmap.links(np.array([place])))
         chain = [nodes[np.argmin(self.costs[nodes] + lengths)]]
         while 0 <= self.previous[chain[-1]] < len(self.roadmap.nodes):
@@ -106,7 +110,7 @@ class Ways:
         return np.r_[self.start, self.roadmap.nodes[chain[::-1]], place]
 
     def blocker(self, place: complex) -> str:
-        """The name of the thing without which there might be a way."""
+        """Name the thing without which there might be a way."""
         corners = self.roadmap.ways_from(self.start, through_things=True).to(place)
         line = np.linspace(corners[:-1], corners[1:], 9).T.ravel()
         outlines = self.roadmap.outlines
@@ -116,7 +120,7 @@ class Ways:
 
 
 def _cells(outlines: Outlines, box: Array, size: float, narrowest: float) -> Array:
-    """The middles of a quadtree's free cells."""
+    """Return the middles of a quadtree's free cells."""
     low, high = box[:, :2]
     side = _FINEST * size * 2 ** np.floor(np.log2((high - low).min() / 4 / (_FINEST * size)))
     xs, ys = (np.arange(a + side / 2, b, side) for a, b in zip(low, high, strict=True))

@@ -1,4 +1,4 @@
-"""From the corners of a way to a line that someone would walk."""
+"""Path smoothing, from the corners of a way to a line that someone would walk."""
 
 from __future__ import annotations
 
@@ -10,20 +10,25 @@ from ...graph import paths
 from .outlines import Outlines
 from .roadmap import NARROWEST
 
-_SPACING = 0.1
+_SPACING = 0.1  # between a line's points
 _WIDENING = 0.5  # metres of room that are asked for with each metre from an end
-_ROUNDS, _PUSH = 30, 0.25
+_ROUNDS = 30  # of pushing the line away from things, and smoothing it
+_PUSH = 0.25  # the share of the lacking room that a round makes up; less than all keeps it stable
 _VEER = 1.3  # metres in which it turns from its heading onto its way
 _VEERS = 1.5, 0.8  # radians. The rest of a turn is made on the spot.
 
 
 def evenly(points: Array, size: float) -> Array:
+    """Resample a line at even steps, for a figure of that size."""
     return paths.evenly(points, _SPACING * size)
 
 
-def smoothed(corners: Array, outlines: Outlines, room: float, size: float) -> Array:
-    """Like a taut band, which things push away until it has `room` or is midway between them."""
-    line = evenly(_taut(corners, outlines, room, size), size)
+def smooth(corners: Array, outlines: Outlines, room: float, size: float) -> Array:
+    """Smooth a way like an elastic band, which things push away.
+
+    It settles where it has `room`, or is midway between them.
+    """
+    line = evenly(_cut_corners(corners, outlines, room, size), size)
     wanted = _room_for(line, corners, outlines, room)
     for _ in range(_ROUNDS):
         away = line - outlines.points[outlines.nearest(line)]
@@ -34,8 +39,8 @@ def smoothed(corners: Array, outlines: Outlines, room: float, size: float) -> Ar
     return line
 
 
-def veering(line: Array, course: float, outlines: Outlines, room: float, size: float) -> Array:
-    """It sets off as nearly along `course` as there is room for."""
+def veer(line: Array, course: float, outlines: Outlines, room: float, size: float) -> Array:
+    """Curve a line's start, to set off as nearly along `course` as there is room for."""
     count = min(round(_VEER / _SPACING), len(line) // 2 - 1)
     if count < 4:
         return line
@@ -55,8 +60,8 @@ def veering(line: Array, course: float, outlines: Outlines, room: float, size: f
     return line
 
 
-def _taut(corners: Array, outlines: Outlines, room: float, size: float) -> Array:
-    """Without the corners that can be cut, if the way gets no narrower by it."""
+def _cut_corners(corners: Array, outlines: Outlines, room: float, size: float) -> Array:
+    """Drop the corners that can be cut without making the way narrower."""
     own = outlines.clearance(corners)
     own[own >= _room_for(corners, corners, outlines, room)] = room
 
@@ -75,7 +80,7 @@ def _taut(corners: Array, outlines: Outlines, room: float, size: float) -> Array
 
 
 def _room_for(line: Array, corners: Array, outlines: Outlines, room: float) -> Array:
-    """Less near an end that has less."""
+    """Return the room that each point asks for, which is less near an end that has less."""
     ends = corners[[0, -1]]
     near_ends = outlines.clearance(ends) + _WIDENING * abs(line[:, None] - ends)
     return np.minimum(near_ends.min(axis=1), room)

@@ -11,44 +11,58 @@ from ... import rotation
 from ...arrays import Array, X, Z, norm
 from ...graph.paths import pairs
 from ...motion.root_motion import FORWARD, in_space, on_ground
-from ...rotation import yaw
 from .. import obstacles
 from ..handling import carrying
 from ..obstacles import Obstacles, Spheres
 from ..posture import Posture
-from ..scene import Place, Scene, Thing
+from ..scene import Place, Scene, Thing, bounding_box
 from .outlines import headroom
-from .roadmap import NARROWEST, Ways
+from .roadmap import NARROWEST, ShortestPaths
 
-_BELLY, _BESIDE = 0.33, 0.45  # from the pelvis to furniture: for work, and for none
-_EASIEST, _EASIEST_LOW, _FURTHEST = 0.45, 0.5, 0.8
+_BELLY = 0.33  # from the pelvis to furniture, for work at it
+_BESIDE = 0.45  # from the pelvis to furniture, for just standing by it
+_EASIEST = 0.45  # the handiest distance on the ground from the pelvis to the work
+_EASIEST_LOW = 0.5  # the same for low work, which needs room to stoop
+_FURTHEST = 0.8  # beyond this, the cost rises steeply
 _MARKED = 0.3, 0.7  # an Empty this far from the work says where to stand for it
-_NEAR_EMPTY, _NEAR_MESH = 1.2, 0.5
-_SMALL, _ONE_HANDED, _PALM = 0.7, 0.2, 0.08
-_RADII = np.r_[np.arange(0.3, 1, 0.04), np.arange(1, 2.6, 0.15)]
-_BEARINGS = np.exp(2j * np.pi * np.arange(48) / 48)
-_WAY_COST, _ASKEW_COST, _STAYING_GAIN = 0.7, 2.0, 0.6
-_CRAMPED_COST = 10.0
-_TRIED = 160
-_ARM, _HAND, _SPARE = 0.04, 0.15, 0.03
-_STOOPED = 0.5  # of the shoulders' height
+_NEAR_EMPTY = 1.2  # the next work counts as at a target that is an empty, within this
+_NEAR_MESH = 0.5  # the same for a target that is a mesh
+_SMALL = 0.7  # a smaller target is approached as work, and a larger one as furniture
+_ONE_HANDED = 0.2  # the largest radius of a thing that is likely to be picked up in one hand
+_PALM = 0.08  # from the wrist to the middle of such a thing
+_RADII = np.r_[np.arange(0.3, 1, 0.04), np.arange(1, 2.6, 0.15)]  # of the rings of candidates
+_DIRECTIONS = np.exp(2j * np.pi * np.arange(48) / 48)  # of the candidates on each ring
+_WAY_COST = 0.7  # for each metre walked, against 1 for standing 0.2 from the handiest distance
+_ASKEW_COST = 2.0  # for each squared radian from square to the furniture
+_STAYING_GAIN = 0.6  # so that the body takes no step for a place that is barely better
+_CRAMPED_COST = 10.0  # for a load that would touch something
+_TRIED = 160  # candidates that are checked for collisions, which is slow
+_ARM = 0.04  # the radius of the line on which the arm must be free
+_HAND = 0.15  # that line's end is not checked, as the hand has to come close
+_SPARE = 0.03  # the gap that a load should keep
+_STOOPED = 0.5  # of the shoulders' height: the lowest that the arm can start from
 
 
 class StandingSpot(NamedTuple):
+    """A place on the ground to stop at."""
+
     place: complex
     heading: float | None
-    """`None` for as it comes."""
+    """The heading to end with, or `None` for that of the walk."""
     is_good: bool = True
-    """If not, a wider search may find a better one."""
+    """Whether it serves. If not, a wider search may find a better one."""
 
 
 def heading_along(direction: Array | complex) -> Array:
+    """Return the heading that faces along a direction on the ground."""
     return np.asarray(np.angle(direction / FORWARD))
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
-    ways: Ways
+class StopSearch:
+    """The search for a standing spot among the places that `ways` lead to."""
+
+    ways: ShortestPaths
     scene: Scene
     standing: Posture
 
@@ -57,7 +71,7 @@ class Search:
         return self.standing.figure.size
 
     def stop_for(self, target: Thing, errand: Array | None) -> StandingSpot | None:
-        """`None` if there is no way."""
+        """Choose where to stop for a target and any work there, or `None` if there is no way."""
         outlines, size = self.ways.roadmap.outlines, self.size
         place, own = complex(on_ground(target.centre)), outlines.owners == target.name
         is_free = not own.any() and self._is_free(place)
@@ -71,22 +85,20 @@ class Search:
                 return stop
         if is_free:
             return StandingSpot(place, None) if is_reached else None
-        if own.any() and not self._is_small(target) and (stop := self._beside(own)):
+        is_small = np.ptp(target.bounds, axis=0).max() < _SMALL * size
+        if own.any() and not is_small and (stop := self._beside(own)):
             return stop
         return self._before(target.centre, target.name)
 
     def _is_free(self, place: complex) -> bool:
         if self.ways.roadmap.outlines.clearance(place) < NARROWEST * self.size:
             return False
-        column = pairs(place) + 0.1 * self.size * np.array([[-1], [1]])
+        column = bounding_box(pairs(place)[None], 0.1 * self.size)
         box = np.c_[column, headroom(self.standing.figure, self.scene.floor)]
         return not len(Obstacles.within(self.scene, box, spacing=0.1 * self.size).points)
 
-    def _is_small(self, thing: Thing) -> bool:
-        return bool(np.ptp(thing.bounds, axis=0).max() < _SMALL * self.size)
-
     def _beside(self, own: Array) -> StandingSpot | None:
-        """Facing the nearest side of the thing whose outline that is."""
+        """Find a spot that faces the nearest side of the outline whose points `own` marks."""
         outlines = self.ways.roadmap.outlines
         places = np.r_[self.ways.start, self.ways.roadmap.nodes]
         nearest = outlines.nearest(places)
@@ -105,9 +117,9 @@ class Search:
         return StandingSpot(places[best], heading) if np.isfinite(costs[best]) else None
 
     def _before(self, point: Array, name: str = "") -> StandingSpot | None:
-        """The best place from which to work at a point."""
+        """Find the best spot from which to work at a point."""
         size, outlines, spot = self.size, self.ways.roadmap.outlines, on_ground(point)
-        places = np.r_[self.ways.start, spot + size * np.outer(_RADII, _BEARINGS).ravel()]
+        places = np.r_[self.ways.start, spot + size * np.outer(_RADII, _DIRECTIONS).ravel()]
         edges = outlines.points[outlines.nearest(places)] - places
         is_here = np.arange(len(places)) == 0
         fits = abs(edges) >= size * np.where(is_here, NARROWEST, _BELLY)
@@ -129,23 +141,18 @@ class Search:
         best = np.argmin(costs + 100 * is_hidden + _CRAMPED_COST * cramping)
         if is_hidden[best] and abs(places[best] - spot) > _NEAR_EMPTY * reach:
             return None
-        return StandingSpot(
-            places[best], float(heading_along(spot - places[best])), not is_hidden[best]
-        )
+        heading = float(heading_along(spot - places[best]))
+        return StandingSpot(places[best], heading, not is_hidden[best])
 
     def _hindrances(self, places: Array, point: Array, name: str) -> tuple[Array, Array]:
-        """By place: whether the arm has no straight way, and how cramped a load is, to 1."""
+        """Tell for each place whether the arm's way is blocked, and how cramped a load is.
+
+        The cramping runs from 0 to 1.
+        """
         size, floor = self.size, self.scene.floor
-        ground = pairs(np.r_[places, on_ground(point)])
-        box = np.c_[
-            [ground.min(axis=0) - 0.4 * size, ground.max(axis=0) + 0.4 * size],
-            headroom(self.standing.figure, floor),
-        ]
-        handled = [
-            thing.name
-            for thing in self.scene.values()
-            if thing.name == name or norm(thing.centre - point) < 1e-6
-        ]
+        ground = bounding_box(pairs(np.r_[places, on_ground(point)]), 0.4 * size)
+        box, things = np.c_[ground, headroom(self.standing.figure, floor)], self.scene.values()
+        handled = [t.name for t in things if t.name == name or norm(t.centre - point) < 1e-6]
         near = Obstacles.within(self.scene, box, handled, 2 * obstacles.SPACING * size)
 
         # Stooping as the work's height asks, or further, to see under something.
@@ -158,31 +165,30 @@ class Search:
         is_hidden = (near.gaps(lines, _SPARE * size).min(axis=2) < 0).all(axis=1)
 
         lacking = np.zeros(len(places))
-        turns = heading_along(on_ground(point) - places) - yaw(self.standing.world[0])
+        turns = heading_along(on_ground(point) - places) - rotation.yaw(self.standing.world[0])
+        spins = rotation.from_rotvec(turns[:, None, None] * Z)
         for own in self._loads(handled):
-            centres = in_space(places)[:, None] + rotation.rotate(
-                rotation.from_rotvec(turns[:, None, None] * Z),
-                own.centres - self.standing.root * (1 - Z),
-            )
+            offsets = rotation.rotate(spins, own.centres - self.standing.root * (1 - Z))
+            centres = in_space(places)[:, None] + offsets
             gaps = near.gaps(Spheres(centres, own.radii), _SPARE * size).min(axis=1)
             lacking = np.maximum(lacking, 1 - gaps / (_SPARE * size))
         return is_hidden, np.minimum(lacking, 1)
 
     def _loads(self, fetched: list[str]) -> list[Spheres]:
-        """The room of what is in hand, or else about that of a small thing that soon may be."""
-        laden = carrying.carrying(self.standing, self.scene)
-        loads = [carrying.load(laden, thing) for thing in self.scene.held]
+        """Return the spheres of what is in hand, or else of a small thing that soon may be."""
+        laden = carrying.hold_all(self.standing, self.scene)
+        loads = [carrying.load_spheres(laden, thing) for thing in self.scene.held]
         for thing in (self.scene[name] for name in fetched if not self.scene.held):
             radius = norm(np.ptp(thing.bounds, axis=0)) / 2
             if 0 < radius < _ONE_HANDED * self.size:
                 grip = Place(-_PALM * self.size * Z, rotation.from_rotvec(np.pi / 2 * X))
                 taken = replace(thing, holder="hand.R", in_hand=grip, up=Z)
-                hand = Place.of(carrying.holding(self.standing, taken, 1.0), "hand.R")
+                hand = Place.of(carrying.hold(self.standing, taken, 1.0), "hand.R")
                 loads.append(Spheres(hand.point(grip.position)[None], radius[None]))
         return loads
 
 
 def _distance(thing: Thing, point: Array) -> float:
-    """On the ground, from a point to the thing's box."""
+    """Measure the distance on the ground from a point to a thing's box."""
     nearest = thing.place.point(np.clip(thing.place.inverse().point(point), *thing.bounds))
     return float(norm((nearest - point)[:2]))

@@ -19,27 +19,32 @@ from ...skeleton.take import Take
 from .. import joining
 from ..posture import Posture
 from ..scene import Scene
-from ..standing import able_to_stand
+from ..standing import with_idle
 from ..unit import Character
 from . import dodging, routes
-from .dodging import Brush, Corridor
+from .dodging import Approach, Corridor
 from .planning import WalkPlan
 from .roadmap import ROOMY
 
-_THERE, _FACING = 0.1, 0.25  # metres and radians
-_SHUFFLED = 0.65
-_STEP_BACK = 0.3
-_SWERVES = 3
-_ENOUGH, _GRAZE = 0.015, -0.005
+_THERE = 0.1  # a shorter way is not walked
+_FACING = 0.25  # radians: nor is a smaller turn made
+_SHUFFLED = 0.65  # a shorter way is stepped straight, without turning to face along it
+_STEP_BACK = 0.3  # to get clear of furniture before turning
+_SWERVES = 3  # tries at swerving round what a walk comes too near
+_ENOUGH = 0.015  # the gap at which the first attempt is kept; later ones need only touch nothing
+_GRAZE = -0.005  # a gap below this gets a warning
 
 
 class _Try(NamedTuple):
+    """The settings of one attempt at a walk."""
+
     room: float
     veers: bool
     """Whether it turns as it sets off and arrives, rather than on the spot."""
     steps_back: bool
 
 
+# Each is more cautious than the one before.
 _TRIES = (
     _Try(ROOMY, True, False),
     _Try(ROOMY + 0.15, False, False),
@@ -50,6 +55,8 @@ _TRIES = (
 
 @dataclass(frozen=True, eq=False)
 class Trip:
+    """A planned walk, to be generated from the motion graph."""
+
     character: Character
     scene: Scene
     standing: Posture
@@ -60,72 +67,74 @@ class Trip:
     gait: str | None
 
     def course(self) -> tuple[Posture | None, list[str]]:
-        """`None` if it is there already. With any warnings."""
+        """Generate the walk and any warnings, trying again while it touches something.
+
+        The walk is `None` if the body is there already.
+        """
         size, here = self.character.figure.size, joining.place_of(self.standing)
         line = self.plan.line(ROOMY * size, size)
         turn = 0 if self.heading is None else rotation.wrap(self.heading - here.heading)[0]
         if length_of(line) < _THERE * size and abs(turn) < _FACING:
             return None, self.plan.warnings
         corridor = Corridor.along(line, self.plan.outlines, self.scene, self.standing)
-        results: list[tuple[Take, Brush, list[str]]] = []
+        results: list[tuple[Take, Approach, list[str]]] = []
         for number, attempt in enumerate(_TRIES):
             if attempt.steps_back and results[-1][1].frame > 3 * self.character.rate:
                 attempt = attempt._replace(steps_back=False)
-            take, warnings = self._walked(attempt, self.character.seed + number)
-            results.append((*self._dodged(take, corridor), warnings))
+            take, warnings = self._walk(attempt, self.character.seed + number)
+            results.append((*self._dodge(take, corridor), warnings))
             if results[-1][1].gap > _ENOUGH * size * (number < 1):
                 break
-        take, brush, warnings = max(results, key=lambda result: result[1].gap)
-        if brush.gap < _GRAZE * size:
-            depth = max(round(-100 * brush.gap), 1)
-            warnings.append(f"The walk grazes '{brush.name}' by {depth} cm; leave more room.")
+        take, nearest, warnings = max(results, key=lambda result: result[1].gap)
+        if nearest.gap < _GRAZE * size:
+            depth = max(round(-100 * nearest.gap), 1)
+            warnings.append(f"The walk grazes '{nearest.name}' by {depth} cm; leave more room.")
         return Posture.of(take), [*self.plan.warnings, *warnings]
 
-    def _dodged(self, take: Take, corridor: Corridor) -> tuple[Take, Brush]:
+    def _dodge(self, take: Take, corridor: Corridor) -> tuple[Take, Approach]:
+        """Join a take to the standing pose, and swerve it until it is clear."""
         floor, results = self.scene.floor, []
         for _ in range(_SWERVES + 1):
             joined = joining.starting_in(self.standing, take, floor)
             joined = joining.eased(joined, seconds=take.seconds if self.duration else None)
-            results.append((joined, brush := corridor.brush(joined)))
-            if brush.gap > dodging.SPARE / 2 * take.figure.size or len(results) > _SWERVES:
+            results.append((joined, nearest := corridor.closest_approach(joined)))
+            if nearest.gap > dodging.SPARE / 2 * take.figure.size or len(results) > _SWERVES:
                 break
-            take = dodging.swerved(take, _lasting(brush.pushes, len(take)), floor)
+            # The pushes are by the frames of the joined take, which has been retimed.
+            frames = np.linspace(0, len(nearest.pushes) - 1, len(take)).round().astype(int)
+            take = dodging.swerve(take, nearest.pushes[frames], floor)
         return max(results, key=lambda result: result[1].gap)
 
-    def _walked(self, attempt: _Try, seed: int) -> tuple[Take, list[str]]:
+    def _walk(self, attempt: _Try, seed: int) -> tuple[Take, list[str]]:
+        """Generate one attempt at the whole walk, with any step back at its start."""
         size, outlines, floor = self.character.figure.size, self.plan.outlines, self.scene.floor
         heading = float(joining.place_of(self.standing).heading[0])
         line, room = self.plan.line(attempt.room * size, size), attempt.room * size
         start, opening = line[0], None
         back = start - _STEP_BACK * size * FORWARD * np.exp(1j * heading)
         if attempt.steps_back and outlines.clearance(back) > outlines.clearance(start):
-            opening = self._generated(np.array([start, back]), heading, heading, seed)[0]
+            opening = self._generate(np.array([start, back]), heading, heading, seed, None)[0]
             opening, start = joining.eased(opening), back
         line = line + (start - line[0]) * np.linspace(1, 0, len(line)) ** max(len(line) / 8, 1)
         if attempt.veers and not self.plan.legs[0][1]:
-            line = routes.veering(line, heading - np.pi / 2, outlines, room, size)
+            line = routes.veer(line, heading - np.pi / 2, outlines, room, size)
         if attempt.veers and self.heading is not None and not self.plan.legs[-1][1]:
-            line = routes.veering(line[::-1], self.heading + np.pi / 2, outlines, room, size)[::-1]
+            line = routes.veer(line[::-1], self.heading + np.pi / 2, outlines, room, size)[::-1]
         seconds = self.duration and max(self.duration - (opening.seconds if opening else 0), 0.5)
-        take, warnings = self._generated(line, heading, self.heading, seed, seconds)
+        take, warnings = self._generate(line, heading, self.heading, seed, seconds)
         if opening:
             rest = joining.eased(take, falling=0, seconds=take.seconds)
-            take = Take.joined(
-                [opening[:-1], joining.starting_in(Posture.of(opening)[-1], rest, floor)]
-            )
+            rest = joining.starting_in(Posture.of(opening)[-1], rest, floor)
+            take = Take.joined([opening[:-1], rest])
         return take, warnings
 
-    def _generated(
-        self,
-        line: Array,
-        heading: float,
-        last: float | None,
-        seed: int,
-        seconds: float | None = None,
+    def _generate(
+        self, line: Array, heading: float, last: float | None, seed: int, seconds: float | None
     ) -> tuple[Take, list[str]]:
+        """Generate motion along a line, from `heading` to the `last` heading."""
         is_short = length_of(line) < _SHUFFLED * self.character.figure.size
         job = generating.go_to(
-            able_to_stand(self.character.graph),
+            with_idle(self.character.graph),
             Placement(pairs(line[0]), heading),
             pairs(line[-1]),
             rate=self.character.rate,
@@ -142,8 +151,3 @@ class Trip:
         is_own = any(is_own for _, is_own in self.plan.legs)
         warnings = [w for w in result.warnings if is_own or not is_about_the_path(w)]
         return (take if seconds else joining.trimmed(take)), warnings
-
-
-def _lasting(pushes: Array, count: int) -> Array:
-    """For the take as it was before it was joined and eased."""
-    return pushes[np.linspace(0, len(pushes) - 1, count).round().astype(int)]

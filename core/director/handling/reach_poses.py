@@ -1,4 +1,4 @@
-"""The posture in which the hands get somewhere: the most comfortable one that touches nothing."""
+"""The pose in which the hands reach a goal: the most comfortable one that touches nothing."""
 
 from __future__ import annotations
 
@@ -15,41 +15,42 @@ from ..obstacles import Obstacles, Spheres
 from ..posture import Posture
 from ..scene import Place, Thing
 from . import carrying, hand
-from .grips import Options
+from .grips import HandGoals
 
 MARGIN = 0.04
 """Metres to keep from things where there is room, since other units move the body too."""
-GRAZE = 0.004
+GRAZE = 0.004  # metres of overlap that count as no collision
 
-# Lean, squat in metres, twist, and how far an idle arm hangs free of the leaning trunk.
-_BENDS = np.array(
-    [
-        (np.radians(lean), squat, np.radians(twist), hang)
-        for lean, squat, twist, hang in product(
-            (0, 10, 20, 30, 42, 55, 70, 85), (0, 0.08, 0.2, 0.34, 0.48), (0, 18, 34), (0.8, 0.1)
-        )
-    ]
-)
-_BEND_COSTS = _BENDS**2 @ [2.2, 8, 1.0, 0] + _BENDS @ [0, 7, 0, -0.15]
-_POLES = np.array([(0.35, 0.6, 1), (1, 0.6, 0.6), (1, 0.4, -0.1)])  # outward, back and down
-_POLE_COSTS = np.array([0, 0.08, 0.4])
+# The bends that are tried are all combinations of these four.
+_LEANS = np.radians([0, 10, 20, 30, 42, 55, 70, 85])  # of the trunk, forward
+_SQUATS = 0, 0.08, 0.2, 0.34, 0.48  # metres, for a grown person
+_TWISTS = np.radians([0, 18, 34])  # of the trunk, bringing the working shoulder forward
+_HANGS = 0.8, 0.1  # how far an idle arm hangs free of the leaning trunk
+_BENDS = np.array(list(product(_LEANS, _SQUATS, _TWISTS, _HANGS)))
+_BEND_COSTS = _BENDS**2 @ [2.2, 8, 1.0, 0] + _BENDS @ [0, 7, 0, -0.15]  # squatting costs most
+_POLES = np.array([(0.35, 0.6, 1), (1, 0.6, 0.6), (1, 0.4, -0.1)])  # elbows: outward, back, down
+_POLE_COSTS = np.array([0, 0.08, 0.4])  # a raised elbow is less comfortable
 _STRETCH = 0.36, 0.87, 0.96  # of the arm's length: the least, the easiest and the most
 _SHRUG = 0.6  # how far a shoulder comes forward, against the trunk's twist
-_TRIED = 90, 900
+_TRIED = 90, 900  # candidates that are checked for collisions: at first, and at most
 
 
 @dataclass(frozen=True, eq=False)
-class Stance:
+class ReachPose:
+    """A pose that reaches a goal: the wrists' places, the elbows' poles, and the trunk's bend."""
+
     wrists: dict[str, Place]
     poles: dict[str, Array]
     bend: Array
+    """Lean, squat, twist and hang, as in `_BENDS`."""
     ahead: Array
+    """The level direction in which the body leans."""
     anchor: Array
     """The root of the standing body that it was found for."""
 
 
-def bent(posture: Posture, bend: Array, ahead: Array, roles: list[str]) -> Posture:
-    """Leaning and squatting towards `ahead`, with the hips going back for balance."""
+def bend_body(posture: Posture, bend: Array, ahead: Array, roles: list[str]) -> Posture:
+    """Lean, squat and twist the body towards `ahead`, with the hips going back for balance."""
     lean, squat, twist, hang = (bend[..., [k]] for k in range(4))
     size, axis = posture.figure.size, cross(Z, ahead)
     for role in roles:
@@ -67,16 +68,22 @@ def bent(posture: Posture, bend: Array, ahead: Array, roles: list[str]) -> Postu
     return posture
 
 
-def find(standing: Posture, options: Options, near: Obstacles, held: Thing | None) -> Stance | str:
-    """Or else what is in the way. That is empty if the hands simply cannot get there."""
-    roles, length = list(options.wrists), standing.figure.arm_length
-    middle = np.mean([wrist.position for wrist in options.wrists.values()], axis=(0, 1))
-    ahead = _ahead(standing, middle)
-    bodies = bent(standing.repeated(len(_BENDS)), _BENDS, ahead, roles)
+def find(
+    standing: Posture, goals: HandGoals, near: Obstacles, held: Thing | None
+) -> ReachPose | str:
+    """Find the cheapest pose that reaches one of `goals` and touches nothing.
 
-    costs = _BEND_COSTS[:, None, None] + options.costs[:, None] + _POLE_COSTS
-    costs += 1e3 * _knocks(standing, ahead, roles, near)[:, None, None]
-    for role, wrists in options.wrists.items():
+    Failing that, it returns the name of what is in the way, which is empty if the goals are simply
+    out of reach.
+    """
+    roles, length = list(goals.wrists), standing.figure.arm_length
+    middle = np.mean([wrist.position for wrist in goals.wrists.values()], axis=(0, 1))
+    ahead = _ahead(standing, middle)
+    bodies = bend_body(standing.repeated(len(_BENDS)), _BENDS, ahead, roles)
+
+    costs = _BEND_COSTS[:, None, None] + goals.costs[:, None] + _POLE_COSTS
+    costs += 1e3 * _bend_collisions(standing, ahead, roles, near)[:, None, None]
+    for role, wrists in goals.wrists.items():
         shoulders = hand.shoulder(bodies, role)
         stretch = norm(wrists.position - shoulders[:, None])[..., None] / length
         costs = costs + 25 * np.maximum(stretch - _STRETCH[1], 0) ** 2
@@ -88,40 +95,41 @@ def find(standing: Posture, options: Options, near: Obstacles, held: Thing | Non
     which, option, pole = np.unravel_index(order, costs.shape)
     tried, costs = bodies[which], costs.ravel()[order]
     left, poles = cross(Z, ahead), {}
-    for role, wrists in options.wrists.items():
+    for role, wrists in goals.wrists.items():
         poles[role] = unit(_POLES @ [hand.leftward(role) * left, -ahead, -Z])[pole]
-        tried = tried.reaching(role, wrists.position[option], wrists.rotation[option], poles[role])
+        tried = tried.reaching(role, *wrists.at(option), poles[role])
         costs = costs + _wrist_strain(tried, role)
 
     ranked = np.argsort(costs)
     for chosen in (ranked[: _TRIED[0]], ranked):
-        spheres, wanted = _room(tried[chosen], held)
+        spheres, wanted = _body_spheres(tried[chosen], held)
         gaps = near.gaps(spheres, MARGIN)
         depths = np.maximum(-gaps - GRAZE, 0).max(axis=1)
         crowding = np.maximum(wanted - gaps, 0).max(axis=1) / MARGIN
         best = np.argmin(costs[chosen] + 1.5 * crowding**2 + 1e4 * depths)
         if not depths[best]:
             at = chosen[best]
-            goals = {r: Place(*(p[option[at]] for p in w)) for r, w in options.wrists.items()}
+            reached = {role: each.at(option[at]) for role, each in goals.wrists.items()}
             aims = {role: each[at] for role, each in poles.items()}
-            return Stance(goals, aims, _BENDS[which[at]], ahead, standing.root)
+            return ReachPose(reached, aims, _BENDS[which[at]], ahead, standing.root)
     return near.nearest_to(Spheres(spheres.centres[best], spheres.radii))
 
 
-def _knocks(standing: Posture, ahead: Array, roles: list[str], near: Obstacles) -> Array:
-    """For each bend: how deep the head or the trunk cuts into something on its way down."""
+def _bend_collisions(standing: Posture, ahead: Array, roles: list[str], near: Obstacles) -> Array:
+    """Measure, for each bend, how deep the head or trunk cuts into something on its way down."""
     partial = _BENDS[:, None] * np.linspace(0.2, 1, 5)[:, None]
-    sinking = bent(standing.repeated(*partial.shape[:2]), partial, ahead, roles)
+    sinking = bend_body(standing.repeated(*partial.shape[:2]), partial, ahead, roles)
     return np.maximum(-near.gaps(obstacles.trunk(sinking), 0), 0).max(axis=(1, 2))
 
 
 def _ahead(standing: Posture, point: Array) -> Array:
-    """Level, and between where the body faces and where the point is."""
+    """Return a level direction between where the body faces and where the point is."""
     facing = cross(standing.position("thigh.L") - standing.position("thigh.R"), Z)
     return unit(0.15 * standing.figure.size * unit(facing) + (point - standing.root) * (1 - Z))
 
 
 def _wrist_strain(posture: Posture, role: str) -> Array:
+    """Return the cost of a wrist's bend and twist."""
     upper, lower, end = posture.figure.limb(role)
     forearm = posture.heads[..., end, :] - posture.heads[..., lower, :]
     turn = posture.rotation(role)
@@ -132,13 +140,16 @@ def _wrist_strain(posture: Posture, role: str) -> Array:
     return 0.7 * bend**2 + 8 * np.maximum(bend - 1.1, 0) ** 2 + 3 * np.maximum(twist - 1.5, 0) ** 2
 
 
-def _room(posture: Posture, held: Thing | None) -> tuple[Spheres, Array]:
-    """With the gap that each sphere should keep: hands, feet and props have to come close."""
+def _body_spheres(posture: Posture, held: Thing | None) -> tuple[Spheres, Array]:
+    """Return the body's collision spheres, and the gap that each should keep.
+
+    Hands, feet and props need none, since they have to come close.
+    """
     spheres = obstacles.trunk(posture) + obstacles.legs(posture)
     for role in hand.HANDS:
         spheres += obstacles.arm(posture, role)
     wanted = np.where(spheres.radii > 0.036 * posture.figure.size, MARGIN, 0)
     if held:
-        load = carrying.load(posture, held)
+        load = carrying.load_spheres(posture, held)
         return spheres + Spheres(load.centres, load.radii / 2), np.r_[wanted, 0 * load.radii]
     return spheres, wanted
