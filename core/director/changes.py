@@ -75,13 +75,12 @@ def apply_change(scene: Scene, change: Change, posture: Posture) -> Scene:
         return scene.with_things(replace(thing, place=Place(change.position, turn)))
     from_hand = Place.of(posture, change.role).inverse()
     other = Place.of(posture, other_side(change.role))
-    return scene.with_things(
-        replace(
-            thing,
-            holder=change.role,
-            in_hand=from_hand.times(thing.place),
-            off_hand=from_hand.times(other) if change.both_hands else None,
-            up=rotation.unrotate(thing.rotation, Z),
-            mass=thing.mass if change.mass is None else change.mass,
-        )
+    held = replace(
+        thing,
+        holder=change.role,
+        in_hand=from_hand.times(thing.place),
+        off_hand=from_hand.times(other) if change.both_hands else None,
+        up=rotation.unrotate(thing.rotation, Z),
+        mass=thing.mass if change.mass is None else change.mass,
     )
+    return scene.with_things(held)

@@ -41,14 +41,10 @@ class Rehearsal:
 
         What is held rides on `postures`, even if those have been replaced.
         """
-        first, tracks = self.scenes[0], {}
-        changed = {
-            thing.name
-            for before, after in pairwise(self.scenes)
-            if before is not after
-            for thing in after.changed_since(before)
-        }
-        for name in (name for name in first if name in changed):
+        steps = (pair for pair in pairwise(self.scenes) if pair[0] is not pair[1])
+        changed = {thing.name for before, after in steps for thing in after.changed_since(before)}
+        tracks = {}
+        for name in (name for name in self.scenes[0] if name in changed):
             things = [scene[name] for scene in self.scenes]
             positions, turns = Place.stacked(thing.place for thing in things)
             for step, thing in enumerate(things):

@@ -1,5 +1,5 @@
 """Units that run as other programs, for `units.process`.
 
-`program` starts one and exchanges lines with it. `messages` writes and reads what they say,
-`answers` checks its types, and `stand_in` retargets postures to the program's skeleton and back.
+`program` starts one and exchanges lines with it. `answers` checks the types in what it writes, and
+`messages` translates to and from its own world and skeleton.
 """

@@ -11,7 +11,6 @@ from ... import kinematics, rotation
 from ...arrays import Array, Z
 from ...contact.detection import Contacts
 from ...errors import WindedError, unknown
-from ...graph.paths import pairs
 from ...graph.stitching import Splice
 from ...motion.root_motion import RootMotion, on_ground
 from ...signals import smootherstep
@@ -21,7 +20,7 @@ from ...skeleton.take import Take
 from .. import joining
 from ..instructions import LONGEST_SECONDS, plain
 from ..posture import Posture
-from ..scene import Scene, bounding_box
+from ..scene import Scene
 from ..unit import State, Step
 from ..walking.dodging import Corridor
 from ..walking.outlines import Outlines, headroom
@@ -164,8 +163,7 @@ def _weaken(take: Take, standing: Posture, share: float) -> Take:
 def _collisions(take: Take, scene: Scene) -> list[str]:
     """Return a warning if the take goes through something."""
     size, line = take.figure.size, on_ground(take.root)
-    ground = bounding_box(pairs(line), 2 * size)
-    outlines = Outlines.within(scene, np.c_[ground, headroom(take.figure, scene.floor)], size)
-    corridor = Corridor.along(evenly(line, size), outlines, scene, Posture.of(take)[0])
+    outlines = Outlines.within(scene, headroom(line, 2 * size, take.figure, scene.floor), size)
+    corridor = Corridor.along(evenly(line, size), outlines, scene, take.figure)
     gap, name, *_ = corridor.closest_approach(take)
     return [f"The clip goes through '{name}'; play it elsewhere."] if gap < -0.01 * size else []

@@ -14,14 +14,15 @@ from ..obstacles import Obstacles
 from ..posture import Posture
 from ..scene import Place, Scene, Thing
 from ..unit import State
-from .manual import HAND_WORDS, LastingUnit, ManualUnit
+from .manual import HAND_WORDS, ManualUnit
 
 _OPEN = 0.05  # the closure of an open hand, from 0 when flat to 1 in a fist
 _HEAVIEST = 500.0  # kg: a greater mass is refused as a mistake
 
 
-class Reach(LastingUnit):
+class Reach(ManualUnit):
     type, keys = "reach", ("hand",)
+    is_lasting = True
 
     def initialise(self, scene: Scene) -> None:
         super().initialise(scene)
@@ -124,8 +125,9 @@ class PutDown(_WithThing):
         return [Detach(thing.name) for thing in state.scene.held if thing.holder in self.roles]
 
 
-class UseTool(_WithThing, LastingUnit):
+class UseTool(_WithThing):
     type, keys = "use_tool", ("object",)
+    is_lasting = True
     work_seconds = 2.0
 
     def hand_goals(self, state: State, standing: Posture, near: Obstacles) -> HandGoals:

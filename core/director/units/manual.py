@@ -41,6 +41,8 @@ class ManualUnit(Unit):
     takes_turns = keeps_time = True
     blend_seconds = 0.9
     work_seconds = 0.3
+    is_lasting = False
+    """Whether its work lasts for its instruction's duration, or until its end."""
     avoids_target = False
     """Whether the target is an obstacle. One that is gripped or worked on is none."""
 
@@ -61,7 +63,10 @@ class ManualUnit(Unit):
         return None
 
     def initialise(self, scene: Scene) -> None:
-        self.target = scene[self.instruction.needs_target()].name
+        given = self.instruction
+        self.target = scene[given.needs_target()].name
+        self.work_seconds = (self.is_lasting and given.duration) or self.work_seconds
+        self._waits_for_cue = bool(self.is_lasting and given.end and not given.duration)
         self._searched: tuple[object, ...] = ()
         self._worked: float | None = None
         self._has_arrived = False
@@ -147,12 +152,9 @@ class ManualUnit(Unit):
 
         return wanted or (min(free, key=distance),)
 
-    @property
-    def _waits_for_cue(self) -> bool:
-        return False
-
     def _has_worked(self, state: State, working: float) -> bool:
-        return working >= self.work_seconds
+        is_due = working >= self.work_seconds and not self._waits_for_cue
+        return is_due or (self.is_lasting and state.stopping is not None)
 
     def _search(self, state: State, standing: Posture) -> reach_poses.ReachPose | str:
         """Find the reach pose and the time to get there, or say why there is none."""
@@ -188,22 +190,6 @@ class ManualUnit(Unit):
         grazing = f"The arm grazes '{name}' by {1000 * depth:.0f} mm; leave more room."
         self._warnings = [grazing] if name else []
         self._is_planned = True
-
-
-class LastingUnit(ManualUnit):
-    """A manual unit whose work lasts for its instruction's duration, or until its end."""
-
-    def initialise(self, scene: Scene) -> None:
-        super().initialise(scene)
-        self.work_seconds = self.instruction.duration or self.work_seconds
-
-    @property
-    def _waits_for_cue(self) -> bool:
-        return bool(self.instruction.end and not self.instruction.duration)
-
-    def _has_worked(self, state: State, working: float) -> bool:
-        is_due = working >= self.work_seconds and not self._waits_for_cue
-        return is_due or state.stopping is not None
 
 
 def _pinned(posture: Posture, role: str, weight: float) -> Pin:

@@ -14,7 +14,6 @@ from ...skeleton.clip import Clip
 from ..programs import messages
 from ..programs.answers import Answer
 from ..programs.program import Program
-from ..programs.stand_in import StandIn
 from ..scene import Scene
 from ..unit import State, Step, Unit
 
@@ -58,7 +57,7 @@ class Process(Unit):
             if spoken != PROTOCOL:
                 raise WindedError(f"Its 'protocol' must be {PROTOCOL}, which this Winded speaks.")
             answer = Answer("answer", given, _DECLARED)
-            self.stand_in = StandIn.of(answer["skeleton"], character.figure)
+            self.stand_in = messages.StandIn.of(answer["skeleton"], character.figure)
             self.priority = answer.number("priority", self.priority)
             self.is_open_ended = answer.get("is_open_ended", bool)
             self.takes_turns = answer.get("takes_turns", bool)

@@ -13,12 +13,13 @@ from ...contact.detection import Contacts
 from ...contact.foot_lock import lock_feet
 from ...graph.paths import pairs
 from ...motion.root_motion import on_ground
+from ...skeleton.figure import Figure
 from ...skeleton.take import Take
 from .. import obstacles
 from ..handling import carrying
 from ..obstacles import Obstacles, Spheres
 from ..posture import Posture
-from ..scene import Scene, bounding_box
+from ..scene import Scene
 from .outlines import Outlines, headroom
 
 SPARE = 0.04  # the gap that every part of the body should keep
@@ -47,13 +48,12 @@ class Corridor:
     near: Obstacles
 
     @classmethod
-    def along(cls, line: Array, outlines: Outlines, scene: Scene, standing: Posture) -> Corridor:
-        size, heights = standing.figure.size, headroom(standing.figure, scene.floor)
-        parts = []
+    def along(cls, line: Array, outlines: Outlines, scene: Scene, figure: Figure) -> Corridor:
+        size, parts = figure.size, []
         for first in range(0, len(line), _STRETCH):
-            ground = bounding_box(pairs(line[first : first + _STRETCH]), _REACH * size)
+            box = headroom(line[first : first + _STRETCH], _REACH * size, figure, scene.floor)
+            ground = box[:, :2]
             is_inside = abs(outlines.tree.data - ground.mean(0)) < np.ptp(ground, axis=0) / 2
-            box = np.c_[ground, heights]
             parts += [
                 (name, obstacles.surface_points(scene[name].surface(), box, _SPACING * size))
                 for name in sorted(set(outlines.owners[is_inside.all(axis=1)]))

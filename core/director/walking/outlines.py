@@ -12,7 +12,7 @@ from ...graph.paths import pairs
 from ...libraries import loading
 from ...motion.root_motion import on_ground
 from ...skeleton.figure import Figure
-from ..scene import Scene
+from ..scene import Scene, bounding_box
 
 _SPACING = 0.04  # between the points of an outline
 _STEPPED_OVER = 0.05  # a lower thing is no obstacle
@@ -20,10 +20,11 @@ _CROWN = 0.24  # above the head's joint
 _NOWHERE = 1e7  # so far off that it is never the nearest
 
 
-def headroom(figure: Figure, floor: float) -> Array:
-    """Return the two heights between which a thing is in the way."""
+def headroom(ground: Array, margin: float, figure: Figure, floor: float) -> Array:
+    """Return the box in which things are in a walker's way, `margin` round points on the ground."""
     head = figure.hip_height + figure.standing[figure.bone("head"), 2]
-    return floor + np.array([_STEPPED_OVER * figure.size, head + _CROWN * figure.size])
+    heights = floor + np.array([_STEPPED_OVER * figure.size, head + _CROWN * figure.size])
+    return np.c_[bounding_box(pairs(ground), margin), heights]
 
 
 @dataclass(frozen=True, eq=False)

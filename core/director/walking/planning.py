@@ -59,8 +59,8 @@ def plan(
         )
     for margin in np.multiply(_MARGINS, size):
         ground = bounding_box(ends, margin)
-        heights = headroom(standing.figure, scene.floor)
-        outlines = Outlines.within(scene, np.c_[bounding_box(ground, size), heights], size)
+        box = headroom(on_ground(ground), size, standing.figure, scene.floor)
+        outlines = Outlines.within(scene, box, size)
         roadmap = Roadmap.over(outlines, ground, size)
         found = _over(roadmap, scene, standing, path, target, errand)
         is_last = outlines.is_whole and margin > _MARGINS[0] * size

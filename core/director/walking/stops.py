@@ -9,13 +9,12 @@ import numpy as np
 
 from ... import rotation
 from ...arrays import Array, X, Z, norm
-from ...graph.paths import pairs
 from ...motion.root_motion import FORWARD, in_space, on_ground
 from .. import obstacles
 from ..handling import carrying
 from ..obstacles import Obstacles, Spheres
 from ..posture import Posture
-from ..scene import Place, Scene, Thing, bounding_box
+from ..scene import Place, Scene, Thing
 from .outlines import headroom
 from .roadmap import NARROWEST, ShortestPaths
 
@@ -93,8 +92,7 @@ class StopSearch:
     def _is_free(self, place: complex) -> bool:
         if self.ways.roadmap.outlines.clearance(place) < NARROWEST * self.size:
             return False
-        column = bounding_box(pairs(place)[None], 0.1 * self.size)
-        box = np.c_[column, headroom(self.standing.figure, self.scene.floor)]
+        box = headroom(np.array([place]), 0.1 * self.size, self.standing.figure, self.scene.floor)
         return not len(Obstacles.within(self.scene, box, spacing=0.1 * self.size).points)
 
     def _beside(self, own: Array) -> StandingSpot | None:
@@ -150,8 +148,8 @@ class StopSearch:
         The cramping runs from 0 to 1.
         """
         size, floor = self.size, self.scene.floor
-        ground = bounding_box(pairs(np.r_[places, on_ground(point)]), 0.4 * size)
-        box, things = np.c_[ground, headroom(self.standing.figure, floor)], self.scene.values()
+        box = headroom(np.r_[places, on_ground(point)], 0.4 * size, self.standing.figure, floor)
+        things = self.scene.values()
         handled = [t.name for t in things if t.name == name or norm(t.centre - point) < 1e-6]
         near = Obstacles.within(self.scene, box, handled, 2 * obstacles.SPACING * size)
 

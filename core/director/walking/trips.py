@@ -76,7 +76,7 @@ class Trip:
         turn = 0 if self.heading is None else rotation.wrap(self.heading - here.heading)[0]
         if length_of(line) < _THERE * size and abs(turn) < _FACING:
             return None, self.plan.warnings
-        corridor = Corridor.along(line, self.plan.outlines, self.scene, self.standing)
+        corridor = Corridor.along(line, self.plan.outlines, self.scene, self.character.figure)
         results: list[tuple[Take, Approach, list[str]]] = []
         for number, attempt in enumerate(_TRIES):
             if attempt.steps_back and results[-1][1].frame > 3 * self.character.rate:
