@@ -10,9 +10,8 @@ from typing import TypeAlias
 import bpy
 from bpy.types import Action, Object
 
-from ..core.arrays import Array
 from ..core.coach import assessing, avatar, rules, storage, suggesting
-from ..core.coach.assessment import Scorecard
+from ..core.coach.assessing import Scorecard
 from ..core.coach.script import Script
 from ..core.errors import WindedError
 from ..core.files import StrPath
@@ -33,6 +32,7 @@ GivenAction: TypeAlias = Action | str | None
 
 
 def load(given: GivenScript) -> Script:
+    """Return the script that `given` is, names or keeps."""
     if isinstance(given := handles.inner(given), Script):
         return given
     if isinstance(given, Object):
@@ -45,18 +45,21 @@ def load(given: GivenScript) -> Script:
 
 
 def suggest(armature: Object, action: GivenAction = None) -> Job[Script]:
-    return _suggested((yield from _read(armature, action)))
+    reading = yield from _read(armature, action)
+    return suggesting.suggest(reading.take, reading.name)
 
 
 def suggest_and_keep(armature: Object, action: GivenAction = None) -> Job[Script]:
+    """Suggest a script, and keep it on the armature for the panel."""
     editor.check_can_keep(armature)
     reading = yield from _read(armature, action)
-    editor.keep(armature, found := _suggested(reading), _frames(armature, action, reading)[0])
+    found = suggesting.suggest(reading.take, reading.name)
+    editor.keep(armature, found, figures.frames_of(armature, action, reading.take)[0])
     return found
 
 
 def mark(armature: Object) -> Job[None]:
-    """The pose that is shown, keyed or not, as a key posture."""
+    """Add the pose that is shown, keyed or not, to the armature's script as a key posture."""
     take = yield from single_poses.shown_pose(armature)
     start = panel_of(armature).start if panel_of(armature).postures else 0.0
     take = take[min(round(start * take.rate), len(take) - 1) :]
@@ -82,11 +85,12 @@ def assess(
 def assess_and_show(
     given: GivenScript, armature: Object, action: GivenAction, difficulty: str, mirror: bool | None
 ) -> Job[Scorecard]:
+    """Assess a performance, and keep the result for the panel and the viewport."""
     exercise = load(given)
     reading = yield from _read(armature, action)
     found = assessing.assess(exercise, reading.take, difficulty, mirror=mirror)
     _ = found.endurance  # worked out now, and not while the panel is drawn
-    frames = _frames(armature, action, reading)
+    frames = figures.frames_of(armature, action, reading.take)
     if not panel_of(armature).postures:
         editor.keep(armature, exercise, frames[0])
     panel_of(armature).difficulty = found.difficulty
@@ -103,6 +107,7 @@ def bake(
     base: GivenAction = None,
     name: str | None = None,
 ) -> Job[KeyedMotion]:
+    """Key the coach's performance of a script as a new action."""
     check_new_motion(armature, name=name)
     exercise, figure = load(script), figures.read_figure(armature)
     if not isinstance(base, str | Action | None):
@@ -111,9 +116,8 @@ def bake(
         raise WindedError(f"Repetitions must be a whole number, not {repetitions!r}.")
     posture = base
     if base is not None and base not in avatar.BASES:
-        posture = yield from part(
-            single_poses.first_pose(armature, find_action(base), figure), 0.0, 0.1
-        )
+        reading = single_poses.first_pose(armature, find_action(base), figure)
+        posture = yield from part(reading, 0.0, 0.1)
     take = avatar.perform(exercise, figure, scene_rate(), posture, repetitions, mirror)
     take = replace(take, root=take.root + figures.place_of(armature))
     draft = yield from part(key_take(armature, take, bpy.context.scene.frame_start), 0.1, 1.0)
@@ -128,11 +132,3 @@ def bake(
 
 def _read(armature: Object, action: GivenAction) -> Job[NamedTake]:
     return part(figures.read_take(armature, action, scene_rate()), 0.0, 0.8)
-
-
-def _suggested(reading: NamedTake) -> Script:
-    return suggesting.suggest(reading.take, reading.name)
-
-
-def _frames(armature: Object, action: GivenAction, reading: NamedTake) -> Array:
-    return figures.frames_of(armature, action, reading.take)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
-from ..core.coach import assessment, report, script
+from ..core.coach import assessing, report, script
 from ..core.coach import storage as exercise_files
 from ..core.sensors import recognizer
 from ..core.sensors import storage as recognizer_files
@@ -133,7 +133,7 @@ class Repetition:
     is_mirrored: bool
 
 
-class Assessment(Handle[assessment.Scorecard]):
+class Assessment(Handle[assessing.Scorecard]):
     """How a performance compares with an exercise. Scores and grades run from 0 to 1."""
 
     def __repr__(self) -> str:

@@ -25,7 +25,7 @@ from ..scene.sampling import figures
 
 
 def start(armature: Object) -> Job[None]:
-    """As the armature's panel says."""
+    """Start listening for a skeleton, at the host and port of the armature's panel."""
     panel = panel_of(armature)
     session.check_allowed(panel.host)
     figure, place = figures.read_figure(armature), figures.place_of(armature)
@@ -39,7 +39,7 @@ def start(armature: Object) -> Job[None]:
 
 
 def calibrate(countdown: float) -> Job[None]:
-    """The countdown is for stepping back from the desk."""
+    """Calibrate on the performer's T-pose, after a countdown for stepping back from the desk."""
     feed = live.required()
     try:
         for elapsed in session.listening(LiveSkeleton, countdown):
@@ -51,7 +51,7 @@ def calibrate(countdown: float) -> Job[None]:
 
 
 def key_recording(armature: Object) -> Job[KeyedMotion]:
-    """Live input stops, so that the action can be seen."""
+    """Key what has been recorded as a new action, and stop live input so that it shows."""
     if not (recorder.tape and recorder.tape.seconds > 1 / RATE):
         raise WindedError("Nothing has been recorded; start the sender, and press Record.")
     session.stop()

@@ -209,8 +209,8 @@ class WINDED_OT_export_assessment(FileSaver, OnCharacter):
 
     @classmethod
     def disabled_reason(cls, armature: Object) -> str:
-        return "" if feedback.verdict_of(armature) else "Assess a performance first"
+        return "" if feedback.last_assessment(armature) else "Assess a performance first"
 
     def run(self, context: Context) -> None:
-        verdict = feedback.VERDICTS[active_character(context).session_uid]
-        report.save(verdict.assessment, self.file())
+        last = feedback.ASSESSMENTS[active_character(context).session_uid]
+        report.save(last.assessment, self.file())

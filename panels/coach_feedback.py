@@ -18,7 +18,7 @@ from .live import draw_counts, draw_key, draw_start, draw_stop
 from .widgets import draw_button, draw_note, draw_text
 
 if TYPE_CHECKING:
-    from ..core.coach.assessment import Scorecard
+    from ..core.coach.assessing import Scorecard
 
 _MOST_TIRING = 3  # joints named, of those that tire soonest; more would crowd the sidebar
 
@@ -34,12 +34,12 @@ class WINDED_PT_coach_assess(OpenSubpanel):
             return
         layout.row().prop(panel, "difficulty", expand=True)
         draw_button(layout, "winded.assess_exercise", "Assess")
-        if verdict := feedback.verdict_of(armature):
+        if last := feedback.last_assessment(armature):
             box = layout.box()
-            box.label(text=verdict.name, icon="ACTION", translate=False)
-            if not feedback.is_current(armature, verdict):
+            box.label(text=last.name, icon="ACTION", translate=False)
+            if not feedback.is_current(armature, last):
                 draw_text(box, "The action or the script has changed; assess again.", "ERROR")
-            _draw_assessment(box, verdict.assessment)
+            _draw_assessment(box, last.assessment)
             layout.operator("winded.export_assessment", icon="EXPORT")
 
 

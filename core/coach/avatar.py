@@ -22,11 +22,15 @@ BASES = {
     | {"elbow bend": 50, "wrist rotation": -70, "hip forward": 88, "hip sideways": 5}
     | {"knee bend": 88},
 }
-"""In degrees, on both sides."""
+"""The joint angles of each base posture, in degrees and on both sides."""
 
-_CLOSED, _STIRS, _BENT = np.radians([25, 15, 45])
-_RETURN_SPEED, _QUICKEST_RETURN = np.radians(90), 0.5
-_TRAVELS, _RISES = 0.25, 0.12  # metres on a grown person
+_CLOSED = np.radians(25)  # a script whose ends are this near runs on, with no return to its start
+_STIRS = np.radians(15)  # a joint that moves further takes part in the exercise
+_BENT = np.radians(45)  # with both hips or the pelvis tilted further, the body does not stand
+_RETURN_SPEED = np.radians(90)  # a second, for going back to the start between repetitions
+_QUICKEST_RETURN = 0.5  # seconds, so that a short return is no jerk
+_TRAVELS = 0.25  # metres on a grown person: a script that ends further away travels on each time
+_RISES = 0.12  # metres: legs that lift or lower the body further take over the whole stance
 
 
 def perform(
@@ -37,7 +41,7 @@ def perform(
     repetitions: int = 1,
     mirror: bool = False,
 ) -> Take:
-    """Facing -Y at the origin, on a floor at height 0.
+    """Generate the coach's motion, facing -Y at the origin, on a floor at height 0.
 
     `base` is one of `BASES`, or a take, whose first frame gives the place and the facing too. What
     the exercise does not use stays as in the base. With none, all is as in the script.
@@ -47,7 +51,7 @@ def perform(
             f"Repetitions must be a whole number from 1 to {MOST_REPETITIONS}, not {repetitions}."
         )
     script = script.mirrored() if mirror else script
-    postures = _repeated(script, int(repetitions))
+    postures = _repeat(script, int(repetitions))
     stamps = np.array([posture.time for posture in postures])
     count = max(int(np.ceil((stamps[-1] - stamps[0]) * rate - 0.05)), 1) + 1
     if count > limits.MAX_REPEATED_FRAMES:
@@ -62,7 +66,7 @@ def perform(
 
     still = _base_posture(base, figure)
     own = joints.angles_of(still)[0]
-    parts = _used(script, figure, own)
+    parts = _used_parts(script, figure, own)
     angles = np.where(np.isin(joints.PARTS, parts)[joints.PART_OF], angles, own)
     held = replace(still[np.zeros(count, int)], rate=rate)
     if "pelvis" not in parts:
@@ -76,20 +80,24 @@ def perform(
 def _on_its_feet(
     take: Take, script: Script, postures: list[ScriptPosture], angles: Array, parts: tuple[str, ...]
 ) -> Take:
+    """Pose `parts` at `angles`, and stand the result on the floor as the postures say."""
     keys = posed(take[np.zeros(len(postures), int)], np.array([p.angles for p in postures]), parts)
     is_free = np.array([ankle not in script.important for ankle in ("ankle.L", "ankle.R")])
     return footing.ground(posed(take, angles, parts), keys, postures, is_free)
 
 
-def _repeated(script: Script, count: int) -> list[ScriptPosture]:
-    """A script that ends as it began runs on. Any other first goes back to its start."""
+def _repeat(script: Script, count: int) -> list[ScriptPosture]:
+    """List the postures of `count` repetitions.
+
+    A script that ends as it began runs on. Any other first goes back to its start.
+    """
     first, last = script.postures[0], script.postures[-1]
     judged = [joints.PARTS.index(j) for j in (*(script.important or joints.JOINTS), "pelvis")]
     gap = float(joints.errors(first.angles, last.angles)[judged].max())
     is_closed = gap < _CLOSED
     period = script.seconds + (0 if is_closed else max(gap / _RETURN_SPEED, _QUICKEST_RETURN))
-    travel = np.subtract(last.place, first.place)
-    travel *= is_closed and np.hypot(*travel) > _TRAVELS
+    stride = np.subtract(last.place, first.place)
+    stride *= is_closed and np.hypot(*stride) > _TRAVELS
     spin = np.zeros_like(first.angles)
     turn = joints.COLUMNS["pelvis"][-1]
     spin[turn] = 2 * np.pi * round((last.angles - first.angles)[turn] / (2 * np.pi))
@@ -98,7 +106,7 @@ def _repeated(script: Script, count: int) -> list[ScriptPosture]:
             posture,
             time=posture.time + lap * period,
             angles=posture.angles + lap * spin,
-            place=tuple(posture.place + lap * travel),
+            place=tuple(posture.place + lap * stride),
         )
         for lap in range(count)
         for posture in script.postures[: -1 if is_closed and lap < count - 1 else None]
@@ -115,8 +123,8 @@ def _base_posture(base: Take | str, figure: Figure) -> Take:
     return replace(take, root=-footing.lowest_point(take)[:, None] * Z)
 
 
-def _used(script: Script, figure: Figure, base: Array) -> tuple[str, ...]:
-    """The parts that the exercise takes over from a base posture with these angles."""
+def _used_parts(script: Script, figure: Figure, base: Array) -> tuple[str, ...]:
+    """Choose the parts that the exercise takes over from a base posture with these angles."""
     moves = joints.errors(script.angles, script.angles[0]).max(axis=0)
     stirring = {part for part, move in zip(joints.PARTS, moves, strict=True) if move > _STIRS}
     used = set(script.important) or stirring - {"pelvis"}

@@ -17,13 +17,14 @@ from ..skeleton.skeleton import Poses
 from .avatar import perform
 from .script import Script
 
-_RATE, _MOST_POSES = 30.0, 1800
+_RATE = 30.0  # poses a second, which the viewport blends between
+_MOST_POSES = 1800  # bounds the memory of a long script
 _APART = 2.0  # legs, so that outstretched arms do not meet
 
 
 @lru_cache(maxsize=8)
 def ghost_of(script: Script, is_mirrored: bool) -> Ghost:
-    """Its frames are the script's seconds."""
+    """Build the coach's ghost for a script. Its frames are the script's seconds."""
     humanoid, figure = _body()
     rate = min(max(_RATE, 2 / script.seconds), _MOST_POSES / script.seconds)
     take = perform(script, figure, rate, mirror=is_mirrored)
@@ -31,7 +32,9 @@ def ghost_of(script: Script, is_mirrored: bool) -> Ghost:
 
 
 def beside(ghost: Ghost, seconds: float, legs: Array, way: Array) -> tuple[Array, Array, Array]:
-    """Its surface, a step that `way` from a performer, whose size, facing and floor it takes.
+    """Place the ghost's surface a step that `way` from a performer.
+
+    It takes the performer's size, heading and floor. Returns vertices, normals and triangles.
 
     `legs` is `(2, 3, 3)`: the performer's left and right hip, knee and ankle.
     """
@@ -65,5 +68,5 @@ def _heading(legs: Array) -> float:
 
 
 def _foothold(legs: Array) -> Array:
-    """Under the hips, as high as the lower ankle."""
+    """Return the point under the hips that is as high as the lower ankle."""
     return np.array([*legs[:, 0, :2].mean(axis=0), legs[:, 2, 2].min()])

@@ -1,8 +1,9 @@
-"""What to tell a performer."""
+"""Advice for a performer, in words."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,17 +13,19 @@ from . import joints, rules
 from .joints import IS_END
 from .judging import Comparison
 
-MOST_HINTS = 3
-_NEARLY_WORST = 0.8
-_END_URGENCY = 0.25
-_MOSTLY = 0.6
-_STEADY_TEMPO = 1.2
+MOST_HINTS = 3  # more are too many to act on
+_NEARLY_WORST = 0.8  # of a joint's largest error: a hint is taken from the frames above this
+_END_URGENCY = 0.25  # for wrists and ankles, which cameras track badly
+_MOSTLY = 0.6  # of a shoulder's error: if more is in its elevation, the hint is to raise or lower
+_STEADY_TEMPO = 1.2  # a tempo within this factor of the coach's gets no hint
 
 
-class Correction(NamedTuple):
+class Hint(NamedTuple):
+    """Advice about one joint, with how far to correct it."""
+
     joint: str
     words: str
-    """With `{}` for the amount."""
+    """The sentence, with `{}` for the amount."""
     amount: float
     urgency: float
 
@@ -30,36 +33,28 @@ class Correction(NamedTuple):
         return self.words.format(f"{max(5 * round(np.degrees(self.amount) / 5), 5)}°")
 
 
-def corrections(comparison: Comparison, frames: slice = slice(None)) -> list[Correction]:
-    """One for each joint that is not green in these frames, the most urgent first."""
+def for_joints(comparison: Comparison, frames: slice = slice(None)) -> list[Hint]:
+    """Give a hint for each joint that is not green in these frames, the most urgent first."""
     found = []
     for column, joint in enumerate(joints.JOINTS):
         excess = comparison.excess[frames, column]
         if rules.grade(excess.max()) < rules.GREEN:
-            worst = np.arange(len(comparison.angles))[frames][
-                excess >= _NEARLY_WORST * excess.max()
-            ]
+            indices = np.arange(len(comparison.angles))[frames]
+            worst = indices[excess >= _NEARLY_WORST * excess.max()]
             urgency = excess.max() * (_END_URGENCY if IS_END[column] else 1)
-            found.append(Correction(joint, *_advice(comparison, joint, worst), urgency))
-    return sorted(found, key=lambda correction: -correction.urgency)
+            found.append(Hint(joint, *_advice(comparison, joint, worst), urgency))
+    return sorted(found, key=lambda hint: -hint.urgency)
 
 
-def commonest(by_repetition: Sequence[Iterable[Correction]]) -> list[Correction]:
-    """One for each joint. A fault that keeps coming back counts for more."""
-    alike: dict[str, list[Correction]] = {}
-    for found in by_repetition:
-        for correction in found:
-            alike.setdefault(correction.words, []).append(correction)
-    merged = [
-        group[0]._replace(
-            amount=float(np.median([each.amount for each in group])),
-            urgency=sum(each.urgency for each in group),
-        )
-        for group in alike.values()
-    ]
-    by_joint: dict[str, Correction] = {}
-    for correction in sorted(merged, key=lambda correction: -correction.urgency):
-        by_joint.setdefault(correction.joint, correction)
+def commonest(by_repetition: Sequence[Iterable[Hint]]) -> list[Hint]:
+    """Merge the repetitions' hints into one for each joint. A recurring fault counts for more."""
+    alike: dict[str, list[Hint]] = {}
+    for hint in chain(*by_repetition):
+        alike.setdefault(hint.words, []).append(hint)
+    by_joint: dict[str, Hint] = {}
+    for group in sorted(alike.values(), key=lambda group: -sum(each.urgency for each in group)):
+        amount, urgency = float(np.median([h.amount for h in group])), sum(h.urgency for h in group)
+        by_joint.setdefault(group[0].joint, group[0]._replace(amount=amount, urgency=urgency))
     return list(by_joint.values())
 
 
@@ -71,6 +66,7 @@ def about_tempo(tempo: float) -> list[str]:
 
 
 def _advice(comparison: Comparison, joint: str, frames: Array) -> tuple[str, float]:
+    """Choose the words and the amount in radians for a joint's error in these frames."""
     columns = joints.COLUMNS[joint]
     needed = comparison.corrections[frames][:, columns]
     if joints.kind_of(joint) == "shoulder":

@@ -11,26 +11,26 @@ from ..arrays import Array, norm, unit
 from . import joints
 from .joints import IS_MINOR
 
-_LEAST_MOVE, _LEAST_MINOR_MOVE, _HELD_AWAY = np.radians([12, 24, 45])
+_LEAST_MOVE = np.radians(12)  # a joint that moves less is taken to be still
+_LEAST_MINOR_MOVE = np.radians(24)  # the same for the neck, wrists and ankles, which are noisier
+_HELD_AWAY = np.radians(45)  # a joint that stays this far from rest is held there on purpose
 _MAIN_SHARE = 0.22  # of the widest joint's move
 _IN_STEP = 0.9  # the share of its motion that the leading joint must explain
-CALM_CUTOFF = 3.0
-_RIDERS = [
-    (
-        [joints.JOINTS.index(limb[2]) for limb in limbs],
-        [joints.JOINTS.index(j) for limb in limbs for j in limb[:2]],
-    )
-    for limbs in (joints.LIMBS[:1], joints.LIMBS[1:2], joints.LIMBS[2:])
-]
-_SMOOTH_CUTOFF, _JERKY, _JERKIER = 1.5, 0.03, 2.5
+CALM_CUTOFF = 3.0  # Hz: what is faster is jitter, and no exercise
+_LIMBS = np.array([[joints.JOINTS.index(joint) for joint in limb] for limb in joints.LIMBS])
+# Wrists and ankles, with the joints that carry them. The legs count as one.
+_RIDERS = [(limbs[:, 2], limbs[:, :2]) for limbs in (_LIMBS[:1], _LIMBS[1:2], _LIMBS[2:])]
+_SMOOTH_CUTOFF = 1.5  # Hz: what is faster counts towards a joint's jerkiness
+_JERKY = 0.03  # the least RMS jitter, as a share of its move, of a joint that flickers
+_JERKIER = 2.5  # times the smoothest joint's, which it must also exceed
 
 
 def important_joints(angles: Array, rate: float) -> list[str]:
-    """Those that move, and those that are held away from rest."""
+    """List the joints that move, and those that are held away from rest."""
     moving = moving_joints(angles, rate)
     away = np.median(joints.errors(angles, at_ease(angles)), axis=0)
     is_held = (away[: len(joints.JOINTS)] > _HELD_AWAY) & ~IS_MINOR
-    moves = moves_of(angles, rate)
+    moves = ranges_of_motion(angles, rate)
     is_held &= ~_is_flickering(angles, rate, moves) | (moves < _HELD_AWAY)
     held = list(compress(joints.JOINTS, is_held))
     if moves.max() < _LEAST_MOVE:
@@ -42,13 +42,13 @@ def important_joints(angles: Array, rate: float) -> list[str]:
 
 
 def at_ease(angles: Array) -> Array:
-    """Standing at rest, but with the limbs twisted as they are."""
+    """Return the angles of standing at rest, but with the limbs twisted as they are."""
     return angles * [angle.name == "rotation" for angle in joints.ANGLES]
 
 
 def moving_joints(angles: Array, rate: float) -> list[str]:
-    """Never none."""
-    moves = moves_of(angles, rate)
+    """List the joints whose movement is the exercise. There is always at least one."""
+    moves = ranges_of_motion(angles, rate)
     moves *= ~_is_flickering(angles, rate, moves)
     leader = int((moves * ~IS_MINOR).argmax())
     least = max(_MAIN_SHARE * moves[leader], _LEAST_MOVE)
@@ -64,7 +64,7 @@ def moving_joints(angles: Array, rate: float) -> list[str]:
 
 
 def _follows(angles: Array, leader: int) -> Array:
-    """Which joints move in step with the leading one, and do not merely wander."""
+    """Tell which joints move in step with the leading one, and do not merely wander."""
     points = joints.features(angles)[:, : len(joints.JOINTS)]
     points = points - points.mean(axis=0)
     lead = points[:, leader]
@@ -73,7 +73,7 @@ def _follows(angles: Array, leader: int) -> Array:
 
 
 def _is_flickering(angles: Array, rate: float, moves: Array) -> Array:
-    """Which joints jump about, as a limb does that a sensor cannot see, while others glide."""
+    """Tell which joints jump about while others glide, as a hidden limb does."""
     points = joints.features(angles)[:, : len(moves), :3]
     jitter = norm(points - signals.low_pass(points, rate, _SMOOTH_CUTOFF))
     jerkiness = np.sqrt((jitter**2).mean(axis=0)) / np.maximum(moves, _LEAST_MOVE)
@@ -81,8 +81,8 @@ def _is_flickering(angles: Array, rate: float, moves: Array) -> Array:
     return jerkiness > max(_JERKY, _JERKIER * smoothest)
 
 
-def moves_of(angles: Array, rate: float) -> Array:
-    """How far apart each joint's furthest poses are, jitter aside."""
+def ranges_of_motion(angles: Array, rate: float) -> Array:
+    """Measure each joint's range of motion: how far apart its furthest poses are, jitter aside."""
     turns = signals.low_pass(rotation.continuous(joints.to_turns(angles)), rate, CALM_CUTOFF)
     calm = joints.from_turns(unit(turns))
     furthest = joints.errors(calm, calm[0]).argmax(axis=0)[joints.PART_OF]

@@ -23,15 +23,18 @@ from ..skeleton.figure import Figure
 from ..skeleton.roles import other_side
 from ..skeleton.take import Take
 
-_UNCLEAR_BEND, _CLEAR_BEND = np.radians(20), np.radians(45)
+_UNCLEAR_BEND = np.radians(20)  # a limb that is bent less does not show its twist
+_CLEAR_BEND = np.radians(45)  # and one that is bent more shows it fully
 _TWIST_LEVER = 0.7  # of a swing's: a twist shows only in the limb beyond
 
 
 class Angle(NamedTuple):
+    """One angle of a joint, with the advice for too little of it and for too much."""
+
     joint: str
     name: str
     more: str
-    """What to tell someone whose angle is too small. `{}` stands for the amount."""
+    """The advice for an angle that is too small. `{}` stands for the amount."""
     less: str
 
 
@@ -81,9 +84,12 @@ _LIMBS = {"shoulder": "upper_arm", "elbow": "forearm", "wrist": "hand"}
 _LIMBS |= {"hip": "thigh", "knee": "shin", "ankle": "foot"}
 
 JOINTS = ("trunk", "neck", *(f"{kind}.{side}" for kind in _LIMBS for side in SIDES))
-"""The trunk is measured against the vertical, and each other joint against what carries it."""
+"""The judged joints. The trunk is measured against the vertical, and others against a parent."""
 PARTS = (*JOINTS, "pelvis")
-"""The pelvis only places the avatar. It tilts against the vertical, and turns from the start."""
+"""The joints and the pelvis, which only places the avatar.
+
+The pelvis tilts against the vertical, and turns from its first heading.
+"""
 ROLE_OF = _ROLE | {f"{k}.{side}": f"{role}.{side}" for k, role in _LIMBS.items() for side in SIDES}
 """The role of the bone that each part turns."""
 
@@ -93,12 +99,12 @@ def kind_of(joint: str) -> str:
 
 
 def side_of(joint: str) -> str:
-    """`left`, `right` or nothing."""
+    """Return `left`, `right` or nothing."""
     return {"L": "left", "R": "right", "": ""}[joint.partition(".")[2]]
 
 
 def label(joint: str) -> str:
-    """Such as `left shoulder`."""
+    """Return a joint's name in words, such as `left shoulder`."""
     return f"{side_of(joint)} {kind_of(joint)}".strip()
 
 
@@ -108,9 +114,9 @@ ANGLES = tuple(
     for name, *words in _TURNS[kind_of(part)]
 )
 PART_OF = np.array([PARTS.index(angle.joint) for angle in ANGLES])
-"""For each angle, its place in `PARTS`."""
+"""The index in `PARTS` of each angle's part."""
 COLUMNS = {part: np.flatnonzero(index == PART_OF) for index, part in enumerate(PARTS)}
-"""Where each part's angles are."""
+"""The indices of each part's angles."""
 
 _AXIS_OF = np.concatenate([np.arange(len(COLUMNS[part])) for part in PARTS])
 _SIGNS = np.array(
@@ -122,10 +128,8 @@ _SIGNS = np.array(
 )
 _OPPOSITE = np.concatenate([COLUMNS[other_side(part)] for part in PARTS])
 _IS_CENTRAL = np.array([not side_of(angle.joint) for angle in ANGLES])
-_TWISTS, _HINGES = (
-    [COLUMNS[f"{kind}.{side}"][-1] for kind in kinds for side in SIDES]
-    for kinds in (("shoulder", "hip"), ("elbow", "knee"))
-)
+_TWISTS = [COLUMNS[f"{kind}.{side}"][-1] for kind in ("shoulder", "hip") for side in SIDES]
+_HINGES = [COLUMNS[f"{kind}.{side}"][-1] for kind in ("elbow", "knee") for side in SIDES]
 LIMBS = tuple(
     tuple(f"{kind}.{side}" for kind in kinds)
     for kinds in (("shoulder", "elbow", "wrist"), ("hip", "knee", "ankle"))
@@ -134,15 +138,15 @@ LIMBS = tuple(
 LEG_JOINTS = frozenset(LIMBS[2] + LIMBS[3])
 IS_LEG = np.isin(JOINTS, list(LEG_JOINTS))
 IS_END = np.isin(JOINTS, [limb[-1] for limb in LIMBS])
-"""By `JOINTS`: the wrists and ankles, which cameras track badly."""
+"""A mask over `JOINTS` of the wrists and ankles, which cameras track badly."""
 IS_MINOR = IS_END | np.isin(JOINTS, "neck")
-"""Those and the neck, which mostly follow the rest."""
+"""A mask over `JOINTS` of those ends and the neck, which mostly follow the rest."""
 IS_LARGE = np.r_[~IS_END, False]
-"""By `PARTS`: the joints that are no ends."""
+"""A mask over `PARTS` of the joints that are no ends."""
 
 
 def angles_of(take: Take) -> Array:
-    """`(frames, angles)`. Each frame stands alone, but for the pelvis's turn."""
+    """Measure a take's `(frames, angles)`. Each frame stands alone, but for the pelvis's turn."""
     # A bulky body holds its arms further out, and that is no fault.
     take = with_arms_spread(take, -take.figure.arm_spread)
     figure, world = take.figure, take.world
@@ -163,75 +167,79 @@ def angles_of(take: Take) -> Array:
 
 
 def heading_of(pelvis: Array) -> Array:
-    """How far it has turned about the vertical."""
+    """Return how far a rotation turns about the vertical, from -π to π."""
     return rotation.wrap(rotation.yaw(pelvis))
 
 
 def to_turns(angles: Array) -> Array:
-    """`(..., parts, 4)`: each part's rotation."""
+    """Convert angles to each part's rotation, `(..., parts, 4)`."""
     return rotation.from_swing_twist(_by_axis(angles))
 
 
 def from_turns(turns: Array) -> Array:
+    """Convert each part's rotation to angles."""
     return rotation.to_swing_twist(turns)[..., PART_OF, _AXIS_OF] * _SIGNS
 
 
 def difference(angles: Array, wanted: Array) -> Array:
-    """By how much each angle has to grow. A joint's two swings make up its limb's true error."""
+    """Return how much each angle has to grow to reach `wanted`.
+
+    A joint's two swings make up its limb's true error.
+    """
     axes = _by_axis(angles)
-    swing, twist = (rotation.from_rotvec(axes * mask) for mask in ([1, 1, 0], Z))
-    return from_turns(
-        rotation.multiply(rotation.inverse(swing), to_turns(wanted), rotation.inverse(twist))
-    )
+    unswing, untwist = (rotation.from_rotvec(-axes * mask) for mask in ([1, 1, 0], Z))
+    return from_turns(rotation.multiply(unswing, to_turns(wanted), untwist))
 
 
 def visibility(angles: Array) -> Array:
-    """From 0 to 1 for each angle. A straight limb's twist cannot be told from its joints."""
+    """Weigh each angle from 0 to 1 by how well it shows. A straight limb's twist does not."""
     weights = np.ones(angles.shape)
     weights[..., _TWISTS] = _clarity(angles[..., _HINGES])
     return weights
 
 
 def errors(angles: Array, wanted: Array) -> Array:
-    """`(..., parts)`: the size of each part's `difference`, as far as both poses show it."""
+    """Measure each part's `difference`, as far as both poses show it, as `(..., parts)`."""
     seen = difference(angles, wanted) * np.minimum(visibility(angles), visibility(wanted))
     return sizes(seen)
 
 
 def sizes(differences: Array) -> Array:
-    """`(..., parts)`"""
+    """Return the length of each part's angles together, `(..., parts)`."""
     return norm(_by_axis(differences))
 
 
 def features(angles: Array) -> Array:
-    """`(..., parts, 6)`: points whose distances are near to the `errors`, while those are small."""
+    """Embed poses as `(..., parts, 6)` points, whose distances approximate small `errors`."""
     turns, seen = to_turns(angles), np.abs(_by_axis(visibility(angles))[..., 2:])
     across = _TWIST_LEVER * seen * rotation.rotate(turns, X)
     return np.concatenate([rotation.rotate(turns, Z), across], axis=-1)
 
 
 def elevation(angles: Array, joint: str) -> Array:
-    """How far a shoulder or hip has raised its limb from hanging, whichever way."""
+    """Measure how far a shoulder or hip has raised its limb from hanging, whichever way."""
     return np.abs(rotation.wrap(norm(angles[..., COLUMNS[joint][:2]])))
 
 
 def mirrored(angles: Array) -> Array:
-    """Left for right."""
+    """Swap left and right."""
     return angles[..., _OPPOSITE] * np.where(_IS_CENTRAL & (_AXIS_OF > 0), -1, 1)
 
 
 def bones_of(figure: Figure, limb: tuple[str, ...]) -> tuple[list[int], Array]:
-    """A limb's three bones, and the turns from straight down to where the first two point."""
+    """Return a limb's three bones, and the turns from straight down to the first two."""
     bones = [figure.roles[ROLE_OF[joint]] for joint in limb]
     return bones, rotation.between(-Z, np.diff(figure.standing[bones], axis=0))
 
 
 def _limb_turns(take: Take, limb: tuple[str, ...], carrier: Array) -> tuple[Array, Array, Array]:
-    """From where its joints are: rigs and recordings disagree on how a limb's bones roll."""
+    """Find a limb's three rotations from its joints' positions.
+
+    Its bones' own rotations will not do, since rigs and recordings disagree on how they roll.
+    """
     bones, _ = bones_of(take.figure, limb)
     upper, lower = np.moveaxis(np.diff(take.heads[:, bones], axis=1), 1, 0)
-    frame = take.world[:, bones[0]]
-    frame = rotation.multiply(rotation.between(rotation.rotate(frame, -Z), upper), frame)
+    frame = rotation.aimed(take.world[:, bones[0]], -Z, upper)
 
     way = _SIGNS[COLUMNS[limb[1]][0]]
     normal = rotation.unrotate(frame, way * cross(upper, lower))

@@ -16,31 +16,37 @@ from .pattern import RATE, Pattern
 
 _OTHER_SIDE = [JOINTS.index(other_side(joint)) for joint in JOINTS]
 _OF_JOINT = np.equal.outer(joints.PART_OF, np.arange(len(JOINTS))).astype(float)
+# for joints that a posture does not mark as important
 _USUAL_TOLERANCES = np.radians([15 if joint == "neck" else 12 for joint in JOINTS])
 _HIPS, _KNEES = ([joints.COLUMNS[f"{kind}.{side}"][0] for side in "LR"] for kind in ("hip", "knee"))
+# from this error of an elbow or knee to twice it, its end stops being judged
 _WRONG_HINGE = np.radians(10)
-_CALM_STEP = np.radians(5)  # from frame to frame
+_CALM_STEP = np.radians(5)  # from frame to frame: an error that jumps further is flicker
+# hips or knees that differ by more mean that one sits and the other stands
 _SITTING = np.radians(40)
-_LEGS_AT_WORK = np.radians(25)
+_LEGS_AT_WORK = np.radians(25)  # a hip or knee that turns further is part of the exercise
 _MOMENT = round(0.1 * RATE)  # frames either side: a briefer error is the camera's
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Arrays are by frame, and then by the performer's own `JOINTS` or `ANGLES`."""
+    """A performer's angles beside the coach's.
+
+    Arrays are by frame, and then by the performer's own `JOINTS` or `ANGLES`.
+    """
 
     angles: Array
     wanted: Array
     tolerances: Array
-    """Infinite for a joint that is not judged."""
+    """The error that counts as right. It is infinite for a joint that is not judged."""
     slack: Array
-    """By joint alone: what the script's tolerances were multiplied by."""
+    """The factor on the script's tolerances, by joint alone."""
 
     @classmethod
     def of(
         cls, pattern: Pattern, angles: Array, times: Array, is_mirrored: bool, slack: Array
     ) -> Comparison:
-        """With the coach at `times`."""
+        """Compare each frame of `angles` with the coach at the same entry of `times`."""
         script = pattern.script
         wanted = script.angles_at(times)
         unmarked = _USUAL_TOLERANCES + IS_END * pattern.movement  # which may be the camera's noise
@@ -55,7 +61,7 @@ class Comparison:
 
     @cached_property
     def corrections(self) -> Array:
-        """By how much each angle has to grow, as far as it can be seen."""
+        """The amount by which each angle has to grow, as far as it can be seen."""
         needed = signals.moving_average(self._differences, _MOMENT)
         for _, hinge, end in joints.LIMBS:
             # An end is measured from the plane of its limb, which a wrong hinge may have turned.
@@ -85,12 +91,12 @@ class Comparison:
 
 
 def by_joint(angles: Array) -> Array:
-    """The size of each joint's angles together."""
+    """Return the size of each joint's angles together."""
     return np.sqrt(angles**2 @ _OF_JOINT)
 
 
 def sits_unlike_coach(pattern: Pattern, angles: Array) -> bool:
-    """Whether one sits and the other stands, in an exercise that has no work for the legs."""
+    """Tell whether one sits and the other stands, in an exercise not for the legs."""
     if pattern.movement[IS_LEG & ~IS_END].max() > _LEGS_AT_WORK:
         return False
     gaps = np.abs(np.median(angles, axis=0) - np.median(pattern.angles, axis=0))
@@ -98,4 +104,5 @@ def sits_unlike_coach(pattern: Pattern, angles: Array) -> bool:
 
 
 def slack_for(difficulty: str, *, without_legs: bool) -> Array:
+    """Return each joint's factor on its tolerance, which is infinite for legs left out."""
     return np.where(IS_LEG & without_legs, np.inf, rules.leniency(difficulty))

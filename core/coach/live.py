@@ -10,32 +10,37 @@ import numpy as np
 from ..arrays import Array
 from ..skeleton.take import Take
 from . import hints, joints, judging, repetitions
+from .cyclic_dtw import IDLE, Tracker
 from .judging import Comparison
 from .pattern import RATE, Pattern
 from .repetitions import SIZES
 from .script import Script
-from .tracking import IDLE, Tracker
 
 _RECENT = 4  # frames, whose mean error is shown
 _HINT_FRAMES = round(1.5 * RATE)  # long enough to read
-_ENDING = 0.9  # of the movement
+_ENDING = 0.9  # of the movement, from where a repetition counts as done
 
 
 @dataclass(frozen=True, eq=False)
 class Feedback:
+    """The assessment of one live pose."""
+
     scores: Array
     """A grade for each of `JOINTS`, for `rules.COLOURS`."""
     coach_time: float
     """The time in the script that matches this pose."""
     count: int
-    """Of whole repetitions so far."""
+    """The number of whole repetitions so far."""
     hint: str
-    """Empty while all is well."""
+    """Advice for the performer, which is empty while all is well."""
     is_mirrored: bool
 
 
 class LiveAssessor:
-    """Give it about 30 poses a second. Anything from 15 to 120 is followed."""
+    """An assessor that follows a performer one pose at a time.
+
+    Give it about 30 poses a second. Anything from 15 to 120 is followed.
+    """
 
     def __init__(self, script: Script, difficulty: str = "normal", *, mirror: bool | None = None):
         self._pattern = Pattern(script)
@@ -48,7 +53,7 @@ class LiveAssessor:
         self._hint, self._hint_age = "", _HINT_FRAMES
 
     def push(self, pose: Take) -> Feedback:
-        """`pose` is a take, of which the last frame is used."""
+        """Assess the last frame of `pose`."""
         pattern, angles = self._pattern, joints.angles_of(pose[-1:])
         phase = 0 if pattern.is_still else self._follow(angles)
         self._recent.append((angles[0], pattern.times[phase]))
@@ -58,12 +63,12 @@ class LiveAssessor:
         comparison = Comparison.of(pattern, recent, times, is_mirrored, slack)
         self._hint_age += 1
         if self._hint_age > _HINT_FRAMES or not self._hint:
-            found = hints.corrections(comparison, slice(-1, None))
+            found = hints.for_joints(comparison, slice(-1, None))
             self._hint, self._hint_age = str(found[0]) if found else "", 0
         return Feedback(comparison.grades[-1], times[-1], self._count, self._hint, is_mirrored)
 
     def _follow(self, angles: Array) -> int:
-        """Returns the phase, and counts."""
+        """Advance the DTW by a frame, count any finished repetition, and return the phase."""
         pattern, phases = self._pattern, len(self._pattern.times)
         channels = repetitions.channels_of(pattern, angles, self._sides)
         costs = next(repetitions.costs_of(pattern, channels))

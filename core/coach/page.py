@@ -12,12 +12,12 @@ from ..plot.charts import Panel, Series, line_chart
 from ..plot.style import BLUE, INK, MUTED, PAPER, RULE
 from ..plot.svg import to_svg
 from . import joints, rules
-from .assessment import Scorecard, ScoredRepetition
+from .assessing import Scorecard, ScoredRepetition
 from .pattern import RATE
 from .stamina import in_words
 
 NOTICE = "Winded is not a medical device. It compares movements, and gives no diagnosis or advice."
-_PLOTS = 3
+_PLOTS = 3  # angles that are charted for each repetition, to keep the page short
 _PAPER, _INK, _MUTED, _RULE = (f"#{bytes(c[:3]).hex()}" for c in (PAPER, INK, MUTED, RULE))
 _STYLE = f"""
 body {{ font: 15px/1.5 Inter, 'Segoe UI', Helvetica, Arial, sans-serif; color: {_INK};
@@ -70,13 +70,9 @@ def _overview(repetitions: list[ScoredRepetition]) -> str:
 
 
 def _joints(assessment: Scorecard) -> str:
-    endurance = assessment.endurance
+    endurance = {joint: in_words(count) for joint, count in assessment.endurance.items()}
     rows = [
-        (
-            joints.label(joint).capitalize(),
-            _graded(grade),
-            in_words(endurance[joint]) if joint in endurance else "",
-        )
+        (joints.label(joint).capitalize(), _graded(grade), endurance.get(joint, ""))
         for joint, grade in assessment.joints.items()
     ]
     body = assessment.physique
@@ -104,15 +100,12 @@ def _section(assessment: Scorecard, number: int, repetition: ScoredRepetition) -
 
 
 def _telling_angles(assessment: Scorecard, repetition: ScoredRepetition) -> list[int]:
-    """Of the joints that are most wrong, and then of the important ones that move most."""
+    """Choose the angles to chart: of the worst joints, then of those that move most."""
     comparison = repetition.comparison
     script = assessment.script.mirrored() if repetition.is_mirrored else assessment.script
     seen = joints.visibility(comparison.wanted).min(axis=0)
-    moved, strayed = (
-        np.ptp(comparison.wanted, axis=0) * seen,
-        np.ptp(comparison.corrections, axis=0),
-    )
-    strayed += np.abs(comparison.corrections).mean(axis=0)
+    moved = np.ptp(comparison.wanted, axis=0) * seen
+    strayed = np.ptp(comparison.corrections, axis=0) + np.abs(comparison.corrections).mean(axis=0)
 
     def largest(sizes: Array, joint: str) -> int:
         return int(max(joints.COLUMNS[joint], key=sizes.__getitem__))
@@ -150,7 +143,7 @@ def _graded(grade: float) -> str:
 
 
 def _table(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
-    """The cells are HTML."""
+    """Write a table of cells that are HTML already."""
     head = "".join(f"<th>{heading}</th>" for heading in headings)
     body = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>\n" for row in rows)
     return f"<table><tr>{head}</tr>\n{body}</table>"

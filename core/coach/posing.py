@@ -1,4 +1,4 @@
-"""From the joints' angles to a figure's rotations: the reverse of `joints.angles_of`."""
+"""Posing a figure from joint angles: the reverse of `joints.angles_of`."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def at_rest(figure: Figure, frames: int, rate: float) -> Take:
 
 
 def posed(take: Take, angles: Array, parts: Collection[str] = joints.PARTS) -> Take:
-    """With those parts at `angles`. All other bones go along with what carries them."""
+    """Set `parts` to `angles`. All other bones go along with what carries them."""
     figure = take.figure
     spread = figure.arm_spread * ("shoulder.L" in parts or "shoulder.R" in parts)
     take = with_arms_spread(take, -spread)
@@ -34,17 +34,16 @@ def posed(take: Take, angles: Array, parts: Collection[str] = joints.PARTS) -> T
         heading = heading + angles[:, joints.COLUMNS["pelvis"][-1]]
         take = turned(take, {0: rotation.multiply(_about_z(heading), joints.to_turns(tilt)[:, -1])})
     if "trunk" in parts:
-        back = [
-            bone for bone in figure.spine if bone not in figure.lineage(figure.roles["thigh.L"])
-        ]
+        hips = figure.lineage(figure.roles["thigh.L"])
+        back = [bone for bone in figure.spine if bone not in hips]
         goal = rotation.multiply(_about_z(heading), turns["trunk"])
-        take = turned(take, _shared(back or [chest], take.world[:, 0], goal))
+        take = turned(take, _spread_bend(back or [chest], take.world[:, 0], goal))
 
     wanted: dict[int, Array] = {}
     if "neck" in parts:
         neck = figure.lineage(figure.bone("head"))[len(figure.lineage(chest)) :]
         carrier = take.world[:, chest]
-        wanted |= _shared(neck, carrier, rotation.multiply(carrier, turns["neck"]))
+        wanted |= _spread_bend(neck, carrier, rotation.multiply(carrier, turns["neck"]))
     for limb in joints.LIMBS:
         if not set(limb).isdisjoint(parts):
             carrier = take.world[:, 0 if limb[0] in joints.LEG_JOINTS else chest]
@@ -53,19 +52,19 @@ def posed(take: Take, angles: Array, parts: Collection[str] = joints.PARTS) -> T
 
 
 def turned(take: Take, wanted: dict[int, Array]) -> Take:
-    """With some bones given new rotations in the world."""
+    """Give some bones new rotations in the world. The others keep their local rotations."""
     parents, world = take.figure.parents, np.empty_like(take.rotations)
     for bone, parent in enumerate(parents):
         above = world[:, parent] if parent >= 0 else rotation.IDENTITY
-        world[:, bone] = (
-            wanted[bone] if bone in wanted else rotation.multiply(above, take.rotations[:, bone])
-        )
+        following = rotation.multiply(above, take.rotations[:, bone])
+        world[:, bone] = wanted.get(bone, following)
     return replace(take, rotations=rotation.continuous(kinematics.local_rotations(parents, world)))
 
 
 def _limb(
     figure: Figure, limb: tuple[str, ...], carrier: Array, turns: list[Array]
 ) -> dict[int, Array]:
+    """Return the world rotations of a limb's three bones, from its joints' `turns`."""
     bones, leans = joints.bones_of(figure, limb)
     upper = rotation.multiply(carrier, turns[0])
     lower = rotation.multiply(upper, turns[1])
@@ -77,8 +76,8 @@ def _limb(
     return dict(zip(bones, (upper, lower, end), strict=True))
 
 
-def _shared(column: list[int], start: Array, end: Array) -> dict[int, Array]:
-    """The bend from `start` to `end`, evenly along a column of bones."""
+def _spread_bend(column: list[int], start: Array, end: Array) -> dict[int, Array]:
+    """Spread the bend from `start` to `end` evenly along a column of bones."""
     return {bone: rotation.slerp(start, end, n / len(column)) for n, bone in enumerate(column, 1)}
 
 

@@ -1,4 +1,4 @@
-"""An assessment as JSON and as text, and the way to its file."""
+"""An assessment as JSON and as text, and saving it."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any
 from .. import files
 from ..errors import WindedError
 from ..formats.documents import write_json
-from .assessment import Scorecard, ScoredRepetition
+from .assessing import Scorecard, ScoredRepetition
 from .page import NOTICE, to_html
 from .stamina import in_words
 
@@ -18,6 +18,7 @@ _VERSION = 1
 
 
 def checked(path: files.StrPath) -> Path:
+    """Return a report's path, or raise an error if its suffix is of no format for one."""
     file = files.expanded(path)
     if file.suffix.lower() not in _SUFFIXES:
         raise WindedError(f"A report cannot be written as '{file.name}'; end it in .html or .json.")

@@ -1,4 +1,4 @@
-"""An exercise script: one repetition as key postures, and the coach's way between them."""
+"""An exercise script: one repetition as key postures, and the interpolation between them."""
 
 from __future__ import annotations
 
@@ -15,7 +15,8 @@ from ..libraries import loading
 from ..skeleton.roles import other_side
 from . import joints
 
-TOLERANCE = np.radians(10)
+TOLERANCE = np.radians(10)  # of an important joint, unless the script gives another
+# Limits that bound the time and the memory that a script can ask for.
 MOST_POSTURES = 1000
 LONGEST_SECONDS = 3600.0
 MOST_REPETITIONS = 1000
@@ -23,19 +24,21 @@ MOST_REPETITIONS = 1000
 
 @dataclass(frozen=True, eq=False)
 class ScriptPosture:
+    """A key posture. Its lengths are metres on a grown person."""
+
     name: str
     time: float
     """Seconds from the start of the repetition."""
     angles: Array
-    """All of `joints.ANGLES`."""
+    """The values of all `joints.ANGLES`, in radians."""
     important: dict[str, float] = field(default_factory=dict)
     """The joints that are judged here, each with the error that still counts as right."""
     planted: tuple[bool, bool] = (True, True)
     """Whether the left and the right foot are on the floor."""
     lift: float = 0.0
-    """How far the whole body is off the floor. Lengths are metres on a grown person."""
+    """The height of the whole body above the floor."""
     place: tuple[float, float] = (0.0, 0.0)
-    """How far the pelvis has gone to the left and forward. Planted feet overrule it."""
+    """The pelvis's travel to the left and forward. Planted feet overrule it."""
 
     def mirrored(self) -> ScriptPosture:
         return replace(
@@ -49,13 +52,15 @@ class ScriptPosture:
 
 @dataclass(frozen=True, eq=False)
 class Script:
+    """One repetition of an exercise."""
+
     name: str
     postures: tuple[ScriptPosture, ...]
-    """In the order of their times."""
+    """The key postures, in the order of their times."""
     repetitions: int = 1
-    """How many the demonstration had."""
+    """The number of repetitions that the demonstration had."""
     start: float = 0.0
-    """Where in the demonstration this repetition began, in seconds."""
+    """The seconds into the demonstration at which this repetition began."""
 
     def __post_init__(self) -> None:
         if not 2 <= len(self.postures) <= MOST_POSTURES:
@@ -79,7 +84,7 @@ class Script:
 
     @cached_property
     def angles(self) -> Array:
-        """`(postures, angles)`"""
+        """The key postures' angles, `(postures, angles)`."""
         return np.array([posture.angles for posture in self.postures])
 
     @property
@@ -92,7 +97,7 @@ class Script:
         return tuple(j for j in joints.JOINTS if any(j in p.important for p in self.postures))
 
     def angles_at(self, times: ArrayLike) -> Array:
-        """`(times, angles)`: the coach's. It holds the first posture before, and the last after."""
+        """Interpolate the coach's `(times, angles)`, holding the first and the last posture."""
         return angles_between(self.times, self.angles, np.asarray(times, float))
 
     def mirrored(self) -> Script:
@@ -100,6 +105,7 @@ class Script:
 
 
 def angles_between(keys: Array, angles: Array, times: Array) -> Array:
+    """Interpolate joint angles that are given at the times `keys`."""
     between = joints.from_turns(turns_between(keys, joints.to_turns(angles), times))
     pelvis = joints.COLUMNS["pelvis"]  # it may turn right round
     between[..., pelvis] = through_keys(keys, angles[:, pelvis], times)
@@ -107,12 +113,12 @@ def angles_between(keys: Array, angles: Array, times: Array) -> Array:
 
 
 def turns_between(keys: Array, turns: Array, times: Array) -> Array:
-    """Each joint takes the shortest rotation from one key to the next."""
+    """Interpolate rotations, the shortest way from each key to the next."""
     return unit(through_keys(keys, rotation.continuous(turns), times))
 
 
 def through_keys(keys: Array, values: Array, times: Array) -> Array:
-    """A smooth curve through `values` that never overshoots, and rests at both ends."""
+    """Interpolate `values` by a smooth curve that never overshoots, and rests at both ends."""
     with loading("SciPy"):
         from scipy.interpolate import PchipInterpolator
 

@@ -28,7 +28,9 @@ from .script import (
 DOCUMENT = Document("exercise script", "exercise")
 
 _FEET = ("left", "right")
-_FARTHEST, _WIDEST, _MOST_TURN = 1000.0, 360.0, 36_000.0
+_FARTHEST = 1000.0  # metres that a posture may be from the start; more is refused as a mistake
+_WIDEST = 360.0  # degrees, likewise, of a joint's angle
+_MOST_TURN = 36_000.0  # degrees of the pelvis's heading, which counts whole turns
 _INNERMOST = re.compile(r'("(?:\\.|[^"\\\n])*")|[{\[]\n(?:[^{}\[\]"]|"[\w.]*")*[}\]]')
 _UNIT = re.compile(r"\s*(°|deg(rees?)?|s(ec(onds?)?)?|m)$")
 
@@ -53,26 +55,24 @@ def to_plain(script: Script) -> dict[str, Any]:
         "name": script.name,
         "repetitions": script.repetitions,
         "start": _rounded(script.start, 4),
-        "postures": [
-            {
-                "name": posture.name,
-                "time": _rounded(posture.time, 4),
-                "important": {j: _rounded(np.degrees(t), 1) for j, t in posture.important.items()},
-                "angles": {part: _plain_angles(posture.angles, part) for part in joints.PARTS},
-                "planted": [foot for foot, on in zip(_FEET, posture.planted, strict=True) if on],
-                "lift": _rounded(posture.lift, 3),
-                "place": {
-                    way: _rounded(length, 3)
-                    for way, length in zip(("left", "forward"), posture.place, strict=True)
-                },
-            }
-            for posture in script.postures
-        ],
+        "postures": [_plain_posture(posture) for posture in script.postures],
+    }
+
+
+def _plain_posture(posture: ScriptPosture) -> dict[str, Any]:
+    return {
+        "name": posture.name,
+        "time": _rounded(posture.time, 4),
+        "important": {j: _rounded(np.degrees(t), 1) for j, t in posture.important.items()},
+        "angles": {part: _plain_angles(posture.angles, part) for part in joints.PARTS},
+        "planted": [foot for foot, on in zip(_FEET, posture.planted, strict=True) if on],
+        "lift": _rounded(posture.lift, 3),
+        "place": {"left": _rounded(posture.place[0], 3), "forward": _rounded(posture.place[1], 3)},
     }
 
 
 def from_plain(content: object, name: str = "Exercise") -> Script:
-    """What a posture leaves out is as in the one before it."""
+    """Read a script from parsed JSON. What a posture leaves out is as in the one before it."""
     given = _fields(content, "entry", ("name", "repetitions", "start", "postures"))
     listed = given.get("postures")
     if not isinstance(listed, list) or not 2 <= len(listed) <= MOST_POSTURES:
@@ -103,9 +103,8 @@ def _posture(entry: object, name: str, before: ScriptPosture) -> ScriptPosture:
         columns = {joints.ANGLES[column].name: column for column in joints.COLUMNS[part]}
         with _within(part):
             is_bare = len(columns) == 1 and not isinstance(values, dict)
-            for key, value in _fields(
-                {"bend": values} if is_bare else values, "angle", columns
-            ).items():
+            named = _fields({"bend": values} if is_bare else values, "angle", columns)
+            for key, value in named.items():
                 most = _MOST_TURN if (part, key) == ("pelvis", "turn") else _WIDEST
                 angles[columns[key]] = np.radians(_number(value, key, -most, most))
     place = dict(zip(("left", "forward"), before.place, strict=True))
@@ -139,7 +138,7 @@ def _planted(given: object) -> tuple[bool, bool]:
 
 
 def _fields(given: object, kind: str, known: Collection[str]) -> dict[str, Any]:
-    """By their proper names, however they are spelt."""
+    """Return an object's values by their proper names, however the keys are spelt."""
     if not isinstance(given, dict):
         raise WindedError(f"names and values in {{ }} belong where {json.dumps(given)[:40]} is.")
     proper = {_plain(form): name for name in known for form in (name, _spoken(name))}
@@ -162,17 +161,15 @@ def _plain(name: str) -> str:
 
 
 def _number(given: object, name: str, lowest: float, highest: float) -> float:
+    """Read a number within a range. It may be text, with a unit or a decimal comma."""
     number = given
     if isinstance(given, str) and not re.search(r",\d{3}", given):
         try:
             number = float(_UNIT.sub("", given.strip()).replace(",", ".").replace("−", "-"))
         except ValueError:
             number = None
-    if (
-        isinstance(number, bool)
-        or not isinstance(number, int | float)
-        or not (lowest <= number <= highest)
-    ):
+    number = None if isinstance(number, bool) else number
+    if not (isinstance(number, int | float) and lowest <= number <= highest):
         raise WindedError(
             f"{name} must be a number from {lowest:g} to {highest:g}, not {str(given)[:40]!r}."
         )
@@ -181,7 +178,7 @@ def _number(given: object, name: str, lowest: float, highest: float) -> float:
 
 @contextmanager
 def _within(place: str) -> Iterator[None]:
-    """Errors say where they arose."""
+    """Make errors say where they arose."""
     try:
         yield
     except WindedError as error:

@@ -1,4 +1,4 @@
-"""From a demonstration to a script: its key postures, their important joints, and tolerances."""
+"""Suggesting a script from a demonstration: key postures, important joints and tolerances."""
 
 from __future__ import annotations
 
@@ -14,26 +14,28 @@ from ..errors import WindedError
 from ..skeleton.take import Take
 from . import footing, joints
 from .assessing import assess
-from .detail import detailed
-from .importance import CALM_CUTOFF, at_ease, important_joints, moves_of, moving_joints
+from .importance import CALM_CUTOFF, at_ease, important_joints, moving_joints, ranges_of_motion
 from .joints import IS_END
-from .keys import key_postures
-from .repeats import one_repetition
+from .keyframes import key_postures, refine_for_routine
 from .script import TOLERANCE, Script, ScriptPosture
+from .segmentation import one_repetition
 
-MOST_KEYS = 7
+MOST_KEYS = 7  # few enough to edit by hand
 
 _ALIKE = 0.85  # the least score of a demonstration against one of its repetitions
-_FAULTLESS, _TOO_SHORT = 0.985, 0.1
-_SAME_POSE, _AWAY = np.radians([6, 24])
-_WIDEST_TOLERANCE = np.radians(15)
+_FAULTLESS = 0.985  # a demonstration that scores less against its own script widens the tolerances
+_TOO_SHORT = 0.1  # seconds: a shorter demonstration cannot be assessed
+_SAME_POSE = np.radians(6)  # a joint that moves less between two keys is held
+_AWAY = np.radians(24)  # a joint that is further from rest is judged even while it is held
+_WIDEST_TOLERANCE = np.radians(15)  # however far or unsteadily a joint moves
 _MOVE_SHARE = 0.08  # of a joint's move, as its tolerance
-_FALLING = 5.0  # m/s²
-_HOP, _STRIDE = 0.04, 0.12  # metres on a grown person
+_FALLING = 5.0  # m/s²: a hop must fall at about half of gravity or more, unlike a sensor's drift
+_HOP = 0.04  # metres on a grown person: the least height of a hop
+_STRIDE = 0.12  # metres: a greater lift or step is real, and no noise
 
 
 def suggest(take: Take, name: str = "Exercise", most: int | None = None) -> Script:
-    """One repetition of `take`, in at most `most` key postures.
+    """Make a script of one repetition of `take`, in at most `most` key postures.
 
     By default that is `MOST_KEYS`, or as many as a routine needs that those cannot hold.
     """
@@ -46,11 +48,11 @@ def suggest(take: Take, name: str = "Exercise", most: int | None = None) -> Scri
     script = _script(take, name, most, span, count)
     if count > 1 and assess(script, take).score < _ALIKE:  # only a part of it repeats
         script = _script(take, name, most, slice(0, len(take)), 1)
-    return _allowing(script, take) if take.seconds > _TOO_SHORT else script
+    return _widen_tolerances(script, take) if take.seconds > _TOO_SHORT else script
 
 
-def _allowing(script: Script, take: Take) -> Script:
-    """A demonstration is right by definition: where it strays from its keys, so may others."""
+def _widen_tolerances(script: Script, take: Take) -> Script:
+    """Widen the tolerances to allow the demonstration, which is right by definition."""
     assessment = assess(script, take)
     judged = [each.comparison for each in assessment.repetitions if not each.is_mirrored]
     if assessment.score >= _FAULTLESS or not judged:
@@ -71,21 +73,20 @@ def _script(take: Take, name: str, most: int | None, span: slice, count: int) ->
     important = important_joints(angles, take.rate)
     frames, fitted = key_postures(angles, important, max(most or MOST_KEYS, 2))
     if most is None:
-        frames, fitted = detailed(angles, take.rate, important, frames, fitted)
-    postures = [
-        replace(posture, name=title, angles=pose)
-        for posture, title, pose in zip(
-            _postures(take, frames), _names(fitted, important), fitted, strict=True
-        )
-    ]
+        frames, fitted = refine_for_routine(angles, take.rate, important, frames, fitted)
+    keys = zip(_postures(take, frames), _names(fitted, important), fitted, strict=True)
+    postures = [replace(posture, name=title, angles=pose) for posture, title, pose in keys]
     script = Script(name, tuple(postures), count, span.start / take.rate)
-    return _judged(script, angles, take.rate, important)
+    return _set_tolerances(script, angles, take.rate, important)
 
 
 def posture_at(
     take: Take, time: float, name: str = "Posture", important: Iterable[str] | None = None
 ) -> ScriptPosture:
-    """The pose `time` seconds into `take`. By default, the joints that matter in all of it."""
+    """Make a key posture of the pose `time` seconds into `take`.
+
+    By default, its important joints are those that matter in all of the take.
+    """
     frame = int(np.clip(round(time * take.rate), 0, len(take) - 1))
     if important is None:
         important = important_joints(joints.angles_of(take), take.rate)
@@ -94,6 +95,7 @@ def posture_at(
 
 
 def _postures(take: Take, frames: Array) -> list[ScriptPosture]:
+    """Make nameless postures of these frames, with their foot contacts, lift and place."""
     size, angles = take.figure.size, joints.angles_of(take)
     lowest, pelvis = footing.lowest_point(take) / size, take.root[:, 2] / size
     lift = lowest - np.percentile(lowest, 25)
@@ -121,11 +123,11 @@ def _postures(take: Take, frames: Array) -> list[ScriptPosture]:
 
 
 def _is_swinging(take: Take) -> Array:
-    """`(frames, 2)`: whether each foot is on its way somewhere, and not merely trembling."""
+    """Tell whether each foot is on its way somewhere, and not just trembling: `(frames, 2)`."""
     balls, frames = take.soles()[:, :, 1] / take.figure.size, np.arange(len(take))
 
     def excess(seconds: float) -> Array:
-        """How much further it gets than the other foot, so long before or after."""
+        """Measure how much further a foot gets than the other, so long before or after."""
         reach = max(round(seconds * take.rate), 1)
         others = np.clip([frames - reach, frames + reach], 0, len(take) - 1)
         gone = norm(balls[others] - balls).max(axis=0)
@@ -135,6 +137,7 @@ def _is_swinging(take: Take) -> Array:
 
 
 def _names(angles: Array, important: list[str]) -> list[str]:
+    """Name each key posture for its part in the movement, such as Peak or Way back."""
     parts = [joints.PARTS.index(joint) for joint in important]
     away = joints.errors(angles, angles[0])[:, parts].max(axis=1)
     is_held = joints.errors(angles[1:], angles[:-1])[:, parts].max(axis=1) < _SAME_POSE
@@ -153,15 +156,18 @@ def _names(angles: Array, important: list[str]) -> list[str]:
     return [*names, "End"]
 
 
-def _judged(script: Script, angles: Array, rate: float, important: list[str]) -> Script:
-    """A joint counts where it is on the move or away from rest, and more loosely if it goes far."""
+def _set_tolerances(script: Script, angles: Array, rate: float, important: list[str]) -> Script:
+    """Give each posture its important joints and their tolerances.
+
+    A joint counts where it is on the move or away from rest, and more loosely if it goes far.
+    """
     keys = script.angles
     steps = joints.errors(keys[1:], keys[:-1]) > _SAME_POSE
     counts = np.pad(steps, [(1, 0), (0, 0)]) | np.pad(steps, [(0, 1), (0, 0)])
     counts |= joints.errors(keys, at_ease(keys)) > _AWAY
     misses = joints.errors(angles, script.angles_at(np.arange(len(angles)) / rate))
     unsteady = 2 * np.sqrt((misses**2).mean(axis=0))[: len(joints.JOINTS)]
-    limits = np.maximum(_MOVE_SHARE * moves_of(angles, rate), unsteady)
+    limits = np.maximum(_MOVE_SHARE * ranges_of_motion(angles, rate), unsteady)
     limits = np.radians(np.degrees(limits.clip(TOLERANCE, _WIDEST_TOLERANCE)).round())
     postures = []
     for posture, row in zip(script.postures, counts, strict=True):

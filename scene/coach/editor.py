@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -19,7 +20,7 @@ from ..rigs import check_editable
 from ..storage.notes import newer
 from .properties import panel_of
 
-_VERSION = 1
+_VERSION = 1  # of the way that the script is stored
 _DIGITS = 4  # of a time, which Blender keeps in single precision
 
 
@@ -29,7 +30,7 @@ def check_can_keep(armature: Object) -> None:
 
 
 def keep(armature: Object, script: Script, first_frame: float) -> None:
-    """`first_frame` is that of the demonstration."""
+    """Store a script on an armature. `first_frame` is that of the demonstration."""
     check_can_keep(armature)
     panel = panel_of(armature)
     panel.version, panel.title = _VERSION, script.name
@@ -42,12 +43,15 @@ def keep(armature: Object, script: Script, first_frame: float) -> None:
 
 
 def kept(armature: Object) -> Script:
-    """The very same object until it is edited, since the viewport asks at every redraw."""
+    """Read an armature's script.
+
+    It is the very same object until it is edited, since the viewport asks at every redraw.
+    """
     panel = panel_of(armature)
     if not panel.postures:
         raise WindedError(f"'{armature.name}' has no exercise script; suggest or load one.")
     _check_readable(panel)
-    rows = _in_order(panel)
+    rows = sorted(panel.postures, key=lambda row: row.time)
     key = panel.title, panel.repetitions, panel.start, [*map(_content, rows)]
 
     def read() -> Script:
@@ -56,8 +60,14 @@ def kept(armature: Object) -> Script:
     return memo.remembered(armature, "exercise", key, read)
 
 
+def kept_if_readable(armature: Object) -> Script | None:
+    with suppress(WindedError):
+        return kept(armature)
+    return None
+
+
 def asks_the_same(a: Script, b: Script) -> bool:
-    """Of a performer. Names and the number of repetitions aside."""
+    """Tell whether two scripts ask the same of a performer, names and repetitions aside."""
     return a is b or (
         np.array_equal(a.times, b.times)
         and np.array_equal(a.angles, b.angles)
@@ -65,12 +75,8 @@ def asks_the_same(a: Script, b: Script) -> bool:
     )
 
 
-def _in_order(panel: Any) -> list[Any]:
-    return sorted(panel.postures, key=lambda row: row.time)
-
-
 def time_at(panel: Any, frame: float) -> float:
-    """The script's time for a frame of the demonstration. Beyond the postures, time runs on."""
+    """Map a frame of the demonstration to the script's time, which runs on beyond the postures."""
     if not panel.postures:
         return 0.0
     frames, times = np.array(sorted((row.frame, row.time) for row in panel.postures)).T
@@ -79,9 +85,10 @@ def time_at(panel: Any, frame: float) -> float:
 
 
 def mark(armature: Object, frame: float, seen: ScriptPosture) -> None:
-    """A posture that is already at this frame gets the new pose, and keeps all else.
+    """Store `seen` as the key posture at `frame`.
 
-    A new one is judged as its nearest neighbour is.
+    A posture that is already there gets the new pose, and keeps all else. A new one is judged as
+    its nearest neighbour is.
     """
     check_can_keep(armature)
     _check_readable(panel := panel_of(armature))
@@ -107,7 +114,7 @@ def mark(armature: Object, frame: float, seen: ScriptPosture) -> None:
 
 
 def spread(armature: Object) -> None:
-    """How the highlighted joint is judged, to every posture."""
+    """Copy the highlighted joint's importance and tolerance to every posture."""
     _check_readable(panel := panel_of(armature))
     row = panel.postures[panel.posture_index]
     model = row.joints[row.joint_index]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from bpy.types import Object
@@ -19,18 +18,16 @@ from ...core.motion.retargeting import retarget
 from ...core.skeleton.figure import Figure
 from ...core.skeleton.take import Take
 from ..live import session
+from ..live.showing import LivePose
 from . import editor
 from .properties import panel_of
 
-if TYPE_CHECKING:
-    from ..live.showing import LivePose
-
-_MOST_JUDGED = 30  # poses in a tick, so that catching up after a stall makes no other
+_MOST_JUDGED = 30  # poses in a tick, so that catching up after a stall causes no further stall
 
 
 @dataclass(eq=False)
 class PoseTape:
-    """Poses as they came, so that a later calibration mends them too."""
+    """A recording of poses as they came, so that a later calibration corrects them too."""
 
     performer: Performer
     parts: list[Array] = field(default_factory=list)
@@ -48,13 +45,15 @@ class PoseTape:
 @dataclass(eq=False)
 class Recorder:
     tape: PoseTape | None = None
-    """Kept until it is keyed, so that no way of stopping loses it."""
+    """The recording, which is kept until it is keyed, so that no way of stopping loses it."""
 
 
 recorder = Recorder()
 
 
 class LiveSkeleton:
+    """The live session's feed for a skeleton: it poses the character, assesses and records."""
+
     def __init__(self, receiver: VmcReceiver, pose: LivePose, figure: Figure, place: Array) -> None:
         self.receiver, self._figure, self._place = receiver, figure, place
         self.pose: LivePose | None = pose
@@ -69,7 +68,7 @@ class LiveSkeleton:
         self._asked: tuple[Script, str] | None = None
 
     def calibrate(self) -> None:
-        """By the latest pose."""
+        """Calibrate the performer on the latest pose."""
         self.performer = Performer.of(self._heard(), is_standing=True)
 
     def record(self) -> None:
@@ -106,10 +105,12 @@ class LiveSkeleton:
         self._shown = replace(fitted, root=fitted.root + self._place)
 
     def _follow_editor(self, armature: Object) -> None:
-        """With no script it only shows the performer, which is enough to record one."""
-        try:
-            script, difficulty = editor.kept(armature), panel_of(armature).difficulty
-        except WindedError:
+        """Start a new assessor if the script or the difficulty has changed.
+
+        With no script it only shows the performer, which is enough to record one.
+        """
+        script, difficulty = editor.kept_if_readable(armature), panel_of(armature).difficulty
+        if script is None:
             self._asked = self._assessor = self.feedback = None
             return
         asked, self._asked = self._asked, (script, difficulty)

@@ -21,16 +21,16 @@ from ..hooks import Hooks
 from ..properties.fatigue_panel import stored_bone_map
 from ..rigs import read_humanoid
 from . import feedback
-from .feedback import Correction
+from .feedback import CoachCue
 from .properties import panel_of
 
-_COACH = np.array([0.2, 0.55, 1.0, 0.85])
-_DOT = 0.045  # of a leg
+_COACH = np.array([0.2, 0.55, 1.0, 0.85])  # the figurine's colour, as RGBA
+_DOT = 0.045  # the size of a joint's dot, as a share of a leg's length
 _LEGS = [[JOINTS.index(joint) for joint in limb] for limb in LIMBS[2:]]
 
 
 def joint_places(armature: Object) -> Array | None:
-    """`(JOINTS, 3)` in the world. None for what is no humanoid."""
+    """Return the `(JOINTS, 3)` positions in the world, or `None` for what is no humanoid."""
 
     def find() -> dict[str, tuple[str, bool]]:
         try:
@@ -43,14 +43,11 @@ def joint_places(armature: Object) -> Array | None:
     found = memo.remembered(armature, "joints", (bones.keys(), stored_bone_map(armature)), find)
     if not found:
         return None
-    ends = (
-        bones[name].tail if is_tip else bones[name].head
-        for name, is_tip in (found[j] for j in JOINTS)
-    )
+    ends = (bones[n].tail if is_tip else bones[n].head for n, is_tip in (found[j] for j in JOINTS))
     return np.array([armature.matrix_world @ end for end in ends])
 
 
-def _cues() -> Iterator[tuple[Object, Correction]]:
+def _cues() -> Iterator[tuple[Object, CoachCue]]:
     if not bpy.context.space_data.overlay.show_overlays:
         return
     for rig in (item for item in bpy.context.scene.objects if item.type == "ARMATURE"):
@@ -71,7 +68,7 @@ def _draw_bodies() -> None:
 
 
 def _draw_words() -> None:
-    """For one performer: the active one, if there are several."""
+    """Draw the caption and the hint of one performer: the active one, if there are several."""
     spoken = [(rig == bpy.context.object, cue) for rig, cue in _cues() if cue.caption]
     if not spoken:
         return

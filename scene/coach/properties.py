@@ -1,4 +1,4 @@
-"""What each armature object keeps for its exercise. Whether input is live is never kept."""
+"""The properties that each armature keeps for its exercise. Whether input is live is never kept."""
 
 from __future__ import annotations
 
@@ -67,7 +67,7 @@ def _setting(make: Any, name: str, description: str, **options: Any) -> Any:
 
 
 def shared_property(key: str, **extra: Any) -> Any:
-    """One that the panel and the operators both have."""
+    """Make a property that the panel and the operators both have."""
     make, name, description, options = _SHARED[key]
     return setting(make, name, description, **options, **extra)
 

@@ -1,7 +1,7 @@
-"""Where in an exercise a performer is: time warping that goes round, and a frame at a time.
+"""Dynamic time warping (DTW) that goes round and round a script, a frame at a time.
 
-`alignment.warp` matches one pass at half to twice the speed. A performer may also wait, hold a
-posture for any time, repeat, and change ways.
+The DTW of `motion.dtw` matches one pass at half to twice the speed. A performer may also wait, hold
+a posture for any time, repeat, and change ways: the side and the size of the movement.
 """
 
 from __future__ import annotations
@@ -12,16 +12,19 @@ import numpy as np
 
 from ..arrays import Array
 
-IDLE = -1
+IDLE = -1  # the state between repetitions
 _STEPS = np.arange(5)  # phases to a frame: from holding still to four times the coach's speed
 # Costs are in shares of the exercise's reach, for a frame.
-_STEP_COSTS = 0.01 * np.abs(_STEPS - 1)
+_STEP_COSTS = 0.01 * np.abs(_STEPS - 1)  # so that the coach's own speed wins a tie
 _ELSEWHERE = 0.25  # beyond the best match, for doing something else
 _CUT_SHORT = 0.15  # for each phase that comes before the recording starts
 
 
 class Tracker:
-    """A state is `IDLE`, or `way * phases + phase`: a repetition takes one way throughout."""
+    """Online DTW over several ways of doing an exercise.
+
+    A state is `IDLE`, or `way * phases + phase`: a repetition takes one way throughout.
+    """
 
     def __init__(self, ways: int, phases: int):
         self._margin = len(_STEPS) - 1
@@ -33,12 +36,12 @@ class Tracker:
 
     @property
     def state(self) -> int:
-        """The likeliest, from the frames so far."""
+        """The likeliest state, from the frames so far."""
         totals = self._totals[:, self._margin :]
         return IDLE if self._idle <= totals.min() else int(totals.argmin())
 
     def advance(self, costs: Array) -> tuple[Array, int]:
-        """By a frame's `(ways, phases)` distances.
+        """Add one frame's `(ways, phases)` distances.
 
         Returns the step that led to each state, and the state that led to idling or a new start.
         """
@@ -53,7 +56,7 @@ class Tracker:
 
 
 def track(costs: Iterable[Array], ways: int, phases: int) -> Array:
-    """Each frame's likeliest state, with hindsight."""
+    """Find each frame's likeliest state with hindsight, by backtracking."""
     tracker = Tracker(ways, phases)
     history = [tracker.advance(frame) for frame in costs]
     state, states = tracker.state, []
@@ -65,7 +68,7 @@ def track(costs: Iterable[Array], ways: int, phases: int) -> Array:
 
 
 def match(costs: Array, is_cut: tuple[bool, bool] = (False, False)) -> Array:
-    """Each frame's phase in a single pass, which `is_cut` at its start or end or is whole."""
+    """Find each frame's phase in a single pass, which `is_cut` at its start or end or is whole."""
     count, phases = costs.shape
     steps = np.arange(max(len(_STEPS), -(-phases // max(count - 1, 1)) + 1))
     margin, fares = len(steps) - 1, _STEP_COSTS[0] * np.abs(steps - 1)[:, None]

@@ -1,4 +1,4 @@
-"""Where a few key postures best stand for a motion, and what their angles should be."""
+"""Keyframe reduction: where a few key postures best stand for a motion, and their angles."""
 
 from __future__ import annotations
 
@@ -10,43 +10,47 @@ import numpy as np
 
 from .. import rotation
 from ..arrays import Array, unit
-from ..signals import smoothstep
+from ..signals import moving_average, smoothstep
 from . import joints
-from .script import turns_between
+from .script import MOST_POSTURES, angles_between, turns_between
 
-_MOST_SAMPLES = 100
-_NEAR_ENOUGH, _NEVER_FURTHER = np.radians([1.5, 4.0])  # as RMS, and in any frame
-_WORTH_A_KEY = np.radians(0.25)
+_MOST_SAMPLES = 100  # frames that may become keys, which bounds the time
+_NEAR_ENOUGH = np.radians(1.5)  # as RMS: within this and the next, no more keys are tried
+_NEVER_FURTHER = np.radians(4.0)  # in any frame
+_WORTH_A_KEY = np.radians(0.25)  # the RMS error that a further key must save
 _OTHER_JOINTS = 0.02  # their weight, against an important one's
-_HIDDEN_TWIST = 0.15
+_HIDDEN_TWIST = 0.15  # the least weight of a twist that cannot be seen, so that it stays defined
 _FAITHFUL = 0.01  # the weight of a key's own frame, against all frames'
-_STRAY, _STRAY_WEIGHT = np.radians(15), 0.1
-_NUDGE = 1e-4
+_STRAY = np.radians(15)  # what any large joint may miss by, since those are judged too
+_STRAY_WEIGHT = 0.1  # of a miss beyond that, against the important joints' RMS
+_NUDGE = 1e-4  # radians, for the finite differences of the jacobian
+
+_LONG_SECONDS = 6.0  # a longer repetition is a routine
+_BUSY = np.radians(8.5)  # and so is one whose median joint is missed by more, as RMS
+_TOO_ROUGH = np.radians([7, 11])  # as RMS, over the important joints and over all large ones
+# in any frame, at any joint: a routine gets keys until it is within this
+_ROUTINE_ERROR = np.radians(8)
+_MOMENT = 1  # frames either side: a briefer miss is noise
 
 
 def key_postures(angles: Array, important: list[str], most: int) -> tuple[Array, Array]:
-    """The frames and the angles of as few keys as follow `angles` well, both ends included."""
+    """Fit as few keys as follow `angles` well, with both ends. Returns frames and angles."""
     frames = np.unique(np.linspace(0, len(angles) - 1, _MOST_SAMPLES).round().astype(int))
     is_important = np.isin(joints.PARTS, important)
-    motion = _Motion(frames, angles[frames], np.where(is_important, 1.0, _OTHER_JOINTS))
+    fit = _KeyFit(frames, angles[frames], np.where(is_important, 1.0, _OTHER_JOINTS))
     tried = []
-    for keys in motion.placements(most):
-        keys = motion.shifted(keys, rotation.IDENTITY)
-        turns = motion.fitted(keys)
-        keys = motion.shifted(keys, rotation.relative(motion.turns[keys], turns))
-        turns = motion.fitted(keys)
-        squares = (motion.misses(keys, turns)[:, is_important] ** 2).sum(axis=-1)
+    for keys in fit.placements(most):
+        keys = fit.shift_keys(keys, rotation.IDENTITY)
+        turns = fit.fit_turns(keys)
+        keys = fit.shift_keys(keys, rotation.relative(fit.turns[keys], turns))
+        turns = fit.fit_turns(keys)
+        misses = fit.misses(keys, turns)
+        squares = (misses[:, is_important] ** 2).sum(axis=-1)
         # The other joints are judged too, so the demonstration must not stray far from its script.
-        strayed = max(
-            np.linalg.norm(motion.misses(keys, turns)[:, joints.IS_LARGE], axis=-1).max() - _STRAY,
-            0,
-        )
+        strayed = max(np.linalg.norm(misses[:, joints.IS_LARGE], axis=-1).max() - _STRAY, 0)
         tried.append((np.sqrt(squares.mean()) + _STRAY_WEIGHT * strayed, keys, turns))
-        if (
-            not strayed
-            and squares.mean(axis=0).max() < _NEAR_ENOUGH**2
-            and squares.max() < _NEVER_FURTHER**2
-        ):
+        is_near = squares.mean(axis=0).max() < _NEAR_ENOUGH**2 and squares.max() < _NEVER_FURTHER**2
+        if is_near and not strayed:
             del tried[:-1]
             break
     _, keys, turns = min(tried, key=lambda each: each[0] + _WORTH_A_KEY * len(each[1]))
@@ -56,11 +60,13 @@ def key_postures(angles: Array, important: list[str], most: int) -> tuple[Array,
 
 
 @dataclass(frozen=True, eq=False)
-class _Motion:
+class _KeyFit:
+    """The sampled frames of a demonstration, to which keys are fitted."""
+
     frames: Array
     angles: Array
     weights: Array
-    """By part."""
+    """The weight of each part's error."""
 
     @cached_property
     def turns(self) -> Array:
@@ -68,19 +74,22 @@ class _Motion:
 
     @cached_property
     def seen(self) -> Array:
-        """`(frames, parts, 3)`: how much a miss about each axis shows."""
+        """The visibility of a miss about each axis, `(frames, parts, 3)`."""
         seen = np.ones((*self.turns.shape[:2], 3))
         last = [columns[-1] for columns in joints.COLUMNS.values()]
         seen[..., 2] = np.maximum(joints.visibility(self.angles)[:, last], _HIDDEN_TWIST)
         return seen
 
     def misses(self, keys: Array, turns: Array) -> Array:
-        """`(..., frames, parts, 3)`, for a coach who passes through `(keys, ..., parts, 4)`."""
+        """Measure the errors of a coach who passes through `turns`, `(keys, ..., parts, 4)`.
+
+        The result is `(..., frames, parts, 3)`.
+        """
         coach = np.moveaxis(turns_between(self.frames[keys], turns, self.frames), 0, -3)
         return rotation.to_rotvec(rotation.relative(self.turns, coach)) * self.seen
 
     def placements(self, most: int) -> Iterator[Array]:
-        """The best two keys, the best three and so on, by dynamic programming."""
+        """Yield the best two keys, the best three and so on, by dynamic programming."""
         spans = self._span_costs()
         totals = spans[0]
         origins: list[Array] = []
@@ -94,7 +103,7 @@ class _Motion:
             origins.append(ways.argmin(axis=0))
 
     def _span_costs(self) -> Array:
-        """For keys at any two frames, the squared error between them, with its best easing."""
+        """Compute the squared error between keys at any two frames, with its best easing."""
         points = joints.features(self.angles) * np.sqrt(self.weights)[:, None]
         points = points.reshape(len(points), -1)
         gram, count = points @ points.T, len(points)
@@ -112,8 +121,8 @@ class _Motion:
             costs[first, last] = errors.min(axis=0)[:, None]
         return costs
 
-    def shifted(self, keys: Array, changes: Array) -> Array:
-        """Each moved to where the coach's true curve is best, with its frame's pose so changed."""
+    def shift_keys(self, keys: Array, changes: Array) -> Array:
+        """Move each key to where the coach's true curve is best, its pose turned by `changes`."""
 
         def cost(keys: Array) -> float:
             misses = self.misses(keys, rotation.multiply(self.turns[keys], changes))
@@ -129,13 +138,13 @@ class _Motion:
                     keys, least = moved, found
         return keys
 
-    def fitted(self, keys: Array) -> Array:
-        """The keys' rotations of least error, by Gauss-Newton for all joints at once."""
+    def fit_turns(self, keys: Array) -> Array:
+        """Fit the keys' rotations of least error, by Gauss-Newton for all joints at once."""
         count, parts = 3 * len(keys), len(joints.PARTS)
         stiffness = _FAITHFUL * len(self.frames)
 
         def turned(changes: Array) -> Array:
-            """From `(ways, parts, 3 · keys)`."""
+            """Turn the keys' poses by `(ways, parts, 3 · keys)` rotation vectors."""
             rotvecs = np.moveaxis(changes.reshape(len(changes), parts, -1, 3), 2, 0)
             return unit(rotation.multiply(self.turns[keys, None], rotation.from_rotvec(rotvecs)))
 
@@ -148,9 +157,39 @@ class _Motion:
         nudges = _NUDGE * np.eye(count + 1, count, -1)[:, None]
         for _ in range(2):
             found = residuals(changes + nudges)
-            slopes = (found[1:] - found[0]).swapaxes(0, 1) / _NUDGE
-            step = np.linalg.solve(slopes @ slopes.swapaxes(1, 2), slopes @ found[0, ..., None])
+            jacobian = (found[1:] - found[0]).swapaxes(0, 1) / _NUDGE
+            normal = jacobian @ jacobian.swapaxes(1, 2)
+            step = np.linalg.solve(normal, jacobian @ found[0, ..., None])
             # The curve's slopes have corners, so a whole step may be too long.
             ways = changes - np.array([0, 0.5, 1])[:, None, None] * step[..., 0]
             changes = ways[(residuals(ways) ** 2).sum(axis=-1).argmin(axis=0), np.arange(parts)]
         return turned(changes[None])[:, 0]
+
+
+def refine_for_routine(
+    angles: Array, rate: float, important: list[str], keys: Array, poses: Array
+) -> tuple[Array, Array]:
+    """Replace the few keys by as many as it takes, if they follow a routine too roughly.
+
+    Returns the keys' frames and angles.
+    """
+    frames = np.arange(len(angles))
+    misses = joints.errors(angles, angles_between(keys, poses, frames))
+    is_important = np.isin(joints.PARTS, important)
+    by_joint = np.sqrt((misses[:, is_important] ** 2).mean(axis=0))
+    # A routine is long, or busy all over. A joint or two that stray are a sensor's doing.
+    is_routine = len(angles) > _LONG_SECONDS * rate or np.median(by_joint) > _BUSY
+    squares = [(misses[:, parts] ** 2).mean() for parts in (is_important, joints.IS_LARGE)]
+    if not is_routine or (np.sqrt(squares) < _TOO_ROUGH).all():
+        return keys, poses
+    keys = frames[[0, -1]]
+    while True:
+        misses = joints.errors(angles, angles_between(keys, angles[keys], frames))
+        worst = moving_average(misses, _MOMENT).max(axis=1)
+        worst[keys] = 0
+        span = np.searchsorted(keys[:-1], frames, side="right") - 1
+        is_peak = worst == np.maximum.reduceat(worst, keys[:-1])[span]
+        more = np.union1d(keys, frames[is_peak & (worst > _ROUTINE_ERROR)])
+        if not len(keys) < len(more) <= MOST_POSTURES:
+            return keys, angles[keys]
+        keys = more
