@@ -1,7 +1,9 @@
-"""Imports run one way: between the layers, and between the packages of `core`."""
+"""Imports run one way, between the layers and within `core`, and never in a circle."""
 
 import ast
 import sys
+from collections import defaultdict
+from graphlib import TopologicalSorter
 
 import pytest
 from conftest import ROOT
@@ -75,6 +77,25 @@ def test_imports_run_one_way(layer):
     sources = {file.relative_to(ROOT).as_posix(): file.read_text("utf-8") for file in files}
     assert sources
     assert not [fault for path, source in sources.items() for fault in faults(path, source)]
+
+
+def source_files():
+    """Yield the module path and the text of each Python file, tests aside."""
+    for top in (*MAY_IMPORT, "models", "tools"):
+        for file in (*ROOT.glob(f"{top}.py"), *ROOT.glob(f"{top}/**/*.py")):
+            yield file.relative_to(ROOT).with_suffix("").parts, file.read_text("utf-8")
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports within functions, and those for type checking, count too."""
+    modules, graph = dict(source_files()), defaultdict(set)
+    for module, source in modules.items():
+        for _, is_relative, target in imports(list(module), source):
+            path = tuple(target if is_relative else target[1:])
+            if is_relative or target[0] == "winded":
+                graph[module].add(path if path in modules else path[:-1])
+    assert len(graph) > 100
+    TopologicalSorter(graph).prepare()  # its CycleError names the circle
 
 
 def test_no_test_imports_another():
