@@ -55,6 +55,7 @@ class Swing(NamedTuple):
 
 
 SMALL_STEP = Swing(0.24, 26, (0.19, 0.57, 0.9), (0.07, 0.052, 0.018), (29, 15, 2), -3, 0.12)
+"""A low step that lands almost flat, as in coming to a halt."""
 
 
 class Footstep(NamedTuple):

@@ -55,6 +55,7 @@ class Gait(NamedTuple):
     turn: float = 0.0
 
 
+# Lengths are in metres, and the gaits are tuned by eye.
 HALT = Gait(
     seconds=16 / RATE,
     length=0.0,

@@ -13,6 +13,7 @@ from .plan import OUTWARD, STANCE_WIDTH, STANDING, TOE_OUT, Choreography, frame_
 _Changes = dict[str, tuple[float, ...]]
 """The parts of a posture that differ from standing."""
 
+# Tuned by eye: a step in lands on its heel, a step back and a hop on the ball.
 _STEP_IN = Swing(0.15, 14, (0.17, 0.55, 0.89), (0.045, 0.045, 0.022), (14, 4, -7), -11, 0.12)
 _STEP_BACK = SMALL_STEP._replace(
     push=10, heights=(0.038, 0.052, 0.044), pitches=(12, 15, 17), strike=13, settle_seconds=0.2

@@ -8,7 +8,7 @@ from ..arrays import Array
 from ..libraries import loading
 
 _STRETCH_COST = 0.25  # of the mean best distance: among equal matches, keep time
-_STEPS = ((1, 1), (1, 2), (2, 1))
+_STEPS = ((1, 1), (1, 2), (2, 1))  # rows and columns: the same speed, twice it and half it
 
 
 def dtw(short: Array, long: Array) -> Array:
