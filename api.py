@@ -32,6 +32,7 @@ from .core.errors import WindedError
 from .core.fatigue.settings import checked_levels as _checked_levels
 from .core.fatigue.settings import default as _default
 from .core.sensors import training as _training
+from .jobs import analysis as _analysis
 from .jobs import bake as _bake
 from .jobs import coach as _coach
 from .jobs import director as _director
@@ -173,7 +174,7 @@ def bake_fatigue(
     rest_every: int = _default("rest_every"),
     rest_seconds: float = _default("rest_seconds"),
     slowing: float = _default("slowing"),
-    after: _bake.Result | Action | str | None = None,
+    after: _analysis.Result | Action | str | None = None,
     name: str | None = None,
     output: str = _default("output"),
     keys: str = _default("keys"),
@@ -188,7 +189,7 @@ def bake_fatigue(
     tolerance: float = _default("tolerance"),
     blend_seconds: float = _default("blend_seconds"),
     bone_map: StrPath | Mapping[str, str] | None = None,
-) -> _bake.Result:
+) -> _analysis.Result:
     """Make a tired version of `action`, or of what is playing, and assign it to the armature.
 
     The source action stays as it is. `docs/fatigue.md` gives each setting's range.
@@ -257,13 +258,13 @@ def bake_fatigue_set(
     actions: Iterable[Action | str | None] | Action | str | None = None,
     *,
     levels: Sequence[float] = (),
-    after: _bake.Result | Action | str | None = None,
+    after: _analysis.Result | Action | str | None = None,
     name: str | None = None,
     preset: StrPath | None = None,
     use_panel: bool = False,
     bone_map: StrPath | Mapping[str, str] | None = None,
     **settings: Any,
-) -> list[_bake.Result]:
+) -> list[_analysis.Result]:
     """Bake several actions together, so that those which start or end in one pose still do.
 
     actions   A list of actions or their names, or just one. By default, what is playing.
@@ -284,7 +285,7 @@ def bake_fatigue_set(
         bone_map=bone_map,
         use_keyed_fatigue=use_panel and not preset and "fatigue" not in settings,
         levels=_checked_levels(levels),
-        after=after.action if isinstance(after, _bake.Result) else after,
+        after=after.action if isinstance(after, _analysis.Result) else after,
     )
     return _progress.finish(baking)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,9 +13,6 @@ from ..core.fatigue.solve import gait_lab
 from ..core.formats import opensim
 from ..core.formats.series import write_table
 from ..scene.drawing import images
-
-if TYPE_CHECKING:
-    from ..core.fatigue.solve.chain import Outcome
 
 _HEAD_BYTES = 160  # enough of a file's start to tell that it is one of Winded's
 _TABLES = (".csv", ".mot", ".sto")
@@ -33,12 +29,14 @@ def checked(path: files.StrPath, suffixes: tuple[str, ...] = SUFFIXES) -> Path:
     return file
 
 
-def export(outcome: Outcome, path: files.StrPath, frames: Array | None = None) -> list[Path]:
+def export(
+    report: gait_lab.GaitLabReport, path: files.StrPath, frames: Array | None = None
+) -> list[Path]:
     """Write the analysis, and return its files: `path`, and for OpenSim four more beside it.
 
     `frames` are the scene's, one for each sample of the source. Without them a CSV counts from 0.
     """
-    file, report = checked(path, _TABLES), gait_lab.GaitLabReport.of(outcome)
+    file = checked(path, _TABLES)
     if file.suffix.lower() != ".csv":
         return _write_opensim(report, file)
     times, columns = report.motion.times, report.columns()

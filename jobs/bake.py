@@ -3,33 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from bpy.types import Action, Object
 
+from ..core.arrays import Array
 from ..core.errors import WindedError
+from ..core.fatigue import pipeline
 from ..core.fatigue.settings import Settings
 from ..core.progress import Job, in_turn, part
 from ..scene.actions.sources import Source
-from ..scene.actions.tracks import find_action
+from ..scene.actions.tracks import Track, find_action
 from ..scene.arguments import check_name
 from ..scene.keying import results
 from ..scene.rigs import GivenBoneMap, check_armature
 from ..scene.storage import records
+from ..scene.storage.records import BakeRecord
 from ..scene.temporary import rollback_on_error
-from .analysis import Analysed
-from .drafting import TiredDraft, draft_level
-from .reading import read
-
-
-@dataclass(frozen=True)
-class Result(Analysed):
-    """What a bake made."""
-
-    action: Action
-    warnings: list[str]
-    quality: str
-    """What really ran: `exact` if the networks could not."""
+from .analysis import Result
+from .reading import Reading, read
+from .writing import write
 
 
 def bake(
@@ -43,7 +36,7 @@ def bake(
     levels: Sequence[float] = (),
     after: Action | str | None = None,
 ) -> Job[list[Result]]:
-    """All of `actions`, at all of `levels`, or none. The first result is left playing."""
+    """Bake all of `actions` at all of `levels`, or none. The first result is left playing."""
     check_armature(armature)
     if not actions:
         raise WindedError("The list of actions is empty; name at least one.")
@@ -60,20 +53,23 @@ def bake(
         results.check_can_show(source, as_layer=is_layer)
     start = None if after is None else records.fatigue_left_by(find_action(after))
     with rollback_on_error():
-        readings = yield from part(
-            in_turn(
-                [read(s, settings, bone_map, use_keyed_fatigue and not levels) for s in sources]
-            ),
-            0.0,
-            0.5 / len(variants),
-        )
-        drafting = in_turn(
-            [draft_level(readings, each, start, each is variants[-1]) for each in variants]
-        )
-        drafts = yield from part(drafting, 0.5 / len(variants), 1.0)
-    # By action, and then by level.
-    ordered = [draft for same in zip(*drafts, strict=True) for draft in same]
-    return _publish(ordered, name, with_levels=bool(levels))
+        is_keyed, share = use_keyed_fatigue and not levels, 0.5 / len(variants)
+        reading = in_turn([read(source, settings, bone_map, is_keyed) for source in sources])
+        readings = yield from part(reading, 0.0, share)
+        baking = in_turn([_level(readings, each, start, each is variants[-1]) for each in variants])
+        by_level = yield from part(baking, share, 1.0)
+    by_action = zip(sources, zip(*by_level, strict=True), strict=True)
+    written = [(source, result, record) for source, own in by_action for result, record in own]
+    return _publish(written, name, with_levels=bool(levels))
+
+
+def _level(
+    readings: list[Reading], settings: Settings, start: Array | None, is_last: bool
+) -> Job[list[tuple[Result, BakeRecord]]]:
+    """Tire and key one level. The last takes the readings' base actions, and the others copies."""
+    outcomes = yield from part(pipeline.tire([r.shot for r in readings], settings, start), 0.0, 0.6)
+    own = readings if is_last else [replace(each, base=each.base.copy()) for each in readings]
+    return (yield from part(write(own, outcomes, settings, start), 0.6, 1.0))
 
 
 def _check_timing(settings: Settings, levels: int) -> None:
@@ -95,27 +91,24 @@ def _check_timing(settings: Settings, levels: int) -> None:
         )
 
 
-def _publish(drafts: list[TiredDraft], name: str | None, *, with_levels: bool) -> list[Result]:
-    levels = (draft.record.settings["fatigue"] if with_levels else None for draft in drafts)
-    names = [
-        results.name_for(draft.source.name, name, level)
-        for draft, level in zip(drafts, levels, strict=True)
+def _publish(
+    written: list[tuple[Source, Result, BakeRecord]], name: str | None, *, with_levels: bool
+) -> list[Result]:
+    """Name the results, put them in the place of earlier ones, and play the first."""
+    titles = [
+        results.name_for(source.name, name, record.settings["fatigue"] if with_levels else None)
+        for source, _, record in written
     ]
-    made = []
-    for draft, title in zip(drafts, names, strict=True):
+    tracks = [Track.of(source.armature, result.action) for source, result, _ in written]
+    for (source, result, record), track, title in zip(written, tracks, titles, strict=True):
+        assert track
         # Once a layer's source has been pushed down onto a stack, it is a part of that stack.
-        source = (
-            replace(draft.source, track=None)
-            if draft.record.is_layer and draft.source.stack
-            else draft.source
-        )
-        warnings = draft.warnings + results.publish(source, draft.track, draft.record, title)
-        quality = draft.record.settings["quality"]
-        made.append(Result(draft.track.action, warnings, quality, _findings=draft.findings))
-    records.write_warnings([(result.action, result.warnings) for result in made])
-    first = drafts[0]
-    if first.record.is_layer:
-        results.show_layer(first.source, first.track, first.span)
+        origin = replace(source, track=None) if record.is_layer and source.stack else source
+        result.warnings.extend(results.publish(origin, track, record, title))
+    records.write_warnings([(result.action, result.warnings) for _, result, _ in written])
+    source, first, record = written[0]
+    if record.is_layer and tracks[0]:
+        results.show_layer(source, tracks[0], tuple(first._outcome.shot.timeline.frames[[0, -1]]))
     else:
-        results.show(first.source.armature, first.track.action)
-    return made
+        results.show(source.armature, first.action)
+    return [result for _, result, _ in written]

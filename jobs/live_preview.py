@@ -11,22 +11,22 @@ from bpy.types import Depsgraph, Object, Scene
 
 from ..core.arrays import Array
 from ..core.errors import WindedError
+from ..core.fatigue import pipeline
 from ..core.fatigue.settings import Settings
-from ..core.fatigue.solve import replan
 from ..core.fatigue.solve.history import History
+from ..core.fatigue.solve.shot import Shot
 from ..core.progress import Job, part
 from ..core.skeleton.ghost import Ghost
-from ..core.skeleton.links import riders
 from ..scene.actions.sources import Source
 from ..scene.display import previews, properties, watching
 from ..scene.display.previews import Preview
 from ..scene.drawing import viewport
 from ..scene.hooks import Hooks, stop_timer
-from ..scene.keying import retiming
 from ..scene.properties.fatigue_panel import read_panel
 from ..scene.rigs import check_armature
 from ..scene.storage import records
-from . import tiring
+from .analysis import history_of
+from .reading import read_in_slices
 
 _POLL_SECONDS = 0.05
 _SLICE_SECONDS = 0.03
@@ -35,18 +35,17 @@ _PATIENCE_SECONDS = 0.4  # a quicker solve is seen through, so that the ghost mo
 
 
 def ghost_of(
-    sampled: tiring.Sampled, settings: Settings, start: Array | None = None
+    shot: Shot, settings: Settings, start: Array | None = None
 ) -> Job[tuple[Ghost, History]]:
-    """All that is done again when a dial moves."""
-    solved = yield from tiring.solve(sampled, replace(settings, quality="draft"), start)
-    humanoid, displacement = solved.performance.humanoid, solved.displacement
-    poses = displacement.moved(sampled.poses, riders(humanoid, displacement.turns))
+    """Solve one lap at draft quality, which is all that is done again when a dial moves."""
+    (outcome,) = yield from pipeline.tire(
+        [shot], replace(settings, quality="draft", repeat=1), start
+    )
     yield 1.0
-    frames = sampled.timeline.frames
-    if solved.delay is not None:
-        frames = retiming.moved(frames, frames, replan.slowed(solved.delay))
-    history = History.of(solved.outcome, frames[solved.performance.skipped :])
-    return Ghost(humanoid, frames, poses), history
+    shot = outcome.shot
+    return Ghost(shot.humanoid, shot.timeline.frames, shot.rig_poses(outcome.take)), history_of(
+        outcome
+    )
 
 
 class _PreviewSession:
@@ -57,7 +56,7 @@ class _PreviewSession:
         self.leaders: set[int] = set()
         self.is_nudged = False
         self.job: Job[None] | None = None
-        self._sampled: tiring.Sampled | None = None
+        self._shot: Shot | None = None
         self._animated: set[str] = set()
         self._scene: list[Any] | None = None
         self._last_dials: list[Any] | None = None
@@ -68,7 +67,7 @@ class _PreviewSession:
     def spoil(self) -> None:
         """The old ghost stays on show until there is a new one."""
         self.stop()
-        self._sampled, self._dials, self._edited = None, None, time.monotonic()
+        self._shot, self._dials, self._edited = None, None, time.monotonic()
 
     def stop(self) -> None:
         if self.job:
@@ -84,7 +83,7 @@ class _PreviewSession:
         self._scene, self._last_dials, self.is_nudged = scene, dials, False
         now = time.monotonic()
         is_slow = now - self._started > _PATIENCE_SECONDS
-        is_free = self.job is None or (is_slow and self._sampled is not None)
+        is_free = self.job is None or (is_slow and self._shot is not None)
         if dials != self._dials and is_free and now - self._edited >= _SETTLE_SECONDS:
             self.stop()
             self.job, self._dials, self._started = self._update(armature), dials, now
@@ -115,24 +114,25 @@ class _PreviewSession:
             )
 
     def _update(self, armature: Object) -> Job[None]:
-        share = 0.0 if self._sampled else 0.7
+        share = 0.0 if self._shot else 0.7
         settings = read_panel(check_armature(armature))
-        if self._sampled is None:
-            self._sampled = yield from part(self._sample(armature, settings), 0.0, share)
+        if self._shot is None:
+            self._shot = yield from part(self._sample(armature, settings), 0.0, share)
+        self._shot = self._shot.with_physique(settings.physique)
         start = records.fatigue_left_by(after) if (after := armature.winded.after) else None
-        solving = part(ghost_of(self._sampled, settings, start), share, 1.0)
+        solving = part(ghost_of(self._shot, settings, start), share, 1.0)
         self.preview.ghost, self.preview.history = yield from solving
 
-    def _sample(self, armature: Object, settings: Settings) -> Job[tiring.Sampled]:
+    def _sample(self, armature: Object, settings: Settings) -> Job[Shot]:
         self._animated, self.leaders = watching.animated_paths(armature), watching.leaders(armature)
         self._scene, self._dials = watching.state(armature, self._animated)
         source = Source.of(armature)
-        sampled = yield from tiring.sample(source, settings, use_keyed_fatigue=True)
-        hips = sampled.humanoid.between(sampled.poses, "thigh")
+        shot = yield from read_in_slices(source, replace(settings, repeat=1))
+        hips = shot.to_rig(shot.take.root, shot.take.world[:, 0])[0]
         modes = watching.cycle_modes(source)
-        self.preview.is_cut = sampled.timeline.cuts_start or sampled.timeline.cuts_end
+        self.preview.is_cut = shot.timeline.cuts_start or shot.timeline.cuts_end
         self.preview.lap = (hips[-1] - hips[0]) * ("REPEAT_OFFSET" in modes) if modes else None
-        return sampled
+        return shot
 
 
 _sessions: dict[int, _PreviewSession] = {}

@@ -2,52 +2,69 @@
 
 from __future__ import annotations
 
-from contextlib import ExitStack
 from dataclasses import dataclass
 
 from ..core.fatigue.settings import Settings
+from ..core.fatigue.solve.shot import Shot
 from ..core.progress import Job, part
 from ..core.skeleton.controls import Control
-from ..scene.actions import nla
+from ..core.skeleton.humanoid import Humanoid
+from ..core.skeleton.links import Links, upper_body, whole_body
 from ..scene.actions.sources import Source
 from ..scene.actions.tracks import Track
+from ..scene.display.slicing import in_slices
 from ..scene.keying.controls import find_controls
 from ..scene.keying.posing import sample_controls
 from ..scene.rigs import GivenBoneMap, read_humanoid
 from ..scene.sampling.samples import Sample
-from ..scene.sampling.stage import staged
-from . import repeating, tiring
+from ..scene.sampling.shots import read_shot
+from ..scene.sampling.stage import Stage, staged
 
 
 @dataclass(frozen=True)
 class Reading:
+    """A source as a bake has read it: the shot to tire, and what it takes to key the outcome."""
+
     source: Source
+    shot: Shot
     base: Track
-    """The fresh take, in a new action that the caller must use or discard."""
+    """The fresh motion, in a new action that the caller must use or discard."""
     controls: list[Control]
     sample: Sample
-    sampled: tiring.Sampled
-    warnings: list[str]
+    """The controls, as `base` poses them."""
 
 
 def read(
     source: Source, settings: Settings, bone_map: GivenBoneMap, use_keyed_fatigue: bool
 ) -> Job[Reading]:
     timeline = source.timeline(settings.frame_range)
-    warnings: list[str] = []
-    with staged(source) as stage, ExitStack() as stack:
+    with staged(source) as stage:
         humanoid = read_humanoid(source.armature, bone_map, stage.world_at(timeline.frames[0]))
         base = yield from part(stage.as_one_action(source), 0.0, 0.1)
-        links = tiring.links_of(humanoid, settings)
+        links = links_of(humanoid, settings)
         finding = find_controls(stage, source, humanoid, timeline.frames, links)
         controls = yield from part(finding, 0.1, 0.2)
-        if settings.repeat > 1:
-            making = repeating.repeat(stage, source, humanoid, base, settings)
-            timeline, warnings = yield from part(making, 0.2, 0.25)
-            stack.enter_context(nla.playing(source.armature, base, None))
-        sampling = sample_controls(stage, humanoid, controls, timeline.frames)
-        sample = yield from part(sampling, 0.25, 1.0)
-        sampled = yield from tiring.gather(
+        sample = yield from part(
+            sample_controls(stage, humanoid, controls, timeline.frames), 0.2, 1
+        )
+        shot = yield from read_shot(
             stage, source, humanoid, sample.poses, timeline, settings, use_keyed_fatigue
         )
-    return Reading(source, base, controls, sample, sampled, warnings)
+    return Reading(source, shot, base, controls, sample)
+
+
+def read_in_slices(source: Source, settings: Settings) -> Job[Shot]:
+    """Read the shot alone, a little at a time, while the user goes on working."""
+    timeline = source.timeline(settings.frame_range)
+
+    def work(stage: Stage) -> Job[Shot]:
+        humanoid = read_humanoid(source.armature, None, stage.world_at(timeline.frames[0]))
+        poses = (yield from stage.sample(timeline.frames, humanoid.bones)).poses
+        return (yield from read_shot(stage, source, humanoid, poses, timeline, settings, True))
+
+    return in_slices(source, work)
+
+
+def links_of(humanoid: Humanoid, settings: Settings) -> Links:
+    """Choose the bones that a bake moves."""
+    return whole_body(humanoid) if settings.moves_legs else upper_body(humanoid)

@@ -34,5 +34,5 @@ or the curves as .png or .svg"""
 
     def run(self, context: Context) -> None:
         file = analysis_export.checked(self.file())
-        written = finish(analysis.analyse(active_character(context))).export(file)
+        written = analysis.export(finish(analysis.solve_shown(active_character(context))), file)
         self.report({"INFO"}, f"Wrote {listing(each.name for each in written)}")

@@ -6,7 +6,7 @@ from typing import Any
 
 from bpy.types import Object, UILayout
 
-from ..core.fatigue.solve.conditions import LIMBS
+from ..core.fatigue.settings.props import LIMBS
 from ..scene.properties.dials import attribute
 from ..scene.properties.rows import Rows
 from .base import FatigueSubpanel, RowList

@@ -85,17 +85,17 @@ def addon(scene, tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def boxing():
-    """The demo clip, as a `Performance`."""
-    from winded.core.body.model import Physique
+def boxing_shot():
+    from winded.core.fatigue.solve.shot import Shot
     from winded.core.motion.boxer import boxing_clip
-    from winded.core.skeleton.humanoid import Humanoid
-    from winded.core.skeleton.performance import Performance
 
-    clip = boxing_clip()
-    return Performance.of(
-        Humanoid.of("Boxer", clip.skeleton()), clip.poses(), clip.rate, Physique()
-    )
+    return Shot.of_clip(boxing_clip())
+
+
+@pytest.fixture(scope="session")
+def boxing(boxing_shot):
+    """The demo clip, as `Kinetics`."""
+    return boxing_shot.kinetics()
 
 
 @pytest.fixture

@@ -39,12 +39,17 @@ class Holds:
     def any(self) -> bool:
         return bool((self.last > self.first).any())
 
+    @property
+    def is_stepping(self) -> Array:
+        """For each frame, whether it holds a pose that gives way to the next with no in-between."""
+        is_held, end = self.last > self.first, len(self.last) - 1
+        arrival = np.minimum(self.last + 1, end)
+        return is_held & (is_held[arrival] | (arrival == end))
+
     def splined(self, motion: Motion) -> Motion:
         """Replace each step from one hold to the next by the move that it stands for."""
-        frames = np.arange(len(motion))
+        frames, is_stepping = np.arange(len(motion)), self.is_stepping
         arrival = np.minimum(self.last + 1, frames[-1])
-        is_held = self.last > self.first
-        is_stepping = is_held & (is_held[arrival] | (arrival == frames[-1]))
         if not is_stepping.any():
             return motion
         span = np.minimum(arrival - self.first, _STEP_SECONDS * self.rate).clip(1)

@@ -64,6 +64,9 @@ LEG_SEGMENTS = [index for index, kind in enumerate(KINDS) if kind in LEG_JOINT_O
 LEG_JOINTS = tuple(SEGMENTS[s].replace(KINDS[s], LEG_JOINT_OF[KINDS[s]]) for s in LEG_SEGMENTS)
 LEG_REGIONS = tuple(LEG_JOINT_OF[KINDS[s]] for s in LEG_SEGMENTS)
 
+UPPER = len(SEGMENTS) - len(LEG_SEGMENTS)
+"""The segments before this one are the pelvis and the upper body."""
+
 ALL_SEGMENTS = TIRING + LEG_SEGMENTS
 ALL_JOINTS = JOINTS + LEG_JOINTS
 ALL_REGIONS = REGIONS + LEG_REGIONS

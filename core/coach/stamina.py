@@ -9,24 +9,19 @@ from ..body.segments import ALL_JOINTS, ALL_REGIONS
 from ..fatigue.model import strength
 from ..fatigue.model.endurance import HELD_SECONDS, time_to_exhaustion
 from ..fatigue.solve.kinetics import RATE, Kinetics
-from ..skeleton.embodiment import Embodiment
+from ..skeleton.body_fit import BodyFit
 from ..skeleton.take import Take
 
 _LONGEST_SECONDS = 3600.0  # the model's rates were fitted to tasks of minutes
 
 
 def sustainable(repetition: Take, physique: Physique) -> dict[str, float]:
-    """Repetitions by joint, from fresh and with no rest; inf where it would last over an hour."""
+    """Count each joint's repetitions, from fresh and with no rest; inf for over an hour's worth."""
     least = round(2 * HELD_SECONDS * repetition.rate)
     take = repetition[np.arange(len(repetition)).repeat(-(-least // len(repetition)))]
-    embodied = Embodiment.of(take.figure, physique)
-    motion = embodied.motion(take.rate, take.root, take.world)
-    study = Kinetics(embodied.body, motion, embodied.scale * take.soles())
-    effort = np.hstack(
-        [
-            strength.effort(study.torques, physique, 1.0),
-            strength.leg_effort(study.support.torques, physique, 1.0),
-        ]
+    kinetics = Kinetics.of(BodyFit.of(take, physique), take)
+    effort = strength.body_effort(
+        np.hstack([kinetics.torques, kinetics.support.torques]), physique, 1.0
     )
     seconds = time_to_exhaustion(effort, RATE, ALL_REGIONS, 0.0, np.zeros(len(ALL_JOINTS)))
     counts = np.floor(seconds * repetition.rate / len(repetition))

@@ -9,9 +9,8 @@ import numpy as np
 
 from .. import rotation, signals
 from ..arrays import Array, Z, norm, unit
-from ..body.segments import INDEX, pair
 from ..skeleton.collision import CollisionProxy
-from ..skeleton.performance import Performance
+from ..skeleton.take import Take
 
 # Each pair runs from where a thing is so to where it is not.
 _IN_STEP = 0.06, 0.1  # how far one hand strays about the other, as the chest sees it
@@ -27,12 +26,10 @@ _LEANING = np.cos(np.radians([45, 30]))
 _FLAT = np.cos(np.radians([20, 35]))
 
 
-def holding(performance: Performance, shape: CollisionProxy) -> Array:
+def holding(take: Take, shape: CollisionProxy, chest: Array) -> Array:
     """`(frames,)`: whether both hands are on one thing."""
-    motion, rate = performance.motion, performance.motion.rate
-    joints = motion.joint_positions(performance.body) / performance.body.physique.height
-    chest = motion.rotations[:, [INDEX["chest"]]]
-    arms = rotation.unrotate(chest, joints[:, pair("hand")] - joints[:, pair("upper_arm")])
+    rate = take.rate
+    arms = rotation.unrotate(chest[:, None], shape.wrists - shape.shoulders) / shape.stature
     lengths = (norm(shape.elbows - shape.shoulders) + norm(shape.wrists - shape.elbows)) / (
         shape.stature
     )
@@ -40,7 +37,7 @@ def holding(performance: Performance, shape: CollisionProxy) -> Array:
     is_rigid = _within(_spread(apart[:, None], rate), _RIGID)
     is_in_step = _within(_spread(arms[:, 0] - arms[:, 1], rate), _IN_STEP)
 
-    heights = np.maximum(arms[..., 2], (shape.wrists - shape.shoulders) @ shape.up / shape.stature)
+    heights = np.maximum(arms[..., 2], (shape.wrists - shape.shoulders)[..., 2] / shape.stature)
     is_hanging = _within((1 + heights / lengths).min(axis=1), _HANGING)
     is_guard = _within((norm(arms) / lengths).max(axis=1), _FOLDED) * _within(
         -arms[..., 2].mean(axis=1), _AT_THE_CHIN
@@ -52,22 +49,22 @@ def holding(performance: Performance, shape: CollisionProxy) -> Array:
     return signals.envelope(is_held, round(rate / 4)).clip(0, 1)
 
 
-def bearing(performance: Performance, shape: CollisionProxy) -> Array:
+def bearing(take: Take, shape: CollisionProxy) -> Array:
     """`(frames, 2)`: whether each hand is on the floor, or on what the body moves about."""
-    rate = performance.motion.rate
-    heights = np.minimum(shape.wrists @ shape.up, shape.fingers @ shape.up) - shape.floor[:, None]
+    rate = take.rate
+    heights = np.minimum(shape.wrists[..., 2], shape.fingers[..., 2]) - shape.floor[:, None]
     is_down = _within(heights / shape.stature, _ON_THE_FLOOR)
 
     hands, shoulders = (
         _speed(points / shape.stature, rate) for points in (shape.wrists, shape.shoulders)
     )
-    is_overhead = 1 - _within((shape.wrists - shape.head) @ shape.up / shape.stature, (-0.02, 0.03))
-    is_dangling = _dangling(performance, shape)[:, None]
+    is_overhead = 1 - _within((shape.wrists - shape.head)[..., 2] / shape.stature, (-0.02, 0.03))
+    is_dangling = _dangling(take, shape)[:, None]
     is_hung_from = is_overhead * is_dangling
     # A hand in IK also keeps still while the body sways, so it must be placed to take weight.
-    is_under = _within((shape.wrists - shape.shoulders) @ shape.up / shape.stature, _UNDER)
+    is_under = _within((shape.wrists - shape.shoulders)[..., 2] / shape.stature, _UNDER)
     trunk = unit((shape.shoulders - shape.hips).sum(axis=1, keepdims=True))
-    is_propping = is_under * np.maximum(_within(trunk @ shape.up, _LEANING), is_dangling)
+    is_propping = is_under * np.maximum(_within(trunk[..., 2], _LEANING), is_dangling)
     is_leant_on = np.maximum(is_propping, is_overhead) * (
         1 - _within(shoulders - 3 * hands, _STILL)
     )
@@ -78,16 +75,13 @@ def bearing(performance: Performance, shape: CollisionProxy) -> Array:
     return signals.envelope(np.maximum(is_down, _sure(is_held, rate)), round(rate / 5)).clip(0, 1)
 
 
-def _dangling(performance: Performance, shape: CollisionProxy) -> Array:
+def _dangling(take: Take, shape: CollisionProxy) -> Array:
     """Whether no foot stands: on the world's floor, or flat and at one height."""
-    motion = performance.motion
-    heights = shape.ankles @ shape.up / shape.stature
-    is_flat = _within(rotation.rotate(motion.rotations[:, pair("foot")], Z)[..., 2], _FLAT)
-    is_level = _within(_spread(heights.min(axis=1, keepdims=True), motion.rate), (0.01, 0.02))
+    heights = shape.ankles[..., 2] / shape.stature
+    is_flat = _within(rotation.rotate(take.world[:, take.figure.pair("foot")], Z)[..., 2], _FLAT)
+    is_level = _within(_spread(heights.min(axis=1, keepdims=True), take.rate), (0.01, 0.02))
     is_grounded = _within(np.abs(heights - 0.04), _ON_THE_FLOOR).max(axis=1)
-    is_upright = 1 - _within(
-        ((shape.head - shape.hips) @ shape.up)[:, 0] / shape.stature, (0.1, 0.2)
-    )
+    is_upright = 1 - _within(((shape.head - shape.hips)[..., 2])[:, 0] / shape.stature, (0.1, 0.2))
     return (1 - np.maximum(is_grounded, is_flat.max(axis=1) * is_level)) * is_upright
 
 

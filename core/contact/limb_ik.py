@@ -18,6 +18,7 @@ from ..skeleton.figure import Figure
 from ..skeleton.take import Take
 
 FEET = ("foot.L", "foot.R")
+HANDS = ("hand.L", "hand.R")
 
 _SLIGHT_BEND = 0.15  # radians: a straighter limb shows no plane, so its hinge gives one
 _CLEAR_BEND = 0.4  # radians: from here on, the limb's own plane takes over from its hinge

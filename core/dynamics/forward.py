@@ -7,8 +7,6 @@ shrinks, down to plain frame-by-frame stepping.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..arrays import Array, norm
@@ -31,14 +29,6 @@ _JOIN_FRAMES = 8
 _SETTLING_SECONDS = 1.5
 
 
-@dataclass(frozen=True)
-class Solution:
-    deviation: Array
-    """`(frames, joints, 3)` rotation vectors, in the parents' frames."""
-    unsolved: Array
-    """For each frame, whether the solver gave up on it and repeated the frame before."""
-
-
 def forward_dynamics(
     body: Body,
     source: Motion,
@@ -48,11 +38,14 @@ def forward_dynamics(
     burden: Array | None = None,
     guess: Array | None = None,
     tolerance: float = EXACT_TOLERANCE,
-) -> Job[Solution]:
-    """How a body with `capacity` `(frames, joints)` strays from a smooth `source`.
+) -> Job[tuple[Array, Array]]:
+    """Solve how a body with `capacity` `(frames, joints)` strays from a smooth `source`.
 
     `torques` are the source's inverse dynamics, and `burden` those of what it carries, which it
     falls short of by the same share. The body starts at rest in its sagged first pose.
+
+    Returns `(frames, joints, 3)` rotation vectors in the parents' frames, and for each frame
+    whether the solver gave up on it and repeated the frame before.
     """
     unmet = np.zeros_like(torques) if burden is None else burden * (1 - capacity[..., None])
     held = source[np.zeros(round(_SETTLING_SECONDS * source.rate), int)]
@@ -67,7 +60,7 @@ def forward_dynamics(
     deviation[:2] = settled
     drive = torques * capacity[..., None] - unmet
     unsolved = yield from _solve(body, source, drive, deviation, tolerance)
-    return Solution(deviation[1:-1], unsolved)
+    return deviation[1:-1], unsolved
 
 
 def _solve(

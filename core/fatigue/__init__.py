@@ -2,8 +2,8 @@
 
 settings, presets, props, values    what users ask for, checked
 staging, conditions                 that, as arrays over frames
-study                               what a motion asks of a body, whatever the dials
-chain                               the way in: from a study to an `Outcome` and its sag
+kinetics                               what a motion asks of a body, whatever the dials
+chain                               the way in: from a kinetics to an `Outcome` and its sag
 strength, compartments              effort, and the fatigue that it leads to
 networks, features, runtime         the ONNX networks, what they are shown, whether they can load
 legs, manner, burden                what weaker torques alone do not give

@@ -10,21 +10,28 @@ from .. import rotation
 from ..arrays import Array, Z, norm
 from ..body.motion import Motion
 
-SHORT_SECONDS, LONG_SECONDS = 6.0, 30.0
+SHORT_SECONDS = 6.0  # up to this, a clip that closes is a game's cycle or one-shot
+LONG_SECONDS = 30.0  # beyond this it is a performance
 
 _SAME_POSE = np.radians(0.6)  # exporters round a loop's last frame to their own rate
-_CLOSED_SHARE, _OPEN_SHARE = 0.65, 1.3  # of a frame's move
-_CLEARLY = 0.6
-_LEAST_TURN, _LEAST_TRAVEL, _LEAST_CLIMB = np.radians(1.5), 0.03, 0.06
-_PASSING = 0.25  # of the usual speed
-_STILL = np.radians(0.1)  # a second
-_FEWEST_FRAMES = 4
+_CLOSED_SHARE = 0.65  # of a frame's move: a last frame this near the first is a copy of it
+_OPEN_SHARE = 1.3  # of a frame's move: a last frame this near the first leads into it
+_CLEARLY = 0.6  # of the closed reading's miss, which the open one must beat
+# What a lap does less than this is drift, and many laps would add it up.
+_LEAST_TURN = np.radians(1.5)
+_LEAST_TRAVEL = 0.03  # metres
+_LEAST_CLIMB = 0.06  # metres
+_PASSING = 0.25  # of the usual speed: a seam that is crossed so fast is no stop
+_STILL = np.radians(0.1)  # a second; slower is rounding
+_FEWEST_FRAMES = 4  # a seam needs a speed on each side
 
 
 @dataclass(frozen=True)
 class Cycle:
+    """A motion's lap, and the root motion from one lap to the next."""
+
     frames: int
-    """In one lap: all of the clip's, or one fewer if its last frame is its first again."""
+    """The length of a lap: the clip's, or one less if its last frame is its first again."""
     turn: float
     shift: Array
     """A lap takes a point `x` to `x` turned about Z, plus `shift`."""
@@ -33,7 +40,7 @@ class Cycle:
 
     @classmethod
     def of(cls, motion: Motion) -> Cycle:
-        """The way that `motion` comes nearest to repeating."""
+        """Find the way in which `motion` comes nearest to repeating."""
         count, turns, root = len(motion), motion.rotations, motion.root
         if count < _FEWEST_FRAMES:
             return cls(count, 0.0, np.zeros(3), closes=False)
@@ -56,7 +63,7 @@ class Cycle:
     def _between(
         cls, frames: int, start: Array, end: Array, turn: float, least_turn: float, closes: bool
     ) -> Cycle:
-        """What is too slight to be meant is dropped, or many laps would add it up."""
+        """Make the cycle from `start` to `end`, without what is too slight to be meant."""
         turn *= abs(turn) > least_turn
         travel = end - start
         is_meant = [norm(travel[:2]) > _LEAST_TRAVEL] * 2 + [abs(travel[2]) > _LEAST_CLIMB]
@@ -71,19 +78,19 @@ class Cycle:
         return np.vstack([np.zeros(3), np.cumsum(each, axis=0)])[laps]
 
     def points(self, points: Array, count: int) -> Array:
-        """`(frames, ..., 3)`, carried on for `count` frames."""
+        """Carry `(frames, ..., 3)` points on for `count` frames."""
         laps, rows = np.divmod(np.arange(count), self.frames)
         spread = (slice(None), *[None] * (points.ndim - 2))
         return rotation.rotate(self.turns(laps)[spread], points[rows]) + self.shifts(laps)[spread]
 
-    def motion(self, motion: Motion, count: int) -> Motion:
+    def rotations(self, rotations: Array, count: int) -> Array:
+        """Carry `(frames, 4)` rotations in the world on for `count` frames."""
         laps, rows = np.divmod(np.arange(count), self.frames)
-        turned = rotation.multiply(self.turns(laps)[:, None], motion.rotations[rows])
-        return Motion(motion.rate, self.points(motion.root, count), turned)
+        return rotation.multiply(self.turns(laps), rotations[rows])
 
 
 def is_meant_to_loop(motion: Motion, build_up: float) -> bool:
-    """Of a motion that closes, and that nobody has marked as a cycle.
+    """Guess whether a motion that closes, and that nobody has marked, is a loop.
 
     A short one is a cycle or a game's one-shot, and either must end as it began. A long one that
     comes to a stop is a performance, and so is one that is asked to tire faster than life.
@@ -98,7 +105,7 @@ def is_meant_to_loop(motion: Motion, build_up: float) -> bool:
 
 
 def pose_gap(first: Array, second: Array) -> tuple[float, float]:
-    """The turn about Z from one pose's `(bones, 4)` to another's, and the angle that it leaves."""
+    """Find the turn about Z from one `(bones, 4)` pose to another, and the angle that it leaves."""
     change = rotation.multiply(second, rotation.inverse(first))
     turn = float(np.angle(np.exp(1j * rotation.yaw(change)).sum()))
     return turn, _size(

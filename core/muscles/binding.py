@@ -11,13 +11,15 @@ from ..arrays import Array, X, Z, norm
 from ..body.model import Physique
 from ..body.segments import SEGMENTS, SIDES
 from ..skeleton import stance
-from ..skeleton.body_fit import Fitter
+from ..skeleton.body_fit import BodyFit
+from ..skeleton.calibration import exact_take_of, figure_of
 from ..skeleton.humanoid import Humanoid
 from ..skeleton.skeleton import Poses
 from . import parts
 from .model import Binding, Part, StanceBone, vector
 
 _MOST_FRAMES = 600  # more tell nothing new about a constant
+_RATE = 30.0  # only the feet's calibration needs one, and the stance does not use that
 _CHAINS = (("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot"))
 _LEVELS = {"waist": 0.36, "ribs": 0.62}  # of the way from the hips to the shoulders
 _CAPS = {"shoulder": "upper_arm", "hip": "thigh", "kneecap": "shin"}
@@ -31,18 +33,28 @@ def bind(humanoid: Humanoid, poses: Poses | None, physique: Physique) -> Binding
     """
     poses = humanoid.rest() if poses is None else poses[:: len(poses) // _MOST_FRAMES + 1]
     humanoid = stance.with_true_sides(humanoid, poses)
-    standing = _StanceBuilder(Fitter(humanoid, poses))
+    standing = _StanceBuilder(humanoid, poses.only(humanoid.bones))
     joints = {name: vector(standing.joints[name]) for name in SEGMENTS}
-    metres = physique.height / standing.fitter.stature
+    metres = physique.height / (standing.size * parts.HEIGHT)
     return Binding(metres, standing.bones, joints, _trunk_parts(standing) | _limb_parts(standing))
 
 
 class _StanceBuilder:
     """A rig's bones and joints, as they are put in the stance."""
 
-    def __init__(self, fitter: Fitter) -> None:
-        self.fitter, self.humanoid = fitter, fitter.humanoid
-        self.size = fitter.stature / parts.HEIGHT
+    def __init__(self, humanoid: Humanoid, moving: Poses) -> None:
+        self.humanoid, self.size = humanoid, stance.stature(humanoid, moving) / parts.HEIGHT
+        self._poses = Poses.joined([humanoid.rest(), moving])
+        take = exact_take_of(figure_of(humanoid, [moving], _RATE), humanoid, self._poses, _RATE)
+        self._fit = BodyFit.of(take[1:], Physique())
+        self._frames, self._places = (
+            dict(zip(SEGMENTS, each.swapaxes(0, 1), strict=True))
+            for each in (self._fit.motion(take).rotations, self._fit.joints(take))
+        )
+        # Weights over the frames: the clip, and what best shows the body standing at ease.
+        at_rest = np.arange(len(take)) == 0
+        self._moving = ~at_rest / len(moving)
+        self._neutral = at_rest * 1.0 if stance.rests_standing(humanoid) else self._moving
         self.bones: dict[str, StanceBone] = {}
         self.joints: dict[str, Array] = {}
         self._stand_trunk()
@@ -53,33 +65,36 @@ class _StanceBuilder:
 
     def _stand_trunk(self) -> None:
         """Stand the trunk up, with the curves that it has when the rig stands at ease."""
-        fitter, humanoid = self.fitter, self.humanoid
-        frames = fitter.rotations["pelvis"]
+        humanoid, frames = self.humanoid, self._frames["pelvis"]
 
         def steady(places: Array) -> Array:
-            return fitter.neutral @ rotation.unrotate(frames, places - fitter.joints["pelvis"])
+            return self._neutral @ rotation.unrotate(frames, places - self._places["pelvis"])
 
-        self.joints = {name: steady(places) for name, places in fitter.joints.items()}
-        segments = dict.fromkeys(humanoid.spine[: max(fitter.chest_bone, 1)], "spine")
+        self.joints = {name: steady(places) for name, places in self._places.items()}
+        segments = dict.fromkeys(humanoid.spine[: max(self._fit.chest_bone, 1)], "spine")
         segments = dict.fromkeys(humanoid.spine, "chest") | segments
         segments |= dict.fromkeys(humanoid.neck, "head") | {humanoid.roles["pelvis"]: "pelvis"}
         segments |= {b: role for role, b in humanoid.roles.items() if role.startswith("clavicle")}
         for bone, segment in segments.items():
-            turned = rotation.relative(frames, fitter.poses.rotation(bone))
-            head = steady(fitter.poses.head(bone))
-            self._put(bone, segment, head, rotation.mean(turned, fitter.neutral))
+            turned = rotation.relative(frames, self._poses.rotation(bone))
+            head = steady(self._poses.head(bone))
+            self._put(bone, segment, head, rotation.mean(turned, self._neutral))
 
     def _hang(self, chain: list[str]) -> None:
         """Hang an arm or a leg straight down."""
-        fitter = self.fitter
         for name, below in zip(chain, [*chain[1:], None], strict=True):
             if (bone := self.humanoid.roles.get(name)) is None:
                 continue
-            turned = fitter.poses.rotation(bone)
-            turn = rotation.mean(rotation.relative(fitter.rotations[name], turned), fitter.moving)
+            turned = self._poses.rotation(bone)
+            is_foot = name.startswith("foot")  # which is square to its shin when the rig stands
+            frames, weights = (
+                self._frames[chain[1] if is_foot else name],
+                self._neutral if is_foot else self._moving,
+            )
+            turn = rotation.mean(rotation.relative(frames, turned), weights)
             if below:
-                spans = rotation.unrotate(turned, fitter.joints[below] - fitter.joints[name])
-                span = rotation.rotate(turn, fitter.moving @ spans)
+                spans = rotation.unrotate(turned, self._places[below] - self._places[name])
+                span = rotation.rotate(turn, self._moving @ spans)
                 turn = rotation.multiply(rotation.between(span, -Z), turn)
                 self.joints[below] = self.joints[name] - norm(span) * Z
             self._put(bone, name, self.joints[name], turn)

@@ -18,8 +18,8 @@ from ..dynamics.inverse import MassModel, axes_and_forces, world_torques
 from ..fatigue.model import compartments
 from ..fatigue.solve import kinetics
 from ..progress import Job, finish
-from ..skeleton.body_fit import SKULL_CENTRE
 from ..skeleton.dimensions import usual_soles
+from ..skeleton.figure import SKULL_CENTRE
 from ..skeleton.skeleton import Poses
 from . import postures
 from .model import MuscleSet

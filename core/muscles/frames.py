@@ -20,7 +20,7 @@ import numpy as np
 from .. import rotation
 from ..arrays import Array, X, Z, skew, unit
 from ..errors import WindedError, listing
-from ..skeleton.body_fit import twist_to_bend
+from ..skeleton.hinges import twist_to_bend
 from ..skeleton.roles import both_sides
 from ..skeleton.skeleton import Poses
 from .model import Binding, PathPoint

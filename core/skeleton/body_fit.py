@@ -1,202 +1,172 @@
-"""Fit the body to a rig's poses.
-
-Nothing is assumed of bone axes or roll. Each bone gets one constant turn onto its segment, from
-joint positions, the planes in which the limbs bend, and the hip and shoulder lines.
-"""
+"""The one adapter between a figure's takes and the body that the dynamics solve."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from .. import kinematics, rotation
-from ..arrays import TINY, Array, X, Z, angle_between, cross, dot, norm, unit
+from ..arrays import TINY, Array, X, Z, norm, unit
 from ..body.model import Body, Physique, build_body
 from ..body.motion import Motion
-from ..body.segments import PARENTS, SEGMENTS, SIDES
-from ..errors import WindedError
-from ..signals import smoothstep
-from . import stance
-from .humanoid import Humanoid
-from .mapping.bone_names import part_of
-from .skeleton import Poses
+from ..body.segments import INDEX, PARENTS, SEGMENTS, UPPER, pair
+from . import hinges
+from .figure import Figure
+from .take import Take
 
-SKULL_CENTRE = 0.04  # above the head's joint, in statures
-_SLIGHT_BEND = np.radians(8)  # a limb straighter than this tells little about its hinge
-_WRIST_AT_EASE = np.radians(55)
+_GLANCES = 300  # frames; more tell nothing new of a constant
+_NECK_SHARE = 0.6  # of the head's turn, made at the base of the neck, so that it curves
+_TRUNK = [INDEX[name] for name in ("pelvis", "spine", "chest", "head")]
 
 
-@dataclass(frozen=True)
-class Fit:
-    body: Body
-    motion: Motion
-    """In metres, but with the axes of the rig's world."""
-    chest_bone: int
-    """Where in `Humanoid.spine` the chest segment starts."""
-    scale: float
+@dataclass(frozen=True, eq=False)
+class BodyFit:
+    """A body fitted to a figure: it reads takes as motion, and puts its turns back on bones."""
 
+    figure: Figure
+    physique: Physique
+    offsets: Array
+    """Each segment's joint in its parent's frame, `(segments, 3)`, at the figure's size."""
 
-def fit_body(humanoid: Humanoid, poses: Poses, rate: float, physique: Physique) -> Fit:
-    fitter = Fitter(humanoid, poses)
-    scale = physique.height / fitter.stature
-    rotations = np.stack([fitter.rotations[name][1:] for name in SEGMENTS], axis=1)
-    joints = np.stack([fitter.joints[name][1:] for name in SEGMENTS], axis=1) * scale
-    above = kinematics.parent_rotations(PARENTS, rotations)
-    offsets = rotation.unrotate(above, joints - joints[:, list(PARENTS)]).mean(axis=0)
-    body = build_body(physique, offsets, fitter.head_reach * scale)
-    return Fit(body, Motion(rate, joints[:, 0], rotations), fitter.chest_bone, scale)
+    @classmethod
+    def of(cls, take: Take, physique: Physique) -> BodyFit:
+        """Fit a body to the proportions that a figure has, on average, during a take."""
+        fit = cls(take.figure, physique, np.zeros((len(SEGMENTS), 3)))
+        glances = take[:: len(take) // _GLANCES + 1]
+        joints = fit.joints(glances)
+        spans = joints - joints[:, list(PARENTS)]
+        for _ in range(2):  # the clavicles' frames need the offsets, and the shoulders' need those
+            above = kinematics.parent_rotations(PARENTS, fit.motion(glances).rotations)
+            fit = replace(fit, offsets=rotation.unrotate(above, spans).mean(axis=0))
+        return fit
 
+    @property
+    def scale(self) -> float:
+        """The body's metres in one of the figure's."""
+        return self.physique.height / self.figure.stature
 
-class Fitter:
-    """Works out each segment's joint and rotation. Its first frame is the rest pose."""
+    @cached_property
+    def body(self) -> Body:
+        """The body, with its masses, at the height of the physique."""
+        standing = Take.standing(self.figure)
+        skull = self.figure.skull(standing.world, standing.heads)[0, 0]
+        head_reach = float(norm(skull - self._base_of_neck))
+        return build_body(self.physique, self.scale * self.offsets, self.scale * head_reach)
 
-    def __init__(self, humanoid: Humanoid, animated: Poses) -> None:
-        self.humanoid = humanoid
-        self.poses = Poses.joined([humanoid.rest(), animated.only(humanoid.bones)])
-        self.stature = stance.stature(humanoid, animated)
-        if not self.stature > TINY:
-            raise WindedError(
-                "The rig's bones have no length; check that it is not scaled to zero."
-            )
-        # Weights over the frames: the clip, and what best shows the body standing at ease.
-        at_rest = np.arange(len(self.poses)) == 0
-        self.moving = ~at_rest / len(animated)
-        self.neutral = at_rest * 1.0 if stance.rests_standing(humanoid) else self.moving
-        self.joints: dict[str, Array] = {}
-        self.rotations: dict[str, Array] = {}
-        self._fit_trunk()
-        self._fit_head()
-        for side in SIDES:
-            self._fit_arm(side)
-            self._fit_leg(side)
+    @cached_property
+    def bones(self) -> list[int]:
+        """The bone that most nearly has each segment's rotation."""
+        figure, chest = self.figure, self.figure.back[-1]
+        trunk = {"spine": figure.back[0], "chest": chest, "head": [chest, *figure.neck][-1]}
+        return [(figure.roles | trunk).get(name, chest) for name in SEGMENTS]
 
-    def _fit_trunk(self) -> None:
-        humanoid, poses, spine = self.humanoid, self.poses, self.humanoid.spine
-        hips, hip_line = humanoid.between(poses, "thigh"), humanoid.across(poses, "thigh")
-        neck = (
-            poses.head(humanoid.neck[0]) if humanoid.neck else humanoid.between(poses, "upper_arm")
+    def joints(self, take: Take) -> Array:
+        """Locate the segments' joints in the take's world, `(frames, segments, 3)`."""
+        figure, heads = self.figure, take.heads
+        joints = heads[:, self.bones]
+        pelvis, spine, chest, head = _TRUNK
+        joints[:, pelvis] = take.root
+        joints[:, head] = heads[:, figure.neck[:1] or figure.pair("upper_arm")].mean(axis=1)
+        ribs = heads[:, figure.back[self.chest_bone]]
+        joints[:, chest] = ribs if self.chest_bone else joints[:, [spine, head]].mean(axis=1)
+        lacking = [s for s in pair("clavicle") if SEGMENTS[s] not in figure.roles]
+        joints[:, lacking] = joints[:, [head]]
+        return joints
+
+    def motion(self, take: Take) -> Motion:
+        """Read a take as the body's motion, with each segment aimed at the next joint."""
+        joints = self.joints(take)
+        frames = rotation.multiply(take.world[:, self.bones], self._axes)
+        pelvis, _, chest, head = _TRUNK
+        hip_line = np.subtract(*joints[:, pair("thigh")].swapaxes(0, 1))
+        frames[:, pelvis] = rotation.aimed(frames[:, pelvis], X, hip_line)
+        ends = np.hstack([joints[:, [chest, head]], self.figure.skull(take.world, take.heads)])
+        frames[:, _TRUNK[1:]] = rotation.aimed(
+            frames[:, _TRUNK[1:]], Z, ends - joints[:, _TRUNK[1:]]
         )
-        waist = poses.head(spine[0])
-        lopsided = [
-            abs(self.moving @ (norm(p - waist) - norm(p - neck))) for p in map(poses.head, spine)
-        ]
-        self.chest_bone = 1 + int(np.argmin(lopsided[1:])) if spine[1:] else 0
-        ribs = poses.head(spine[self.chest_bone]) if self.chest_bone else (waist + neck) / 2
-
-        self.joints |= {"pelvis": hips, "spine": waist, "chest": ribs, "head": neck}
-        pelvis = self._calibrated(humanoid.roles["pelvis"], neck - hips, hip_line, self.neutral)
-        across = self._steady(pelvis, hip_line, self.moving)
-        self.rotations["pelvis"] = rotation.aimed(pelvis, across, hip_line)
-        for name, bone, up, sideways in (
-            ("spine", spine[0], ribs - waist, hip_line),
-            ("chest", spine[-1], neck - ribs, humanoid.across(poses, "upper_arm")),
+        clavicles, shoulders = pair("clavicle"), pair("upper_arm")
+        frames[:, clavicles] = frames[:, [chest]]
+        if self.offsets.any():
+            girdles = joints[:, shoulders] - joints[:, clavicles]
+            frames[:, clavicles] = rotation.aimed(
+                frames[:, clavicles], self.offsets[shoulders], girdles
+            )
+        for parts, bends in (
+            (("upper_arm", "forearm", "hand"), -1),
+            (("thigh", "shin", "foot"), 1),
         ):
-            self.rotations[name] = rotation.aimed(
-                self._calibrated(bone, up, sideways, self.neutral), Z, up
+            upper, lower, end = map(pair, parts)
+            up, lower_up = (
+                unit(joints[:, a] - joints[:, b]) for a, b in ((upper, lower), (lower, end))
             )
+            normal = hinges.bend_normal(frames[:, upper], up, lower_up, bends)
+            frames[:, upper], frames[:, lower] = hinges.hinged(
+                frames[:, upper], up, lower_up, normal
+            )
+        return Motion(take.rate, self.scale * take.root, frames)
 
-    def _fit_head(self) -> None:
-        neck = self.humanoid.neck
-        skull, joint = self.rotations["chest"], self.joints["head"]
-        if neck:
-            level = rotation.from_axes(joint - self.joints["pelvis"], rotation.rotate(skull, X))
-            skull, joint = self._aligned(neck[-1], level), self.poses.head(neck[-1])
-        above_joint = SKULL_CENTRE * (1 if "head" in self.humanoid.roles else 2) * self.stature
-        reach: Array = joint + rotation.rotate(skull, above_joint * Z) - self.joints["head"]
-        self.head_reach = float(self.moving @ norm(reach))
-        self.rotations["head"] = rotation.aimed(skull, Z, reach)
+    def bone_turns(self, turns: Array) -> Array:
+        """Spread the upper body's joint turns over the figure's bones.
 
-    def _fit_arm(self, side: str) -> None:
-        names = clavicle, upper_arm, forearm, hand = [
-            f"{part}.{side}" for part in ("clavicle", "upper_arm", "forearm", "hand")
-        ]
-        chest, bones = self.rotations["chest"], self.humanoid.roles
-        self.joints |= {name: self.humanoid.joint(self.poses, name) for name in names[1:]}
-        self.joints[clavicle] = (
-            self.poses.head(bones[clavicle]) if clavicle in bones else self.joints["head"]
-        )
-        girdle = self.joints[upper_arm] - self.joints[clavicle]
-        self.rotations[clavicle] = rotation.aimed(
-            chest, self._steady(chest, girdle, self.moving), girdle
-        )
-        self._fit_hinge(chest, upper_arm, forearm, hand, bends=-1)
-        self.rotations[hand] = self.rotations[forearm]
-        if hand in bones:
-            self.rotations[hand] = self._hand(bones[hand], self.rotations[forearm])
+        `turns` are `(frames, UPPER, 3)` rotation vectors about the world's axes. Returns how each
+        bone turns in the world, `(frames, bones, 4)`. The legs do not.
+        """
+        segments, shares = self._shares
+        chained = kinematics.world_rotations(PARENTS[:UPPER], rotation.from_rotvec(turns))
+        made = np.where(shares[:, None] > 0, chained[:, segments], rotation.IDENTITY)
+        partial = np.flatnonzero(shares % 1)
+        rest = (shares[partial, None] - 1) * turns[:, segments[partial]]
+        made[:, partial] = rotation.multiply(made[:, partial], rotation.from_rotvec(rest))
+        return made
 
-    def _fit_leg(self, side: str) -> None:
-        names = thigh, shin, foot = [f"{part}.{side}" for part in ("thigh", "shin", "foot")]
-        self.joints |= {name: self.humanoid.joint(self.poses, name) for name in names}
-        self._fit_hinge(self.rotations["pelvis"], thigh, shin, foot, bends=1)
-        self.rotations[foot] = self.rotations[shin]
-        if foot in self.humanoid.roles:
-            self.rotations[foot] = self._aligned(self.humanoid.roles[foot], self.rotations[shin])
+    @cached_property
+    def chest_bone(self) -> int:
+        """The place in `Figure.back` where the chest starts: nearest halfway to the neck."""
+        figure = self.figure
+        heads, neck = figure.standing[figure.back], self._base_of_neck
+        lopsided = np.abs(norm(heads - heads[0]) - norm(heads - neck))
+        return 1 + int(lopsided[1:].argmin()) if len(heads) > 1 else 0
 
-    def _fit_hinge(self, base: Array, upper: str, lower: str, end: str, bends: int) -> None:
-        """Knees bend about +X and elbows about -X. Any twist below goes to the ankle or wrist."""
-        up = unit(self.joints[upper] - self.joints[lower])
-        lower_up = unit(self.joints[lower] - self.joints[end])
-        normal = bends * cross(up, lower_up)
-        untwisted = rotation.rotate(rotation.aimed(base, Z, up), X)
-        # A slight bend the wrong way is a joint locked past straight, not one that is turned round.
-        is_locked = (dot(normal, untwisted) < 0) & (
-            angle_between(up, lower_up) < stance.PAST_STRAIGHT
-        )
-        normal[is_locked] *= -1
-        hinge = normal * norm(normal)[:, None] + _SLIGHT_BEND**2 * untwisted
-        frame = self._calibrated(self.humanoid.roles[upper], up, hinge, self.moving)
-        self.rotations[upper] = turned_to_bend(rotation.aimed(frame, Z, up), normal)
-        self.rotations[lower] = rotation.aimed(self.rotations[upper], Z, lower_up)
+    @property
+    def _base_of_neck(self) -> Array:
+        figure = self.figure
+        return figure.standing[figure.neck[:1] or figure.pair("upper_arm")].mean(axis=0)
 
-    def _hand(self, bone: str, forearm: Array) -> Array:
-        """Along the fingers or the bone, if either carries on from the forearm; thumb forward."""
-        skeleton, turned = self.humanoid.skeleton, self.poses.rotation(bone)
-        along, across = (
-            self._steady(turned, rotation.rotate(forearm, a), self.moving) for a in (-Z, X)
-        )
-        tips = {
-            b: skeleton.in_bone_frame(bone, skeleton.tail(b)) for b in skeleton.subtree(bone)[1:]
-        }
-        thumb = sum((tip for b, tip in tips.items() if part_of(b) == "thumb"), np.zeros(3))
-        fingers = sum(tips.values(), -thumb)
-        for clue in (fingers, skeleton.in_bone_frame(bone, skeleton.tail(bone))):
-            if norm(clue) > TINY and angle_between(clue, along) < _WRIST_AT_EASE:
-                along = unit(clue)
-                break
-        if norm(from_thumb := cross(along, unit(thumb))) > 0.15:
-            across = -from_thumb
-        return rotation.multiply(turned, rotation.from_axes(-along, across))
+    @cached_property
+    def _axes(self) -> Array:
+        """Each segment's frame within its bone's: the trunk's follow the curve of the back."""
+        joints, axes = self.joints(Take.standing(self.figure))[0], rotation.identity(len(SEGMENTS))
+        pelvis, spine, chest, head = joints[_TRUNK]
+        ups = np.array([head - pelvis, chest - spine, head - chest, Z])
+        hips, shoulders = (np.subtract(*joints[pair(part)]) for part in ("thigh", "upper_arm"))
+        axes[_TRUNK] = rotation.from_axes(ups, np.array([hips, hips, shoulders, shoulders]))
+        return axes
 
-    def _steady(self, frames: Array, vectors: Array, weights: Array) -> Array:
-        """The average of world `vectors`, as turning `frames` see them."""
-        return weights @ rotation.unrotate(frames, vectors)
+    @cached_property
+    def _shares(self) -> tuple[Array, Array]:
+        """The segment whose joint each bone bends with, and the share of that bend it shows."""
+        figure = self.figure
+        own = {figure.roles[n]: (INDEX[n], 1.0) for n in SEGMENTS[:UPPER] if n in figure.roles}
+        own = {bone: own[bone] for bone in own if bone not in figure.spine + figure.neck}
+        own |= dict.fromkeys(figure.pair("thigh"), (INDEX["pelvis"], 0.0))
+        for bone, share in zip(figure.back, self._curve(), strict=True):
+            own[bone] = (INDEX["chest"], share) if share else (INDEX["spine"], 1.0)
+        # A neck bone that carries the arms, as in 3ds Max, belongs to the chest.
+        neck = [b for b in figure.neck if b not in figure.lineage(figure.roles["upper_arm.L"])]
+        for bone, share in zip(neck[::-1], np.linspace(1, _NECK_SHARE, len(neck)), strict=True):
+            own[bone] = INDEX["head"], share
+        for bone, parent in enumerate(figure.parents[1:], 1):
+            own.setdefault(bone, own[parent])
+        segments, shares = zip(*(own[bone] for bone in range(len(own))), strict=True)
+        return np.array(segments), np.array(shares)
 
-    def _calibrated(self, bone: str, z: Array, x: Array, weights: Array) -> Array:
-        """The bone's rotations, with axes that on average lie along `z` and `x`."""
-        turned = self.poses.rotation(bone)
-        axes = self._steady(turned, z, weights), self._steady(turned, x, weights)
-        return rotation.multiply(turned, rotation.from_axes(*axes))
-
-    def _aligned(self, bone: str, frames: Array) -> Array:
-        """The bone's rotations, such that they match `frames` when the body stands at ease."""
-        turned = self.poses.rotation(bone)
-        return rotation.multiply(
-            turned, rotation.mean(rotation.relative(turned, frames), self.neutral)
-        )
-
-
-def turned_to_bend(frames: Array, normal: Array) -> Array:
-    """`frames`, twisted about Z until X is the normal of the limb's bend, wherever that is clear.
-
-    An upper bone need not twist with its joint: Rigify's leaves that to the bones below it.
-    """
-    x, y, _ = rotation.unrotate(frames, normal).T
-    return rotation.multiply(frames, rotation.from_rotvec(twist_to_bend(x, y)[:, None] * Z))
-
-
-def twist_to_bend(x: Array, y: Array) -> Array:
-    """The twist that brings X onto a bend's normal `(x, y, 0)`, fading where that is unclear."""
-    twist = np.arctan2(y, x)
-    is_bent = smoothstep(np.hypot(x, y) / 0.3 - 0.5)
-    return twist * is_bent * smoothstep(4 - np.abs(twist) / 0.7)
+    def _curve(self) -> Array:
+        """Share the chest's bend among the back's bones, so that many of them make a curve."""
+        joints = np.vstack([self.figure.standing[self.figure.back], self._base_of_neck])
+        heights = np.r_[0.0, np.cumsum(norm(np.diff(joints, axis=0)))]
+        middles, ribs = (heights[:-1] + heights[1:]) / 2, heights[self.chest_bone]
+        shares = np.clip((middles - ribs / 2) / max(heights[-1] / 2, TINY), 0, 1)
+        shares[-1] = 1.0 if len(shares) > 1 else 0.5
+        return shares

@@ -1,33 +1,34 @@
 """Calibrate a `Figure` to a rig, and convert between the rig's poses and takes.
 
-Each bone gets one constant rotation onto the figure. Limbs get theirs from geometry, as the body's
-segments do. The trunk and the feet get theirs from how the rig stands: at rest, if that is a
+Each bone gets one constant rotation onto the figure. Nothing is assumed of bone axes or roll. Limbs
+get theirs from the planes that they bend in.
+The trunk and the feet get theirs from how the rig stands: at rest, if that is a
 standing pose, and in its clips.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from .. import kinematics, rotation
-from ..arrays import Array, X, Y, Z, angle_between, cross, norm, unit
+from ..arrays import TINY, Array, X, Y, Z, angle_between, cross, norm, unit
 from ..body.segments import SIDES
-from . import dimensions, stance
-from .body_fit import Fitter, turned_to_bend
+from . import dimensions, hinges, stance
 from .figure import Figure
 from .humanoid import Humanoid
 from .mapping.bone_names import part_of
-from .roles import ARM, ARMS, LEG, LEGS
+from .roles import ARM, ARMS, LEG, LEGS, Limb
 from .skeleton import Poses
 from .take import Take
 
 _MOST_FRAMES = 1200  # more tell nothing new about a constant
-_LIMBS = ("upper_arm", "forearm", "hand", "thigh", "shin")
+_SLIGHT_BEND = np.radians(8)  # a limb straighter than this tells little about its hinge
+_WRIST_AT_EASE = np.radians(55)  # what points further from the forearm is not the hand's axis
 _UPRIGHT = np.radians(12)  # a pose that leans further says little about how the rig stands
 _STANDING_LEG = np.radians(45)  # from vertical: a leg that slants more is not stood on
 _STILL_FOOT = 0.6  # rad/s: a foot that turns faster is rolling, not flat
@@ -50,23 +51,24 @@ def figure_of(
 ) -> Figure:
     """Build and calibrate the rig's figure.
 
-    The rig and its `clips`, which hold the `figure_bones`, are upright and in metres. `floor` is
-    the height that the rest pose stands on, and `skin` its vertices, if they are known.
+    The rig and its `clips` are upright and in metres. Of the `figure_bones`, it gets those that the
+    clips hold. `floor` is the height that the rest pose stands on, and `skin` its vertices.
     """
-    figure, bones = _blank_figure(humanoid), figure_bones(humanoid)
+    figure = _blank_figure(humanoid, clips[0].bones if clips else ())
+    bones = tuple(name for name in figure.names if name in humanoid.skeleton.index)
     rest = humanoid.skeleton.rest(bones)
     samples = _subsample(clips).only(bones) if clips else rest
-    fitter = Fitter(humanoid, samples)
+    stance.human_scale(humanoid, samples)  # which refuses a rig of no size
     standing, level, weights = _standing_poses(humanoid, rest, samples)
 
     turns = {bone: _mean_rotation(standing, bone, level, weights) for bone in bones}
+    for limb in (*ARMS, *LEGS):
+        trunk = humanoid.spine[-1] if limb in ARMS else humanoid.roles["pelvis"]
+        base = rotation.multiply(samples.rotation(trunk), rotation.inverse(turns[trunk]))
+        turns |= _calibrate_limb(humanoid, samples, limb, base)
     for side in SIDES:
-        for role in (f"{part}.{side}" for part in _LIMBS):
-            if bone := humanoid.roles.get(role):
-                segment = fitter.rotations[role]
-                turns[bone] = _mean_rotation(fitter.poses, bone, segment, fitter.moving)
         flat = _flat_foot_poses(humanoid, clips, rate, side)
-        turns |= _calibrate_foot(fitter, turns, side, flat, rest)
+        turns |= _calibrate_foot(humanoid, turns, side, flat, rest, standing)
     # Fingers and the bones between joints are neutral as they rest on their parents.
     for bone in (bone for bone in bones if bone not in humanoid.bones):
         lineage = (figure.names[index] for index in figure.lineage(figure.names.index(bone)))
@@ -76,7 +78,7 @@ def figure_of(
 
     calibration = np.array([turns.get(name, rotation.IDENTITY) for name in figure.names])
     figure = replace(figure, calibration=calibration)
-    figure = replace(figure, offsets=_offsets(humanoid, figure, samples))
+    figure = replace(figure, offsets=np.median(_offsets(humanoid, figure, samples), axis=0))
     if floor is None or not stance.rests_upright(humanoid):
         return dimensions.with_soles(figure, None)
     figure = dimensions.with_soles(figure, float(humanoid.between(rest, "foot")[0, 2]) - floor)
@@ -115,6 +117,12 @@ def take_of(figure: Figure, poses: Poses, rate: float) -> Take:
     return Take(figure, rate, root, rotation.continuous(local))
 
 
+def exact_take_of(figure: Figure, humanoid: Humanoid, poses: Poses, rate: float) -> Take:
+    """Convert poses to a take whose joints are exactly theirs, even if the rig stretches."""
+    root, offsets = humanoid.between(poses, "thigh"), _offsets(humanoid, figure, poses)
+    return replace(take_of(figure, poses, rate), root=root, stretch=offsets - figure.offsets)
+
+
 def poses_of(take: Take) -> Poses:
     """Convert a take to poses of its figure's rig: the inverse of `take_of`."""
     figure = take.figure
@@ -133,25 +141,28 @@ def hinged_poses_of(take: Take) -> Poses:
             up, lower_up = (
                 unit(take.heads[:, a] - take.heads[:, b]) for a, b in ((upper, lower), (lower, end))
             )
-            world[:, upper] = turned_to_bend(world[:, upper], bends * cross(up, lower_up))
+            world[:, upper] = hinges.turned_to_bend(world[:, upper], bends * cross(up, lower_up))
             axis = figure.standing[lower] - figure.standing[end]
             world[:, lower] = rotation.aimed(world[:, upper], axis, lower_up)
     return Poses(figure.names, take.heads, rotation.multiply(world, figure.calibration))
 
 
-def _blank_figure(humanoid: Humanoid) -> Figure:
+def _blank_figure(humanoid: Humanoid, sampled: Collection[str] = ()) -> Figure:
     """Build the figure's hierarchy and roles, with no lengths or calibration yet.
 
     A hand or a foot that the rig lacks gets a bone whose name the rig does not use.
     """
     skeleton, bone_of = humanoid.skeleton, dict(humanoid.roles)
+    known = set(sampled or skeleton.names)
     parent_of: dict[str, str | None] = {bone_of["pelvis"]: None}
 
     def hang(top: str, chain: Sequence[str]) -> None:
         """Add `chain` under `top`, with the rig's bones in between if it has them in line."""
         for upper, lower in pairwise([top, *chain]):
             line = skeleton.path(upper, lower) if lower in skeleton.index else []
-            for above, below in pairwise(line or [upper, lower]):
+            for above, below in pairwise(
+                [bone for bone in line if bone in known] or [upper, lower]
+            ):
                 parent_of.setdefault(below, above)
 
     hang(bone_of["pelvis"], [*humanoid.spine, *humanoid.neck])
@@ -161,7 +172,7 @@ def _blank_figure(humanoid: Humanoid) -> Figure:
         for top, parts in ((humanoid.spine[-1], ARM), (bone_of["pelvis"], LEG)):
             hang(top, [bone for part in parts if (bone := bone_of.get(f"{part}.{side}"))])
         for role, (bone, above) in _knuckles(humanoid, side).items():
-            if bone not in parent_of:
+            if bone in known and bone not in parent_of:
                 bone_of[role], parent_of[bone] = bone, above
 
     names, count = tuple(parent_of), len(parent_of)
@@ -221,6 +232,38 @@ def _standing_poses(humanoid: Humanoid, rest: Poses, moving: Poses) -> tuple[Pos
     return poses, rotation.from_axes(ups, humanoid.across(poses, "thigh")), weights
 
 
+def _calibrate_limb(humanoid: Humanoid, poses: Poses, limb: Limb, base: Array) -> dict[str, Array]:
+    """Calibrate a limb's long bones to its hinge, and its hand. `base` are the trunk's frames."""
+    root, middle, end = (humanoid.joint(poses, role) for role in limb.joints)
+    up, lower_up = unit(root - middle), unit(middle - end)
+    normal = hinges.bend_normal(base, up, lower_up, -1 if limb in ARMS else 1)
+    untwisted = rotation.rotate(rotation.aimed(base, Z, up), X)
+    hinge = normal * norm(normal)[:, None] + _SLIGHT_BEND**2 * untwisted
+    turned = poses.rotation(humanoid.roles[limb.upper])
+    axes = rotation.from_axes(*(rotation.unrotate(turned, a).mean(axis=0) for a in (up, hinge)))
+    frames = hinges.hinged(rotation.multiply(turned, axes), up, lower_up, normal)
+    bones = humanoid.roles[limb.upper], humanoid.roles[limb.lower]
+    turns = {b: _mean_rotation(poses, b, own) for b, own in zip(bones, frames, strict=True)}
+    if limb in ARMS and (hand := humanoid.roles.get(limb.end)):
+        turns[hand] = _calibrate_hand(humanoid, poses, hand, frames[1])
+    return turns
+
+
+def _calibrate_hand(humanoid: Humanoid, poses: Poses, bone: str, forearm: Array) -> Array:
+    """Point a hand along its fingers or its bone, if either is in line, with the thumb forward."""
+    skeleton, seen = humanoid.skeleton, rotation.relative(poses.rotation(bone), forearm)
+    along, across = (rotation.rotate(seen, axis).mean(axis=0) for axis in (-Z, X))
+    tips = {b: skeleton.in_bone_frame(bone, skeleton.tail(b)) for b in skeleton.subtree(bone)[1:]}
+    thumb = sum((tip for b, tip in tips.items() if part_of(b) == "thumb"), np.zeros(3))
+    for clue in (sum(tips.values(), -thumb), skeleton.in_bone_frame(bone, skeleton.tail(bone))):
+        if norm(clue) > TINY and angle_between(clue, along) < _WRIST_AT_EASE:
+            along = unit(clue)
+            break
+    if norm(from_thumb := cross(along, unit(thumb))) > 0.15:
+        across = -from_thumb
+    return rotation.inverse(rotation.from_axes(-along, across))
+
+
 def _flat_foot_poses(
     humanoid: Humanoid, clips: Sequence[Poses], rate: float, side: str
 ) -> Poses | None:
@@ -238,17 +281,21 @@ def _flat_foot_poses(
 
 
 def _calibrate_foot(
-    fitter: Fitter, turns: dict[str, Array], side: str, flat: Poses | None, rest: Poses
+    humanoid: Humanoid,
+    turns: dict[str, Array],
+    side: str,
+    flat: Poses | None,
+    rest: Poses,
+    standing: Poses,
 ) -> dict[str, Array]:
     """Calibrate a foot and its toe to lie flat on the floor and point straight ahead."""
-    humanoid = fitter.humanoid
     shin, foot, toe = (humanoid.roles.get(f"{p}.{side}") for p in ("shin", "foot", "toe"))
     if shin is None or foot is None:
         return {}
     poses, up = (rest if flat is None else flat), Z
     if flat is None and not stance.rests_upright(humanoid):
         # With no floor to go by, a foot is taken to be square to its shin.
-        poses = fitter.poses[fitter.neutral > 0]
+        poses = standing
         up = poses.head(shin) - poses.head(foot)
     turned = poses.rotation(foot)
     hinge = rotation.rotate(poses.rotation(shin), rotation.unrotate(turns[shin], X))
@@ -275,4 +322,4 @@ def _offsets(humanoid: Humanoid, figure: Figure, poses: Poses) -> Array:
     spans = heads - heads[:, list(figure.parents)]
     spans[:, 0] = heads[:, 0] - humanoid.between(poses, "thigh")
     carrying = _world_rotations(figure, poses)[:, [0, *figure.parents[1:]]]
-    return np.median(rotation.unrotate(carrying, spans), axis=0)
+    return rotation.unrotate(carrying, spans)

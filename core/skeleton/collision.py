@@ -11,29 +11,23 @@ from functools import cached_property
 import numpy as np
 
 from .. import rotation
-from ..arrays import TINY, Array, Z, dot, norm, unit
-from ..body.segments import INDEX, pair
-from ..contact import limb_ik
-from ..motion.displacement import Displacement
+from ..arrays import TINY, Array, Z, dot, norm
 from . import roles
-from .performance import Performance
+from .take import Take
 
 # In statures. The radii are of the head, the trunk's two halves and the thighs.
 _RADII = np.array([0.058, 0.057, 0.057, 0.04, 0.04])
 _LIMB_RADIUS = 0.02
 _FINGERS = 0.08
-_CUSHION = 0.018  # the distance over which a point is slowed
+CUSHION = 0.018  # the distance over which a point is slowed
 _ABOVE_SOLE = 0.045
 _UNEVEN = 0.025  # what lies this near the floor may be lying on it
 _STEPS = 3
-_NOTHING = 1e-6
-_SPARE_REACH = 0.8  # of what is left before an arm is straight: the last of it snaps the elbow
-_MORE_BEND, _MOST_BEND = np.radians(40), np.radians(150)
 
 
 @dataclass(frozen=True)
 class CollisionProxy:
-    """Points in the rig's world and units: `(frames, 2, 3)`, left and right, but for the head."""
+    """A take's joints, `(frames, 2, 3)` left and right, which carry the capsules."""
 
     head: Array
     shoulders: Array
@@ -44,47 +38,17 @@ class CollisionProxy:
     knees: Array
     ankles: Array
     stature: float
-    up: Array
 
     @classmethod
-    def of(cls, performance: Performance) -> CollisionProxy:
-        humanoid, poses, body = performance.humanoid, performance.poses, performance.body
-        shoulders, elbows, wrists, hips, knees, ankles = (
-            np.stack([humanoid.joint(poses, role) for role in roles.both_sides(part)], axis=1)
-            for part in (*roles.ARM[1:], *roles.LEG[:3])
+    def of(cls, take: Take) -> CollisionProxy:
+        figure = take.figure
+        shoulders, elbows, wrists, *legs = (
+            take.heads[:, figure.pair(part)] for part in (*roles.ARM[1:], *roles.LEG[:3])
         )
-        turns, height = performance.motion.rotations, body.physique.height
-        neck = poses.head(humanoid.neck[0]) if humanoid.neck else shoulders.mean(axis=1)
-        skull = rotation.rotate(turns[:, INDEX["head"]], body.centres[INDEX["head"]])
-        palms = rotation.rotate(turns[:, pair("hand")], -_FINGERS * height * Z)
-        head, fingers = neck + performance.in_rig(skull), wrists + performance.in_rig(palms)
-        stature, up = height / performance.scale, unit(performance.in_rig(Z))
+        palms = rotation.rotate(take.world[:, figure.pair("hand")], -_FINGERS * figure.stature * Z)
+        head, (hips, knees, ankles) = figure.skull(take.world, take.heads), legs
         return cls(
-            head[:, None], shoulders, elbows, wrists, fingers, hips, knees, ankles, stature, up
-        )
-
-    def displaced(self, performance: Performance, displacement: Displacement) -> CollisionProxy:
-        humanoid = performance.humanoid
-
-        def moved(points: Array, *parts: str) -> Array:
-            """On the first of `parts` that the rig has."""
-            links = (
-                next(filter(None, (humanoid.roles.get(f"{part}.{side}") for part in parts)))
-                for side in "LR"
-            )
-            return np.stack([*map(displacement.point, links, points.swapaxes(0, 1))], axis=1)
-
-        return CollisionProxy(
-            displacement.point([*humanoid.spine, *humanoid.neck][-1], self.head[:, 0])[:, None],
-            moved(self.shoulders, "upper_arm"),
-            moved(self.elbows, "forearm"),
-            moved(self.wrists, "forearm"),
-            moved(self.fingers, "hand", "forearm"),
-            moved(self.hips, "thigh"),
-            moved(self.knees, "shin"),
-            moved(self.ankles, "shin"),
-            self.stature,
-            self.up,
+            head, shoulders, elbows, wrists, wrists + palms, hips, knees, ankles, figure.stature
         )
 
     @property
@@ -97,7 +61,7 @@ class CollisionProxy:
         """`(frames,)`: the height of the lowest part. In the air that errs on the safe side."""
         limbs = np.hstack([self.elbows, self.wrists, self.fingers, self.knees])
         parts = (self.trunk, _RADII[0]), (limbs, _LIMB_RADIUS), (self.ankles, _ABOVE_SOLE)
-        return np.min([(p @ self.up).min(axis=1) - r * self.stature for p, r in parts], axis=0)
+        return np.min([p[..., 2].min(axis=1) - r * self.stature for p, r in parts], axis=0)
 
     @cached_property
     def capsules(self) -> Array:
@@ -110,44 +74,11 @@ class CollisionProxy:
         )
 
 
-@dataclass(frozen=True)
-class Arms:
-    """The lengths of their bones, `(frames, 2)`: a rig may stretch them."""
-
-    upper: Array
-    lower: Array
-
-    @classmethod
-    def of(cls, shape: CollisionProxy) -> Arms:
-        return cls(norm(shape.elbows - shape.shoulders), norm(shape.wrists - shape.elbows))
-
-    def span(self, bend: Array) -> Array:
-        return limb_ik.span(self.upper, self.lower, bend)
-
-    def bend(self, span: Array) -> Array:
-        cosine = (span**2 - self.upper**2 - self.lower**2) / (2 * self.upper * self.lower + TINY)
-        return np.arccos(np.clip(cosine, -1, 1))
-
-
 def overrun(wanted: Array, room: Array, cushion: float) -> Array:
     """What to take off a `wanted` move so that it eases to a stop within `room`."""
     soft = np.clip(room, TINY, cushion)
     into = np.maximum(wanted - np.maximum(room, 0) + soft, 0)
     return into**2 / (into + soft)
-
-
-def overreach(fresh: CollisionProxy, tired: CollisionProxy, goals: Array) -> Array:
-    """`(frames, 2)`: how far each wrist's goal is beyond easy reach, or, below 0, too near.
-
-    Too near is where an elbow folds flat, or where an arm that was straight no longer looks it.
-    """
-    arms = Arms.of(fresh)
-    shortest, longest = np.sort([norm(s.wrists - s.shoulders) for s in (fresh, tired)], axis=0)
-    tightest = arms.span(np.minimum(1.5 * arms.bend(shortest) + _MORE_BEND, _MOST_BEND))
-    span, cushion = norm(goals - tired.shoulders), _CUSHION * fresh.stature
-    beyond = overrun(span - longest, _SPARE_REACH * (arms.upper + arms.lower - longest), cushion)
-    gap = beyond - overrun(shortest - span, shortest - tightest, cushion)
-    return gap * (np.abs(gap) > _NOTHING * fresh.stature)
 
 
 def joined(pushes: Array) -> Array:
@@ -159,8 +90,8 @@ def joined(pushes: Array) -> Array:
 def out_of_floor(fresh: CollisionProxy, old: Array, new: Array, *, is_trunk: bool = False) -> Array:
     """`(frames, n)`: how far to lift points that have gone from `old` to `new`."""
     margin = ((_RADII[0] if is_trunk else _LIMB_RADIUS) + _UNEVEN) * fresh.stature
-    room = old @ fresh.up - fresh.floor[:, None] - margin
-    return overrun((old - new) @ fresh.up, room, _CUSHION * fresh.stature)
+    room = old[..., 2] - fresh.floor[:, None] - margin
+    return overrun((old - new)[..., 2], room, CUSHION * fresh.stature)
 
 
 def out_of_body(fresh: CollisionProxy, tired: CollisionProxy, old: Array, new: Array) -> Array:
@@ -170,7 +101,7 @@ def out_of_body(fresh: CollisionProxy, tired: CollisionProxy, old: Array, new: A
     """
     first, last = fresh.capsules, tired.capsules
     start, _ = distances(first, old)
-    room, cushion = start - girths(fresh), _CUSHION * fresh.stature
+    room, cushion = start - girths(fresh), CUSHION * fresh.stature
     push = np.zeros_like(old)
     for share in np.arange(1, _STEPS + 1) / _STEPS:
         (bases, tips), points = first + share * (last - first), old + share * (new - old) + push

@@ -5,13 +5,17 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from .. import kinematics
-from ..arrays import Array, norm
+import numpy as np
+
+from .. import kinematics, rotation
+from ..arrays import Array, Z, norm
 from ..body.model import USUAL_LEG
 from ..body.segments import SIDES
 from ..errors import unknown
+from . import stance
 from .roles import ARMS, LEGS, TRUNK
 
+SKULL_CENTRE = 0.04  # statures above the head's joint
 _USUAL_ARM = 0.55  # metres from shoulder to wrist, on a person of 1.75 m
 
 
@@ -72,6 +76,36 @@ class Figure:
     def spine(self) -> list[int]:
         """The bones from above the pelvis to the chest."""
         return self.lineage(self.bone("chest"))[1:]
+
+    @cached_property
+    def back(self) -> list[int]:
+        """The bones of the spine that bend, without any that carries the legs, as in 3ds Max."""
+        return [b for b in self.spine if b not in self.lineage(self.roles["thigh.L"])] or self.spine
+
+    @cached_property
+    def neck(self) -> list[int]:
+        """The neck's bones and the head. It may be empty."""
+        return self.lineage(self.bone("head"))[len(self.spine) + 1 :]
+
+    def skull(self, world: Array, heads: Array) -> Array:
+        """Locate the middle of the skull, `(frames, 1, 3)`, from a take's rotations and heads."""
+        top = self.neck[-1:] or self.spine[-1:]
+        joint = heads[:, self.neck[-1:] or self.pair("upper_arm")].mean(axis=1, keepdims=True)
+        height = SKULL_CENTRE * (1 if "head" in self.roles else 2) * self.stature
+        return joint + rotation.rotate(world[:, top], height * Z)
+
+    @cached_property
+    def stature(self) -> float:
+        """How tall a person with its bones would stand."""
+        has_head = "head" in self.roles
+        top = (
+            self.standing[self.neck]
+            if has_head
+            else self.standing[self.pair("upper_arm")].mean(axis=0)
+        )
+        trunk = np.vstack([np.zeros(3), self.standing[self.back], top])
+        length = self.size * USUAL_LEG + float(norm(np.diff(trunk, axis=0)).sum())
+        return length / (stance.ANKLE_TO_HEAD if has_head else stance.ANKLE_TO_SHOULDERS)
 
     @cached_property
     def carried(self) -> Array:

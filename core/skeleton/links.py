@@ -8,9 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 
+from .. import rotation
 from ..body.segments import SIDES
 from . import roles
 from .humanoid import Humanoid
+from .skeleton import Poses
 
 Links = Mapping[str, str | None]
 """The parent link of each link, or None. Parents come first."""
@@ -40,6 +42,18 @@ def riders(humanoid: Humanoid, links: Collection[str]) -> dict[str, str | None]:
         inherited = None if bone in standing else link_of.get(skeleton.parent(bone) or "")
         link_of[bone] = bone if bone in links else inherited
     return link_of
+
+
+def ride(poses: Poses, goal: Poses, link_of: Mapping[str, str | None]) -> Poses:
+    """Move each bone of `poses` with its link, as that goes from there to `goal`."""
+    riding = [column for column, bone in enumerate(poses.bones) if link_of.get(bone)]
+    links = [link_of[poses.bones[column]] or "" for column in riding]
+    old, new = poses.only(links), goal.only(links)
+    turns = rotation.multiply(new.rotations, rotation.inverse(old.rotations))
+    heads, rotations = poses.heads.copy(), poses.rotations.copy()
+    heads[:, riding] = new.heads + rotation.rotate(turns, heads[:, riding] - old.heads)
+    rotations[:, riding] = rotation.multiply(turns, rotations[:, riding])
+    return Poses(poses.bones, heads, rotations)
 
 
 def _limb(humanoid: Humanoid, parts: Sequence[str], side: str) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 from .. import rotation
 from ..arrays import TINY, Array, Z, angle_between, cross, dot, norm, unit
 from ..body.segments import SIDES
+from ..errors import WindedError
 from .humanoid import Humanoid
 from .roles import ARM, ARMS, LEGS
 from .skeleton import Poses
@@ -20,8 +21,8 @@ AXES = {
 PAST_STRAIGHT = np.radians(20)
 """The furthest that real and recorded knees and elbows hyperextend."""
 
-_ANKLE_TO_HEAD = 0.87  # the share of a person's height from the ankle to the head's joint
-_ANKLE_TO_SHOULDERS = 0.78  # the same up to the shoulders, for a rig with no head
+ANKLE_TO_HEAD = 0.87  # the share of a person's height from the ankle to the head's joint
+ANKLE_TO_SHOULDERS = 0.78  # the same up to the shoulders, for a rig with no head
 _USUAL_UNITS = (1.0, 0.01, 0.001, 0.0254, 0.056444, 0.1, 0.3048)  # metres; 0.056444 is CMU's
 _USUAL_HEIGHT = 1.75  # metres: assumed when no usual unit fits
 _REFERENCE_SECONDS = 0.055  # the longest that resampling smears the jump out of a T-pose
@@ -36,8 +37,15 @@ def stature(humanoid: Humanoid, poses: Poses) -> float:
     leg = sum(length(*(humanoid.joint(poses, role) for role in leg.joints)) for leg in LEGS) / 2
     trunk = [humanoid.between(poses, "thigh"), *map(poses.head, humanoid.spine)]
     if "head" in humanoid.roles:
-        return (leg + length(*trunk, *map(poses.head, humanoid.neck))) / _ANKLE_TO_HEAD
-    return (leg + length(*trunk, humanoid.between(poses, "upper_arm"))) / _ANKLE_TO_SHOULDERS
+        return (leg + length(*trunk, *map(poses.head, humanoid.neck))) / ANKLE_TO_HEAD
+    return (leg + length(*trunk, humanoid.between(poses, "upper_arm"))) / ANKLE_TO_SHOULDERS
+
+
+def human_scale(humanoid: Humanoid, poses: Poses) -> float:
+    """Find the factor that gives a rig a usual person's height."""
+    if not (height := stature(humanoid, poses)) > TINY:
+        raise WindedError("The rig's bones have no length; check that it is not scaled to zero.")
+    return _USUAL_HEIGHT / height
 
 
 def likely_unit(height: float) -> float:

@@ -26,17 +26,37 @@ class Take:
     """The path of the point midway between the hips, `(frames, 3)`."""
     rotations: Array
     """Local rotations, `(frames, bones, 4)`, in the parents' frames."""
+    stretch: Array | None = None
+    """What a rig that stretches adds to the figure's offsets, `(frames, bones, 3)`.
+
+    Only a take that must match its rig exactly has it, and joining or resampling drops it.
+    """
 
     @classmethod
     def joined(cls, parts: Sequence[Take]) -> Take:
         root = np.concatenate([part.root for part in parts])
-        return replace(parts[0], root=root, rotations=np.concatenate([p.rotations for p in parts]))
+        return cls(
+            parts[0].figure, parts[0].rate, root, np.concatenate([p.rotations for p in parts])
+        )
+
+    @classmethod
+    def standing(cls, figure: Figure) -> Take:
+        """Make one frame with no rotation anywhere, and the hips at the origin."""
+        return cls(figure, 1.0, np.zeros((1, 3)), rotation.identity(1, len(figure.names)))
 
     def __len__(self) -> int:
         return len(self.root)
 
     def __getitem__(self, frames: slice | Array) -> Take:
-        return replace(self, root=self.root[frames], rotations=self.rotations[frames])
+        stretch = None if self.stretch is None else self.stretch[frames]
+        return Take(self.figure, self.rate, self.root[frames], self.rotations[frames], stretch)
+
+    def posed(self, world: Array, root: Array | None = None) -> Take:
+        """Give its bones other rotations in the world, and its root another place."""
+        local = kinematics.local_rotations(self.figure.parents, world)
+        take = replace(self, root=self.root if root is None else root, rotations=local)
+        vars(take)["world"] = world  # which spares working it out again
+        return take
 
     @property
     def seconds(self) -> float:
@@ -50,10 +70,10 @@ class Take:
     @cached_property
     def heads(self) -> Array:
         """World positions of the bones' heads, `(frames, bones, 3)`."""
-        figure = self.figure
-        pelvis = self.root + rotation.rotate(self.rotations[:, 0], figure.offsets[0])
-        from_root = kinematics.world_positions(figure.parents, self.world, figure.offsets)
-        return from_root + (pelvis - figure.offsets[0])[:, None]
+        offsets = self.figure.offsets + (0 if self.stretch is None else self.stretch)
+        pelvis = self.root + rotation.rotate(self.rotations[:, 0], offsets[..., 0, :])
+        from_root = kinematics.world_positions(self.figure.parents, self.world, offsets)
+        return from_root + (pelvis - offsets[..., 0, :])[:, None]
 
     def soles(self) -> Array:
         """Return the world positions of the figure's sole points, `(frames, 2, 2, 3)`."""

@@ -27,7 +27,8 @@ from ...scene.drawing.lineup import is_rendered_row
 from ...scene.io.exporting import export_file
 from ...scene.io.importing import opening_warnings
 from ...scene.keying import results
-from ..bake import Result, bake
+from ..analysis import Result
+from ..bake import bake
 from ..before_after import render_before_after
 from .planning import MAPS
 from .shared import open_character

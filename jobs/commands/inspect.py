@@ -20,7 +20,7 @@ from ...scene.io.importing import open_file, opening_warnings
 from ...scene.rigs import read_humanoid, read_skeleton
 from ...scene.sampling.stage import staged
 from ...scene.storage import records
-from ..drafting import REFERENCE_POSE_NOTE
+from ..writing import REFERENCE_POSE_NOTE
 from .shared import done
 
 

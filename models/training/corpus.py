@@ -10,13 +10,11 @@ from pathlib import Path
 
 from winded.core import files
 from winded.core.arrays import Array
-from winded.core.body.model import Body, Physique
+from winded.core.body.model import Body
 from winded.core.body.motion import Motion
+from winded.core.fatigue.solve.shot import Shot
 from winded.core.formats.bvh import parse_bvh
 from winded.core.skeleton import stance
-from winded.core.skeleton.humanoid import Humanoid
-from winded.core.skeleton.performance import Performance
-from winded.core.skeleton.soles import soles_of
 
 TEST_SUBJECTS = {"cmu-2", "cmu-5", "cmu-35", "cmu-39", "cmu-86", "cmu-131", "reactidle-10"}
 VALIDATION_SUBJECTS = {"cmu-1", "cmu-10", "cmu-15", "cmu-127", "reactidle-3"}
@@ -43,9 +41,8 @@ def takes(mocap: Path, *splits: str, every: int = 1) -> Iterator[CorpusClip]:
 
 def take(name: str, subject: str, bvh: bytes) -> CorpusClip:
     clip = parse_bvh(files.decode(bvh), name).clip.transformed(stance.to_upright("Y"))
-    humanoid = Humanoid.of(name, clip.skeleton())
-    performance = Performance.of(humanoid, clip.poses(), clip.rate, Physique())
-    return CorpusClip(name, subject, performance.body, performance.motion, soles_of(performance))
+    kinetics = Shot.of_clip(clip).kinetics()
+    return CorpusClip(name, subject, kinetics.body, kinetics.source, kinetics.soles)
 
 
 def _files(mocap: Path, splits: tuple[str, ...]) -> Iterator[tuple[str, str, bytes]]:

@@ -50,8 +50,8 @@ def examples(take: CorpusClip, variants: int, seed: int) -> list[tuple[Example, 
 
 def _answered(body: Body, motion: Motion, capacity: Array) -> tuple[Example, Example]:
     features, torques = Features.of(body, motion), inverse_dynamics(body, motion)
-    solution = finish(forward_dynamics(body, motion, torques, capacity, tolerance=_TOLERANCE))
-    deviation = solution.deviation[:, FREE_AXES].astype(np.float32)
+    solved, _ = finish(forward_dynamics(body, motion, torques, capacity, tolerance=_TOLERANCE))
+    deviation = solved[:, FREE_AXES].astype(np.float32)
     return (
         features.for_inverse() | {"target": features.output_for(torques)},
         features.for_forward(torques, capacity) | {"target": deviation},

@@ -16,8 +16,9 @@ from winded.core.dynamics.inverse import inverse_dynamics
 from winded.core.fatigue.model import compartments, strength
 from winded.core.fatigue.model.networks import MODELS, Networks
 from winded.core.fatigue.settings import Settings
-from winded.core.fatigue.solve import chain
+from winded.core.fatigue.solve.analysis import analyse
 from winded.core.fatigue.solve.kinetics import RATE, Kinetics, prepared
+from winded.core.fatigue.solve.sagging import sag_of
 from winded.core.progress import finish
 
 from . import corpus
@@ -71,19 +72,19 @@ def deviation_errors(networks: Networks, takes: Iterable[CorpusClip]) -> dict[st
     """By quality and take: how many degrees each joint is from `exact`, at a fatigue of 0.4."""
     errors: dict[str, list[Array]] = {"draft": [], "standard": []}
     for take in takes:
-        study = Kinetics(take.body, take.motion, take.soles)
-        tired = {
-            quality: finish(chain.tire(study, Settings(0.4, quality=quality), networks=networks))
-            for quality in ("exact", *errors)
-        }
-        exact = rotation.from_rotvec(tired["exact"].sag.turns[:, TIRING])
+        kinetics = Kinetics(take.body, take.motion, take.soles)
+        exact = _turns(kinetics, "exact", networks)
         for quality, by_take in errors.items():
-            gap = rotation.relative(
-                exact, rotation.from_rotvec(tired[quality].sag.turns[:, TIRING])
-            )
+            gap = rotation.relative(exact, _turns(kinetics, quality, networks))
             step = max(round(take.motion.rate / RATE), 1)
             by_take.append(np.degrees(rotation.angle(gap[::step])))
     return errors
+
+
+def _turns(kinetics: Kinetics, quality: str, networks: Networks) -> Array:
+    settings = Settings(0.4, quality=quality)
+    sag, _ = finish(sag_of(finish(analyse(kinetics, settings, networks=networks)), settings))
+    return rotation.from_rotvec(sag.turns[:, TIRING])
 
 
 def rms(values: Array) -> float:

@@ -10,8 +10,8 @@ import numpy as np
 from bpy.types import Action, FCurve, NlaStrip, Object, Scene
 
 from ...core import limits
-from ...core.arrays import Array
 from ...core.errors import WindedError
+from ...core.motion.time_map import Timeline
 from .. import compat
 from ..storage import records
 from . import keys, nla
@@ -174,7 +174,7 @@ class Source:
         limits.check_duration(what, count / rate)
         frames = np.minimum(first + step * np.arange(max(int(count), 2)), last)
         is_cyclic = bool(self.action and (self.action.use_cyclic or self._lap()))
-        return Timeline(frames, rate, first > start, last < end, is_cyclic)
+        return Timeline(frames, rate, first > start, last < end, is_cyclic or None)
 
     def fatigue_curve(self) -> FCurve | None:
         return self.setting_curves().get(FATIGUE_PATH)
@@ -190,27 +190,6 @@ class Source:
         tracks = [*filter(None, [panel_keys, self.shown]), *reversed(self.tracks)]
         curves = (c for track in reversed(tracks) for c in track.curves if is_setting(c))
         return {c.data_path: c for c in curves if not c.mute and len(c.keyframe_points)}
-
-
-@dataclass(frozen=True)
-class Timeline:
-    frames: Array
-    rate: float
-    """Samples a second."""
-    cuts_start: bool
-    cuts_end: bool
-    """Whether the source goes on beyond these frames."""
-    is_cyclic: bool = False
-    """Whether the animator has marked it as a cycle."""
-    cycle_frames: Array | None = None
-    """In a take that repeats a cycle: the cycle's frame that each frame shows."""
-    resting: Array | None = None
-
-    def key_times(self, last_key: float) -> Array:
-        """Where to read keys that end there. Those within a repeated cycle repeat with it."""
-        if self.cycle_frames is None or last_key > self.cycle_frames.max() + 1.5:
-            return self.frames
-        return self.cycle_frames
 
 
 def scene_rate(scene: Scene | None = None) -> float:

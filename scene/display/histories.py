@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -20,32 +19,25 @@ from ..storage.notes import Note
 from . import previews
 
 _HISTORY = Note("winded_history", version=1)
-_MOST_LOAD = 2.0
+_MOST_LOAD = 2.0  # of a joint's strength: the top of the stored range
 
 
-@dataclass(frozen=True)
-class Kept:
-    history: History
-    bones: list[tuple[str, bool]]
-    """For each joint: the bone that it is on, and whether at the tip of that."""
-
-    def joints(self, armature: Object) -> Array:
-        """Where they are in the world now. NaN for a bone that has since been renamed."""
-        pose, places = armature.pose.bones, np.full((len(self.bones), 3), np.nan)
-        for row, (name, is_tip) in enumerate(self.bones):
-            if bone := pose.get(name):
-                places[row] = armature.matrix_world @ (bone.tail if is_tip else bone.head)
-        return places
+def joint_places(armature: Object, history: History) -> Array:
+    """Locate the joints in the world. NaN for a bone that has since been renamed."""
+    pose, places = armature.pose.bones, np.full((len(history.bones), 3), np.nan)
+    for row, (name, is_tip) in enumerate(history.bones):
+        if bone := pose.get(name):
+            places[row] = armature.matrix_world @ (bone.tail if is_tip else bone.head)
+    return places
 
 
-def write(result: Action, kept: Kept) -> None:
-    history = kept.history
+def write(result: Action, history: History) -> None:
     corners = signals.thinned(history.frames[:, None], 0.05)
     shares = history.load / _MOST_LOAD, history.fatigue, history.capacity
     _HISTORY.write(
         result,
         {
-            "bones": kept.bones,
+            "bones": history.bones,
             "rows": corners.tolist(),
             "frames": history.frames[corners].tolist(),
             "exhaustion": [t if t < np.inf else None for t in history.time_to_exhaustion.tolist()],
@@ -61,8 +53,8 @@ def playing_result(armature: Object) -> Action | None:
     return action if _HISTORY.is_on(action) else None
 
 
-def read(armature: Object) -> Kept | None:
-    """Of the result that is playing. None also for what is damaged, or newer than this Winded."""
+def read(armature: Object) -> History | None:
+    """Read the playing result's history. None also if it is damaged, or newer than this Winded."""
     if (result := playing_result(armature)) is None:
         return None
     text = result[_HISTORY.key]
@@ -70,12 +62,12 @@ def read(armature: Object) -> Kept | None:
 
 
 def on_show(armature: Object) -> History | None:
-    """The preview's while that is on, and else the result's."""
-    shown = previews.of(armature) or read(armature)
-    return shown.history if shown else None
+    """Get the preview's history while that is on, and else the result's."""
+    preview = previews.of(armature)
+    return preview.history if preview else read(armature)
 
 
-def _parsed(**stored: Any) -> Kept | None:
+def _parsed(**stored: Any) -> History | None:
     count, joints = stored["rows"][-1] + 1, len(JOINT_NAMES)
     load, fatigue, capacity = unpack(stored["shares"], (3, joints, count)).swapaxes(1, 2)
     history = History(
@@ -85,7 +77,6 @@ def _parsed(**stored: Any) -> Kept | None:
         capacity,
         unpack(stored["exertion"], (count,)),
         np.array([np.inf if t is None else t for t in stored["exhaustion"]], float),
+        [(str(bone), bool(is_tip)) for bone, is_tip in stored["bones"]],
     )
-    bones = [(str(bone), bool(is_tip)) for bone, is_tip in stored["bones"]]
-    is_whole = len(bones) == len(history.time_to_exhaustion) == joints
-    return Kept(history, bones) if is_whole else None
+    return history if len(history.bones) == len(history.time_to_exhaustion) == joints else None

@@ -45,9 +45,9 @@ def _draw_ghost(armature: Object) -> None:
 
 
 def _draw_result(armature: Object) -> None:
-    if not armature.winded_display.show_preview and (kept := histories.read(armature)):
+    if not armature.winded_display.show_preview and (history := histories.read(armature)):
         frame = previews.action_frame(armature, bpy.context.scene)
-        _draw_joints(kept.joints(armature), kept.history.capacity_at(frame))
+        _draw_joints(histories.joint_places(armature, history), history.capacity_at(frame))
 
 
 def _draw_joints(positions: Array, capacity: Array) -> None:

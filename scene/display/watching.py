@@ -12,7 +12,7 @@ from ..actions.sources import Source, scene_rate
 from ..actions.tracks import Track, all_strips, bone_in, users
 from ..properties.dials import SIMPLE_SETTINGS, attribute
 
-_DIALS = {*map(attribute, SIMPLE_SETTINGS), "lambdas", "after", "props"}
+_DIALS = {*map(attribute, SIMPLE_SETTINGS), "lambdas", "after", "props"} - {"up_axis"}
 _PLACING = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
 _STRIP = ("mute", "frame_start", "frame_end", "action_frame_start", "action_frame_end")
 

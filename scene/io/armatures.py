@@ -13,12 +13,13 @@ from bpy.types import Object
 from ...core import kinematics, rotation
 from ...core.arrays import Array, norm
 from ...core.errors import WindedError
+from ...core.motion.time_map import Timeline
 from ...core.progress import Job
 from ...core.skeleton import stance
 from ...core.skeleton.clip import Clip
 from ...core.skeleton.humanoid import Humanoid
 from ..actions import nla
-from ..actions.sources import Timeline, metres_per_unit, scene_rate, set_scene_rate
+from ..actions.sources import metres_per_unit, scene_rate, set_scene_rate
 from ..actions.tracks import Track, bone_path
 from ..rigs import read_skeleton
 from ..sampling.stage import Stage

@@ -9,7 +9,6 @@ from ...core import rotation, signals
 from ...core.arrays import Array, norm, unit
 from ..actions import keys
 from ..actions.tracks import Track, is_setting
-from .posing import Change
 
 _PATTERN = ("co", "interpolation", "type")
 
@@ -37,17 +36,17 @@ class KeyWriter:
         self._curves = {(curve.data_path, curve.array_index): curve for curve in source.curves}
         self._poses = self._key_poses() if mode == "source" else None
 
-    def replace(self, result: Track, path: str, change: Change) -> None:
+    def replace(self, result: Track, path: str, old: Array, new: Array) -> None:
         """Write the new values into `result`, which is a copy of the source."""
         if self._mode == "source":
-            for index, (old, new) in enumerate(zip(change.old.T, change.new.T, strict=True)):
+            for index, (before, after) in enumerate(zip(old.T, new.T, strict=True)):
                 curve = result.curve(path, index)
                 if len(curve.keyframe_points) < 2 or curve.mute:
-                    self._write(curve, self._at_keys(path, index, old))
-                keys.shift(curve, *self._lapped(new - old))
+                    self._write(curve, self._at_keys(path, index, before))
+                keys.shift(curve, *self._lapped(after - before))
                 self._keep_cycling(curve)
             return
-        values = rotation.continuous(change.new) if path.endswith("quaternion") else change.new
+        values = rotation.continuous(new) if path.endswith("quaternion") else new
         for index, new_keys in enumerate(self._dense(path, values)):
             curve = result.curve(path, index)
             # The samples already hold what the modifiers add; only a cycle has more to do.
@@ -72,13 +71,13 @@ class KeyWriter:
         laps = np.array([[-1], [0], [1]]) * (frames[-1] - frames[0])
         return (frames[:-1] + laps).ravel(), np.tile(change[:-1], 3)
 
-    def add(self, layer: Track, path: str, change: Change) -> None:
+    def add(self, layer: Track, path: str, old: Array, new: Array) -> None:
         """Write what a Combine strip must hold to turn the old values into the new."""
         if path.endswith("quaternion"):
-            values = rotation.relative(unit(change.old), change.new)
+            values = rotation.relative(unit(old), new)
             values = values * np.copysign(1, values[:, :1])
         else:
-            values = change.new - change.old
+            values = new - old
         if self._mode == "source":
             columns = [self._at_keys(path, index, column) for index, column in enumerate(values.T)]
         else:

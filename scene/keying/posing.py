@@ -1,4 +1,4 @@
-"""The channel values that take a rig's controls where a displacement wants them."""
+"""The channel values that take a rig's controls where its links are wanted."""
 
 from __future__ import annotations
 
@@ -10,12 +10,11 @@ from bpy.types import Object
 
 from ...core import rotation
 from ...core.arrays import Array, Y, angle_between, dot, norm, unit
-from ...core.motion.displacement import Displacement
 from ...core.progress import Job, part
 from ...core.skeleton import channels, stance
 from ...core.skeleton.controls import Control
 from ...core.skeleton.humanoid import Humanoid
-from ...core.skeleton.links import riders
+from ...core.skeleton.links import ride, riders
 from ...core.skeleton.roles import ARMS, LEGS, Limb
 from ...core.skeleton.skeleton import Poses
 from ..actions import nla
@@ -34,12 +33,8 @@ _CLOSE_DISTANCE = 1e-4
 _MISSED_DISTANCE = 0.006
 
 
-@dataclass(frozen=True)
-class Change:
-    """Of one channel: `(frames, n)` values."""
-
-    old: Array
-    new: Array
+Channels = dict[str, Array]
+"""Values over frames, `(frames, n)`, by data path."""
 
 
 def sample_controls(
@@ -65,15 +60,13 @@ class Poser:
     frames: Array
     source: Sample
 
-    def follow(
-        self, displacement: Displacement, base: Track
-    ) -> Job[tuple[dict[str, Change], list[str]]]:
+    def follow(self, links: Poses, base: Track) -> Job[tuple[Channels, list[str]]]:
         """The changes by data path, and a warning for each limb that could not follow.
 
         One pass is exact for a plain skeleton. Constraints can undo or repeat a part of each
         change, so there a copy of `base` is played with the changes, measured and corrected.
         """
-        goal, stature = self._goal(displacement)
+        goal, stature = self._goal(links)
         values, _ = self._corrected(self.source, goal, stature)
         if is_plain(self.stage.armature):
             return self._changes(values, stature), []
@@ -102,15 +95,15 @@ class Poser:
             trial.discard()
         return self._changes(values, stature), self._misses(current.poses, goal, stature)
 
-    def approach(self, displacement: Displacement, current: Sample) -> dict[str, Array]:
+    def approach(self, links: Poses, current: Sample) -> dict[str, Array]:
         """One pass of `follow` from wherever the rig is: the values of all controls, by path."""
-        return self._corrected(current, *self._goal(displacement))[0]
+        return self._corrected(current, *self._goal(links))[0]
 
-    def _goal(self, displacement: Displacement) -> tuple[Poses, float]:
+    def _goal(self, links: Poses) -> tuple[Poses, float]:
         """With the body's stature."""
-        link_of = riders(self.humanoid, displacement.turns)
+        link_of = riders(self.humanoid, links.bones)
         link_of |= {control.bone: control.link for control in self.controls}
-        goal = displacement.moved(self.source.poses, link_of)
+        goal = ride(self.source.poses, links, link_of)
         stature = stance.stature(self.humanoid, self.source.poses)
         for control in self.controls:
             if control.reaches and control.reaches in ARMS:
@@ -214,7 +207,7 @@ class Poser:
         gap = rotation.multiply(goal.rotation(lower), rotation.inverse(now.rotation(lower)))
         return dot(rotation.to_rotvec(gap), line)
 
-    def _changes(self, values: dict[str, Array], stature: float) -> dict[str, Change]:
+    def _changes(self, values: dict[str, Array], stature: float) -> Channels:
         changes = {}
         for control in self.controls:
             mode = self.stage.armature.pose.bones[control.bone].rotation_mode
@@ -226,13 +219,13 @@ class Poser:
                 channels.to_quaternions(v[turn], mode) for v in (self.source.values, values)
             )
             if rotation.angle(rotation.relative(old, new)).max() > _UNCHANGED_ANGLE:
-                changes[turn] = Change(self.source.values[turn], values[turn])
+                changes[turn] = values[turn]
             scale = norm(self.source.matrices[0, self.source.bones.index(control.bone), :, 1])
             if (
                 norm(values[move] - self.source.values[move]).max() * scale
                 > _CLOSE_DISTANCE * stature
             ):
-                changes[move] = Change(self.source.values[move], values[move])
+                changes[move] = values[move]
         return changes
 
     def _misses(self, reached: Poses, goal: Poses, stature: float) -> list[str]:

@@ -16,7 +16,6 @@ from bpy.types import Action, Object, PoseBone
 
 from ...core import limits, rotation
 from ...core.arrays import Array
-from ...core.motion.displacement import Displacement
 from ...core.progress import Job, finish, part
 from ...core.skeleton.calibration import hinged_poses_of, poses_of
 from ...core.skeleton.channels import REST_VALUES, rotation_property
@@ -87,12 +86,12 @@ def key_take(
             finding = controls_at_rest(stage, source, humanoid, frames[0], links)
             controls, still = yield from part(finding, 0.0, 0.2)
             poser = Poser(stage, humanoid, controls, frames, still.held(len(frames)))
-            following = poser.follow(Displacement.between(still.poses, goal, links), track)
+            following = poser.follow(goal.only(links), track)
             changes, warnings = yield from part(following, 0.2, 0.9)
         yield 0.9
-        for path, change in changes.items():
+        for path, values in changes.items():
             is_turn = path.endswith("quaternion")
-            track.key(path, frames, rotation.continuous(change.new) if is_turn else change.new)
+            track.key(path, frames, rotation.continuous(values) if is_turn else values)
         # Channels with no keys would keep whatever played before.
         for bone in posed:
             for name in ("location", rotation_property(bone.rotation_mode), "scale"):

@@ -11,7 +11,6 @@ from bpy.types import Object
 
 from ...core.arrays import Array
 from ...core.errors import WindedError
-from ...core.motion.displacement import Displacement
 from ...core.progress import Job, finish
 from ...core.skeleton.controls import Control
 from ...core.skeleton.humanoid import Humanoid
@@ -72,7 +71,7 @@ class LivePose:
         if self._own is None:
             self._own, self._moment = read_channels(armature), _moment(armature)
         still = self._still
-        wanted = Displacement.between(still.poses, takes.target_poses(armature, pose), self._links)
+        wanted = takes.target_poses(armature, pose).only(self._links)
         stage = Stage(armature, bpy.context.scene)
         poser = Poser(stage, self._humanoid, self._controls, np.ones(1), still)
         current = still if self._is_plain or not self._shown else self._as_it_is(armature)

@@ -11,10 +11,11 @@ from bpy.types import Depsgraph, Object
 
 from ...core import rotation
 from ...core.arrays import TINY, Array
+from ...core.motion.time_map import Timeline
 from ...core.muscles.tracing import Placements
 from ...core.progress import Job, part
 from ...core.skeleton.skeleton import Poses
-from ..actions.sources import Source, Timeline, scene_rate
+from ..actions.sources import Source, scene_rate
 from ..rigs import orientations, read_matrices
 from ..sampling.stage import staged
 from . import empties

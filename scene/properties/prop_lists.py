@@ -10,8 +10,8 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatPrope
 from bpy.types import Object
 
 from ...core.fatigue.settings import Settings, props
+from ...core.fatigue.settings.props import LIMBS
 from ...core.fatigue.settings.values import Keyable, Keyed
-from ...core.fatigue.solve.conditions import LIMBS
 from .. import compat
 from ..actions.sources import actions_for
 from ..actions.tracks import Track

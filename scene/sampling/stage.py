@@ -6,7 +6,7 @@ and viewport stay as they are.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from math import floor
@@ -48,6 +48,17 @@ class Stage:
     @property
     def depsgraph(self) -> Depsgraph:
         return self.scene.view_layers[0].depsgraph
+
+    @contextmanager
+    def hosting(self, items: Iterable[Object]) -> Iterator[None]:
+        """Have other objects evaluated with the armature, even hidden ones."""
+        with ExitStack() as stack:
+            for item in items:
+                if item not in self.scene.objects.values():
+                    self.scene.collection.objects.link(item)
+                    stack.callback(self.scene.collection.objects.unlink, item)
+                stack.enter_context(setting(item, hide_viewport=False))
+            yield
 
     def sample(
         self,

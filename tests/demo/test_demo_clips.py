@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 from winded import api
 from winded.core import rotation
 from winded.core.arrays import angle_between, norm
-from winded.core.body.model import GRAVITY, Physique
+from winded.core.body.model import GRAVITY
 from winded.core.demo import balance
 from winded.core.demo.acting import HEEL
 from winded.core.demo.clips import demo_clips
+from winded.core.fatigue.solve.shot import Shot
 from winded.core.signals import runs, second_derivative
 from winded.core.skeleton.humanoid import Humanoid
 from winded.core.skeleton.mannequin import mannequin
-from winded.core.skeleton.performance import Performance
 from winded.jobs.demo import add_demo_character, add_demo_clips
 from winded.scene.actions import nla
 from winded.scene.actions.tracks import Track
@@ -62,8 +62,8 @@ def is_down(name):
 def support(name):
     """The floor's upward force in body weights, by the body that a bake fits to the rig."""
     clip = clips()[name]
-    fitted = Performance.of(Humanoid.of(name, clip.skeleton()), clip.poses(), RATE, Physique())
-    body, motion = fitted.body, fitted.motion
+    fitted = Shot.of_clip(clip).kinetics()
+    body, motion = fitted.body, fitted.source
     centres = motion.joint_positions(body) + rotation.rotate(motion.rotations, body.centres)
     return 1 + second_derivative(centres[..., 2] @ body.masses, RATE) / GRAVITY / body.masses.sum()
 

@@ -6,22 +6,18 @@ import numpy as np
 import pytest
 from director_scenes import run, step_of
 from manual import blocks
+from tiring import analysed_and_sagged
 
 from winded import api
 from winded.core import rotation
 from winded.core.arrays import X, Y, Z, angle_between, norm
-from winded.core.body.model import Physique
 from winded.core.demo.tasks import box
 from winded.core.director import units
 from winded.core.director.scene import Place, Scene, Thing
 from winded.core.director.springs import Spring
 from winded.core.fatigue.settings import Settings
-from winded.core.fatigue.solve.chain import tire
-from winded.core.fatigue.solve.kinetics import Kinetics
+from winded.core.fatigue.solve.shot import Shot
 from winded.core.motion.recordings import clip_of
-from winded.core.progress import finish
-from winded.core.skeleton.humanoid import Humanoid
-from winded.core.skeleton.performance import Performance
 
 SMALL, LARGE = (0.08, 0.08, 0.08), (0.45, 0.3, 0.25)
 
@@ -133,9 +129,9 @@ def test_a_tired_head_still_looks():
     assert looking < 7
 
 
-def performance_of(rehearsal):
+def kinetics_of(rehearsal):
     clip = clip_of(rehearsal.postures.take(30.0))
-    return Performance.of(Humanoid.of("Actor", clip.skeleton()), clip.poses(), 30.0, Physique())
+    return Shot.of_clip(clip).kinetics()
 
 
 @pytest.mark.parametrize("first", [idle(5), {"type": "walk", "target": "A"}], ids=["idle", "walk"])
@@ -143,11 +139,11 @@ def performance_of(rehearsal):
 def test_fatigue_looks_like_a_bake(first, level):
     scene, dials = points(A=(1, -6, 0)), {"fatigue": level, "breath": 0}
     fresh, tired = (
-        performance_of(run(scene, [first, *more])) for more in ([], [{"type": "fatigue", **dials}])
+        kinetics_of(run(scene, [first, *more])) for more in ([], [{"type": "fatigue", **dials}])
     )
-    outcome = finish(tire(Kinetics.of(fresh), Settings(quality="exact").updated(dials)))
-    baked = outcome.sag.applied(fresh.body, fresh.motion).joint_positions(fresh.body)
-    source, directed = (p.motion.joint_positions(p.body) for p in (fresh, tired))
+    _, sag = analysed_and_sagged(fresh, Settings(quality="exact").updated(dials))
+    baked = sag.on_body(fresh.body, fresh.source).joint_positions(fresh.body)
+    source, directed = (p.source.joint_positions(p.body) for p in (fresh, tired))
     sag, gap = norm(baked - source).mean(), norm(baked - directed).mean()
     assert gap < 0.4 * sag
 

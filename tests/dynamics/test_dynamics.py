@@ -84,7 +84,7 @@ def test_inverse_dynamics_equals_mujoco_given_the_same_state(boxing, record_prop
 
 
 def test_inverse_dynamics_of_a_finely_sampled_motion_matches_mujoco(boxing):
-    motion = at_rate(prepared(boxing.motion), 480)
+    motion = at_rate(prepared(boxing.source), 480)
     theirs = mujoco_torques(boxing.body, motion)
     errors = inverse_dynamics(boxing.body, motion)[1:-1] - theirs
     assert all(rms(errors[:, j]) < 0.01 * rms(theirs[:, j]) for j in range(len(TIRING)))
@@ -107,11 +107,11 @@ def test_a_weak_wrist_sags_to_where_its_spring_takes_the_weight(boxing):
     impedance = Impedance.of(boxing.body)
     spring = impedance.stiffness[wrist] / impedance.weight_torque[wrist]
     sag = brentq(lambda angle: np.cos(angle) - 0.3 - spring * angle, 0, 1)
-    assert_allclose(solution.deviation[-1, wrist], sag * X, atol=2e-3)
+    assert_allclose(solution[0][-1, wrist], sag * X, atol=2e-3)
 
 
 def test_the_laws_jacobians_match_finite_differences(boxing):
-    body, motion = boxing.body, prepared(boxing.motion)
+    body, motion = boxing.body, prepared(boxing.source)
     drive = 0.5 * inverse_dynamics(body, motion)
     law = Law.following(MassModel.of(body), Impedance.of(body), motion.extended(), drive).window(
         23, 24
@@ -128,7 +128,7 @@ def test_the_laws_jacobians_match_finite_differences(boxing):
 
 
 def test_full_capacity_gives_no_deviation(boxing):
-    assert np.abs(solve(boxing.body, prepared(boxing.motion), 0.0).deviation).max() < 1e-9
+    assert np.abs(solve(boxing.body, prepared(boxing.source), 0.0)[0]).max() < 1e-9
 
 
 def stepped_in_mujoco(body, motion, fatigue, start, rate=960):
@@ -183,14 +183,14 @@ def stepped_in_mujoco(body, motion, fatigue, start, rate=960):
 
 def degrees_from_mujoco(body, source):
     motion = prepared(source)
-    ours = solve(body, motion, 0.4).deviation
+    ours = solve(body, motion, 0.4)[0]
     theirs = stepped_in_mujoco(body, motion, 0.4, ours[0])
     assert np.degrees(rms(norm(theirs))) > 4
     return np.degrees(rms(norm(ours[1 : len(theirs) + 1] - theirs)))
 
 
 def test_forward_dynamics_matches_the_law_stepped_in_mujoco(boxing, record_property):
-    record_property("forward degrees", error := degrees_from_mujoco(boxing.body, boxing.motion))
+    record_property("forward degrees", error := degrees_from_mujoco(boxing.body, boxing.source))
     assert error < 1
 
 
@@ -205,19 +205,19 @@ def test_forward_dynamics_of_mocap_matches_mujoco(data, name, record_property):
 @pytest.mark.corpus
 def test_forward_dynamics_converges_on_every_clip(data, record_property):
     takes = corpus.takes(data / "mocap", "train", "validation", "test", every=EVERY)
-    unsolved = {t.name: solve(t.body, prepared(t.motion), 0.4).unsolved.any() for t in takes}
+    unsolved = {t.name: solve(t.body, prepared(t.motion), 0.4)[1].any() for t in takes}
     record_property("converged", (len(unsolved) - sum(unsolved.values()), len(unsolved)))
     assert len(unsolved) > 300 / EVERY
     assert [name for name, failed in unsolved.items() if failed] == []
 
 
 def test_a_cut_does_not_make_the_body_flail(boxing):
-    root = boxing.motion.root + 5 * Y * (np.arange(len(boxing.motion)) > 40)[:, None]
+    root = boxing.source.root + 5 * Y * (np.arange(len(boxing.source)) > 40)[:, None]
     whole, cut = (
         solve(boxing.body, prepared(m), 0.6)
-        for m in (boxing.motion, replace(boxing.motion, root=root))
+        for m in (boxing.source, replace(boxing.source, root=root))
     )
-    assert np.degrees(norm(cut.deviation - whole.deviation).max()) < 2
+    assert np.degrees(norm(cut[0] - whole[0]).max()) < 2
 
 
 def test_joint_limits_hold_and_widen_to_include_the_source():

@@ -5,24 +5,23 @@ import csv
 import numpy as np
 import pytest
 from gait_labs import completed, in_opensim, opensim_clip, read_storage, study_of
+from tiring import analysed_and_sagged
 
 from winded.core.body.angles import anatomical_angles
 from winded.core.errors import WindedError
 from winded.core.fatigue.settings import Settings
-from winded.core.fatigue.solve import chain
-from winded.core.fatigue.solve.kinetics import Kinetics
+from winded.core.fatigue.solve.gait_lab import GaitLabReport
 from winded.core.formats import opensim
-from winded.core.progress import finish
 from winded.jobs.analysis_export import export
 
 
 def tired(study, **settings):
-    return finish(chain.tire(study, Settings(**settings)))
+    return analysed_and_sagged(study, Settings(**settings))
 
 
 @pytest.fixture(scope="module")
 def outcome(boxing):
-    return tired(Kinetics.of(boxing), fatigue=0.5, quality="draft")
+    return tired(boxing, fatigue=0.5, quality="draft")
 
 
 def read_csv(file):
@@ -33,12 +32,13 @@ def read_csv(file):
 
 
 def test_the_csv_holds_the_tired_motion_and_its_compartments(outcome, tmp_path):
-    study, frames = outcome.study, 7 + np.arange(len(outcome.sag))
-    (file,) = export(outcome, tmp_path / "new" / "Boxer.CSV", frames)
+    analysis, sag = outcome
+    study, frames = analysis.kinetics, 7 + np.arange(len(sag))
+    (file,) = export(GaitLabReport.of(*outcome), tmp_path / "new" / "Boxer.CSV", frames)
     table = read_csv(file)
     assert table["frame"].tolist() == frames.tolist()
     assert table["time"] == pytest.approx(study.source.times, abs=1e-6)
-    for name, angles in anatomical_angles(outcome.sag.applied(study.body, study.source)).items():
+    for name, angles in anatomical_angles(sag.on_body(study.body, study.source)).items():
         assert table[name] == pytest.approx(np.degrees(angles), abs=1e-5)
     assert (
         table["knee_angle_l"] > np.degrees(anatomical_angles(study.source)["knee_angle_l"])
@@ -54,8 +54,8 @@ def test_the_csv_holds_the_tired_motion_and_its_compartments(outcome, tmp_path):
 
 
 def test_opensim_reads_the_same_values(outcome, tmp_path):
-    table = read_csv(*export(outcome, tmp_path / "a.csv"))
-    written = export(outcome, tmp_path / "round 9 & 10.mot")
+    table = read_csv(*export(GaitLabReport.of(*outcome), tmp_path / "a.csv"))
+    written = export(GaitLabReport.of(*outcome), tmp_path / "round 9 & 10.mot")
     assert sorted(written) == sorted(tmp_path.glob("round*")) and len(written) == 5
     read = in_opensim("tables", *(file for file in written if file.suffix != ".xml"))
     read = {name.partition(":")[2]: values for name, values in read.items()}
@@ -75,7 +75,7 @@ def test_opensims_inverse_dynamics_of_the_files_gives_their_torques(
     model, coordinates = folder / "subject_walk_scaled.osim", folder / "coordinates_plain.sto"
     clip, start, mass = opensim_clip(model, coordinates)
     study = study_of(completed(clip), mass, is_to_scale=True)
-    export(tired(study, fatigue=0, build_up=0), tmp_path / "walk.mot")
+    export(GaitLabReport.of(*tired(study, fatigue=0, build_up=0)), tmp_path / "walk.mot")
     angles, source = read_storage(tmp_path / "walk.mot"), read_storage(coordinates)
     for name in (
         "pelvis_rotation",
@@ -104,7 +104,7 @@ def test_a_failed_export_leaves_the_old_files(outcome, tmp_path, monkeypatch):
     (tmp_path / "a.mot").write_text("old")
     monkeypatch.setattr(opensim, "write_ground", full_disk)
     with pytest.raises(WindedError, match="No space"):
-        export(outcome, tmp_path / "a.mot")
+        export(GaitLabReport.of(*outcome), tmp_path / "a.mot")
     with pytest.raises(WindedError, match=r"\.csv"):
-        export(outcome, tmp_path / "a.xlsx")
+        export(GaitLabReport.of(*outcome), tmp_path / "a.xlsx")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

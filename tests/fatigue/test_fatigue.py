@@ -8,13 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.integrate import solve_ivp
+from tiring import analysed_and_sagged
 
 from winded.core.arrays import norm
 from winded.core.body.segments import JOINTS, TIRING
 from winded.core.fatigue.model import compartments
 from winded.core.fatigue.model.networks import MODELS, Networks, shipped_networks
 from winded.core.fatigue.settings import Settings
-from winded.core.fatigue.solve import chain
+from winded.core.fatigue.solve import analysis
 from winded.core.fatigue.solve.kinetics import Kinetics
 from winded.core.progress import finish
 from winded.models.training import corpus, scores
@@ -39,8 +40,8 @@ def share(effort, seconds, floor=0.0, prior=0.0, build_up=1.0):
     ]
 
 
-def tire(performance, **settings):
-    return finish(chain.tire(Kinetics.of(performance), Settings().updated(settings)))
+def tire(kinetics, **settings):
+    return analysed_and_sagged(kinetics, Settings().updated(settings))
 
 
 @pytest.mark.parametrize("stepper", ["equations", "network"])
@@ -112,7 +113,7 @@ def test_harder_settings_make_a_body_tire_sooner(boxer, more, less):
 
 def test_lambda_spares_a_side(boxing):
     deviation = norm(
-        tire(boxing, fatigue=0.5, lambdas={"trunk": 0, "shoulder.L": 0, "elbow.L": 0}).sag.turns[
+        tire(boxing, fatigue=0.5, lambdas={"trunk": 0, "shoulder.L": 0, "elbow.L": 0})[1].turns[
             :, TIRING
         ]
     ).mean(axis=0)
@@ -121,7 +122,7 @@ def test_lambda_spares_a_side(boxing):
 
 def test_the_networks_come_close_on_a_clip_that_is_not_mocap(boxing, record_property):
     exact, standard, draft = (
-        tire(boxing, fatigue=0.4, quality=q).sag.turns[:, TIRING]
+        tire(boxing, fatigue=0.4, quality=q)[1].turns[:, TIRING]
         for q in ("exact", "standard", "draft")
     )
     record_property("draft on the boxer", np.degrees(scores.rms(norm(draft - exact))))
@@ -130,26 +131,22 @@ def test_the_networks_come_close_on_a_clip_that_is_not_mocap(boxing, record_prop
 
 
 def test_long_clips_have_no_seams_between_blocks(boxing):
-    rows = np.arange(len(boxing.motion) - 1)
+    rows = np.arange(len(boxing.source) - 1)
     laps = np.tile(rows, 10)
-    study = Kinetics(boxing.body, boxing.motion[laps], Kinetics.of(boxing).soles[laps])
+    study = Kinetics(boxing.body, boxing.source[laps], boxing.soles[laps])
     for quality in ("draft", "standard"):
-        outcome = finish(
-            chain.tire(study, Settings(0.4, build_up=0, quality=quality, breath=0, tremor=0))
-        )
-        cycles = outcome.sag.turns[:, TIRING].reshape(10, len(rows), -1)[1:-1]
+        _, sag = tire(study, fatigue=0.4, build_up=0, quality=quality, breath=0, tremor=0)
+        cycles = sag.turns[:, TIRING].reshape(10, len(rows), -1)[1:-1]
         assert np.degrees(np.std(cycles, axis=0).max()) < 1
 
 
 def test_falls_back_to_exact_when_onnxruntime_cannot_load(boxing, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    monkeypatch.setattr(chain, "shipped_networks", Networks)
-    outcome = tire(boxing)
-    assert outcome.quality == "exact"
-    assert "onnxruntime" in outcome.warnings[0]
-    assert np.array_equal(
-        outcome.sag.turns[:, TIRING], tire(boxing, quality="exact").sag.turns[:, TIRING]
-    )
+    monkeypatch.setattr(analysis, "shipped_networks", Networks)
+    found, sag = tire(boxing)
+    assert found.networks is None
+    assert "onnxruntime" in found.warnings[0]
+    assert np.array_equal(sag.turns[:, TIRING], tire(boxing, quality="exact")[1].turns[:, TIRING])
 
 
 def test_telemetry_is_off_before_onnxruntime_loads_and_neither_bpy_nor_torch_is_needed():
@@ -161,8 +158,8 @@ def watch(event, args):
     if event == "import" and args[0] == "onnxruntime":
         seen.append(os.environ.get("ORT_DISABLE_TELEMETRY"))
 sys.addaudithook(watch)
-from winded.core.fatigue import chain
-chain.shipped_networks()
+from winded.core.fatigue.model import networks
+networks.shipped_networks()
 print(seen[0], {"bpy", "torch"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "1 set()"

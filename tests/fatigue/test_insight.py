@@ -65,11 +65,13 @@ def test_a_result_keeps_its_history_in_the_file(addon, boxer, tmp_path):
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     rig = bpy.data.objects["Boxer"]
     kept = histories.read(rig)
-    assert kept.history.capacity_at(101) == pytest.approx(result.capacity[100], abs=0.003)
-    assert kept.history.time_to_exhaustion.tolist() == list(result.time_to_exhaustion.values())
+    assert kept.capacity_at(101) == pytest.approx(result.capacity[100], abs=0.003)
+    assert kept.time_to_exhaustion.tolist() == list(result.time_to_exhaustion.values())
     knee = joints(rig, ["shin.R"], [30])[0, 0]
     bpy.context.scene.frame_set(30)
-    assert kept.joints(rig)[result.joints.index("knee.R")] == pytest.approx(knee, abs=1e-5)
+    assert histories.joint_places(rig, kept)[result.joints.index("knee.R")] == pytest.approx(
+        knee, abs=1e-5
+    )
 
     action = playing(rig).action
     stored = json.loads(action["winded_history"])

@@ -8,16 +8,14 @@ from rigify_rigs import rigify
 from scenes import contents, gap, joints, play, playing, scene_state, world_matrices
 
 from winded import api
-from winded.core.body.model import Physique
 from winded.core.body.segments import ALL_REGIONS
 from winded.core.demo.clips import demo_clips
 from winded.core.fatigue.settings import Settings
-from winded.core.fatigue.solve import chain
-from winded.core.fatigue.solve.kinetics import Kinetics
+from winded.core.fatigue.solve.analysis import analyse
+from winded.core.fatigue.solve.shot import Shot
 from winded.core.motion.cycles import Cycle, is_meant_to_loop
+from winded.core.motion.time_map import TimeMap
 from winded.core.progress import finish
-from winded.core.skeleton.humanoid import Humanoid
-from winded.core.skeleton.performance import Performance
 from winded.jobs.demo import add_demo_character
 from winded.scene.actions import keys
 from winded.scene.actions.sources import Source
@@ -28,11 +26,8 @@ FEET = ["foot.L", "foot.R"]
 
 
 @pytest.fixture(scope="module")
-def performances():
-    return {
-        name: Performance.of(Humanoid.of(name, c.skeleton()), c.poses(), c.rate, Physique())
-        for name, c in demo_clips().items()
-    }
+def shots():
+    return {name: Shot.of_clip(c) for name, c in demo_clips().items()}
 
 
 @pytest.fixture(scope="module")
@@ -73,13 +68,13 @@ def stride(rig, last=33):
     return action
 
 
-def test_cycles_are_detected(performances):
-    cycles = {name: Cycle.of(each.motion) for name, each in performances.items()}
+def test_cycles_are_detected(shots):
+    cycles = {name: each.cycle for name, each in shots.items()}
     assert {name for name, cycle in cycles.items() if not cycle.closes} == {
-        name for name in performances if " to " in name
+        name for name in shots if " to " in name
     }
     assert np.degrees(cycles["Walk Turn Left"].turn) == pytest.approx(90, abs=0.1)
-    walk = performances["Walk"].motion
+    walk = shots["Walk"].kinetics().source
     for cycle in (Cycle.of(walk[:33]), Cycle.of(walk[:32])):
         assert (cycle.frames, cycle.turn, cycle.closes) == (32, 0, True)
         assert cycle.shift == pytest.approx(walk.root[32] - walk.root[0], abs=0.004)
@@ -87,8 +82,8 @@ def test_cycles_are_detected(performances):
     assert not any(Cycle.of(walk[:count]).closes for count in (2, 12, 17, 26, 40))
 
 
-def test_a_long_take_that_comes_back_to_rest_is_no_loop(performances):
-    punch, walk = (performances[name].motion for name in ("Punch", "Walk"))
+def test_a_long_take_that_comes_back_to_rest_is_no_loop(shots):
+    punch, walk = (shots[name].kinetics().source for name in ("Punch", "Walk"))
     assert is_meant_to_loop(punch, 1)
     assert not is_meant_to_loop(Cycle.of(punch).motion(punch, 4 * 96 + 1), 1)
     long_walk = Cycle.of(walk).motion(walk, 3 * 128 + 1)
@@ -96,12 +91,11 @@ def test_a_long_take_that_comes_back_to_rest_is_no_loop(performances):
     assert not is_meant_to_loop(long_walk, 5)
 
 
-def test_ten_minutes_of_standing_tire_no_arm(performances):
-    study = Kinetics.of(performances["Idle"])
-    cycle, count = Cycle.of(study.source), 600 * 30
-    long = Kinetics(study.body, cycle.motion(study.source, count), cycle.points(study.soles, count))
+def test_ten_minutes_of_standing_tire_no_arm(shots):
+    idle = shots["Idle"]
+    long = idle.retimed(TimeMap(np.arange(600 * 30.0), idle.cycle)).kinetics()
     unseen = dict.fromkeys(Settings().lambdas, 0.0)  # so that no sag need be solved
-    outcome = finish(chain.tire(long, Settings(fatigue=0, quality="exact", lambdas=unseen)))
+    outcome = finish(analyse(long, Settings(fatigue=0, quality="exact", lambdas=unseen)))
     assert outcome.fatigued[:, np.isin(ALL_REGIONS, ["shoulder", "elbow", "wrist"])].max() < 0.01
 
 
@@ -216,7 +210,7 @@ def test_a_take_tires_as_it_goes_and_recovers_in_its_rests(demo):
 def test_a_load_within_the_cycle_is_carried_on_every_lap(demo):
     load = {"at": "hand.R", "mass": 8, "frames": (10, 20)}
     result = api.bake_fatigue(demo, stride(demo), repeat=3, loads=[load], quality="draft")
-    masses = result._findings.outcome.study.masses.sum(axis=1)
+    masses = result._outcome.analysis.kinetics.masses.sum(axis=1)
     assert masses[[14, 46, 78]] == pytest.approx(8)
     assert masses[[30, 62]] == pytest.approx(0)
 
@@ -231,7 +225,7 @@ def test_fatigue_is_carried_into_the_next_action_after_a_save(demo, tmp_path):
         bpy.data.objects[name], "Idle to Walk", fatigue=0, after="Punch_tired", quality="draft"
     )
     assert left.max() > 0.2
-    assert result._findings.outcome.fatigued[0] == pytest.approx(left, abs=1e-6)
+    assert result._outcome.analysis.fatigued[0] == pytest.approx(left, abs=1e-6)
 
 
 def test_levels_share_their_frames_path_and_footsteps(addon, demo):

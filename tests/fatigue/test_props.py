@@ -1,46 +1,38 @@
 """Loads, pins and contacts, in the core."""
 
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from winded.core import rotation
 from winded.core.arrays import X, Y, Z, angle_between, norm
-from winded.core.body.model import GRAVITY, Physique
+from winded.core.body.model import GRAVITY
 from winded.core.body.motion import Motion
 from winded.core.body.segments import ALL_JOINTS, INDEX, JOINTS, SEGMENTS
 from winded.core.contact import hand_contacts
 from winded.core.dynamics import loads
 from winded.core.errors import WindedError
-from winded.core.fatigue.restore import hands
-from winded.core.fatigue.restore.pins import HandPin
+from winded.core.fatigue import pipeline
 from winded.core.fatigue.settings import Settings
-from winded.core.fatigue.solve import chain
-from winded.core.fatigue.solve.kinetics import Kinetics
-from winded.core.fatigue.solve.shot import Staging
+from winded.core.fatigue.solve import cues
+from winded.core.fatigue.solve.shot import Shot
 from winded.core.formats.bvh import read_bvh
 from winded.core.progress import finish
 from winded.core.skeleton import collision, stance
 from winded.core.skeleton.collision import CollisionProxy
-from winded.core.skeleton.humanoid import Humanoid
-from winded.core.skeleton.performance import Performance
 
 
 def accad(data, code):
     (file,) = (data / "mocap" / "accad").glob(f"Male1_{code}_*")
     clip = read_bvh(file).clip.transformed(stance.to_upright("Y"))
-    return Performance.of(Humanoid.of(code, clip.skeleton()), clip.poses(), clip.rate, Physique())
+    return Shot.of_clip(clip)
 
 
-def tired(performance, pins=(), **changes):
-    """Its shape, and the outcome."""
-    settings = Settings(fatigue=0.5).updated(changes)
-    masses = Staging(np.arange(len(performance.poses)), 30).masses(settings)
-    outcome = finish(chain.tire(Kinetics.of(performance, masses), settings))
-    displacement = finish(hands.displaced(performance, outcome.sag, settings, pins))
-    return CollisionProxy.of(performance).displaced(performance, displacement), outcome
+def tired(shot, **changes):
+    """Its collision proxy, and the analysis."""
+    (outcome,) = finish(pipeline.tire([shot], Settings(fatigue=0.5, loop="off").updated(changes)))
+    return CollisionProxy.of(outcome.take), outcome.analysis
 
 
 def test_a_load_gives_the_torques_of_a_point_mass(boxing):
@@ -96,7 +88,7 @@ def test_bad_props_are_explained(changes, words):
         Settings().updated(changes)
 
 
-def test_props_survive_json_and_ease_outside_their_frames():
+def test_props_survive_json_and_ease_outside_their_frames(boxing_shot):
     settings = Settings().updated(
         {
             "loads": [{"mass": 15, "frames": (20, 30)}],
@@ -105,13 +97,14 @@ def test_props_survive_json_and_ease_outside_their_frames():
         }
     )
     assert Settings().updated(json.loads(json.dumps(settings.as_dict()))) == settings
-    staging = Staging(np.arange(60.0), 30)
-    masses = staging.masses(settings)
+    masses = cues.masses(boxing_shot, settings)
     assert (masses[20:31] == [7.5, 7.5, 0]).all()
     assert not masses[:12].any()
     assert np.abs(np.diff(masses, axis=0)).max() < 1.6
-    assert staging.pins(settings)[1].weight[[0, 15, 40]] == pytest.approx([0, 0.5, 1])
-    assert staging.influence(settings)[0].tolist() == [1, 0.5, 0.2, 1, 1]
+    assert cues.during(boxing_shot, settings.pins[0], "weight", 1)[[0, 15, 40]] == pytest.approx(
+        [0, 0.5, 1]
+    )
+    assert cues.influence(boxing_shot, settings)[0].tolist() == [1, 0.5, 0.2, 1, 1]
 
 
 @pytest.mark.parametrize("fatigue", [0.3, 0.5])
@@ -122,10 +115,10 @@ def test_a_box_stays_held_and_its_weight_lowers_the_hands(data, code, fatigue, r
         tired(carry, fatigue=fatigue, loads={"hands": mass}) for mass in (0, 15)
     )
     apart = [
-        norm(s.wrists[:, 0] - s.wrists[:, 1]) for s in (CollisionProxy.of(carry), light, heavy)
+        norm(s.wrists[:, 0] - s.wrists[:, 1]) for s in (CollisionProxy.of(carry.take), light, heavy)
     ]
-    change = np.ptp(apart, axis=0).max() * carry.scale
-    drop = (light.wrists - heavy.wrists)[..., 2].mean() * carry.scale
+    change = np.ptp(apart, axis=0).max()
+    drop = (light.wrists - heavy.wrists)[..., 2].mean()
     record_property("hands apart m", change)
     record_property("further drop m", drop)
     assert change < 0.01
@@ -134,21 +127,22 @@ def test_a_box_stays_held_and_its_weight_lowers_the_hands(data, code, fatigue, r
     assert (worked.fatigued[-1, joints] > rested.fatigued[-1, joints]).all()
 
 
-def test_a_guard_and_hanging_arms_hold_nothing(data, boxing):
-    for performance in (boxing, accad(data, "A1"), accad(data, "C03")):
-        assert hand_contacts.holding(performance, CollisionProxy.of(performance)).max() < 0.05
+def test_a_guard_and_hanging_arms_hold_nothing(data, boxing_shot):
+    for shot in (boxing_shot, accad(data, "A1"), accad(data, "C03")):
+        chest = shot.kinetics().source.rotations[:, INDEX["chest"]]
+        assert hand_contacts.holding(shot.take, CollisionProxy.of(shot.take), chest).max() < 0.05
 
 
 @pytest.mark.parametrize("slump", [0, 1])
-def test_a_pack_leans_the_trunk_forward(boxing, slump):
-    free, laden = (tired(boxing, slump=slump, loads={"back": mass})[0] for mass in (0, 20))
+def test_a_pack_leans_the_trunk_forward(boxing_shot, slump):
+    free, laden = (tired(boxing_shot, slump=slump, loads={"back": mass})[0] for mass in (0, 20))
     assert (((laden.head - laden.hips) - (free.head - free.hips)) @ -Y).mean() > 0.02
 
 
-def test_pinned_punches_land_without_a_pop(boxing, record_property):
-    fresh, ones = CollisionProxy.of(boxing), np.ones(len(boxing.poses))
-    pinned, _ = tired(boxing, [HandPin(0, ones), HandPin(1, ones)], fatigue=0.7)
-    record_property("pinned m", stray := norm(pinned.wrists - fresh.wrists).max() * boxing.scale)
+def test_pinned_punches_land_without_a_pop(boxing_shot, record_property):
+    fresh = CollisionProxy.of(boxing_shot.take)
+    pinned, _ = tired(boxing_shot, pins=[{"hand": "hands"}], fatigue=0.7)
+    record_property("pinned m", stray := norm(pinned.wrists - fresh.wrists).max())
     assert stray < 0.005
     old, new = (
         np.abs(np.diff(angle_between(s.elbows - s.shoulders, s.wrists - s.elbows), 2, axis=0)).max()
@@ -160,39 +154,29 @@ def test_pinned_punches_land_without_a_pop(boxing, record_property):
 @pytest.mark.parametrize("code", ["A11", "A9"], ids=["crawling", "lying"])
 def test_the_floor_supports_hands_and_trunk(data, code):
     low = accad(data, code)
-    fresh, (held, _), (loose, _) = CollisionProxy.of(low), tired(low), tired(low, contacts=0)
-    assert norm(held.wrists - fresh.wrists).max() * low.scale < 0.005
-    assert (loose.wrists[..., 2].min(axis=1) - fresh.floor).min() * low.scale < -0.1
-    assert (
-        np.minimum(fresh.head[:, 0, 2], fresh.floor + 0.12 / low.scale)
-        <= held.head[:, 0, 2] + 0.005 / low.scale
-    ).all()
+    fresh, (held, _), (loose, _) = CollisionProxy.of(low.take), tired(low), tired(low, contacts=0)
+    assert norm(held.wrists - fresh.wrists).max() < 0.005
+    assert (loose.wrists[..., 2].min(axis=1) - fresh.floor).min() < -0.1
+    assert (np.minimum(fresh.head[:, 0, 2], fresh.floor + 0.12) <= held.head[:, 0, 2] + 0.005).all()
 
 
 def test_hands_that_hang_from_a_bar_stay_in_place(data):
     """The overhead hold of a lift, raised off the floor and with the toes pointed."""
-    lift = accad(data, "A6")
-    rows, rise = slice(52, 76), lift.in_rig(Z)
-    motion = lift.motion[rows]
-    rotations = motion.rotations.copy()
-    rotations[:, [INDEX["foot.L"], INDEX["foot.R"]]] = rotation.from_rotvec(X)
-    standing = replace(lift, poses=lift.poses[rows], motion=motion)
-    hanging = replace(
-        lift,
-        poses=replace(standing.poses, heads=standing.poses.heads + rise),
-        motion=replace(motion, rotations=rotations),
-    )
+    standing = accad(data, "A6").take[52:76]
+    world = standing.world.copy()
+    world[:, standing.figure.pair("foot")] = rotation.from_rotvec(X)
+    hanging = standing.posed(world, standing.root + Z)
     assert hand_contacts.bearing(hanging, CollisionProxy.of(hanging)).min() > 0.99
     assert hand_contacts.bearing(standing, CollisionProxy.of(standing)).max() < 0.01
 
 
 def test_hands_do_not_sag_into_the_body(data):
     stoop = accad(data, "A5")
-    fresh = CollisionProxy.of(stoop)
+    fresh = CollisionProxy.of(stoop.take)
 
     def depth(shape):
         old, new = (collision.distances(s.capsules, s.fingers)[0] for s in (fresh, shape))
-        return (np.minimum(old, collision.girths(fresh)) - new).max() * stoop.scale
+        return (np.minimum(old, collision.girths(fresh)) - new).max()
 
     assert depth(tired(stoop, contacts=0)[0]) > 0.01
     assert depth(tired(stoop)[0]) < 0.003

@@ -4,17 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from tiring import analysed_and_sagged
 
 from winded.core import rotation
-from winded.core.body.model import Physique
 from winded.core.body.segments import INDEX, pair
 from winded.core.demo.clips import demo_clips
 from winded.core.fatigue.settings import Settings
-from winded.core.fatigue.solve import chain
 from winded.core.fatigue.solve.kinetics import Kinetics
-from winded.core.progress import finish
+from winded.core.fatigue.solve.shot import Shot
+from winded.core.motion.time_map import Timeline
 from winded.core.skeleton.humanoid import Humanoid
-from winded.core.skeleton.performance import Performance
 
 PLAIN = {"legs": 0, "slump": 0, "breath": 0, "tremor": 0}
 
@@ -24,11 +23,17 @@ def standing():
     """A minute of one pose."""
     clip = demo_clips()["Idle"]
     poses = clip.poses()[np.zeros(1800, int)]
-    return Kinetics.of(Performance.of(Humanoid.of("Idle", clip.skeleton()), poses, 30, Physique()))
+    return Shot.of(
+        "Idle",
+        Humanoid.of("Idle", clip.skeleton()),
+        poses,
+        Timeline(np.arange(len(poses)), 30),
+        Settings(),
+    ).kinetics()
 
 
 def sag(study, **settings):
-    return finish(chain.tire(study, Settings(quality="draft").updated(PLAIN | settings))).sag
+    return analysed_and_sagged(study, Settings(quality="draft").updated(PLAIN | settings))[1]
 
 
 def effect(study, dial, amount=1, **settings):
@@ -43,7 +48,7 @@ def hertz(signal):
 
 @pytest.mark.parametrize("dial", ["slump", "breath", "tremor"])
 def test_an_effect_grows_with_fatigue_and_with_its_dial(boxing, dial):
-    study = Kinetics.of(boxing)
+    study = boxing
     sizes = [
         np.abs(effect(study, dial, amount, fatigue=fatigue, build_up=0)).mean()
         for fatigue, amount in ((0, 1), (0.4, 1), (0.8, 1), (0.8, 2))
@@ -58,7 +63,7 @@ def test_a_slump_is_forward_whichever_way_the_trunk_leans(standing, lean):
     rotations[:, 1:4] = np.cos(lean / 2), np.sin(lean / 2), 0, 0
     source = replace(standing.source[:60], rotations=rotations)
     study = Kinetics(standing.body, source, standing.soles[:60])
-    tired = sag(study, fatigue=0.5, slump=1).upper_body(source)
+    tired = sag(study, fatigue=0.5, slump=1).on_body(standing.body, source)
     moved = (tired.joint_positions(study.body) - source.joint_positions(study.body))[30]
     assert moved[INDEX["head"], 1] < -0.04
     assert (moved[pair("upper_arm"), 2] < moved[INDEX["head"], 2] - 0.005).all()
@@ -72,7 +77,7 @@ def test_a_slumped_body_stays_over_its_feet(standing):
         return np.average(points[100], axis=0, weights=body.masses)
 
     def drift(balance):
-        tired = sag(standing, fatigue=0.7, slump=1, legs=1, balance=balance).applied(body, source)
+        tired = sag(standing, fatigue=0.7, slump=1, legs=1, balance=balance).on_body(body, source)
         return np.linalg.norm((centre(tired) - centre(source))[:2])
 
     assert drift(balance=1) < 0.015 < 0.05 < drift(balance=0)
@@ -87,7 +92,7 @@ def test_breathing_settles_at_rest(standing):
 
 
 def test_tremor_is_slight_fast_seeded_and_only_near_the_limit(boxing, standing):
-    study = Kinetics.of(boxing)
+    study = boxing
     first, again, other = (effect(study, "tremor", fatigue=0.85, seed=seed) for seed in (1, 1, 2))
     assert np.array_equal(first, again)
     assert not np.allclose(first, other, atol=1e-3)

@@ -18,11 +18,11 @@ from winded.core.fatigue.settings import presets
 from winded.core.formats.c3d_plates import ForcePlate
 from winded.core.skeleton.figure import Figure
 from winded.core.skeleton.roles import ROLES
-from winded.jobs import bake, director, driving, graph, handles, muscles
+from winded.jobs import analysis, director, driving, graph, handles, muscles
 from winded.scene.keying.takes import KeyedMotion
 
 RESULTS = {
-    "bake": bake.Result,
+    "bake": analysis.Result,
     "motion": KeyedMotion,
     "measurement": muscles.Measurement,
     "graph": graph.MotionGraph,

@@ -14,7 +14,6 @@ from winded import api
 from winded.core import rotation
 from winded.core.arrays import Z, norm
 from winded.core.errors import WindedError
-from winded.core.motion.displacement import Displacement
 from winded.core.motion.retargeting import retarget, same_figure
 from winded.core.progress import finish
 from winded.core.skeleton.calibration import poses_of
@@ -127,16 +126,14 @@ def test_a_change_to_the_pelvis_carries_the_legs(rigify_file, fk):
     source, frames, shift = Source.of(rig), np.arange(1.0, 11), np.array([0.03, 0, -0.05])
     humanoid, before = read_humanoid(rig), joints(rig, ENDS, frames)
     links = whole_body(humanoid)
-    change = Displacement(
-        dict.fromkeys(links, rotation.identity(10)), dict.fromkeys(links, np.tile(shift, (10, 1)))
-    )
     with staged(source) as stage:
         controls = finish(find_controls(stage, source, humanoid, frames, links))
         sample = finish(sample_controls(stage, humanoid, controls, frames))
         poser = Poser(stage, humanoid, controls, frames, sample)
-        changes, _ = finish(poser.follow(change, source.track))
+        goal = sample.poses.only(links)
+        changes, _ = finish(poser.follow(replace(goal, heads=goal.heads + shift), source.track))
     for path, values in changes.items():
-        source.track.key(path, frames, values.new)
+        source.track.key(path, frames, values)
     assert gap(joints(rig, ENDS, frames), before + shift) < 0.001
 
 

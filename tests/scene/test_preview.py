@@ -8,7 +8,7 @@ from scenes import contents, gap, joints, playing, scene_state, world_matrices
 
 import winded
 from winded import api
-from winded.jobs import live_preview, tiring
+from winded.jobs import live_preview
 from winded.scene.display import previews, slicing
 
 FRAMES = np.array([1, 20, 45, 60])
@@ -24,8 +24,10 @@ def rig(addon, boxer, monkeypatch):
 
 @pytest.fixture
 def samplings(monkeypatch):
-    calls, sample = [], tiring.sample
-    monkeypatch.setattr(tiring, "sample", lambda *a, **k: calls.append(1) or sample(*a, **k))
+    calls, sample = [], live_preview.read_in_slices
+    monkeypatch.setattr(
+        live_preview, "read_in_slices", lambda *a, **k: calls.append(1) or sample(*a, **k)
+    )
     return calls
 
 

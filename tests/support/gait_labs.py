@@ -1,4 +1,4 @@
-"""Recordings with measured forces, as performances that know nothing of those forces."""
+"""Recordings with measured forces, as motions that know nothing of those forces."""
 
 import importlib.util
 import subprocess
@@ -13,13 +13,14 @@ import pytest
 
 from winded.core import kinematics, rotation
 from winded.core.body.model import Physique
-from winded.core.fatigue.solve.kinetics import Kinetics
+from winded.core.fatigue.settings import Settings
+from winded.core.fatigue.solve.shot import Shot
 from winded.core.formats import opensim
 from winded.core.formats.bvh import parse_bvh
+from winded.core.motion.time_map import Timeline
 from winded.core.skeleton import stance
 from winded.core.skeleton.clip import Clip
 from winded.core.skeleton.humanoid import Humanoid
-from winded.core.skeleton.performance import Performance
 
 FROM_OPENSIM = rotation.from_matrix(opensim.AXES.T)
 _LIMBS = {
@@ -100,7 +101,10 @@ def study_of(clip, mass=75.0, is_to_scale=False):
     roles = {name: name for name in clip.names} if is_to_scale else None
     humanoid, poses = Humanoid.of("Clip", clip.skeleton(), roles), clip.poses()
     height = stance.stature(humanoid, poses) if is_to_scale else Physique().height
-    return Kinetics.of(Performance.of(humanoid, poses, clip.rate, Physique(height, mass)))
+    timeline = Timeline(np.arange(len(poses)), clip.rate)
+    return Shot.of(
+        "Trial", humanoid, poses, timeline, Settings(height=height, mass=mass)
+    ).kinetics()
 
 
 def recorded(data, name):

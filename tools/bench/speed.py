@@ -11,13 +11,10 @@ from importlib import metadata
 from itertools import cycle
 from pathlib import Path
 
-from winded.core.body.model import Physique
 from winded.core.dynamics.inverse import inverse_dynamics
 from winded.core.fatigue.settings import Settings
-from winded.core.fatigue.solve.kinetics import prepared
+from winded.core.fatigue.solve.shot import Shot
 from winded.core.progress import finish
-from winded.core.skeleton.humanoid import Humanoid
-from winded.core.skeleton.performance import Performance
 
 from .running import in_new_process
 from .tables import BenchRun, BenchTable, Measure, Rows
@@ -76,7 +73,7 @@ def _tasks(run: BenchRun, frames: int) -> dict[str, Callable[[], object]]:
     import bpy
 
     from winded import api
-    from winded.jobs import live_preview, tiring
+    from winded.jobs import live_preview, reading
     from winded.scene.actions import nla
     from winded.scene.actions.sources import Source
     from winded.scene.actions.tracks import Track
@@ -85,7 +82,7 @@ def _tasks(run: BenchRun, frames: int) -> dict[str, Callable[[], object]]:
     bpy.context.scene.render.fps = 30
     armature = build_armature(clip, "Clip")
     source = Track.playing(armature.animation_data)
-    sampled = cache(lambda: finish(tiring.sample(Source.of(armature), Settings())))
+    sampled = cache(lambda: finish(reading.read_in_slices(Source.of(armature), Settings())))
     levels = cycle((0.3, 0.4, 0.5))
 
     def copy() -> None:
@@ -129,10 +126,8 @@ def _inverse_times(run: BenchRun) -> tuple[float, float]:
     from . import mujoco_body
 
     clip = long_clip(run, MINUTE)
-    performance = Performance.of(
-        Humanoid.of("Clip", clip.skeleton()), clip.poses(), clip.rate, Physique()
-    )
-    body, motion = performance.body, prepared(performance.motion)
+    kinetics = Shot.of_clip(clip).kinetics()
+    body, motion = kinetics.body, kinetics.smooth
     model = mujoco_body.model_of(body)
     data = mujoco.MjData(model)
     data.qpos, data.qvel, data.qacc = (

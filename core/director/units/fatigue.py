@@ -1,4 +1,4 @@
-"""Tiring as it goes, and the sooner for what it carries."""
+"""The unit that tires a character as it goes, and the sooner for what it carries."""
 
 from __future__ import annotations
 
@@ -8,32 +8,33 @@ from math import tau
 
 import numpy as np
 
+from ... import kinematics, rotation
 from ...arrays import Array
-from ...body.segments import TIRING
+from ...body.segments import PARENTS, TIRING, UPPER, pair
 from ...fatigue.pose import secondary_motion
-from ...fatigue.pose.sag import UPPER
 from ...fatigue.settings import Settings
 from ...fatigue.settings.presets import read_preset
-from ...fatigue.solve.online import Bearing, OnlineFatigue
-from ...skeleton.embodiment import Embodiment
+from ...fatigue.solve.online import MomentSag, OnlineFatigue
+from ...skeleton.body_fit import BodyFit
+from ...skeleton.take import Take
 from .. import pins
+from ..handling import laden_hands
 from ..handling.hand import HANDS
 from ..posture import Posture
 from ..scene import Scene
 from ..springs import Spring
-from ..tiring import holding
-from ..tiring.sagging import Sagging
 from ..unit import EYES, PLACE, State, Step, Unit
 
 _SETTINGS = ("fatigue", "build_up", "prior_seconds", "strength", "lambdas")
 _DIALS = ("legs", "balance", "slump", "breath", "tremor", "seed")
-_UPDATE_SECONDS = 0.3
-_SPRING = 7.0  # rad/s
-_FORESIGHT = 1.0  # seconds
-_LETTING_DOWN = 0.8  # of a laden hand's sag, a second
-# How much gives way: of the trunk's sag to a pinned hand, of the head's to a gaze, and of a hand's
-# to what it keeps upright.
-_TO_PINS, _TO_GAZE, _TO_THINGS = 0.9, 0.85, 0.95
+_UPDATE_SECONDS = 0.3  # the sag changes slowly, and is dear to work out
+_SPRING = 7.0  # rad/s, which hides the steps between updates
+_FORESIGHT = 1.0  # seconds; enough to lift a load before it gets to a table
+_LETTING_DOWN = 0.8  # of a laden hand's sag, a second, so that it does not drop
+_TO_PINS = 0.9  # of the trunk's sag, which gives way to a pinned hand
+_TO_GAZE = 0.85  # of the head's, which gives way to a gaze
+_TO_THINGS = 0.95  # of a hand's, which gives way to what it keeps upright
+_LEAST_PLAY = np.radians(0.5)  # of a straight elbow; keeps the division sound
 
 
 class Fatigue(Unit):
@@ -48,13 +49,11 @@ class Fatigue(Unit):
             settings = settings.updated(read_preset(str(given["preset"]), character.presets))
         self.settings = settings.updated({k: given[k] for k in (*_SETTINGS, *_DIALS) if k in given})
         figure = character.figure
-        self.embodiment = Embodiment.of(figure, character.physique)
-        self.sagging = Sagging(self.embodiment)
-        self.weariness = OnlineFatigue(self.embodiment.body, self.settings)
-        neck = figure.lineage(figure.bone("head"))[len(figure.spine) + 1 :]
+        self.fit = BodyFit.of(Take.standing(figure), character.physique)
+        self.online = OnlineFatigue(self.fit.body, self.settings)
         self._steadied = np.vstack(
             [
-                _TO_GAZE * figure.carried[neck].sum(axis=0) / max(len(neck), 1),
+                _TO_GAZE * figure.carried[figure.neck].sum(axis=0) / max(len(figure.neck), 1),
                 _TO_THINGS * figure.carried[figure.pair("hand")],
             ]
         )
@@ -65,7 +64,7 @@ class Fatigue(Unit):
         self._from = self._to = np.empty(0)
 
     def step(self, state: State) -> Step:
-        bearing, held = self._bearing(state), state.scene.held
+        sag, held = self._sag(state), state.scene.held
         in_hand = [any(role in thing.hands for thing in held) for role in HANDS]
         paired = [any(thing.off_hand and thing.holder == role for thing in held) for role in HANDS]
         # A hand is claimed before it is pinned, which leaves time to straighten up.
@@ -76,50 +75,61 @@ class Fatigue(Unit):
         )
         looking, firmness = eased[3]
         weight = self.weight(state) * (1 - _TO_PINS * firmness)
-        turns = bearing.turns + secondary_motion.swell_at(np.array(self._phase)) * bearing.breath
-        turns[TIRING] += bearing.tremor[:, None] * self._waves[self._steps % self._span]
+        turns = sag.turns + secondary_motion.swell_at(np.array(self._phase)) * sag.breath
+        turns[TIRING] += sag.tremor[:, None] * self._waves[self._steps % self._span]
         self._phase += tau * self._breaths / self.character.rate
         self._steps += 1
 
-        turns = self.sagging.in_world(state.current, weight * turns)
         freedom = 1 - np.array([looking, *eased[2]]) @ self._steadied
-        posture = self.sagging.turned(state.current, turns, freedom)
-        if bearing.shift.any():
-            posture = posture.moved(weight * bearing.shift / self.embodiment.scale)
-        posture = holding.settled(state.current, posture, *eased[:2])
+        posture = self._turned(state.current, weight * turns, freedom)
+        if sag.shift.any():
+            posture = posture.moved(weight * sag.shift / self.fit.scale)
+        posture = laden_hands.settled(state.current, posture, *eased[:2])
         return Step(posture, done=self.has_faded(state))
 
     def weight(self, state: State) -> float:
-        """One who is tired from the start of the take is so in its first pose."""
+        """Blend in, unless it is tired from the start of the take and so in its first pose."""
         if state.time == state.elapsed:
             state = replace(state, elapsed=self.blend_seconds)
         return super().weight(state)
 
-    def _bearing(self, state: State) -> Bearing:
-        """Worked out a few times a second, and eased from each to the next."""
+    def _turned(self, posture: Posture, turns: Array, freedom: Array) -> Posture:
+        """Make a frame's turns, each bone as far as its `freedom`, with no elbow past straight."""
+        segments, elbows = posture.world[self.fit.bones], pair("forearm")
+        bend = rotation.relative(segments[pair("upper_arm")], segments[elbows])
+        room = np.maximum(-rotation.to_rotvec(bend)[:, 0], 0) + _LEAST_PLAY
+        opening = turns[elbows, 0]
+        turns[elbows, 0] = np.where(opening > 0, room * np.tanh(opening / room), opening)
+        turns[1:] = rotation.rotate(segments[list(PARENTS[1:UPPER])], turns[1:])
+        made = rotation.to_rotvec(self.fit.bone_turns(turns[None])[0]) * freedom[:, None]
+        return replace(posture, world=rotation.multiply(rotation.from_rotvec(made), posture.world))
+
+    def _sag(self, state: State) -> MomentSag:
+        """Work out the sag a few times a second, and ease from each to the next."""
         rate, within = self.character.rate, self._steps % self._span
         self._recent.extend([state.current] * (1 if self._steps else 3))
         if not within:
-            moving, masses = Posture.stacked(self._recent), holding.masses(state.scene)
-            recent = self.embodiment.motion(rate, moving.root, moving.world)
-            needed = holding.propping(state, round(_FORESIGHT * rate) + 1)
+            moving, masses = Posture.stacked(self._recent), laden_hands.masses(state.scene)
+            local = kinematics.local_rotations(moving.figure.parents, moving.world)
+            recent = self.fit.motion(Take(moving.figure, rate, moving.root, local))
+            needed = laden_hands.propping(state, round(_FORESIGHT * rate) + 1)
             self._propped = np.maximum(needed, self._propped - _LETTING_DOWN * self._span / rate)
             if self._steps:
                 self._from = self._to
-                self._to = _packed(self.weariness.after(self._span / rate, recent, masses))
+                self._to = _packed(self.online.after(self._span / rate, recent, masses))
             else:
-                self._from = self._to = _packed(self.weariness.begin(recent, masses))
+                self._from = self._to = _packed(self.online.begin(recent, masses))
             times = state.time + np.arange(self._span) / rate
             self._waves = secondary_motion.tremor_waves(times, self.settings.seed)
-            self._breaths = float(secondary_motion.breaths_a_second(self.weariness.exertion)[0])
+            self._breaths = float(secondary_motion.breaths_a_second(self.online.exertion)[0])
         share = (within + 1) / self._span
         return _unpacked(self._spring.follow(self._from + share * (self._to - self._from)))
 
 
-def _packed(bearing: Bearing) -> Array:
-    return np.concatenate([part.ravel() for part in bearing])
+def _packed(sag: MomentSag) -> Array:
+    return np.concatenate([part.ravel() for part in sag])
 
 
-def _unpacked(numbers: Array) -> Bearing:
+def _unpacked(numbers: Array) -> MomentSag:
     turns, breath = numbers[: 6 * UPPER].reshape(2, UPPER, 3)
-    return Bearing(turns, breath, numbers[6 * UPPER : -3], numbers[-3:])
+    return MomentSag(turns, breath, numbers[6 * UPPER : -3], numbers[-3:])

@@ -74,6 +74,14 @@ def _relax(value: Array, inflow: Array, rate: Array, seconds: float) -> Array:
     return value + (inflow - rate * value) * seconds * _mean_decay(rate * seconds)
 
 
+def demand(effort: Array, floor: Array | float, regions: Sequence[str]) -> tuple[Array, Array]:
+    """Find the load on the motor units above the `floor`, and the rate R at which they recover."""
+    _, recovery, rest_multiplier = np.reshape([RATES[r] for r in regions], (-1, 3)).T
+    is_resting = effort < REST_LOAD
+    load = np.where(is_resting, 0.0, np.minimum(effort / (1 - floor), 1.0))
+    return load, recovery * np.where(is_resting, rest_multiplier, 1.0)
+
+
 def shares(
     effort: Array,
     rate: float,
@@ -91,15 +99,11 @@ def shares(
     `regions` says whose rates each column has, if the columns are not the joints. `start` is M_F
     before any of that.
     """
-    fatigue, slowest, rest_multiplier = np.reshape([RATES[r] for r in regions], (-1, 3)).T
+    fatigue = np.array([RATES[region][0] for region in regions])
     span = max(round(STEP_SECONDS * rate), 1)
     seconds = span / rate
-    is_resting = effort < REST_LOAD
-    recovery = _block_means(np.where(is_resting, rest_multiplier, 1.0), span) * slowest
-    prior_loads, loads = (
-        _block_means(np.where(is_resting, 0.0, np.minimum(effort / (1 - share), 1.0)), span)
-        for share in (floor[0], floor[:, None])
-    )
+    loads, recovery = (_block_means(each, span) for each in demand(effort, floor[:, None], regions))
+    prior_loads = _block_means(demand(effort, floor[0], regions)[0], span)
     prior_steps, steps = round(prior_seconds / seconds), len(loads) if build_up else 0
     active, fatigued = prior_loads[-prior_steps % len(loads)], np.zeros(len(regions))
     if start is not None:

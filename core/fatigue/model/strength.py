@@ -37,6 +37,12 @@ _WOMANS_LEG_SHARE = 0.72  # of a man's maxima
 _POSTURAL = np.array([0.15 if region == "hip" else 0.1 for region in LEG_REGIONS])
 
 
+def body_effort(torques: Array, physique: Physique, strength: float) -> Array:
+    """Rate the torques of `ALL_JOINTS`, as `effort` and `leg_effort` do."""
+    upper, legs = np.split(torques, [len(TIRING)], axis=1)
+    return np.hstack([effort(upper, physique, strength), leg_effort(legs, physique, strength)])
+
+
 def effort(torques: Array, physique: Physique, strength: float) -> Array:
     """Express each upper-body joint's torque as a share of its maximum in that direction.
 

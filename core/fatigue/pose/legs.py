@@ -32,22 +32,22 @@ _STANDING = (0.25, 0.6)  # m/s
 _LEGS_FOLLOW = 0.87  # the centre of mass moves by this share of what the pelvis does
 
 
-def give_way(study: Kinetics, weakness: Array) -> Sag:
+def give_way(kinetics: Kinetics, weakness: Array) -> Sag:
     """`weakness` is `(frames, 2)`, for each leg."""
-    height, weakness = study.body.physique.height, weakness * study.support.bearing[:, None]
+    height, weakness = kinetics.body.physique.height, weakness * kinetics.support.bearing[:, None]
     lost = np.minimum(_LOST_LIFT * weakness, _MOST_LOST)
 
     sag = Sag.none(len(weakness))
-    length, slack = _slack(study)
+    length, slack = _slack(kinetics)
     # It is the straighter leg that stands: a runner folds the other.
-    sink = height * sinking(weakness, 1 - slack.min(axis=1) / length, _landing(study))
-    fall = lost.mean(axis=1) * _rise_in_flight(study)
-    sink *= 1 + load_posture.buckling(study, weakness.mean(axis=1))
+    sink = height * sinking(weakness, 1 - slack.min(axis=1) / length, _landing(kinetics))
+    fall = lost.mean(axis=1) * _rise_in_flight(kinetics)
+    sink *= 1 + load_posture.buckling(kinetics.load_shares, weakness.mean(axis=1))
     sag.root[:, 2] = -sink - fall
     # A foot that hung lower than this would snap a long leg straight, or swing a folded one about.
     play = np.minimum(_USABLE_SLACK * slack, _FOLDED_PLAY * (length - slack) ** 2 / length)
     allowed = (fall + sink / 2)[:, None] + play + TINY
-    sag.feet[..., 2] = -allowed * np.tanh(lost * _spare_clearance(study) / allowed)
+    sag.feet[..., 2] = -allowed * np.tanh(lost * _spare_clearance(kinetics) / allowed)
     return sag
 
 
@@ -62,60 +62,60 @@ def righting(strayed: Array, speed: Array) -> Array:
     return -strayed * (1 - Z) * standing[..., None] / _LEGS_FOLLOW
 
 
-def balanced(study: Kinetics, sag: Sag, shares: Array) -> Sag:
+def balanced(kinetics: Kinetics, sag: Sag, shares: Array) -> Sag:
     """With `shares` of the move of the pelvis that keeps a standing body's mass over its feet.
 
     One that travels catches itself with its next step, and keeps its path.
     """
-    body, source, support = study.body, study.smooth, study.support
-    slumped = sag.applied(body, source)
-    fresh = body.centre_of_mass(source.rotations, study.smooth_joints)
+    body, source, support = kinetics.body, kinetics.smooth, kinetics.support
+    slumped = sag.on_body(body, source)
+    fresh = body.centre_of_mass(source.rotations, kinetics.smooth_joints)
     tired = body.centre_of_mass(slumped.rotations, slumped.joint_positions(body))
     velocity = signals.velocity(source.root, RATE) - support.contacts.belt
     speed = norm(signals.moving_average(velocity[:, :2], round(RATE / 2)))
     shift = righting(tired - fresh, speed) * support.bearing[:, None]
     shift = shares[:, None] * signals.rounded(shift, 8)
 
-    lifted = smoothstep(_spare_clearance(study) / (_LIFTED * body.physique.height))
-    up_the_legs = unit(_spans(study))
+    lifted = smoothstep(_spare_clearance(kinetics) / (_LIFTED * body.physique.height))
+    up_the_legs = unit(_spans(kinetics))
     pull = np.maximum(dot(shift[:, None], up_the_legs), 0) * (1 - lifted)
-    room = _USABLE_SLACK * _slack(study)[1] - sag.root[:, 2:] * up_the_legs[..., 2].clip(0) / 2
+    room = _USABLE_SLACK * _slack(kinetics)[1] - sag.root[:, 2:] * up_the_legs[..., 2].clip(0) / 2
     overreach = signals.envelope((pull / (room + TINY)).max(axis=1), 4)
     shift /= (1 + overreach[:, None] ** 4) ** 0.25
     return Sag(sag.turns, sag.root + shift, sag.feet + lifted[..., None] * shift[:, None])
 
 
-def _landing(study: Kinetics) -> Array:
+def _landing(kinetics: Kinetics) -> Array:
     """The weights that the legs catch beyond the body's own, as a spring would feel them."""
-    weights = study.support.forces[..., 2].sum(axis=1) / (study.body.physique.mass * GRAVITY)
-    rising = np.gradient(signals.extend(study.smooth.root[:, 2], 1))[1:-1] * RATE
+    weights = kinetics.support.forces[..., 2].sum(axis=1) / (kinetics.body.physique.mass * GRAVITY)
+    rising = np.gradient(signals.extend(kinetics.smooth.root[:, 2], 1))[1:-1] * RATE
     caught = np.clip(weights - 1, 0, _MOST_CAUGHT) * smoothstep(1 - rising / _PUSHING_OFF)
     return signals.spring_response(caught[:, None], RATE, _SPRING)[:, 0]
 
 
-def _slack(study: Kinetics) -> tuple[float, Array]:
+def _slack(kinetics: Kinetics) -> tuple[float, Array]:
     """A leg's length, and how much further each could reach, `(frames, 2)`."""
-    lengths = norm(study.body.offsets[pair("shin")]) + norm(study.body.offsets[pair("foot")])
-    return float(lengths.mean()), np.maximum(lengths - norm(_spans(study)), 0)
+    lengths = norm(kinetics.body.offsets[pair("shin")]) + norm(kinetics.body.offsets[pair("foot")])
+    return float(lengths.mean()), np.maximum(lengths - norm(_spans(kinetics)), 0)
 
 
-def _spans(study: Kinetics) -> Array:
+def _spans(kinetics: Kinetics) -> Array:
     """From each ankle to its hip."""
-    return study.smooth_joints[:, pair("thigh")] - study.smooth_joints[:, pair("foot")]
+    return kinetics.smooth_joints[:, pair("thigh")] - kinetics.smooth_joints[:, pair("foot")]
 
 
-def _rise_in_flight(study: Kinetics) -> Array:
+def _rise_in_flight(kinetics: Kinetics) -> Array:
     """The pelvis's height above the higher of where it took off and where it lands."""
-    heights = study.smooth.root[:, 2]
-    rise = np.maximum(heights - _level(heights, study.support.contacts.is_grounded), 0)
+    heights = kinetics.smooth.root[:, 2]
+    rise = np.maximum(heights - _level(heights, kinetics.support.contacts.is_grounded), 0)
     return signals.moving_average(signals.moving_average(rise, 2), 1)
 
 
-def _spare_clearance(study: Kinetics) -> Array:
+def _spare_clearance(kinetics: Kinetics) -> Array:
     """`(frames, 2)`: how much lower each foot could swing, and still clear what it steps on."""
-    heels, balls = np.moveaxis(study.smooth_soles[..., 2], 2, 0)
+    heels, balls = np.moveaxis(kinetics.smooth_soles[..., 2], 2, 0)
     lowest = np.minimum(np.minimum(heels, balls), balls + _TOES * (balls - heels))
-    is_planted, height = study.support.contacts.feet, study.body.physique.height
+    is_planted, height = kinetics.support.contacts.feet, kinetics.body.physique.height
     resting = np.minimum(heels, balls)
     levels = np.column_stack([_level(resting[:, foot], is_planted[:, foot]) for foot in range(2)])
     spare = np.maximum(lowest - levels - _SAFE_CLEARANCE * height, 0)

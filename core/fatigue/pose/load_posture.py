@@ -7,9 +7,8 @@ import numpy as np
 from ... import rotation, signals
 from ...arrays import Array, Z
 from ...body.motion import Motion
-from ...body.segments import ALL_REGIONS, AS_LEFT, INDEX, pair
-from ..solve.kinetics import RATE, Kinetics
-from .sag import UPPER
+from ...body.segments import ALL_REGIONS, AS_LEFT, INDEX, UPPER, pair
+from ..solve.kinetics import RATE
 
 # Degrees, under a load without end. Half of that shows at `_HEAVY`.
 _DRAG = 25
@@ -21,15 +20,8 @@ _BUCKLING = 1.1
 _TELLING = 0.25  # the weakness at which most of it shows
 
 
-def posture(study: Kinetics, weakness: Array) -> Array:
-    """`Sag.turns`, from `weakness`, `(frames, joints)` by `ALL_JOINTS`."""
-    if study.masses is None:
-        return np.zeros((len(weakness), UPPER, 3))
-    return under(study.at_solver(study.masses) / study.body.physique.mass, study.smooth, weakness)
-
-
 def under(shares: Array, source: Motion, weakness: Array) -> Array:
-    """`posture`, for loads that are `(frames, 3)` shares of the body's mass."""
+    """Pose a weak body under loads that are `(frames, 3)` shares of its mass, as `Sag.turns`."""
     turns = np.zeros((len(weakness), UPPER, 3))
     heavy = signals.moving_average(shares / (shares + _HEAVY), round(RATE / 6))
     upright = rotation.rotate(source.rotations[:, INDEX["chest"]], Z)[:, 2:].clip(0)
@@ -43,14 +35,9 @@ def under(shares: Array, source: Motion, weakness: Array) -> Array:
     return np.radians(turns)
 
 
-def buckling(study: Kinetics, weakness: Array) -> Array | float:
-    """How much further legs of this `(frames,)` weakness give, as a share of how far they do."""
-    if study.masses is None:
+def buckling(loads: Array | None, weakness: Array) -> Array | float:
+    """Find how much further laden legs of this weakness give, as a share of how far they do."""
+    if loads is None:
         return 0.0
-    laden = study.at_solver(study.masses).sum(axis=1) / study.body.physique.mass
-    return buckling_under(signals.moving_average(np.minimum(laden, 1), round(RATE / 6)), weakness)
-
-
-def buckling_under(laden: Array, weakness: Array) -> Array:
-    """`buckling`, for a load that is this share of the body's mass."""
+    laden = signals.moving_average(np.minimum(loads.sum(axis=1), 1), round(RATE / 6))
     return _BUCKLING * laden / np.hypot(weakness, _TELLING)

@@ -11,21 +11,20 @@ from ... import kinematics, rotation
 from ...arrays import Array, X
 from ...body.model import Body
 from ...body.motion import Motion
-from ...body.segments import LEG_SEGMENTS, PARENTS, SEGMENTS, pair
+from ...body.segments import PARENTS, UPPER, pair
 from ...contact import limb_ik
-
-UPPER = len(SEGMENTS) - len(LEG_SEGMENTS)
-"""The segments before this one are the pelvis and the upper body."""
+from ...skeleton.body_fit import BodyFit
+from ...skeleton.take import Take
 
 
 @dataclass(frozen=True)
 class Sag:
     turns: Array
-    """`(frames, UPPER, 3)` rotation vectors, in the parents' frames. The pelvis's is the world."""
+    """Rotation vectors in the parents' frames, `(frames, UPPER, 3)`; the pelvis's in the world."""
     root: Array
-    """`(frames, 3)` metres in the world, like `feet`."""
+    """The move of the pelvis in the world, `(frames, 3)` metres."""
     feet: Array
-    """`(frames, 2, 3)`. Feet keep their rotation, and the legs bend to reach them."""
+    """The moves of the feet, `(frames, 2, 3)`. They keep their rotation."""
 
     @classmethod
     def none(cls, frames: int) -> Sag:
@@ -41,38 +40,50 @@ class Sag:
         return Sag(self.turns + other.turns, self.root + other.root, self.feet + other.feet)
 
     def scaled(self, shares: Array) -> Sag:
-        """By `(frames,)`."""
+        """Scale the offsets by a weight for each frame."""
         return self.mapped(lambda rows: rows * shares[:, None, None])
 
     def mapped(self, change: Callable[[Array], Array]) -> Sag:
-        """With `change` made to all of it at once, as `(frames, n, 3)`."""
+        """Make `change` to all of it at once, as one `(frames, n, 3)` array."""
         rows = change(np.hstack([self.turns, self.root[:, None], self.feet]))
         return Sag(rows[:, :UPPER], rows[:, UPPER], rows[:, UPPER + 1 :])
 
     def turned(self, turns: Array) -> Sag:
-        """For a source turned by `(frames, 4)`. Only the pelvis and the feet know the world."""
+        """Turn it with its source, frame by frame. Only the pelvis and feet know the world."""
         own = self.turns.copy()
         own[:, 0] = rotation.rotate(turns, own[:, 0])
         feet = rotation.rotate(turns[:, None], self.feet)
         return Sag(own, rotation.rotate(turns, self.root), feet)
 
-    def upper_body(self, source: Motion) -> Motion:
-        """`source` with the turns made and the root moved. Its legs are not to be trusted."""
-        local = source.local_rotations()
-        local[:, :UPPER] = rotation.multiply(rotation.from_rotvec(self.turns), local[:, :UPPER])
-        rotations = kinematics.world_rotations(PARENTS, local)
-        rotations[:, UPPER:] = source.rotations[:, UPPER:]
-        return Motion(source.rate, source.root + self.root, rotations)
+    def in_world(self, source: Motion) -> Array:
+        """Express `turns` about the world's axes."""
+        parents = kinematics.parent_rotations(PARENTS[:UPPER], source.rotations[:, :UPPER])
+        return rotation.rotate(parents, self.turns)
 
-    def applied(self, body: Body, source: Motion) -> Motion:
-        tired = self.upper_body(source)
+    def on_take(self, take: Take, fit: BodyFit, source: Motion) -> Take:
+        """Apply it to the take that `fit` reads as `source`, with the legs bent to their feet."""
+        world = rotation.multiply(fit.bone_turns(self.in_world(source)), take.world)
+        feet, tired = take.figure.pair("foot"), take.posed(world, take.root + self.root / fit.scale)
+        goals = take.heads[:, feet] + self.feet / fit.scale
+        return tired.posed(limb_ik.pose_limbs(take.figure, world, tired.heads, limb_ik.FEET, goals))
+
+    def on_body(self, body: Body, source: Motion) -> Motion:
+        """Apply it to the body's own motion, with the legs bent to their feet."""
+        world = source.rotations.copy()
+        turns = kinematics.world_rotations(
+            PARENTS[:UPPER], rotation.from_rotvec(self.in_world(source))
+        )
+        world[:, :UPPER] = rotation.multiply(turns, world[:, :UPPER])
+        tired = Motion(source.rate, source.root + self.root, world)
         thighs, shins, feet = map(pair, ("thigh", "shin", "foot"))
-        joints = tired.joint_positions(body)
-        goals = source.joint_positions(body)[:, feet] + self.feet
-        hinges = rotation.rotate(source.rotations[:, thighs], X)
-        turns = limb_ik.two_bone_ik(
+        joints, goals = (
+            tired.joint_positions(body),
+            source.joint_positions(body)[:, feet] + self.feet,
+        )
+        hinges = rotation.rotate(world[:, thighs], X)
+        bends = limb_ik.two_bone_ik(
             joints[:, thighs], joints[:, shins], joints[:, feet], goals, hinges
         )
-        for segments, turn in zip((thighs, shins), turns, strict=True):
-            tired.rotations[:, segments] = rotation.multiply(turn, source.rotations[:, segments])
+        for segments, turn in zip((thighs, shins), bends, strict=True):
+            world[:, segments] = rotation.multiply(turn, world[:, segments])
         return tired

@@ -11,10 +11,9 @@ import numpy as np
 from ... import rotation, signals
 from ...arrays import Array, Z, angle_between
 from ...body.motion import Motion
-from ...body.segments import ALL_REGIONS, AS_LEFT, FREE_AXES, INDEX, KINDS, TIRING, pair
+from ...body.segments import ALL_REGIONS, AS_LEFT, FREE_AXES, INDEX, KINDS, TIRING, UPPER, pair
 from ...signals import smoothstep
 from ..solve.kinetics import RATE
-from .sag import UPPER
 
 # Degrees at a weakness of 1. About X is forward; on the left, about Y is down and about Z is back.
 _STOOP = {"pelvis": 8, "spine": 14, "chest": 24}

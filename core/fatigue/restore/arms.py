@@ -1,81 +1,83 @@
-"""Bringing a displaced rig's arms to their goals. Arrays are `(frames, 2, ...)`, left and right."""
+"""Bringing tired arms to their goals. Arrays are `(frames, 2, ...)`, left and right."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from ... import rotation
-from ...arrays import TINY, Array, cross, dot, norm, unit
+from ...arrays import TINY, Array, Z, cross, dot, norm, unit
 from ...body.segments import SIDES
-from ...motion.displacement import Displacement
-from ...skeleton.collision import CollisionProxy, out_of_body, out_of_floor
-from ...skeleton.performance import Performance
-from ...skeleton.roles import ARMS
+from ...contact import limb_ik
+from ...skeleton.collision import CUSHION, CollisionProxy, out_of_body, out_of_floor, overrun
+from ...skeleton.take import Take
 
-_MOST_SHRUG, _MOST_SWIVEL = np.radians(20), np.radians(35)
-_SHORT_LEVER = 0.025  # in statures
-
-
-def hand_turns(performance: Performance, made: Displacement) -> Array:
-    return np.stack([made.turns[_bones(performance, arm.joints)[-1]] for arm in ARMS], axis=1)
-
-
-def shrugged(
-    performance: Performance,
-    made: Displacement,
-    shape: CollisionProxy,
-    goals: Array,
-    lacking: Array,
-) -> Displacement:
-    """With each clavicle turned so that its shoulder is nearer the goal by what is `lacking`."""
-    for side, arm in enumerate(ARMS):
-        clavicle = performance.humanoid.roles.get(f"clavicle.{SIDES[side]}")
-        if clavicle and lacking[:, side].any():
-            pivot = made.point(clavicle, performance.poses.head(clavicle))
-            shoulder = shape.shoulders[:, side]
-            axis = cross(shoulder - pivot, unit(goals[:, side] - shoulder))
-            shrug = _turn(axis * lacking[:, [side]], norm(axis), shape, _MOST_SHRUG)
-            made = made.turned([clavicle, *_bones(performance, arm.joints)], shrug, pivot)
-    return made
+_MOST_SHRUG = np.radians(20)  # a clavicle's range, each way
+_MOST_SWIVEL = np.radians(35)  # further out, an elbow reads as a chicken wing
+_SHORT_LEVER = 0.025  # statures; turning a shorter lever moves nothing to speak of
+_SPARE_REACH = 0.8  # of what is left before an arm is straight: the last of it snaps the elbow
+_MORE_BEND = np.radians(40)  # by which even a straight arm may bend and still look like it
+_MOST_BEND = np.radians(150)  # where an elbow folds flat
+_NOTHING = 1e-6  # statures; rounding
 
 
-def placed(
-    performance: Performance, made: Displacement, goals: Array, turns: Array
-) -> Displacement:
-    """With the wrists at `goals`, and the hands turned from the source's by `turns`."""
-    for side, arm in enumerate(ARMS):
-        made = made.reaching(performance, arm, goals[:, side])
-        if hand := performance.humanoid.roles.get(arm.end):
-            rest = rotation.multiply(turns[:, side], rotation.inverse(made.turns[hand]))
-            made = made.turned([hand], rest, made.point(hand, performance.poses.head(hand)))
-    return made
+def span_at(arms: CollisionProxy, bend: Array) -> Array:
+    """Measure from shoulder to wrist, with the elbows bent that far from straight."""
+    return limb_ik.span(*_lengths(arms), bend)
 
 
-def cleared(
-    performance: Performance, made: Displacement, fresh: CollisionProxy, amount: float
-) -> Displacement:
-    """With the elbows swung out of the body and the floor. The hands stay."""
-    if not amount:
-        return made
-    tired = fresh.displaced(performance, made)
+def bend_at(arms: CollisionProxy, span: Array) -> Array:
+    """Undo `span_at`."""
+    upper, lower = _lengths(arms)
+    return np.arccos(np.clip((span**2 - upper**2 - lower**2) / (2 * upper * lower + TINY), -1, 1))
+
+
+def overreach(fresh: CollisionProxy, tired: CollisionProxy, goals: Array) -> Array:
+    """Measure how far each wrist's goal is beyond easy reach, or, below 0, too near.
+
+    Too near is where an elbow folds flat, or where an arm that was straight no longer looks it.
+    """
+    shortest, longest = np.sort([norm(s.wrists - s.shoulders) for s in (fresh, tired)], axis=0)
+    tightest = span_at(fresh, np.minimum(1.5 * bend_at(fresh, shortest) + _MORE_BEND, _MOST_BEND))
+    span, cushion = norm(goals - tired.shoulders), CUSHION * fresh.stature
+    beyond = overrun(span - longest, _SPARE_REACH * (sum(_lengths(fresh)) - longest), cushion)
+    gap = beyond - overrun(shortest - span, shortest - tightest, cushion)
+    return gap * (np.abs(gap) > _NOTHING * fresh.stature)
+
+
+def shrug(take: Take, goals: Array, lacking: Array) -> Take:
+    """Turn each clavicle so that its shoulder is nearer the goal by what is `lacking`."""
+    figure, world = take.figure, take.world.copy()
+    for side, arm in enumerate(figure.pair("upper_arm")):
+        if clavicle := figure.roles.get(f"clavicle.{SIDES[side]}"):
+            shoulder = take.heads[:, arm]
+            axis = cross(shoulder - take.heads[:, clavicle], unit(goals[:, side] - shoulder))
+            turn = _turn(axis * lacking[:, [side]], norm(axis), figure.stature, _MOST_SHRUG)
+            carried = figure.below[clavicle]
+            world[:, carried] = rotation.multiply(turn[:, None], world[:, carried])
+    return take.posed(world) if lacking.any() else take
+
+
+def swivel_elbows(take: Take, fresh: CollisionProxy, amount: float) -> Take:
+    """Swing the elbows out of the body and the floor. The hands stay."""
+    tired = CollisionProxy.of(take)
     push = out_of_body(fresh, tired, fresh.elbows, tired.elbows)
-    push += out_of_floor(fresh, fresh.elbows, tired.elbows + push)[..., None] * fresh.up
+    push += out_of_floor(fresh, fresh.elbows, tired.elbows + push)[..., None] * Z
     line = unit(tired.wrists - tired.shoulders)
     way = cross(line, tired.elbows - tired.shoulders)
-    turns = _turn(amount * line * dot(push, way)[..., None], norm(way), fresh, _MOST_SWIVEL)
-    for side, arm in enumerate(ARMS):
-        bones = _bones(performance, (arm.upper, arm.lower))
-        made = made.turned(bones, turns[:, side], tired.shoulders[:, side])
-    return made
+    turns = _turn(amount * line * dot(push, way)[..., None], norm(way), fresh.stature, _MOST_SWIVEL)
+    world = take.world.copy()
+    for bones in map(take.figure.pair, ("upper_arm", "forearm")):
+        world[:, bones] = rotation.multiply(turns, world[:, bones])
+    return take.posed(world)
 
 
-def _turn(moment: Array, lever: Array, shape: CollisionProxy, most: float) -> Array:
-    """The turn that makes a push good. It fades where the `lever` is too short to help."""
-    rotvec = moment / (lever**2 + (_SHORT_LEVER * shape.stature) ** 2)[..., None]
+def _lengths(arms: CollisionProxy) -> tuple[Array, Array]:
+    """Measure the upper arms and the forearms, which a rig may stretch."""
+    return norm(arms.elbows - arms.shoulders), norm(arms.wrists - arms.elbows)
+
+
+def _turn(moment: Array, lever: Array, stature: float, most: float) -> Array:
+    """Find the turn that makes a push good. It fades where the `lever` is too short to help."""
+    rotvec = moment / (lever**2 + (_SHORT_LEVER * stature) ** 2)[..., None]
     angle = norm(rotvec)[..., None] + TINY
     return rotation.from_rotvec(rotvec * most * np.tanh(angle / most) / angle)
-
-
-def _bones(performance: Performance, roles: tuple[str, ...]) -> list[str]:
-    known = performance.humanoid.roles
-    return [known[role] for role in roles if role in known]

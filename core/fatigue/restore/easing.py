@@ -1,12 +1,10 @@
 """Spreading a correction over time, without stirring a held pose.
 
 The first and the last frame keep just what they need. So a loop's seam holds, as does a pose that
-two clips share, and a frame range still ends in its source.
+two clips share, and a frame range still ends in its source. All arrays are over frames.
 """
 
 from __future__ import annotations
-
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,49 +12,49 @@ from ... import signals
 from ...arrays import TINY, Array, norm, unit
 from ...body.holds import Holds
 
-_SLOW_SECONDS, _QUICK_SECONDS, _END_SECONDS = 0.2, 0.1, 0.3
+_SLOW_SECONDS = 0.2  # for the trunk, which is heavy
+_QUICK_SECONDS = 0.1  # for a hand
+_END_SECONDS = 0.3  # over which the easing fades out towards each end
 
 
-@dataclass(frozen=True)
-class Easing:
-    """Each method takes an array over frames."""
+def ease_share(needed: Array, holds: Holds) -> Array:
+    """Ease a share of up to 1, so that it rises well ahead of what is needed."""
+    needed = np.minimum(needed, 1)
+    eased = signals.envelope(needed, round(_SLOW_SECONDS * holds.rate))
+    return _fitted(eased, needed, holds).clip(0, 1)
 
-    holds: Holds
 
-    def share(self, needed: Array) -> Array:
-        """Up to 1, rising well ahead of what is needed."""
-        needed = np.minimum(needed, 1)
-        eased = signals.envelope(needed, round(_SLOW_SECONDS * self.holds.rate))
-        return self._fitted(eased, needed).clip(0, 1)
+def ease_push(needed: Array, holds: Holds) -> Array:
+    """Ease vectors, so that they are as long as is needed and turn smoothly."""
+    radius = round(_QUICK_SECONDS * holds.rate)
+    mean, size = signals.rounded(needed, radius), signals.rounded(norm(needed), radius)
+    agreement = signals.smoothstep(norm(mean) / (size + 1e-6 * size.max() + TINY))
+    eased = unit(mean) * (agreement * signals.envelope(norm(needed), radius))[..., None]
+    return _fitted(eased, needed, holds)
 
-    def push(self, needed: Array) -> Array:
-        """Vectors that are as long as is needed, and turn smoothly."""
-        radius = round(_QUICK_SECONDS * self.holds.rate)
-        mean, size = signals.rounded(needed, radius), signals.rounded(norm(needed), radius)
-        agreement = signals.smoothstep(norm(mean) / (size + 1e-6 * size.max() + TINY))
-        eased = unit(mean) * (agreement * signals.envelope(norm(needed), radius))[..., None]
-        return self._fitted(eased, needed)
 
-    def rounded(self, signal: Array) -> Array:
-        radius = round(_QUICK_SECONDS * self.holds.rate / 2)
-        return self._fitted(signals.rounded(signal, radius), signal)
+def round_off(signal: Array, holds: Holds) -> Array:
+    return _fitted(signals.rounded(signal, round(_QUICK_SECONDS * holds.rate / 2)), signal, holds)
 
-    def beliefs(self, shares: Array, *, is_loop: bool) -> Array:
-        """`(frames, n)` from 0 to 1. No frame alone gives these, so a loop's ends are matched."""
-        if is_loop:
-            top, fade = np.maximum(shares[0], shares[-1]), self._fade()[:, None]
-            shares = shares + fade * (top - shares[0]) + fade[::-1] * (top - shares[-1])
-        return self._fitted(shares, shares).clip(0, 1)
 
-    def _fade(self) -> Array:
-        """From 1 at the first frame to 0."""
-        frames = np.arange(len(self.holds.first))
-        length = min(_END_SECONDS * self.holds.rate, frames[-1] / 2) + TINY
-        return 1 - signals.smoothstep(frames / length)
+def ease_weights(weights: Array, holds: Holds, *, is_loop: bool) -> Array:
+    """Steady a detector's `(frames, n)` weights, and make them agree at a loop's two ends."""
+    if is_loop:
+        top, fade = np.maximum(weights[0], weights[-1]), _fade(holds)[:, None]
+        weights = weights + fade * (top - weights[0]) + fade[::-1] * (top - weights[-1])
+    return _fitted(weights, weights, holds).clip(0, 1)
 
-    def _fitted(self, eased: Array, needed: Array) -> Array:
-        fade = self._fade()
-        eased = eased + ((needed - eased).T * (fade + fade[::-1])).T
-        if not self.holds.any():
-            return eased
-        return self.holds.steadied(eased.reshape(len(eased), -1, 1)).reshape(eased.shape)
+
+def _fade(holds: Holds) -> Array:
+    """Weigh the frames from 1, at the first, down to 0."""
+    frames = np.arange(len(holds.first))
+    length = min(_END_SECONDS * holds.rate, frames[-1] / 2) + TINY
+    return 1 - signals.smoothstep(frames / length)
+
+
+def _fitted(eased: Array, needed: Array, holds: Holds) -> Array:
+    fade = _fade(holds)
+    eased = eased + ((needed - eased).T * (fade + fade[::-1])).T
+    if not holds.any():
+        return eased
+    return holds.steadied(eased.reshape(len(eased), -1, 1)).reshape(eased.shape)

@@ -1,87 +1,62 @@
-"""Where hands must be, whatever fatigue does."""
+"""Where pinned hands must be, whatever fatigue does. Arrays are `(frames, 2, ...)`, by hand."""
 
 from __future__ import annotations
-
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from ... import rotation
 from ...arrays import TINY, Array, norm
-from ...motion.displacement import Displacement
-from ...skeleton import roles
-from ...skeleton.performance import Performance
+from ...skeleton.roles import ARMS
+from ...skeleton.take import Take
+from ..settings import Settings, props
+from ..solve import cues
+from ..solve.shot import Shot
 
-_MISSED = 0.005  # metres
+_MISSED = 0.005  # metres; a wider gap shows between a hand and its prop
 
-
-@dataclass(frozen=True)
-class HandPin:
-    side: int
-    weight: Array
-    """`(frames,)`, from 0 to 1."""
-    target: tuple[Array, Array] | None = None
-    """An object's places and rotations in the rig's world. With none, the hand keeps its path."""
-    snaps: bool = False
-    """Whether the wrist goes to the object's origin, and not only along with it."""
-
-    def path(self, performance: Performance) -> tuple[Array, Array]:
-        """The wrist's places, and the hand's turns from the source's.
-
-        The hand takes hold of a target as the source has it when the weight first peaks.
-        """
-        humanoid, poses, arm = performance.humanoid, performance.poses, roles.ARMS[self.side]
-        wrist = humanoid.joint(poses, arm.end)
-        if self.target is None:
-            return wrist, rotation.identity(len(wrist))
-        hand = poses.rotation(humanoid.roles.get(arm.end) or humanoid.roles[arm.lower])
-        (places, turns), grasp = self.target, self.weight.argmax()
-        since = rotation.multiply(turns, rotation.inverse(turns[grasp]))
-        offset = (wrist[grasp] - places[grasp]) * (not self.snaps)
-        turn = rotation.multiply(since, hand[grasp], rotation.inverse(hand))
-        return places + rotation.rotate(since, offset), turn
+Anchors = tuple[Array, Array, Array]
+"""How firmly each hand is held, from 0 to 1; its wrist's place; its turn from the source's."""
 
 
-@dataclass(frozen=True)
-class Anchors:
-    """`(frames, 2, ...)`, for the left and the right hand."""
-
-    weights: Array
-    places: Array
-    turns: Array
-
-    @classmethod
-    def of(cls, performance: Performance, pins: Iterable[HandPin]) -> Anchors:
-        """Where pins of one hand overlap, the later lies over the earlier."""
-        frames = len(performance.poses)
-        made = cls(np.zeros((frames, 2)), np.zeros((frames, 2, 3)), rotation.identity(frames, 2))
-        for pin in (pin for pin in pins if pin.weight.any()):
-            weights, places, turns = (
-                a[:, pin.side] for a in (made.weights, made.places, made.turns)
-            )
-            place, turn = pin.path(performance)
-            share = pin.weight / (pin.weight + weights * (1 - pin.weight) + TINY)
-            share[weights == 0] = 1
-            places += share[:, None] * (place - places)
-            turns[:] = rotation.slerp(turns, turn, share)
-            weights[:] = np.minimum(weights + pin.weight, 1)
-        return made
+def anchors_of(shot: Shot, settings: Settings, supports: Array) -> Anchors:
+    """Lay the pins, each over the last, on the weights of the hands' `supports`."""
+    weights, places = supports.copy(), shot.take.heads[:, shot.take.figure.pair("hand")]
+    turns = rotation.identity(len(weights), 2)
+    for pin in settings.pins:
+        weight = cues.during(shot, pin, "weight", 1.0)
+        for side in np.flatnonzero(props.HANDS[pin["hand"]]) if weight.any() else ():
+            place, turn = _path(shot, pin, side, grasp=weight.argmax())
+            share = weight / (weight + weights[:, side] * (1 - weight) + TINY)
+            share[weights[:, side] == 0] = 1
+            places[:, side] += share[:, None] * (place - places[:, side])
+            turns[:, side] = rotation.slerp(turns[:, side], turn, share)
+            weights[:, side] = np.minimum(weights[:, side] + weight, 1)
+    return weights, places, turns
 
 
-def misses(
-    performance: Performance, displacement: Displacement, pins: Sequence[HandPin], frames: Array
-) -> list[str]:
-    """A warning for each pinned hand that could not get to its place."""
-    humanoid, anchors, warnings = performance.humanoid, Anchors.of(performance, pins), []
-    for side in sorted({pin.side for pin in pins}):
-        arm = roles.ARMS[side]
-        wrist = humanoid.joint(performance.poses, arm.end)
-        gaps = norm(displacement.point(humanoid.roles[arm.lower], wrist) - anchors.places[:, side])
-        gaps *= performance.scale * (anchors.weights[:, side] == 1)
-        if gaps.max() > _MISSED:
-            warnings.append(
-                f"The {arm.name} falls {100 * gaps.max():.1f} cm short of its pin at frame"
-                f" {frames[gaps.argmax()]:g}; bring the target nearer, or end the pin sooner."
-            )
-    return warnings
+def misses(shot: Shot, tired: Take, settings: Settings) -> list[str]:
+    """Warn of each pinned hand that could not get to its place."""
+    weights, places, _ = anchors_of(shot, settings, np.zeros((len(tired), 2)))
+    gaps = norm(tired.heads[:, tired.figure.pair("hand")] - places) * (weights == 1)
+    return [
+        f"The {arm.name} falls {100 * gap.max():.1f} cm short of its pin at frame"
+        f" {cues.key_frames(shot)[gap.argmax()]:g}; bring the target nearer, or end the pin sooner."
+        for arm, gap in zip(ARMS, shot.fit.scale * gaps.T, strict=True)
+        if gap.max() > _MISSED
+    ]
+
+
+def _path(shot: Shot, pin: props.Entry, side: int, grasp: np.intp) -> tuple[Array, Array]:
+    """Trace a pinned wrist's places, and its hand's turns from the source's.
+
+    With no target it keeps its own path. It takes hold of one as the source has it at `grasp`.
+    """
+    hand = shot.take.figure.pair("hand")[side]
+    wrist, held = shot.take.heads[:, hand], shot.take.world[:, hand]
+    if not pin["target"]:
+        return wrist, rotation.identity(len(wrist))
+    places, turns = shot.targets[pin["target"]]
+    since = rotation.multiply(turns, rotation.inverse(turns[grasp]))
+    offset = (wrist[grasp] - places[grasp]) * (not pin["snap"])
+    turn = rotation.multiply(since, held[grasp], rotation.inverse(held))
+    return places + rotation.rotate(since, offset), turn

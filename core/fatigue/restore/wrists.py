@@ -1,25 +1,26 @@
 """Where tired hands go: to their pins, together, and clear of the body and the floor.
 
-Arrays are `(frames, 2, ...)`, left and right, in the rig's world. Constants are in statures.
+Arrays are `(frames, 2, ...)`, left and right, in the take's world. Constants are in statures.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ... import rotation
-from ...arrays import Array, angle_between, dot, norm, unit
+from ...arrays import Array, Z, angle_between, dot, norm, unit
 from ...body.holds import Holds
+from ...body.segments import INDEX
 from ...contact import hand_contacts
 from ...signals import smoothstep
-from ...skeleton.collision import Arms, CollisionProxy, joined, out_of_body, out_of_floor, overreach
-from ...skeleton.performance import Performance
+from ...skeleton.collision import CollisionProxy, joined, out_of_body, out_of_floor
 from ..settings import Settings
-from .easing import Easing
-from .pins import Anchors, HandPin
+from ..solve.kinetics import Kinetics
+from ..solve.shot import Shot
+from . import easing, pins
+from .arms import bend_at, overreach, span_at
 
 _BENT = np.radians(100)
 _PASSES = 2
@@ -31,40 +32,41 @@ _HELD = 0.8  # how firm a hand that holds something is, against a pinned one
 
 @dataclass(frozen=True)
 class Wrists:
+    """What holds a shot's wrists back from following the sag."""
+
     fresh: CollisionProxy
-    anchors: Anchors
+    weights: Array
+    """How firmly each is anchored, by a pin or a support, from 0 to 1."""
+    places: Array
+    turns: Array
+    """Each anchored hand's turn from the source's."""
     grip: Array
-    """`(frames, 1)`: whether the two hold one thing."""
+    """Whether the two hold one thing, `(frames, 1)`."""
     contacts: float
-    easing: Easing
+    holds: Holds
 
     @classmethod
-    def of(
-        cls, performance: Performance, settings: Settings, pins: Sequence[HandPin], *, is_loop: bool
-    ) -> Wrists:
-        fresh, easing = CollisionProxy.of(performance), Easing(Holds.of(performance.motion))
-        grip = np.full(len(performance.motion), float(settings.grip == "on"))
+    def of(cls, shot: Shot, kinetics: Kinetics, settings: Settings, *, is_loop: bool) -> Wrists:
+        take, fresh = shot.take, CollisionProxy.of(shot.take)
+        grip = np.full(len(take), float(settings.grip == "on"))
         if settings.grip == "auto":
-            grip = hand_contacts.holding(performance, fresh)
-        beliefs = np.column_stack(
-            [grip, settings.contacts * hand_contacts.bearing(performance, fresh)]
-        )
-        beliefs = easing.beliefs(beliefs, is_loop=is_loop)
-        borne = [HandPin(side, beliefs[:, 1 + side]) for side in range(2)]
-        anchors = Anchors.of(performance, [*borne, *pins])
-        return cls(fresh, anchors, beliefs[:, :1], settings.contacts, easing)
+            grip = hand_contacts.holding(take, fresh, kinetics.source.rotations[:, INDEX["chest"]])
+        found = np.column_stack([grip, settings.contacts * hand_contacts.bearing(take, fresh)])
+        found = easing.ease_weights(found, kinetics.holds, is_loop=is_loop)
+        anchors = pins.anchors_of(shot, settings, found[:, 1:])
+        return cls(fresh, *anchors, found[:, :1], settings.contacts, kinetics.holds)
 
     @property
     def firmness(self) -> Array:
         """Of hands that are anchored, or that hold one thing with a hand that is."""
-        return np.maximum(self.anchors.weights, self.grip * self.anchors.weights[:, ::-1])
+        return np.maximum(self.weights, self.grip * self.weights[:, ::-1])
 
     def goals(self, tired: CollisionProxy, turns: Array) -> tuple[Array, Array]:
         """The wrists' places, and the hands' `turns` from the source's, once all is heeded."""
-        fresh, anchors, goals = self.fresh, self.anchors, tired.wrists
-        if anchors.weights.any():
-            goals = goals + anchors.weights[..., None] * (anchors.places - goals)
-            turns = rotation.slerp(turns, anchors.turns, anchors.weights)
+        fresh, goals = self.fresh, tired.wrists
+        if self.weights.any():
+            goals = goals + self.weights[..., None] * (self.places - goals)
+            turns = rotation.slerp(turns, self.turns, self.weights)
         if self.grip.any():
             goals, turns = self._together(goals, turns)
         palms = rotation.rotate(turns, fresh.fingers - fresh.wrists)
@@ -76,22 +78,24 @@ class Wrists:
         old, new = np.hstack([fresh.wrists, fresh.fingers]), np.hstack([goals, goals + palms])
         lift = self.contacts * out_of_floor(fresh, old, new).reshape(-1, 2, 2, 1).max(axis=1)
         if lift.any():
-            goals = self._pushed(goals, self.easing.push(lift * fresh.up))
+            goals = self._pushed(goals, easing.ease_push(lift * Z, self.holds))
         return goals, turns
 
     def lacking(self, tired: CollisionProxy, goals: Array) -> Array:
         """The `overreach` of those hands that cannot give way."""
-        height = (goals @ self.fresh.up - self.fresh.floor[:, None]) / self.fresh.stature
+        height = (goals[..., 2] - self.fresh.floor[:, None]) / self.fresh.stature
         is_low = self.contacts * smoothstep(3 - 2 * height / _LOW)
         return overreach(self.fresh, tired, goals) * np.maximum(self.firmness, is_low)
 
     def without_pops(self, tired: CollisionProxy, goals: Array) -> Array:
         """Near straight, a hair's change of reach jerks the elbow. So that change is smoothed."""
-        arms, reach = Arms.of(self.fresh), goals - tired.shoulders
-        bend = arms.bend(norm(reach))
-        fresh, free = (arms.bend(norm(s.wrists - s.shoulders)) for s in (self.fresh, tired))
-        own = free + self.anchors.weights * (fresh - free)
-        gap = arms.span(np.maximum(own + self.easing.rounded(bend - own), 0)) - arms.span(bend)
+        arms, reach = self.fresh, goals - tired.shoulders
+        bend = bend_at(arms, norm(reach))
+        fresh, free = (bend_at(arms, norm(s.wrists - s.shoulders)) for s in (self.fresh, tired))
+        own = free + self.weights * (fresh - free)
+        gap = span_at(
+            arms, np.maximum(own + easing.round_off(bend - own, self.holds), 0)
+        ) - span_at(arms, bend)
         firmness = np.maximum(self.firmness, _HELD * self.grip)
         most = self.fresh.stature * np.interp(firmness, (0, 1), _PLAY)
         straight = 1 - smoothstep(2 * bend / _BENT)
@@ -99,7 +103,7 @@ class Wrists:
 
     def _together(self, goals: Array, turns: Array) -> tuple[Array, Array]:
         """One rigid move for both hands, which an anchored one leads."""
-        wrists, pinned = self.fresh.wrists, self.anchors.weights
+        wrists, pinned = self.fresh.wrists, self.weights
         lead = (1 + pinned - pinned[:, ::-1]) / 2
         old, new = ((lead[..., None] * p).sum(axis=1, keepdims=True) for p in (wrists, goals))
         rotvec = rotation.to_rotvec(rotation.slerp(turns[:, 0], turns[:, 1], lead[:, 1]))
@@ -130,4 +134,4 @@ class Wrists:
         pushes[:, 2] *= 2 * straight
         push = joined(pushes.swapaxes(1, 2))
         push -= straight * line * dot(push, line)[..., None]
-        return self.contacts * self.easing.push(push)
+        return self.contacts * easing.ease_push(push, self.holds)

@@ -16,7 +16,6 @@ from ...body.model import Physique
 from ...body.segments import ALL_JOINTS, ALL_REGIONS, ALL_SEGMENTS, LEG_JOINTS, SEGMENTS
 from ...errors import WindedError, unknown
 from ...skeleton.stance import AXES
-from ..solve.conditions import LIMBS
 from . import props
 from .values import Keyed, checked_number, checked_range
 
@@ -87,7 +86,7 @@ class Settings:
     seed: int = 0
     loads: tuple[props.Entry, ...] = ()
     pins: tuple[props.Entry, ...] = ()
-    influence: dict[str, Keyed] = field(default_factory=lambda: dict.fromkeys(LIMBS, 1.0))
+    influence: dict[str, Keyed] = field(default_factory=lambda: dict.fromkeys(props.LIMBS, 1.0))
     grip: str = "auto"
     """Whether the hands hold one thing, and so sag together."""
     contacts: float = 1.0

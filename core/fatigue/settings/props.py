@@ -12,11 +12,11 @@ from contextlib import suppress
 from typing import Any
 
 from ...errors import WindedError, unknown
-from ..solve.conditions import LIMBS
 from .values import checked_keyed, checked_range
 
 HEAVIEST = 500.0  # kg; a heavier load is taken for a mistake
 MOST_PROPS = 256  # loads, or pins, in one bake; beyond that, a few should be keyed instead
+LIMBS = ("trunk", "arm.L", "arm.R", "leg.L", "leg.R")
 # Whether a pin holds the left and the right hand.
 HANDS = {"hand.L": (1, 0), "hand.R": (0, 1), "hands": (1, 1)}
 SHARES = {"hand.L": (1, 0, 0), "hand.R": (0, 1, 0), "hands": (0.5, 0.5, 0), "back": (0, 0, 1)}

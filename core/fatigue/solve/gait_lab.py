@@ -12,7 +12,8 @@ from ...body.angles import anatomical_angles, anatomical_moments
 from ...body.model import Body
 from ...body.motion import Motion
 from ...body.segments import ALL_JOINTS, ALL_SEGMENTS, PARENTS, SEGMENTS
-from .chain import Outcome
+from ..pose.sag import Sag
+from .analysis import Analysis
 from .kinetics import Kinetics
 
 _JOINTS = ["trunk_lower", "trunk_upper", *(j.replace(".", "_").lower() for j in ALL_JOINTS[2:])]
@@ -20,11 +21,11 @@ _JOINTS = ["trunk_lower", "trunk_upper", *(j.replace(".", "_").lower() for j in 
 
 @dataclass(frozen=True)
 class GaitLabReport:
-    """Angles, moments and forces are the tired motion's, so that they agree with each other."""
+    """The tired motion's angles, moments and forces, which agree with each other."""
 
     body: Body
     motion: Motion
-    """Standing on a floor at height 0."""
+    """The tired motion, on a floor at height 0."""
     angles: dict[str, Array]
     """Degrees."""
     moments: dict[str, Array]
@@ -32,13 +33,13 @@ class GaitLabReport:
     compartments: dict[str, Array]
     """Shares, from 0 to 1. Only `effort`, which the source asks for, can be more."""
     forces: Array
-    """`(frames, 2, 3)`, like `centres`: see `Support`."""
+    """The ground's forces, `(frames, 2, 3)` like `centres`: see `Support`."""
     centres: Array
 
     @classmethod
-    def of(cls, outcome: Outcome) -> GaitLabReport:
-        fresh, sag = outcome.study, outcome.sag
-        motion = sag.applied(fresh.body, fresh.source)
+    def of(cls, analysis: Analysis, sag: Sag) -> GaitLabReport:
+        fresh = analysis.kinetics
+        motion = sag.on_body(fresh.body, fresh.source)
         tired = replace(fresh, source=motion, soles=fresh.soles + sag.feet[:, :, None])
         support = tired.support
         floor, forces = np.median(support.contacts.floor) * Z, tired.at_source(support.forces)
@@ -47,13 +48,13 @@ class GaitLabReport:
             replace(motion, root=motion.root - floor),
             {name: np.degrees(values) for name, values in anatomical_angles(motion).items()},
             moments_of(tired),
-            _compartments(outcome),
+            _compartments(analysis),
             forces * (forces[..., 2:] > 0),
             tired.at_source(support.centres) - floor,
         )
 
     def columns(self) -> dict[str, Array]:
-        """All of it, in the world's axes."""
+        """Name every column, in the world's axes."""
         vectors = {"pelvis": self.motion.root}
         for foot, side in enumerate("lr"):
             vectors[f"ground_force_{side}"] = self.forces[:, foot]
@@ -62,26 +63,26 @@ class GaitLabReport:
         return self.angles | self.moments | self.compartments | parts
 
 
-def moments_of(study: Kinetics) -> dict[str, Array]:
-    """N·m on each anatomical angle, at the frames of its source."""
-    local = np.hstack([study.torques + study.load_torques[0], study.support.torques])
-    parents = study.smooth.rotations[:, [PARENTS[segment] for segment in ALL_SEGMENTS]]
+def moments_of(kinetics: Kinetics) -> dict[str, Array]:
+    """Find the N·m on each anatomical angle, at the source's frames."""
+    local = np.hstack([kinetics.torques + kinetics.load_torques[0], kinetics.support.torques])
+    parents = kinetics.smooth.rotations[:, [PARENTS[segment] for segment in ALL_SEGMENTS]]
     world = np.zeros((len(local), len(SEGMENTS), 3))
     world[:, ALL_SEGMENTS] = rotation.rotate(parents, local)
-    moments = anatomical_moments(study.source, study.at_source(world))
+    moments = anatomical_moments(kinetics.source, kinetics.at_source(world))
     return {f"{name}_moment": values for name, values in moments.items()}
 
 
-def _compartments(outcome: Outcome) -> dict[str, Array]:
-    at_source = outcome.study.at_source
-    fatigued = at_source(outcome.fatigued).clip(0, 1)
-    active = at_source(outcome.active).clip(0, 1 - fatigued)
+def _compartments(analysis: Analysis) -> dict[str, Array]:
+    at_source = analysis.kinetics.at_source
+    fatigued = at_source(analysis.fatigued).clip(0, 1)
+    active = at_source(analysis.active).clip(0, 1 - fatigued)
     shares = {
-        "effort": at_source(outcome.effort).clip(0),
+        "effort": at_source(analysis.effort).clip(0),
         "active": active,
         "fatigued": fatigued,
         "resting": 1 - fatigued - active,
-        "capacity": at_source(outcome.capacity).clip(0, 1),
+        "capacity": at_source(analysis.capacity).clip(0, 1),
     }
     return {
         f"{joint}_{name}": values[:, index]

@@ -17,7 +17,7 @@ from ..settings import JOINT_NAMES
 from .kinetics import RATE
 
 if TYPE_CHECKING:
-    from .chain import Outcome
+    from .analysis import Analysis
 
 _FIRST_OF_EACH = [ALL_JOINTS.index(joint) for joint in JOINT_NAMES]
 _REGIONS = tuple(dict.fromkeys(ALL_REGIONS))
@@ -29,35 +29,38 @@ _PARTS = {
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """Arrays are by `frames`, then by `JOINT_NAMES`. The trunk is as bad as its worse half."""
+    """The joints' states, `(frames, joints)` by `JOINT_NAMES`. The trunk is as its worse half."""
 
     frames: Array
-    """Of the action, at the solver's rate."""
+    """The action's frames, at the solver's rate."""
     load: Array
-    """As a share of a fresh joint's strength."""
+    """The effort, as a share of a fresh joint's strength."""
     fatigue: Array
     capacity: Array
     exertion: Array
     time_to_exhaustion: Array
-    """By joint alone: seconds from the clip's start, if it is repeated; inf for never."""
+    """Each joint's seconds from the clip's start, if it is repeated; inf for never."""
+    bones: list[tuple[str, bool]]
+    """The bone that each joint is on, and whether it is at the tip of that."""
 
     @classmethod
-    def of(cls, outcome: Outcome, frames: Array) -> History:
-        """`frames` are those of the outcome's source."""
+    def of(cls, analysis: Analysis, frames: Array, bones: list[tuple[str, bool]]) -> History:
+        """Sum up an analysis, whose motion has these `frames`."""
 
         def worst(values: Array, choose: np.ufunc = np.maximum) -> Array:
             return choose.reduceat(values, _FIRST_OF_EACH, axis=-1)
 
         seconds = endurance.time_to_exhaustion(
-            outcome.effort, RATE, ALL_REGIONS, float(outcome.floor[0]), outcome.fatigued[0]
+            analysis.effort, RATE, ALL_REGIONS, float(analysis.floor[0]), analysis.fatigued[0]
         )
         return cls(
-            outcome.study.at_solver(frames),
-            worst(outcome.effort),
-            worst(outcome.fatigued),
-            worst(outcome.capacity, np.minimum),
-            outcome.exertion,
+            analysis.kinetics.at_solver(frames),
+            worst(analysis.effort),
+            worst(analysis.fatigued),
+            worst(analysis.capacity, np.minimum),
+            analysis.exertion,
             worst(seconds, np.minimum),
+            bones,
         )
 
     @property

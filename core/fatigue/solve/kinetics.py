@@ -1,4 +1,4 @@
-"""What a motion asks of a body. None of it depends on the dials, so it is worked out once."""
+"""What a motion asks of a body: its torques, its contacts and the ground's forces."""
 
 from __future__ import annotations
 
@@ -13,41 +13,44 @@ from ...body.cuts import without_cuts
 from ...body.holds import Holds
 from ...body.model import Body
 from ...body.motion import Motion
-from ...body.segments import PARENTS, pair
+from ...body.segments import PARENTS, UPPER, pair
 from ...dynamics.ground import Support, support_of
 from ...dynamics.inverse import inverse_dynamics
 from ...dynamics.loads import felt_torques, load_torques
-from ...skeleton.performance import Performance
-from ...skeleton.soles import soles_of
-from ..pose.sag import UPPER
+from ...skeleton.body_fit import BodyFit
+from ...skeleton.take import Take
 
 RATE = 30.0
-"""Of the solver, in Hz. The deviation is smooth, and resamples to any rate."""
+"""The solver's rate, in Hz. The deviation is smooth, and resamples to any rate."""
 CUTOFF = 7.0
+"""The frequency in Hz above which a motion is noise to the dynamics."""
 
 _PARENTS = [0, *PARENTS[1:UPPER]]
-_MOST_JITTER = np.radians(3)
+_MOST_JITTER = np.radians(3)  # a wider gap to the smooth motion is a cut, and no jitter
 
 
 def prepared(source: Motion, holds: Holds | None = None) -> Motion:
-    """The source as the dynamics see it."""
+    """Smooth a source for the dynamics, which could not follow its cuts and steps."""
     return without_cuts((holds or Holds.of(source)).splined(source)).smoothed(CUTOFF, RATE)
 
 
 @dataclass(frozen=True, eq=False)
 class Kinetics:
-    """Its fields are at the source's frames, and what it works out is at the solver's."""
+    """Cached analysis of a motion that does not depend on the settings.
+
+    Its fields are at the source's frames, and what it works out is at the solver's.
+    """
 
     body: Body
     source: Motion
     soles: Array
-    """`(frames, 2, 2, 3)`: under the heel and the ball of each foot."""
+    """The points under the heel and the ball of each foot, `(frames, 2, 2, 3)`."""
     masses: Array | None = None
-    """`(frames, 3)`: what is carried at each of `loads.PLACES`, in kg."""
+    """The loads at each of `loads.PLACES`, `(frames, 3)` kg."""
 
     @classmethod
-    def of(cls, performance: Performance, masses: Array | None = None) -> Kinetics:
-        return cls(performance.body, performance.motion, soles_of(performance), masses)
+    def of(cls, fit: BodyFit, take: Take) -> Kinetics:
+        return cls(fit.body, fit.motion(take), fit.scale * take.soles())
 
     @cached_property
     def holds(self) -> Holds:
@@ -63,7 +66,7 @@ class Kinetics:
 
     @cached_property
     def smooth_soles(self) -> Array:
-        """They ride on the smooth feet, so they are spared the source's cuts and steps too."""
+        """The soles of the smooth feet, which are spared the source's cuts and steps."""
         feet = pair("foot")
         some = slice(None, None, max(len(self.source) // 50, 1))
         source = self.source[some]
@@ -78,12 +81,12 @@ class Kinetics:
 
     @cached_property
     def torques(self) -> Array:
-        """Of the upper body alone, exactly."""
+        """The upper body's exact inverse dynamics, without loads."""
         return inverse_dynamics(self.body, self.smooth)
 
     @cached_property
     def estimates(self) -> dict[object, Array]:
-        """Of `torques`, by the networks that made them."""
+        """The estimates of `torques`, by the networks that made them."""
         return {}
 
     @cached_property
@@ -94,9 +97,15 @@ class Kinetics:
         arguments = self.body, self.smooth, masses
         return load_torques(*arguments), felt_torques(*arguments)
 
+    @property
+    def load_shares(self) -> Array | None:
+        """The loads, as shares of the body's mass."""
+        masses = self._smooth_masses
+        return None if masses is None else masses / self.body.physique.mass
+
     @cached_property
     def jitter(self) -> Array:
-        """`(frames, UPPER, 3)`: the small turns from each joint's own frame to its smooth one.
+        """The small turns from each joint's own frame to its smooth one, `(frames, UPPER, 3)`.
 
         They are zero at a cut, and at the elbows, whose hinges must keep to their own frames.
         """
@@ -108,7 +117,7 @@ class Kinetics:
         return turns * signals.smoothstep(2 - norm(turns) / _MOST_JITTER)[..., None]
 
     def at_solver(self, signal: Array) -> Array:
-        """From the source's frames, along straight lines, so that nothing overshoots."""
+        """Resample from the source's frames, along straight lines so that nothing overshoots."""
         places = np.minimum(self.smooth.times * self.source.rate, len(signal) - 1)
         before = places.astype(int)
         step = signal[np.minimum(before + 1, len(signal) - 1)] - signal[before]

@@ -1,6 +1,7 @@
-"""The chain of `fatigue.chain`, for one moment at a time.
+"""The analyse and sag stages for one moment at a time, as the director needs them.
 
-The sag is that at which the law of `dynamics.law` would come to rest in the present pose.
+It cannot look ahead, so the deviation is that at which `dynamics.law` would come to rest in the
+present pose. The effects on top of that are the bake's own.
 """
 
 from __future__ import annotations
@@ -13,34 +14,44 @@ from ... import rotation, signals
 from ...arrays import Array, Z, cross, norm, unit
 from ...body.model import GRAVITY, Body
 from ...body.motion import Motion
-from ...body.segments import ALL_JOINTS, ALL_REGIONS, FREE_AXES, LEG_SEGMENTS, PARENTS, TIRING, pair
+from ...body.segments import (
+    ALL_JOINTS,
+    ALL_REGIONS,
+    FREE_AXES,
+    LEG_SEGMENTS,
+    PARENTS,
+    TIRING,
+    UPPER,
+    pair,
+)
 from ...dynamics import inverse, loads
 from ...dynamics.impedance import Impedance
 from ..model import compartments, strength
-from ..pose import legs, load_posture, secondary_motion
-from ..pose.sag import UPPER
+from ..pose import effects, legs, load_posture, secondary_motion
 from ..settings import Settings
 
-_FATIGUE, _RECOVERY, _RESTED = np.transpose([compartments.RATES[r] for r in ALL_REGIONS])
+_FATIGUE = np.array([compartments.RATES[region][0] for region in ALL_REGIONS])
 _ABOVE_LEGS = [PARENTS[segment] for segment in LEG_SEGMENTS]
 _MIDFOOT = np.array([0, -0.03, -0.04])  # from the ankle, in statures
 _LIFTED = 0.01  # in statures: a foot so much higher than the other bears a third as much
-_SETTLING_ROUNDS = 4
+_SETTLING_ROUNDS = 4  # steps towards the balance, before the first frame
 
 
-class Bearing(NamedTuple):
-    """All that changes slowly. Turns are one frame of `Sag.turns`."""
+class MomentSag(NamedTuple):
+    """The parts of one frame's sag that change slowly. Turns are as in `Sag.turns`."""
 
     turns: Array
     breath: Array
     """The turns at a full breath."""
     tremor: Array
-    """`(joints,)` radians."""
+    """The size of each joint's tremor, in radians."""
     shift: Array
-    """Of the pelvis, in the world."""
+    """The move of the pelvis, in the world."""
 
 
 class OnlineFatigue:
+    """A body's fatigue, stepped along with its motion."""
+
     def __init__(self, body: Body, settings: Settings):
         self.body, self.settings = body, settings
         self.exertion = np.array([min(1.5 * settings.fatigue, 1.0)])
@@ -51,18 +62,18 @@ class OnlineFatigue:
 
     @property
     def fatigued(self) -> Array:
-        """M_F, by `ALL_JOINTS`."""
+        """The fatigued share M_F, by `ALL_JOINTS`."""
         return self.settings.fatigue + (1 - self.settings.fatigue) * self._worked
 
-    def begin(self, recent: Motion, masses: Array) -> Bearing:
-        """As if it had been in that pose for the settings' `prior_seconds`."""
+    def begin(self, recent: Motion, masses: Array) -> MomentSag:
+        """Start as if the body had held this pose for the settings' `prior_seconds`."""
         self._tire(
             self._effort(recent, masses, self._torques(recent)[0]), self.settings.prior_seconds, 1
         )
         return [self.after(0, recent, masses) for _ in range(_SETTLING_ROUNDS)][-1]
 
-    def after(self, seconds: float, recent: Motion, masses: Array) -> Bearing:
-        """`recent` are the last three frames, and `masses` `(1, 3)` kg at `loads.PLACES`."""
+    def after(self, seconds: float, recent: Motion, masses: Array) -> MomentSag:
+        """Step on, given the last three frames and the `(1, 3)` kg at `loads.PLACES`."""
         settings, now = self.settings, recent[2:]
         moving, fresh, sagged = self._torques(recent)
         effort = self._effort(recent, masses, moving)
@@ -80,24 +91,23 @@ class OnlineFatigue:
         slope = (self._impedance.stiffness + self._impedance.bracing)[:, None]
         self._deviation -= FREE_AXES * (unmet + stiffness * self._deviation) / slope
 
-        trunk = secondary_motion.slump(now, weakness, self._deviation, settings.slump)
-        if masses.any():
-            trunk += load_posture.under(masses / self.body.physique.mass, now, weakness)
-        breath = settings.breath * secondary_motion.breath(weakness, self.exertion, np.ones(1))
-        turns, breath = secondary_motion.with_hanging_arms(
-            recent[np.array([2, 2])], np.vstack([trunk, breath])
-        )
-        turns[TIRING] += self._deviation[0]
-        if not settings.moves_legs:
-            turns[1] += rotation.unrotate(now.rotations[0, 0], turns[0])
-            turns[0] = 0
+        # The same moment twice over: between breaths, and with full lungs.
+        twice = np.zeros(2, int)
+        source, weak, deviation = now[twice], weakness[twice], self._deviation[twice]
+        laden = masses[twice] / self.body.physique.mass
+        breath = secondary_motion.breath(weak, self.exertion, np.arange(2))
+        both = effects.upper_body_turns(source, weak, deviation, laden, breath, settings)
+        turns, full = effects.hold_pelvis(source, both, np.full(2, 1.0 - settings.moves_legs))
         tremor = secondary_motion.tremor_sizes(weakness, effort / (1 - self.fatigued).clip(1e-3))[0]
-        return Bearing(
-            turns, breath, settings.tremor * tremor, self._shift(recent, turns, weakness, masses)
+        return MomentSag(
+            turns,
+            full - turns,
+            settings.tremor * tremor,
+            self._shift(recent, turns, weakness, masses),
         )
 
     def _torques(self, recent: Motion) -> Array:
-        """While moving, held still, and held still as it sags."""
+        """Find the torques while moving, held still, and held still as it sags."""
         rotations = np.vstack([recent.rotations, recent[2:].deviated(self._deviation).rotations])
         axes = inverse.to_axes(rotation.to_matrix(rotations))
         accelerations = (
@@ -120,15 +130,12 @@ class OnlineFatigue:
         forces = np.repeat(unit(now.root - soles) * weights[:, None], 3, axis=0)
         held = cross(joints[LEG_SEGMENTS] - np.repeat(soles, 3, axis=0), forces)
         lower = rotation.unrotate(now.rotations[:, _ABOVE_LEGS], held)
-        strong = physique, self.settings.strength
-        return np.hstack([strength.effort(torques, *strong), strength.leg_effort(lower, *strong)])
+        return strength.body_effort(np.hstack([torques, lower]), physique, self.settings.strength)
 
     def _tire(self, effort: Array, seconds: float, pace: float) -> None:
-        is_resting = effort[0] < compartments.REST_LOAD
-        load = np.where(is_resting, 0, np.minimum(effort[0] / (1 - self.settings.fatigue), 1))
-        recovery = pace * _RECOVERY * np.where(is_resting, _RESTED, 1)
+        load, recovery = compartments.demand(effort[0], self.settings.fatigue, ALL_REGIONS)
         self._active, self._worked = compartments.advance(
-            self._active, self._worked, load, pace * _FATIGUE, recovery, seconds
+            self._active, self._worked, load, pace * _FATIGUE, pace * recovery, seconds
         )
 
     def _shift(self, recent: Motion, turns: Array, weakness: Array, masses: Array) -> Array:
@@ -140,8 +147,7 @@ class OnlineFatigue:
         stretch = (norm(spans.sum(axis=0)) / (norm(shins) + norm(feet))).max()
         weak = self.settings.legs * weakness[0, len(TIRING) :]
         sink = body.physique.height * legs.sinking(weak, stretch)
-        laden = np.minimum(masses.sum() / body.physique.mass, 1)
-        sink *= 1 + load_posture.buckling_under(laden, weak.mean())
+        sink *= 1 + load_posture.buckling(masses / body.physique.mass, weak.mean())
 
         turns = np.vstack([turns[0], rotation.rotate(rotations[list(PARENTS[1:UPPER])], turns[1:])])
         moments = rotation.rotate(rotations, self._mass.first_moments.reshape(-1, 3))

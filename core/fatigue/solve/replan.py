@@ -1,59 +1,126 @@
-"""Changes of pace: slowing where the work is hard, and stopping to rest.
+"""The re-plan stage: from one take to another, before the sag. It repeats, rests and slows.
 
-A pace is given by its `places`: for each new frame, the row of the old frames that it shows.
+Each step gives a `TimeMap`, which the shot keeps so that the action's other curves can follow.
 """
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
-from ... import rotation, signals
+from ... import limits, rotation, signals
 from ...arrays import Array
+from ...errors import WindedError
 from ...motion.cycles import Cycle
-from .chain import Outcome
+from ...motion.time_map import Timeline, TimeMap
+from ..loops import seamless
+from ..settings import Settings
+from . import cues
+from .analysis import Analysis
 from .kinetics import RATE, Kinetics
+from .shot import Shot
 
-# The time that is added at a weakness of 1: to all motion, and to the hardest.
-_ANYWAY, _WHEN_HARD = 0.2, 0.8
-_HARD_EFFORT = 0.6
-_HALTING_SECONDS = 0.2
-_AS_CALM = 0.05  # of the range of speeds
+_ANY_DELAY = 0.2  # of a frame's time, added to all motion at a weakness of 1
+_HARD_DELAY = 0.8  # of a frame's time, added on top of that to the hardest
+_HARD_EFFORT = 0.6  # of a joint's strength, from which on it is the hardest
+_HALTING_SECONDS = 0.2  # a quicker stop reads as a freeze-frame
+_AS_CALM = 0.05  # of the range of speeds, above the slowest
 
 
-def delays(outcome: Outcome) -> Array:
-    """At the source's frames: how much longer each moment takes, as a share, at a Slowing of 1."""
-    study, weakness = outcome.study, 1 - outcome.capacity
-    strained = weakness * np.minimum(outcome.effort / _HARD_EFFORT, 1)
+def longest(timeline: Timeline, settings: Settings) -> int:
+    """Count the most frames that repeats and rests can make of a timeline."""
+    rests, pause = _rests(settings, timeline.rate)
+    if settings.repeat > 1:
+        limits.check_repeats((len(timeline.frames) - 1) * settings.repeat + rests * pause)
+    return len(timeline.frames) * settings.repeat + rests * pause
+
+
+def repeat(shot: Shot, settings: Settings) -> tuple[Shot, list[str]]:
+    """Repeat a cycle into one take, with rests in it. Warnings come with it."""
+    if settings.repeat == 1:
+        return shot, []
+    if len(shot.lead_in) or not (shot.cycle.closes or settings.loop == "on"):
+        raise WindedError(
+            f"'{shot.name}' does not end as it starts, so it cannot be repeated; trim it to one"
+            " cycle, or set Loop to On to repeat it with a jump."
+        )
+    cycle, (rests, pause) = shot.cycle, _rests(settings, shot.take.rate)
+    rows, is_standing = np.arange((settings.repeat - 1) * cycle.frames + len(shot.take)) * 1.0, True
+    if rests and pause:
+        row, is_standing = resting_row(shot.kinetics(), cycle)
+        stops = row + cycle.frames * settings.rest_every * np.arange(1, rests + 1)
+        rows = with_rests(len(rows), stops, pause, shot.take.rate)
+    resting = {cues.RESTING: (np.gradient(rows) < 0.5) * 1.0} if rests and pause else {}
+    frozen = (
+        f"'{shot.name}' never has both feet down, so its rests freeze it in mid-stride;"
+        " bake an idle after it instead."
+    )
+    repeated = _retimed(shot, TimeMap(rows, cycle), resting, is_cyclic=False)
+    return repeated, [] if is_standing else [frozen]
+
+
+def slow(shot: Shot, loop: Cycle | None, analysis: Analysis, settings: Settings) -> Shot:
+    """Slow a shot where its work is hard. A loop's `analysis` is of `Shot.played_on`."""
+    delay = delays(analysis)
+    if loop:
+        delay = seamless.lap(shot, delay)
+        if loop.frames == len(delay):  # the step from an open end to the start cannot be longer
+            rows = np.arange(len(delay))
+            delay *= signals.smoothstep((np.minimum(rows, rows[::-1]) - 1) / 3)
+    time_map = slowed(settings.slowing * delay * cues.shown(shot, settings))
+    if time_map.keeps_pace:
+        return shot
+    return _retimed(shot, time_map, {cues.UNSLOWED: time_map.rows}, is_cyclic=bool(loop))
+
+
+def delays(analysis: Analysis) -> Array:
+    """Find how much longer each of the source's frames takes, as a share, at a Slowing of 1."""
+    kinetics, weakness = analysis.kinetics, analysis.weakness
+    strained = weakness * np.minimum(analysis.effort / _HARD_EFFORT, 1)
     hardest = np.sort(strained, axis=1)[:, -3:].mean(axis=1)
-    delay = _ANYWAY * weakness.mean(axis=1) + _WHEN_HARD * signals.envelope(hardest, 3)
-    is_airborne = study.support.contacts.is_airborne(study.smooth.root, RATE)
+    delay = _ANY_DELAY * weakness.mean(axis=1) + _HARD_DELAY * signals.envelope(hardest, 3)
+    is_airborne = kinetics.support.contacts.is_airborne(kinetics.smooth.root, RATE)
     delay *= 1 - signals.envelope(is_airborne * 1.0, 2)
-    return np.interp(study.source.times, study.smooth.times, delay).clip(0)
+    return np.interp(kinetics.source.times, kinetics.smooth.times, delay).clip(0)
 
 
-def slowed(delay: Array) -> Array:
-    """The places that add `delay` to each frame, rounded to a whole number of frames in all."""
+def slowed(delay: Array) -> TimeMap:
+    """Make the time map that adds `delay` to each frame, and a whole number of frames in all."""
     added = np.r_[0, np.cumsum(delay[1:] + delay[:-1]) / 2]
     rows, extra = np.arange(len(delay)), round(added[-1])
-    if not extra:
-        return rows * 1.0
-    return np.interp(np.arange(len(delay) + extra), rows + added * extra / added[-1], rows)
+    later = rows + added * (extra and extra / added[-1])
+    return TimeMap(np.interp(np.arange(len(delay) + extra), later, rows))
 
 
-def resting_row(study: Kinetics, cycle: Cycle) -> tuple[int, bool]:
-    """The first of a lap's calmest frames among the best planted, and whether both feet are."""
-    turns = study.smooth.rotations
+def resting_row(kinetics: Kinetics, cycle: Cycle) -> tuple[int, bool]:
+    """Choose a lap's calmest frame among the best planted, and say whether both feet are down."""
+    turns = kinetics.smooth.rotations
     speed = rotation.angle(rotation.relative(turns[:-1], turns[1:])).mean(axis=1)
-    is_down, is_standing = study.support.contacts.double_support()
+    is_down, is_standing = kinetics.support.contacts.double_support()
     speed = np.r_[speed, speed[0]]  # the last frame of a lap is the first of the next
     first = np.argmax(is_down & (speed <= speed[is_down].min() + _AS_CALM * np.ptp(speed)))
-    return round(first * study.source.rate / RATE) % cycle.frames, is_standing
+    return round(first * kinetics.source.rate / RATE) % cycle.frames, is_standing
 
 
 def with_rests(count: int, stops: Array, length: int, rate: float) -> Array:
-    """The places of `count` rows, easing to a halt of `length` frames at each of `stops`."""
+    """Play `count` rows, easing to a halt of `length` frames at each of `stops`."""
     steps = np.insert(np.ones(count - 1), np.repeat(stops, length), 0)
-    places = np.r_[0, np.cumsum(steps)]
+    rows = np.r_[0, np.cumsum(steps)]
     radius = int(min(round(_HALTING_SECONDS * rate), stops[0], count - 1 - stops[-1]))
     margin = radius + 1
-    return signals.moving_average(signals.extend(places, margin), radius)[margin:-margin].round(6)
+    return signals.moving_average(signals.extend(rows, margin), radius)[margin:-margin].round(6)
+
+
+def _retimed(
+    shot: Shot, time_map: TimeMap, more_cues: dict[str, Array], *, is_cyclic: bool
+) -> Shot:
+    shot = shot.retimed(time_map)
+    timeline = replace(shot.timeline, is_cyclic=is_cyclic)
+    return replace(shot, timeline=timeline, cues={**shot.cues, **more_cues})
+
+
+def _rests(settings: Settings, rate: float) -> tuple[int, int]:
+    """Count the rests, and the frames of each."""
+    rests = (settings.repeat - 1) // settings.rest_every if settings.rest_every else 0
+    return rests, round(settings.rest_seconds * rate)

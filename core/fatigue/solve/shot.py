@@ -1,91 +1,157 @@
-"""The props in `Settings`, as arrays over frames."""
+"""What a bake works on: a rig's take, with all that the scene says about it."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
+from ... import rotation
 from ...arrays import Array
-from ...signals import smoothstep
-from ..restore.pins import HandPin
-from ..settings import Settings, props
-from ..settings.values import Keyed, at_frames
-from .conditions import LIMBS
+from ...body.model import Physique
+from ...motion.cycles import Cycle
+from ...motion.time_map import Timeline, TimeMap
+from ...skeleton import stance
+from ...skeleton.body_fit import BodyFit
+from ...skeleton.calibration import exact_take_of, figure_of, poses_of
+from ...skeleton.clip import Clip
+from ...skeleton.humanoid import Humanoid
+from ...skeleton.skeleton import Poses
+from ...skeleton.take import Take
+from ..settings import Settings
+from .kinetics import Kinetics
 
-_EASE_SECONDS = 0.25
+SETTLING_SECONDS = 1.5
+"""How long a loop is played before the lap that is kept: longer than its springs remember."""
+_TRAILING_SECONDS = 0.7  # played after that lap, so that filters do not see an end
 
 
-@dataclass(frozen=True)
-class Staging:
-    """What the scene says of props, at `frames`."""
+@dataclass(frozen=True, eq=False)
+class Shot:
+    """A take that stands upright at a person's size, whatever the rig's own axes and units.
 
-    frames: Array
-    rate: float
-    curves: Mapping[str, Array] = field(default_factory=dict)
-    """The keys on the panel, by data path."""
+    It is plain data: the preview solves one again whenever a dial moves.
+    """
+
+    name: str
+    humanoid: Humanoid
+    take: Take
+    fit: BodyFit
+    timeline: Timeline
+    """The action's frames: those of the `lead_in`, and then the take's."""
+    lead_in: Poses
+    """The frames of a T-pose that was put before the take. They are left as they are."""
+    up_axis: str
+    scale: float
+    """The take's metres in one of the rig's units."""
+    cues: Mapping[str, Array] = field(default_factory=dict)
+    """Keyed values, by the take's frames: see `cues`."""
     targets: Mapping[str, tuple[Array, Array]] = field(default_factory=dict)
-    """The places and rotations of the objects that hands are pinned to, by name."""
+    """The places and rotations of the objects that the settings name, in the take's world."""
+    time_map: TimeMap | None = None
+    """How the take plays its source, once it has been retimed."""
 
-    def __getitem__(self, rows: slice | Array) -> Staging:
-        return replace(
-            self,
-            frames=self.frames[rows],
-            curves={path: values[rows] for path, values in self.curves.items()},
-            targets={name: (at[rows], turn[rows]) for name, (at, turn) in self.targets.items()},
+    @classmethod
+    def of(
+        cls, name: str, humanoid: Humanoid, poses: Poses, timeline: Timeline, settings: Settings
+    ) -> Shot:
+        """Read a rig's sampled poses, of which it needs the humanoid's bones."""
+        poses = poses.only(humanoid.bones)
+        skipped = stance.reference_frames(humanoid, poses, timeline.rate)
+        lead_in, poses = poses[:skipped], poses[skipped:]
+        humanoid = stance.with_true_sides(humanoid, poses)
+        up = stance.up_axis(humanoid, poses) if settings.up_axis == "auto" else settings.up_axis
+        scale = stance.human_scale(humanoid, poses)
+        upright = replace(
+            humanoid, skeleton=humanoid.skeleton.transformed(stance.to_upright(up), scale)
+        )
+        poses = poses.transformed(stance.to_upright(up), scale)
+        figure = figure_of(upright, [poses], timeline.rate)
+        take = exact_take_of(figure, upright, poses, timeline.rate)
+        fit = BodyFit.of(take, settings.physique)
+        return cls(name, humanoid, take, fit, timeline, lead_in, up, scale)
+
+    @classmethod
+    def of_clip(cls, clip: Clip, settings: Settings | None = None) -> Shot:
+        """Read a file's clip, with no Blender."""
+        poses, humanoid = clip.poses(), Humanoid.of("Clip", clip.skeleton())
+        timeline = Timeline(np.arange(len(poses)) * 1.0, clip.rate)
+        return cls.of("Clip", humanoid, poses, timeline, settings or Settings())
+
+    @property
+    def frames(self) -> Array:
+        """The action's frame for each of the take's."""
+        return self.timeline.frames[len(self.lead_in) :]
+
+    def from_rig(self, places: Array, turns: Array) -> tuple[Array, Array]:
+        """Bring places and rotations from the rig's world into the take's."""
+        upright = stance.to_upright(self.up_axis)
+        return self.scale * rotation.rotate(upright, places), rotation.multiply(upright, turns)
+
+    def to_rig(self, places: Array, turns: Array) -> tuple[Array, Array]:
+        """Undo `from_rig`."""
+        upright = stance.to_upright(self.up_axis)
+        return rotation.unrotate(upright, places) / self.scale, rotation.relative(upright, turns)
+
+    def rig_poses(self, take: Take) -> Poses:
+        """Pose the rig's own bones as `take` has them, at all of the timeline's frames."""
+        poses = poses_of(take).only(self.lead_in.bones)
+        return Poses.joined(
+            [self.lead_in, Poses(poses.bones, *self.to_rig(poses.heads, poses.rotations))]
         )
 
-    def masses(self, settings: Settings) -> Array | None:
-        """`(frames, 3)` kg, by `loads.PLACES`."""
-        each = [
-            np.outer(self._during(load, "mass", props.HEAVIEST), props.SHARES[load["at"]])
-            for load in settings.loads
-        ]
-        return np.sum(each, axis=0) if each else None
+    def with_physique(self, physique: Physique) -> Shot:
+        if physique == self.fit.physique:
+            return self
+        return replace(self, fit=replace(self.fit, physique=physique))
 
-    def influence(self, settings: Settings) -> Array | None:
-        """`(frames, limbs)`, or None where all have their full share."""
-        shares = np.column_stack([self._keyed(settings.influence[limb], 1.0) for limb in LIMBS])
-        return None if (shares == 1).all() else shares
+    def retimed(self, time_map: TimeMap) -> Shot:
+        """Play the take by a time map, which its cues and targets follow.
 
-    def pins(self, settings: Settings) -> list[HandPin]:
-        return [
-            HandPin(
-                side, self._during(pin, "weight", 1.0), self.targets.get(pin["target"]), pin["snap"]
-            )
-            for pin in settings.pins
-            for side, is_pinned in enumerate(props.HANDS[pin["hand"]])
-            if is_pinned
-        ]
+        Those that outlast the take run on past its end, and do not repeat with its laps.
+        """
+        running_on = replace(time_map, cycle=None)
 
-    def notes(self, settings: Settings) -> list[str]:
-        """A warning for each load or pin whose frames the bake never gets to."""
-        first, last = self.frames.min(), self.frames.max()
-        return [
-            f"A {kind} on frames {span[0]:g} to {span[1]:g} lies outside the baked frames,"
-            f" {first:g} to {last:g}."
-            for kind, entries in (("load", settings.loads), ("pin", settings.pins))
-            for entry in entries
-            if (span := entry["frames"]) and (span[1] < first or span[0] > last)
-        ]
+        def map_for(values: Array) -> TimeMap:
+            return running_on if len(values) > len(self.take) else time_map
 
-    def _keyed(self, value: Keyed, highest: float) -> Array:
-        return np.clip(np.nan_to_num(at_frames(value, self.frames, self.curves)), 0, highest)
+        frames = self.timeline.lengthened(len(self.lead_in) + len(time_map))
+        return replace(
+            self,
+            take=time_map.retime_take(self.take, self.kinetics().holds.is_stepping),
+            timeline=replace(self.timeline, frames=frames),
+            cues={name: map_for(cue).retime(cue) for name, cue in self.cues.items()},
+            targets={n: map_for(path[0]).retime_path(*path) for n, path in self.targets.items()},
+            time_map=self.time_map.then(time_map) if self.time_map else time_map,
+        )
 
-    def _during(self, entry: props.Entry, name: str, highest: float) -> Array:
-        """In full on all of the entry's frames, and eased before and after them."""
-        values = self._keyed(entry[name], highest)
-        if entry["frames"] is None:
-            return values
-        outside = np.maximum(entry["frames"][0] - self.frames, self.frames - entry["frames"][1])
-        step = np.abs(np.diff(self.frames[:2])).sum() or 1.0
-        return values * smoothstep(1 - outside / (_EASE_SECONDS * self.rate * step))
+    def kinetics(self, masses: Array | None = None) -> Kinetics:
+        """Work out what the take asks of the body. It is kept until the loads change."""
+        if masses is None:
+            return self._unladen
+        if (key := masses.tobytes()) not in self._laden:
+            self._laden.clear()
+            self._laden[key] = replace(self._unladen, masses=masses)
+        return self._laden[key]
 
+    @cached_property
+    def cycle(self) -> Cycle:
+        """The way in which the take comes nearest to repeating."""
+        return Cycle.of(replace(self._unladen.source, root=self.take.root))
 
-def frames_named(settings: Settings) -> list[float]:
-    """The last frame of each range, and of each value's keys."""
-    entries = (*settings.loads, *settings.pins)
-    values = [*settings.influence.values(), *(e.get("mass", e.get("weight")) for e in entries)]
-    ends = [entry["frames"][1] for entry in entries if entry["frames"]]
-    return ends + [value[-1][0] for value in values if isinstance(value, list)]
+    @cached_property
+    def played_on(self) -> Shot:
+        """The shot as a loop: long enough for one lap to be played in a settled state."""
+        cycle, seconds = self.cycle, (SETTLING_SECONDS, _TRAILING_SECONDS)
+        count = cycle.frames + 1 + sum(int(np.ceil(s * self.take.rate)) for s in seconds)
+        return self.retimed(TimeMap(np.arange(count) * 1.0, cycle))
+
+    @cached_property
+    def _unladen(self) -> Kinetics:
+        return Kinetics.of(self.fit, self.take)
+
+    @cached_property
+    def _laden(self) -> dict[bytes, Kinetics]:
+        return {}

@@ -1,0 +1,94 @@
+"""The stages of a bake, in order: analyse, re-plan, sag and restore. No Blender is needed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ..arrays import Array
+from ..motion.cycles import Cycle
+from ..progress import Job, in_turn, part
+from ..skeleton.take import Take
+from .loops import seamless, shared_poses
+from .pose.sag import Sag
+from .restore import hands
+from .settings import Settings
+from .solve import cues, replan
+from .solve.analysis import Analysis, analyse
+from .solve.sagging import sag_of
+from .solve.shot import Shot
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """A shot, tired."""
+
+    shot: Shot
+    """The shot as it was re-planned. All else is at its frames."""
+    analysis: Analysis
+    sag: Sag
+    take: Take
+    """The tired take."""
+    loop: Cycle | None
+    """The cycle that it was kept as, if any."""
+    warnings: list[str]
+    joins: Sequence[shared_poses.Join] = ()
+    """Its frames that must match a frame of its own, or of another shot in its set."""
+
+
+def tire(
+    shots: Sequence[Shot], settings: Settings, start: Array | None = None
+) -> Job[list[Outcome]]:
+    """Tire a set of shots, such that those which start or end in one pose still do.
+
+    `start` is the fatigued share of each joint that an earlier action left.
+    """
+    sagged = yield from part(in_turn([_sag(shot, settings, start) for shot in shots]), 0.0, 0.7)
+    clips = [(each.shot, each.sag, each.loop) for each in sagged]
+    sags, joins = shared_poses.match_ends(clips, across_clips=settings.frame_range is None)
+    matched = [replace(o, sag=s, joins=j) for o, s, j in zip(sagged, sags, joins, strict=True)]
+    return (yield from part(in_turn([_restore(each, settings) for each in matched]), 0.7, 1.0))
+
+
+def _sag(shot: Shot, settings: Settings, start: Array | None) -> Job[Outcome]:
+    shot, warnings = replan.repeat(shot, settings)
+    loop = seamless.loop_of(shot, settings)
+    yield 0.0
+    analysis = yield from part(_analyse(shot, loop, settings, start), 0.0, 0.15)
+    if settings.slowing:
+        shot = replan.slow(shot, loop, analysis, settings)
+        loop = shot.cycle if loop else None
+        analysis = yield from part(_analyse(shot, loop, settings, start), 0.15, 0.25)
+
+    influence = cues.influence(shot.played_on if loop else shot, settings)
+    sag, unsolved = yield from part(sag_of(analysis, settings, influence), 0.25, 1.0)
+    warnings += analysis.warnings + unsolved
+    if loop:
+        analysis, sag = seamless.settled_lap(shot, analysis, sag, settings)
+        warnings += seamless.notes(loop, settings)
+    return Outcome(
+        shot, analysis, sag.scaled(cues.shown(shot, settings)), shot.take, loop, warnings
+    )
+
+
+def _analyse(
+    shot: Shot, loop: Cycle | None, settings: Settings, start: Array | None
+) -> Job[Analysis]:
+    """Analyse a shot, or a loop as it plays on past its end."""
+    played = shot.played_on if loop else shot
+    return analyse(
+        played.kinetics(cues.masses(played, settings)),
+        settings,
+        floor=played.cues.get(cues.FATIGUE),
+        start=start,
+        resting=played.cues.get(cues.RESTING),
+        period=loop.frames / shot.take.rate if loop else None,
+    )
+
+
+def _restore(sagged: Outcome, settings: Settings) -> Job[Outcome]:
+    shot, kinetics = sagged.shot, sagged.analysis.kinetics
+    restoring = hands.restore(shot, kinetics, sagged.sag, settings, is_loop=bool(sagged.loop))
+    take, misses = yield from restoring
+    warnings = sagged.warnings + cues.out_of_range(shot, settings) + misses
+    return replace(sagged, take=take, warnings=warnings)

@@ -1,0 +1,112 @@
+"""The analyse stage: inverse dynamics and 3CC-λ give each joint's capacity over time."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Array
+from ...body.segments import ALL_JOINTS, ALL_REGIONS
+from ...libraries import LibraryError
+from ...progress import Job, part
+from ..model import compartments, strength
+from ..model.networks import Networks, shipped_networks
+from ..pose import secondary_motion
+from ..settings import Settings
+from .kinetics import RATE, Kinetics
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """How a body's joints fare in a motion.
+
+    Arrays are `(frames, joints)`, at the solver's rate and by `ALL_JOINTS`, unless they say more.
+    """
+
+    kinetics: Kinetics
+    torques: Array
+    """The torques of the motion and its loads, `(frames, joints, 3)` N·m."""
+    effort: Array
+    """The torque as a share of a fresh joint's strength."""
+    active: Array
+    fatigued: Array
+    capacity: Array
+    """The residual capacity RC = 1 − λ·M_F."""
+    exertion: Array
+    """How short of breath the body is, `(frames,)` from 0 to 1."""
+    lungs: Array
+    """The breathing, whatever its depth, `(frames,)` from -1 to 1."""
+    floor: Array
+    """The share that is fatigued whatever happens, `(frames,)`."""
+    period: float | None
+    """The seconds after which the motion repeats, if it is a loop."""
+    networks: Networks | None
+    """The networks that ran. With none, the quality was exact."""
+    warnings: list[str]
+
+    @property
+    def weakness(self) -> Array:
+        return 1 - self.capacity
+
+
+def analyse(
+    kinetics: Kinetics,
+    settings: Settings,
+    *,
+    floor: Array | None = None,
+    start: Array | None = None,
+    resting: Array | None = None,
+    period: float | None = None,
+    networks: Networks | None = None,
+) -> Job[Analysis]:
+    """Tire a body's joints by the work that a motion asks of them.
+
+    `floor` is a keyed fatigue and `resting` marks rests, both at the motion's own frames. `start`
+    is the fatigued share of each joint that an earlier action left.
+    """
+    warnings = []
+    try:
+        networks = None if settings.quality == "exact" else networks or shipped_networks()
+    except LibraryError as error:
+        networks, warnings = None, [f"Exact quality was used, as {error}"]
+
+    if networks and networks not in kinetics.estimates:
+        estimating = networks.inverse_dynamics(kinetics.body, kinetics.smooth)
+        kinetics.estimates[networks] = yield from part(estimating, 0.0, 0.5)
+    upper = kinetics.estimates.get(networks, kinetics.torques) + kinetics.load_torques[0]
+    torques = np.hstack([upper, kinetics.support.torques])
+    effort = strength.body_effort(torques, kinetics.body.physique, settings.strength)
+    if resting is not None:
+        effort = effort * kinetics.at_solver(1 - resting)[:, None]
+
+    floor = np.full(len(effort), settings.fatigue) if floor is None else kinetics.at_solver(floor)
+    tiring = _compartments(effort, floor, settings, start, period, networks)
+    active, fatigued = yield from part(tiring, 0.5, 1.0)
+    capacity = 1 - fatigued * [settings.lambdas[joint] for joint in ALL_JOINTS]
+    exertion = secondary_motion.exertion(effort, floor, settings.build_up, is_steady=bool(period))
+    lungs = secondary_motion.lungs(exertion, period)
+    states = torques, effort, active, fatigued, capacity, exertion, lungs, floor
+    return Analysis(kinetics, *states, period, networks, warnings)
+
+
+def _compartments(
+    effort: Array,
+    floor: Array,
+    settings: Settings,
+    start: Array | None,
+    period: float | None,
+    networks: Networks | None,
+) -> Job[tuple[Array, Array]]:
+    """Run the 3CC model. A loop cannot tire as it goes, so it holds the mean of one lap."""
+    lap = slice(max(round(period * RATE), 1) if period else None)
+    step = networks.advance if networks else compartments.advance
+    pace = settings.prior_seconds, settings.build_up
+    active, fatigued = yield from compartments.shares(
+        effort[lap], RATE, floor[lap], *pace, step, ALL_REGIONS, start
+    )
+    if period:
+        worked = ((fatigued - floor[lap, None]) / (1 - floor[lap, None])).mean(axis=0)
+        fatigued = floor[:, None] + np.outer(1 - floor, worked)
+        active = np.minimum(np.resize(active, effort.shape), 1 - fatigued)
+    return active, fatigued

@@ -1,0 +1,103 @@
+"""Time maps: playing a source at another pace, with pauses, or lap after lap."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import rotation
+from ..arrays import Array, unit
+from ..skeleton.take import Take
+from .cycles import Cycle
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The frames of an action at which it is sampled."""
+
+    frames: Array
+    rate: float
+    """Samples a second."""
+    cuts_start: bool = False
+    """Whether the action begins before these frames."""
+    cuts_end: bool = False
+    """Whether the action goes on after them."""
+    is_cyclic: bool | None = None
+    """Whether it is a loop, if that is settled, as by the animator's marking it."""
+
+    def lengthened(self, count: int) -> Array:
+        """Make `count` frames with the same start and the same step."""
+        return self.frames[0] + (self.frames[1] - self.frames[0]) * np.arange(count)
+
+
+@dataclass(frozen=True, eq=False)
+class TimeMap:
+    """The moment of a source that each frame of a result shows."""
+
+    rows: Array
+    """Fractional rows of the source, which never fall. With a `cycle` they count on over laps."""
+    cycle: Cycle | None = None
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def span(self) -> int:
+        """The number of the source's frames that it plays, over all laps."""
+        return int(np.ceil(self.rows[-1] - 1e-6)) + 1
+
+    @property
+    def keeps_pace(self) -> bool:
+        return bool((self.rows == np.arange(len(self))).all())
+
+    def then(self, later: TimeMap) -> TimeMap:
+        """Compose it with a map that retimes its result."""
+        return replace(self, rows=np.interp(later.rows, np.arange(len(self)), self.rows))
+
+    def after(self, frames: int) -> TimeMap:
+        """Put frames that keep their time before it."""
+        return replace(self, rows=np.r_[np.arange(frames), frames + self.rows])
+
+    def unrolled(self, values: Array) -> Array:
+        """Repeat the source's values over all laps, at its own pace."""
+        return values[np.arange(self.span) % self.cycle.frames] if self.cycle else values
+
+    def resample(self, values: Array, *, is_stepped: bool = False) -> Array:
+        """Take `unrolled` values at each of the result's frames."""
+        from scipy.interpolate import PchipInterpolator
+
+        if is_stepped or self.keeps_pace:
+            return values[(self.rows + 1e-6).astype(int)]
+        # It never overshoots, so a switch stays within its ends and a hold stays still.
+        return PchipInterpolator(np.arange(len(values)), values)(self.rows)
+
+    def retime(self, values: Array) -> Array:
+        """Retime values that have no place in the world, and so are the same in each lap."""
+        return self.resample(self.unrolled(values))
+
+    def retime_path(self, places: Array, turns: Array) -> tuple[Array, Array]:
+        """Retime places and rotations in the world. Each lap starts where the last one ended."""
+        if self.cycle:
+            places, turns = (
+                self.cycle.points(places, self.span),
+                self.cycle.rotations(turns, self.span),
+            )
+        return self.resample(places), unit(self.resample(rotation.continuous(turns)))
+
+    def retime_take(self, take: Take, is_stepping: Array | None = None) -> Take:
+        """Retime a take. Frames that step to the next pose get no in-betweens."""
+        if is_stepping is not None and is_stepping.any():
+            before = (self.rows + 1e-6).astype(int)
+            rows = np.where(self.unrolled(is_stepping)[before], before, self.rows)
+            return replace(self, rows=rows).retime_take(take)
+        rotations = unit(self.resample(rotation.continuous(self.unrolled(take.rotations))))
+        root, rotations[:, 0] = self.retime_path(take.root, take.rotations[:, 0])
+        stretch = None if take.stretch is None else self.retime(take.stretch)
+        return replace(take, root=root, rotations=rotations, stretch=stretch)
+
+    def move(self, at: Array, timeline: Timeline) -> Array:
+        """Find where frames of the `unrolled` source land. Those beyond an end go along with it."""
+        shown = np.interp(self.rows, np.arange(self.span), timeline.lengthened(self.span))
+        old, first = np.unique(shown, return_index=True)
+        return at + np.interp(at, old, timeline.lengthened(len(self))[first] - old)

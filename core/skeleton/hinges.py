@@ -1,0 +1,44 @@
+"""The planes in which elbows and knees bend. Knees bend about +X, and elbows about -X."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .. import rotation
+from ..arrays import Array, X, Z, angle_between, cross, dot
+from ..signals import smoothstep
+from .stance import PAST_STRAIGHT
+
+
+def bend_normal(frames: Array, up: Array, lower_up: Array, bends: int) -> Array:
+    """Find the axis of a limb's bend, as long as the bend's sine, from its bones' directions.
+
+    `frames` are roughly the upper bone's. A slight bend against their X is a joint that is locked
+    past straight, and not one that is turned round.
+    """
+    normal = bends * cross(up, lower_up)
+    is_against = dot(normal, rotation.rotate(rotation.aimed(frames, Z, up), X)) < 0
+    is_locked = is_against & (angle_between(up, lower_up) < PAST_STRAIGHT)
+    return np.where(is_locked[..., None], -normal, normal)
+
+
+def hinged(frames: Array, up: Array, lower_up: Array, normal: Array) -> tuple[Array, Array]:
+    """Make the frames of a limb's two bones, such that the joint between them is a pure hinge."""
+    upper = turned_to_bend(rotation.aimed(frames, Z, up), normal)
+    return upper, rotation.aimed(upper, Z, lower_up)
+
+
+def turned_to_bend(frames: Array, normal: Array) -> Array:
+    """Twist `frames` about Z until X is the normal of the limb's bend, wherever that is clear.
+
+    An upper bone need not twist with its joint: Rigify's leaves that to the bones below it.
+    """
+    x, y, _ = np.moveaxis(rotation.unrotate(frames, normal), -1, 0)
+    return rotation.multiply(frames, rotation.from_rotvec(twist_to_bend(x, y)[..., None] * Z))
+
+
+def twist_to_bend(x: Array, y: Array) -> Array:
+    """Find the twist that brings X onto a bend's normal `(x, y, 0)`. It fades where unclear."""
+    twist = np.arctan2(y, x)
+    is_bent = smoothstep(np.hypot(x, y) / 0.3 - 0.5)
+    return twist * is_bent * smoothstep(4 - np.abs(twist) / 0.7)

@@ -1,0 +1,171 @@
+"""The last step of a bake: from tired takes to keys, in actions that have no name yet."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..core.arrays import Array, norm
+from ..core.errors import listing
+from ..core.fatigue.loops.shared_poses import Join, fading
+from ..core.fatigue.pipeline import Outcome
+from ..core.fatigue.settings import Settings
+from ..core.progress import Job, in_turn, part
+from ..core.skeleton import stance
+from ..scene.actions import keys, nla
+from ..scene.actions.tracks import Track
+from ..scene.director.record import moved_in
+from ..scene.keying import key_writer, laps, retiming
+from ..scene.keying.posing import Channels, Poser, sample_controls
+from ..scene.sampling.stage import Stage, staged
+from ..scene.storage import records
+from ..scene.storage.records import BakeRecord
+from .analysis import Result
+from .reading import Reading, links_of
+
+REFERENCE_POSE_NOTE = (
+    "The clip starts with a T-pose that is not part of the take; that is left as it is."
+)
+_SAME_VALUE = 0.03  # of a channel; a root that stands elsewhere, or faces another way, differs more
+
+
+def write(
+    readings: Sequence[Reading],
+    outcomes: Sequence[Outcome],
+    settings: Settings,
+    start: Array | None,
+) -> Job[list[tuple[Result, BakeRecord]]]:
+    """Key a set of outcomes into their readings' base actions, or into layers."""
+    posing = in_turn([_pose(*pair, settings) for pair in zip(readings, outcomes, strict=True)])
+    readings, changes, misses = zip(*(yield from part(posing, 0.0, 0.75)), strict=True)
+    written = []
+    for index, (reading, outcome) in enumerate(zip(readings, outcomes, strict=True)):
+        own = changes[index] if settings.pins else _close_joins(index, readings, outcomes, changes)
+        written.append(_key(reading, outcome, own, misses[index], settings, start))
+        yield 0.75 + 0.25 * index / len(readings)
+    return written
+
+
+def _pose(
+    reading: Reading, outcome: Outcome, settings: Settings
+) -> Job[tuple[Reading, Channels, list[str]]]:
+    """Find the controls' values for the tired take, and the reading that they are a change to."""
+    shot = outcome.shot
+    with staged(reading.source) as stage:
+        if shot.time_map:
+            reading = yield from part(_follow_time_map(stage, reading, outcome, settings), 0.0, 0.3)
+        poser = Poser(stage, shot.humanoid, reading.controls, shot.timeline.frames, reading.sample)
+        goal = shot.rig_poses(outcome.take).only(links_of(shot.humanoid, settings))
+        changes, misses = yield from part(poser.follow(goal, reading.base), 0.3, 1.0)
+    return reading, changes, misses
+
+
+def _follow_time_map(
+    stage: Stage, reading: Reading, outcome: Outcome, settings: Settings
+) -> Job[Reading]:
+    """Retime all of the base action as its take was, and sample the controls again."""
+    shot, base, timeline = outcome.shot, reading.base, reading.shot.timeline
+    assert shot.time_map
+    time_map = shot.time_map.after(len(shot.lead_in))
+    if time_map.cycle:
+        yield from part(laps.repeat(stage, base, reading.shot, time_map), 0.0, 0.2)
+    is_whole = settings.keys == "all" and not (timeline.cuts_start or timeline.cuts_end)
+    if not time_map.keeps_pace:
+        retime = retiming.resample if is_whole or time_map.cycle else retiming.move_keys
+        retime(base, timeline, time_map)
+    with nla.playing(stage.armature, base, None):
+        sampling = sample_controls(stage, shot.humanoid, reading.controls, shot.timeline.frames)
+        return replace(reading, sample=(yield from part(sampling, 0.2, 1.0)))
+
+
+def _close_joins(
+    index: int,
+    readings: Sequence[Reading],
+    outcomes: Sequence[Outcome],
+    changes: Sequence[Channels],
+) -> Channels:
+    """Ease a clip's changes into those of the clips that it joins.
+
+    Their sags agree already, but contacts and a rig's constraints are solved clip by clip.
+    """
+
+    def origin(join: Join) -> Join:
+        onward = [each for each in outcomes[join.other].joins if each.frame == join.other_frame]
+        return origin(onward[0]) if onward else join
+
+    shot, closed = outcomes[index].shot, dict(changes[index])
+    for join in outcomes[index].joins:
+        _, other, row = origin(join)
+        row += len(outcomes[other].shot.lead_in)
+        frame, count = join.frame + len(shot.lead_in), len(shot.timeline.frames)
+        for path in closed.keys() & changes[other].keys():
+            # An open loop's second join is the frame after its last, which is its first.
+            (old, new), (other_old, other_new) = (
+                (readings[clip].sample.values[path][at], changes[clip][path][at])
+                for clip, at in ((index, frame % count), (other, row))
+            )
+            sign = np.sign(other_old @ old) if path.endswith("quaternion") else 1
+            if np.allclose(sign * other_old, old, atol=_SAME_VALUE):
+                gap = sign * (other_new - other_old) - (new - old)
+                closed[path] = closed[path] + np.outer(fading(count, frame, shot.take.rate), gap)
+    return closed
+
+
+def _key(
+    reading: Reading,
+    outcome: Outcome,
+    changes: Channels,
+    misses: list[str],
+    settings: Settings,
+    start: Array | None,
+) -> tuple[Result, BakeRecord]:
+    source, base, sample, shot = reading.source, reading.base, reading.sample, outcome.shot
+    keyed = [curve.data_path for curve in base.curves if not curve.mute]
+    before = {path: sample.values[path][0].tolist() for path in changes}
+    unkeyed = {path: values for path, values in before.items() if keyed.count(path) < len(values)}
+
+    stature = stance.stature(shot.humanoid, sample.poses) / float(norm(sample.world[0, :3, 2]))
+    writer = key_writer.KeyWriter(
+        base,
+        shot.timeline.frames,
+        settings.keys,
+        settings.tolerance,
+        stature,
+        is_lap=bool(outcome.loop),
+    )
+    is_layer = settings.output == "layer"
+    track = Track.new(".winded", source.armature) if is_layer else base
+    for path, values in changes.items():
+        (writer.add if is_layer else writer.replace)(track, path, sample.values[path], values)
+    if is_layer:
+        base.discard()
+    for path, curve in () if is_layer else source.setting_curves().items():
+        keys.write(track.curve(path, 0), keys.read(curve))
+
+    quality = settings.quality if outcome.analysis.networks else "exact"
+    warnings = _notes(reading, settings) + outcome.warnings + misses
+    result = Result(track.action, warnings, quality, _outcome=outcome)
+    result._keep(track, settings)
+    stored = replace(settings, quality=quality).as_dict()
+    record = BakeRecord(source.armature.name, source.name, stored, is_layer, source.stack, unkeyed)
+    return result, records.with_fatigue(record, start, outcome.analysis.fatigued[-1])
+
+
+def _notes(reading: Reading, settings: Settings) -> list[str]:
+    shot = reading.shot
+    notes = [REFERENCE_POSE_NOTE] if len(shot.lead_in) else []
+    if settings.slowing and any(pin["target"] for pin in settings.pins):
+        notes.append("Slowing retimes the character alone, so a pinned hand lags a moving object.")
+    if not settings.pins and (props := moved_in(reading.source)):
+        notes.append(
+            f"The tired hands leave {listing((prop.name for prop in props), 3)} behind; pin them,"
+            " or direct again with a fatigue instruction."
+        )
+    if settings.up_axis == "auto" and shot.up_axis != "Z":
+        notes.append(
+            f"The rig stands along {shot.up_axis}, so that was taken as up;"
+            " set Up to Z if it is lying down."
+        )
+    return notes
