@@ -1,4 +1,4 @@
-"""Imports run one way, between the layers and within `core`, and never in a circle."""
+"""Imports run one way, between the layers and within `core`, and each class has its own name."""
 
 import ast
 import sys
@@ -96,6 +96,16 @@ def test_no_modules_import_each_other_in_a_circle():
                 graph[module].add(path if path in modules else path[:-1])
     assert len(graph) > 100
     TopologicalSorter(graph).prepare()  # its CycleError names the circle
+
+
+def test_each_class_name_is_defined_once():
+    homes = defaultdict(list)
+    for module, source in source_files():
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.ClassDef):
+                homes[node.name.lstrip("_")].append(".".join(module))
+    assert "WindedError" in homes
+    assert not {name: modules for name, modules in homes.items() if len(modules) > 1}
 
 
 def test_no_test_imports_another():
