@@ -12,12 +12,12 @@ from ..arrays import TINY, Array, Z, angle_between, cross, norm, unit
 from ..contact.detection import Contacts
 from ..contact.foot_lock import lock_feet, lock_headings
 from ..contact.footsteps import Footsteps
+from ..skeleton.collision import CollisionProxy
 from ..skeleton.take import Take
 from . import joints
 from .posing import turned
 from .script import ScriptPosture, through_keys
 
-_GIRTHS = {"thigh": 0.09, "shin": 0.05, "upper_arm": 0.07, "forearm": 0.04, "hand": 0.03}
 _STEP = 0.15  # m: feet that part by less only tell of other proportions or a sensor's errors
 _HOP = 0.35  # m: the same, for feet that both move
 _ONE_SIDED = 0.3  # of the further foot's move: if the other moves less, only one foot steps
@@ -29,10 +29,8 @@ _MOST_TILT = np.radians(6)  # feet that need more are not merely uneven
 
 
 def lowest_point(take: Take) -> Array:
-    """`(frames,)`: the height of the soles, or of what a body kneels, leans or lies on."""
-    figure, heights = take.figure, take.heads[..., 2]
-    others = [heights[:, figure.pair(p)] - girth * figure.size for p, girth in _GIRTHS.items()]
-    return np.min([take.soles()[..., 2].min(axis=2), *others], axis=(0, 2))
+    """The height `(frames,)` of the soles, or of what a body kneels, leans or lies on."""
+    return np.minimum(take.soles()[..., 2].min(axis=(1, 2)), CollisionProxy.of(take).lowest_limb())
 
 
 def ground(take: Take, keys: Take, postures: Sequence[ScriptPosture], is_free: Array) -> Take:

@@ -1,71 +1,113 @@
-"""The room that a body takes, as a few capsules, and how to keep points out of it and the floor.
+"""The body's collision proxy: the room that a posed figure takes.
 
-Nothing here looks beyond one frame. A point may stay as deep as the source has it.
+It comes at two levels of detail, on the same joints. Five `capsules` keep a tired body's arms out
+of its trunk and thighs. Chains of `Spheres` keep the whole body clear of a set and on the floor.
+Nothing here looks beyond one frame.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from .. import rotation
-from ..arrays import TINY, Array, Z, dot, norm
-from . import roles
-from .take import Take
+from ..arrays import TINY, Array, Y, Z, dot, norm
+from .figure import Figure
 
-# In statures. The radii are of the head, the trunk's two halves and the thighs.
-_RADII = np.array([0.058, 0.057, 0.057, 0.04, 0.04])
-_LIMB_RADIUS = 0.02
-_FINGERS = 0.08
-CUSHION = 0.018  # the distance over which a point is slowed
-_ABOVE_SOLE = 0.045
+# In statures, for the capsules.
+_RADII = np.array([0.058, 0.057, 0.057, 0.04, 0.04])  # the head, the trunk's halves, the thighs
+_LIMB_RADIUS = 0.02  # about a wrist's
+_FINGERS = 0.08  # from the wrist to fingers that are half curled
+CUSHION = 0.018  # a point is slowed over this distance, as a hard stop would pop
+_ABOVE_SOLE = 0.045  # an ankle's height on a flat foot
 _UNEVEN = 0.025  # what lies this near the floor may be lying on it
-_STEPS = 3
+_STEPS = 3  # a point moves in this many, so that it does not tunnel through a thigh
+
+# In metres on a grown person: the radii of the spheres along each part, from its upper joint.
+_SPHERES = {
+    "trunk": (0.13, 0.125, 0.13, 0.13),
+    "upper_arm": (0.055, 0.05, 0.047, 0.045),
+    "forearm": (0.043, 0.042, 0.038, 0.034, 0.03),
+    "hand": (0.027, 0.025, 0.022),
+    "thigh": (0.085, 0.08, 0.07, 0.065),
+    "shin": (0.06, 0.058, 0.055, 0.048, 0.043),
+    "foot": (0.045, 0.04, 0.035),
+}
+
+
+class Posed(Protocol):
+    """A figure's bones in the world, with any leading axes: a `Take`, or a director's `Posture`."""
+
+    @property
+    def figure(self) -> Figure: ...
+    @property
+    def root(self) -> Array: ...
+    @property
+    def world(self) -> Array: ...
+    @property
+    def heads(self) -> Array: ...
+
+
+class Spheres(NamedTuple):
+    """Spheres with centres `(..., n, 3)` and radii `(n,)`. Adding two sets joins them."""
+
+    centres: Array
+    radii: Array
+
+    def __add__(self, other: Any) -> Spheres:
+        centres = np.concatenate([self.centres, other.centres], axis=-2)
+        return Spheres(centres, np.r_[self.radii, other.radii])
+
+
+def _joints(part: str) -> cached_property[Array]:
+    return cached_property(lambda self: self.pose.heads[..., self.pose.figure.pair(part), :])
 
 
 @dataclass(frozen=True)
 class CollisionProxy:
-    """A take's joints, `(frames, 2, 3)` left and right, which carry the capsules."""
+    """A pose's joints, `(frames, 2, 3)` left and right, and the shapes that they carry."""
 
-    head: Array
-    shoulders: Array
-    elbows: Array
-    wrists: Array
-    fingers: Array
-    hips: Array
-    knees: Array
-    ankles: Array
-    stature: float
+    pose: Posed
+
+    shoulders, elbows, wrists = map(_joints, ("upper_arm", "forearm", "hand"))
+    hips, knees, ankles = map(_joints, ("thigh", "shin", "foot"))
 
     @classmethod
-    def of(cls, take: Take) -> CollisionProxy:
-        figure = take.figure
-        shoulders, elbows, wrists, *legs = (
-            take.heads[:, figure.pair(part)] for part in (*roles.ARM[1:], *roles.LEG[:3])
-        )
-        palms = rotation.rotate(take.world[:, figure.pair("hand")], -_FINGERS * figure.stature * Z)
-        head, (hips, knees, ankles) = figure.skull(take.world, take.heads), legs
-        return cls(
-            head, shoulders, elbows, wrists, wrists + palms, hips, knees, ankles, figure.stature
-        )
+    def of(cls, pose: Posed) -> CollisionProxy:
+        return cls(pose)
+
+    @property
+    def stature(self) -> float:
+        return self.pose.figure.stature
+
+    @cached_property
+    def head(self) -> Array:
+        """The middle of the skull: `(frames, 1, 3)`."""
+        return self.pose.figure.skull(self.pose.world, self.pose.heads)
+
+    @cached_property
+    def fingers(self) -> Array:
+        hands = self.pose.world[..., self.pose.figure.pair("hand"), :]
+        return self.wrists + rotation.rotate(hands, -_FINGERS * self.stature * Z)
 
     @property
     def trunk(self) -> Array:
-        """`(frames, 5, 3)`: the parts of it that can lie on the floor."""
+        """The points of the trunk and the head that can lie on the floor: `(frames, 5, 3)`."""
         return np.hstack([self.head, self.shoulders, self.hips])
 
     @cached_property
     def floor(self) -> Array:
-        """`(frames,)`: the height of the lowest part. In the air that errs on the safe side."""
+        """The height of the lowest part, `(frames,)`. In the air that errs on the safe side."""
         limbs = np.hstack([self.elbows, self.wrists, self.fingers, self.knees])
         parts = (self.trunk, _RADII[0]), (limbs, _LIMB_RADIUS), (self.ankles, _ABOVE_SOLE)
         return np.min([p[..., 2].min(axis=1) - r * self.stature for p, r in parts], axis=0)
 
     @cached_property
     def capsules(self) -> Array:
-        """`(2, frames, 5, 3)`: both ends of each."""
+        """Both ends of each capsule: `(2, frames, 5, 3)`."""
         chest = self.shoulders.mean(axis=1, keepdims=True)
         ribs = 0.35 * self.shoulders + 0.5 * chest + 0.15 * self.hips.mean(axis=1, keepdims=True)
         waist = 0.8 * self.hips + 0.2 * self.hips[:, ::-1]
@@ -73,31 +115,76 @@ class CollisionProxy:
             [np.hstack([self.head, waist, self.hips]), np.hstack([self.head, ribs, self.knees])]
         )
 
+    def arm_spheres(self, hand: str) -> Spheres:
+        """Fill one arm with spheres, from the shoulder to the knuckles."""
+        return self._limb(hand, ("upper_arm", "forearm", "hand"), -0.09 * self.pose.figure.size * Z)
+
+    def leg_spheres(self) -> Spheres:
+        """Fill both legs with spheres, from the hips to the toes."""
+        toes = self.pose.figure.soles[:, 1] + 0.04 * self.pose.figure.size * (Z - Y)
+        parts = "thigh", "shin", "foot"
+        return self._limb("foot.L", parts, toes[0]) + self._limb("foot.R", parts, toes[1])
+
+    def trunk_spheres(self) -> Spheres:
+        """Fill the trunk and the head with spheres."""
+        pose, size, bone = self.pose, self.pose.figure.size, [self.pose.figure.bone("head")]
+        skull = rotation.rotate(pose.world[..., bone, :], size * (0.08 * Z - 0.02 * Y))
+        head = Spheres(pose.heads[..., bone, :] + skull, np.array([0.115 * size]))
+        return self._along("trunk", pose.root, self.shoulders.mean(axis=-2)) + head
+
+    def spheres(self) -> Spheres:
+        """Fill the whole body with spheres."""
+        arms = self.arm_spheres("hand.L") + self.arm_spheres("hand.R")
+        return self.trunk_spheres() + self.leg_spheres() + arms
+
+    def lowest_limb(self) -> Array:
+        """The height `(frames,)` of the lowest hip, knee, shoulder, elbow or wrist, with flesh."""
+        figure, heights = self.pose.figure, self.pose.heads[..., 2]
+        parts = "thigh", "shin", "upper_arm", "forearm", "hand"
+        lows = [heights[:, figure.pair(p)] - _SPHERES[p][0] * figure.size for p in parts]
+        return np.min(lows, axis=(0, 2))
+
+    def _limb(self, end: str, parts: tuple[str, str, str], tip: Array) -> Spheres:
+        bones = self.pose.figure.limb(end)
+        joints = [self.pose.heads[..., bone, :] for bone in bones]
+        joints.append(joints[2] + rotation.rotate(self.pose.world[..., bones[2], :], tip))
+        upper, lower, last = map(self._along, parts, joints, joints[1:])
+        return upper + lower + last
+
+    def _along(self, part: str, start: Array, end: Array) -> Spheres:
+        radii = self.pose.figure.size * np.array(_SPHERES[part])
+        shares = np.linspace(0, 1, len(radii), endpoint=part in ("hand", "foot"))[:, None]
+        return Spheres(start[..., None, :] + shares * (end - start)[..., None, :], radii)
+
 
 def overrun(wanted: Array, room: Array, cushion: float) -> Array:
-    """What to take off a `wanted` move so that it eases to a stop within `room`."""
+    """Find what to take off a `wanted` move so that it eases to a stop within `room`."""
     soft = np.clip(room, TINY, cushion)
     into = np.maximum(wanted - np.maximum(room, 0) + soft, 0)
     return into**2 / (into + soft)
 
 
 def joined(pushes: Array) -> Array:
-    """One push for the `(..., n, 3)` that act on one thing. Equal ones do not add up."""
+    """Combine the pushes `(..., n, 3)` that act on one thing. Equal ones do not add up."""
     sizes = norm(pushes)
     return pushes.sum(axis=-2) * (sizes.max(axis=-1) / (sizes.sum(axis=-1) + TINY))[..., None]
 
 
 def out_of_floor(fresh: CollisionProxy, old: Array, new: Array, *, is_trunk: bool = False) -> Array:
-    """`(frames, n)`: how far to lift points that have gone from `old` to `new`."""
+    """Find how far `(frames, n)` to lift points that have gone from `old` to `new`.
+
+    A point may stay as deep as the `fresh` pose has it.
+    """
     margin = ((_RADII[0] if is_trunk else _LIMB_RADIUS) + _UNEVEN) * fresh.stature
     room = old[..., 2] - fresh.floor[:, None] - margin
     return overrun((old - new)[..., 2], room, CUSHION * fresh.stature)
 
 
 def out_of_body(fresh: CollisionProxy, tired: CollisionProxy, old: Array, new: Array) -> Array:
-    """`(frames, n, 3)`: how to push points that have gone from `old` to `new`.
+    """Find the pushes `(frames, n, 3)` for points that have gone from `old` to `new`.
 
     They get there in steps, and slide round what they meet, so none passes through a thigh.
+    A point may stay as deep as the `fresh` pose has it.
     """
     first, last = fresh.capsules, tired.capsules
     start, _ = distances(first, old)
@@ -116,12 +203,15 @@ def out_of_body(fresh: CollisionProxy, tired: CollisionProxy, old: Array, new: A
 
 
 def girths(shape: CollisionProxy) -> Array:
-    """How near a hand or an elbow may come to each capsule's axis."""
+    """The least distance of a hand or an elbow from each capsule's axis."""
     return (_RADII + _LIMB_RADIUS) * shape.stature
 
 
 def distances(capsules: Array | tuple[Array, Array], points: Array) -> tuple[Array, Array]:
-    """`(frames, points, capsules)`: to each axis, and how far along it the nearest place is."""
+    """Measure each point's distance to each capsule's axis, and how far along that it is nearest.
+
+    Both are `(frames, points, capsules)`.
+    """
     bases, tips = capsules
     axes = tips - bases
     lengths = dot(axes, axes)[:, None] + TINY

@@ -13,7 +13,6 @@ from winded.core.body.model import GRAVITY, Physique
 from winded.core.body.segments import JOINTS
 from winded.core.contact import detection
 from winded.core.demo import tasks
-from winded.core.director import obstacles
 from winded.core.director.handling import carrying
 from winded.core.director.obstacles import Obstacles
 from winded.core.director.offline import comfort, solving
@@ -24,6 +23,7 @@ from winded.core.director.pins import goal_of
 from winded.core.director.scene import Scene, Thing
 from winded.core.errors import WindedError
 from winded.core.progress import finish
+from winded.core.skeleton.collision import CollisionProxy
 from winded.tools.bench.director import discomfort, jerks
 
 MM, DEGREE = 1e-3, np.radians(1)
@@ -164,7 +164,7 @@ def test_nothing_goes_deeper_into_an_obstacle(both):
     near = Obstacles.within(scenes[0], np.array([[-9, -9, 0], [9, 9, 2.2]]), both[0].tracks())
     laden = [step for step, scene in enumerate(scenes) if scene.held]
     for spheres in (
-        obstacles.body,
+        lambda p: CollisionProxy.of(p).spheres(),
         lambda p: carrying.load_spheres(p[laden], scenes[laden[0]].held[0]),
     ):
         before, after = (near.gaps(spheres(rehearsal.postures), 0.01) for rehearsal in both)

@@ -19,6 +19,7 @@ from winded.core.director.simulator import simulate
 from winded.core.director.unit import Step, Unit
 from winded.core.errors import WindedError
 from winded.core.progress import finish
+from winded.core.skeleton.collision import Spheres
 
 GOAL = np.array([-0.2, -0.35, 1.2])
 
@@ -273,7 +274,7 @@ def test_clearances_match_the_distance_to_a_box():
     near = obstacles.Obstacles.within(Scene({"Beam": Thing("Beam", place, tasks.box(sides))}), box)
     own = np.random.default_rng(0).uniform(-0.4, 0.4, (2000, 3))
     exact = np.linalg.norm(np.maximum(np.abs(own) - sides / 2, 0), axis=1)
-    found = near.gaps(obstacles.Spheres(place.point(own), np.zeros(1)), far=1)
+    found = near.gaps(Spheres(place.point(own), np.zeros(1)), far=1)
     errors = (found - exact)[exact > 0.03]
     assert -1e-9 < errors.min() <= errors.max() < 0.007
 

@@ -11,7 +11,6 @@ from winded.core import rotation
 from winded.core.arrays import Z, norm
 from winded.core.demo import tasks
 from winded.core.demo.tasks import box
-from winded.core.director import obstacles
 from winded.core.director.handling import carrying
 from winded.core.director.obstacles import Obstacles
 from winded.core.director.scene import Place, Scene, Thing
@@ -22,6 +21,7 @@ from winded.core.graph.building import build
 from winded.core.graph.model import LibraryClip
 from winded.core.progress import finish
 from winded.core.rotation import yaw
+from winded.core.skeleton.collision import CollisionProxy
 
 
 def thing(name, x, y, *parts, z=0.0):
@@ -57,7 +57,7 @@ GOAL = scene_of(thing("Goal", 0, -4))
 
 def least_gap(rehearsal, steps=slice(None)):
     postures, scene = rehearsal.postures[steps], rehearsal.scenes[steps][0]
-    spheres = obstacles.body(postures)
+    spheres = CollisionProxy.of(postures).spheres()
     for held in scene.held:
         spheres += carrying.load_spheres(postures, held)
     bounds = np.array([postures.root.min(axis=0) - 1.1, postures.root.max(axis=0) + 1.1])

@@ -6,7 +6,7 @@ import numpy as np
 
 from winded.core import rotation
 from winded.core.demo.clips import demo_clips
-from winded.core.director import obstacles, units
+from winded.core.director import units
 from winded.core.director.directing import direct
 from winded.core.director.instructions import read_instructions
 from winded.core.director.scene import Place, Scene
@@ -16,6 +16,7 @@ from winded.core.graph.generating import Placement
 from winded.core.graph.model import LibraryClip
 from winded.core.motion.recordings import RATE, Recording, pooled_takes
 from winded.core.progress import finish
+from winded.core.skeleton.collision import CollisionProxy
 from winded.core.skeleton.humanoid import Humanoid
 
 
@@ -52,7 +53,7 @@ def scene_of(*things):
 
 def deepest(rehearsal, without=()):
     """The exact depth to which the limbs penetrate any obstacle's boxes."""
-    spheres, depth = obstacles.body(rehearsal.postures), 0.0
+    spheres, depth = CollisionProxy.of(rehearsal.postures).spheres(), 0.0
     for thing in (t for t in rehearsal.scenes[0].values() if t.name not in without):
         for box in thing.surface().reshape(-1, 12, 3, 3):
             # A box's first two triangles are a face, and its fifth has the edge that leaves it.

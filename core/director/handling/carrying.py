@@ -6,9 +6,9 @@ import numpy as np
 
 from ... import rotation
 from ...arrays import Array, Y, Z, cross, norm, unit
+from ...skeleton.collision import Spheres
 from ...skeleton.roles import other_side
 from .. import obstacles
-from ..obstacles import Spheres
 from ..posture import Posture
 from ..scene import Place, Scene, Thing
 from . import hand

@@ -9,7 +9,8 @@ import numpy as np
 from ... import rotation
 from ...arrays import Array, Z, cross, norm, unit
 from ...errors import WindedError
-from ..obstacles import SPACING, Obstacles, Spheres, surface_points
+from ...skeleton.collision import Spheres
+from ..obstacles import SPACING, Obstacles, surface_points
 from ..scene import Place, Scene, Thing, bounding_box
 from .grips import HandGoals, level_axes
 

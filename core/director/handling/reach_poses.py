@@ -9,9 +9,9 @@ import numpy as np
 
 from ... import rotation
 from ...arrays import Array, Z, angle_between, cross, norm, unit
+from ...skeleton.collision import CollisionProxy, Spheres
 from ...skeleton.roles import other_side
-from .. import obstacles
-from ..obstacles import Obstacles, Spheres
+from ..obstacles import Obstacles
 from ..posture import Posture
 from ..scene import Place, Thing
 from . import carrying, hand
@@ -119,7 +119,7 @@ def _bend_collisions(standing: Posture, ahead: Array, roles: list[str], near: Ob
     """Measure, for each bend, how deep the head or trunk cuts into something on its way down."""
     partial = _BENDS[:, None] * np.linspace(0.2, 1, 5)[:, None]
     sinking = bend_body(standing.repeated(*partial.shape[:2]), partial, ahead, roles)
-    return np.maximum(-near.gaps(obstacles.trunk(sinking), 0), 0).max(axis=(1, 2))
+    return np.maximum(-near.gaps(CollisionProxy.of(sinking).trunk_spheres(), 0), 0).max(axis=(1, 2))
 
 
 def _ahead(standing: Posture, point: Array) -> Array:
@@ -145,9 +145,10 @@ def _body_spheres(posture: Posture, held: Thing | None) -> tuple[Spheres, Array]
 
     Hands, feet and props need none, since they have to come close.
     """
-    spheres = obstacles.trunk(posture) + obstacles.legs(posture)
+    proxy = CollisionProxy.of(posture)
+    spheres = proxy.trunk_spheres() + proxy.leg_spheres()
     for role in hand.HANDS:
-        spheres += obstacles.arm(posture, role)
+        spheres += proxy.arm_spheres(role)
     wanted = np.where(spheres.radii > 0.036 * posture.figure.size, MARGIN, 0)
     if held:
         load = carrying.load_spheres(posture, held)

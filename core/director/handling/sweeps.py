@@ -10,9 +10,9 @@ import numpy as np
 from ... import rotation
 from ...arrays import Array, Z, cross, norm
 from ...signals import smoothstep
+from ...skeleton.collision import CollisionProxy, Spheres
 from ...skeleton.roles import other_side
-from .. import obstacles
-from ..obstacles import Obstacles, Spheres
+from ..obstacles import Obstacles
 from ..posture import Posture
 from ..scene import Place, Thing
 from . import carrying, hand
@@ -108,14 +108,14 @@ def plan(
 
 def _moving(posture: Posture, sweep: Sweep) -> Spheres:
     """Return the collision spheres of the working arms and their load."""
-    first, *others = (obstacles.arm(posture, role) for role in sweep.reach.wrists)
+    first, *others = (CollisionProxy.of(posture).arm_spheres(role) for role in sweep.reach.wrists)
     load = [carrying.load_spheres(posture, sweep.held)] if sweep.held else []
     return sum([*others, *load], first)
 
 
 def _awkwardness(tried: Posture, spheres: Spheres, reach: ReachPose) -> Array:
     """Return each sweep's cost for a hand in the trunk, or an arm at the end of its reach."""
-    trunk, figure = obstacles.trunk(tried[0]), tried.figure
+    trunk, figure = CollisionProxy.of(tried[0]).trunk_spheres(), tried.figure
     ends = spheres.centres[:, :, spheres.radii < 0.036 * figure.size]
     gaps = norm(ends[..., None, :] - trunk.centres[:, None]) - trunk.radii
     costs = 30 * np.maximum(0.03 * figure.size - gaps, 0).max(axis=(1, 2, 3))

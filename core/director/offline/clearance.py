@@ -8,6 +8,7 @@ import numpy as np
 
 from ... import kinematics, rotation
 from ...arrays import Array, Z, norm, unit
+from ...skeleton.collision import CollisionProxy
 from ...skeleton.figure import Figure
 from .. import obstacles
 from ..obstacles import Obstacles
@@ -36,7 +37,7 @@ class Clearance:
 
     def __init__(self, start: Linkage, rehearsal: Rehearsal) -> None:
         posture, self.floor = start.posture, rehearsal.scenes[0].floor
-        figure, body = posture.figure, obstacles.body(posture)
+        figure, body = posture.figure, CollisionProxy.of(posture).spheres()
         carriers = _carriers(figure)
         loads, own, radii, is_held = _loads(rehearsal)
         self.bones, self.radii = np.r_[carriers, loads], np.r_[body.radii, radii]
@@ -101,7 +102,7 @@ def _carriers(figure: Figure) -> Array:
     turns = np.random.default_rng(0).normal(0, 0.2, (8, len(figure.names), 3))
     world = kinematics.world_rotations(figure.parents, rotation.from_rotvec(turns))
     poses = Posture(figure, np.zeros((len(world), 3)), world)
-    offsets = obstacles.body(poses).centres[:, :, None] - poses.heads[:, None]
+    offsets = CollisionProxy.of(poses).spheres().centres[:, :, None] - poses.heads[:, None]
     return rotation.unrotate(world[:, None], offsets).var(axis=0).sum(axis=-1).round(12).argmin(1)
 
 

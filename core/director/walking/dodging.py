@@ -13,11 +13,12 @@ from ...contact.detection import Contacts
 from ...contact.foot_lock import lock_feet
 from ...graph.paths import pairs
 from ...motion.root_motion import on_ground
+from ...skeleton.collision import CollisionProxy, Spheres
 from ...skeleton.figure import Figure
 from ...skeleton.take import Take
 from .. import obstacles
 from ..handling import carrying
-from ..obstacles import Obstacles, Spheres
+from ..obstacles import Obstacles
 from ..posture import Posture
 from ..scene import Scene
 from .outlines import Outlines, headroom
@@ -69,7 +70,7 @@ class Corridor:
         if not len(self.near.points):
             return Approach(spare, "", 0, np.zeros((len(take), 1, 2)))
         posture = carrying.hold_all(Posture.of(take), self.scene)
-        spheres = obstacles.body(posture)
+        spheres = CollisionProxy.of(posture).spheres()
         for thing in self.scene.held:
             spheres += carrying.load_spheres(posture, thing)
         gaps = self.near.gaps(spheres, spare)

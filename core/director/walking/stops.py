@@ -10,9 +10,10 @@ import numpy as np
 from ... import rotation
 from ...arrays import Array, X, Z, norm
 from ...motion.root_motion import FORWARD, in_space, on_ground
+from ...skeleton.collision import Spheres
 from .. import obstacles
 from ..handling import carrying
-from ..obstacles import Obstacles, Spheres
+from ..obstacles import Obstacles
 from ..posture import Posture
 from ..scene import Place, Scene, Thing
 from .outlines import headroom
