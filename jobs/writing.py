@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.arrays import Array, norm
 from ..core.errors import listing
-from ..core.fatigue.loops.shared_poses import Join, fading
+from ..core.fatigue.loops.shared_poses import fading
 from ..core.fatigue.pipeline import Outcome
 from ..core.fatigue.settings import Settings
 from ..core.progress import Job, in_turn, part
@@ -91,15 +91,13 @@ def _close_joins(
     Their sags agree already, but contacts and a rig's constraints are solved clip by clip.
     """
 
-    def origin(join: Join) -> Join:
-        onward = [each for each in outcomes[join.other].joins if each.frame == join.other_frame]
-        return origin(onward[0]) if onward else join
-
+    twins = [{frame: (other, row) for frame, other, row in each.joins} for each in outcomes]
     shot, closed = outcomes[index].shot, dict(changes[index])
-    for join in outcomes[index].joins:
-        _, other, row = origin(join)
+    for joined, (other, row) in twins[index].items():
+        while row in twins[other]:  # that frame may itself follow another
+            other, row = twins[other][row]
         row += len(outcomes[other].shot.lead_in)
-        frame, count = join.frame + len(shot.lead_in), len(shot.timeline.frames)
+        frame, count = joined + len(shot.lead_in), len(shot.timeline.frames)
         for path in closed.keys() & changes[other].keys():
             # An open loop's second join is the frame after its last, which is its first.
             (old, new), (other_old, other_new) = (
@@ -127,18 +125,18 @@ def _key(
     unkeyed = {path: values for path, values in before.items() if keyed.count(path) < len(values)}
 
     stature = stance.stature(shot.humanoid, sample.poses) / float(norm(sample.world[0, :3, 2]))
-    writer = key_writer.KeyWriter(
-        base,
-        shot.timeline.frames,
-        settings.keys,
-        settings.tolerance,
-        stature,
-        is_lap=bool(outcome.loop),
-    )
     is_layer = settings.output == "layer"
     track = Track.new(".winded", source.armature) if is_layer else base
-    for path, values in changes.items():
-        (writer.add if is_layer else writer.replace)(track, path, sample.values[path], values)
+    key_writer.write_changes(
+        base,
+        shot.timeline.frames,
+        sample.values,
+        changes,
+        settings,
+        stature=stature,
+        is_lap=bool(outcome.loop),
+        layer=track if is_layer else None,
+    )
     if is_layer:
         base.discard()
     for path, curve in () if is_layer else source.setting_curves().items():

@@ -15,7 +15,7 @@ from ..contact.detection import Contacts
 from . import pressure
 from .inverse import MassModel, axes_and_forces, world_torques
 from .loads import load_points
-from .weight_support import Evidence
+from .weight_support import weight_on_legs
 
 LEG_PARENTS = [PARENTS[segment] for segment in LEG_SEGMENTS]
 
@@ -44,7 +44,7 @@ def support_of(body: Body, motion: Motion, soles: Array, masses: Array | None = 
 
     lift = force[:, 2] / (body.physique.mass * GRAVITY)
     contacts = Contacts.find(soles, lift, motion.rate, size)
-    bearing = Evidence(motion, joints, centre, soles, lift, size, contacts).bearing()
+    bearing = weight_on_legs(motion, joints, centre, soles, lift, size, contacts)
     if bearing.max() < 0.5:
         contacts = contacts.under_body(joints, size)
 

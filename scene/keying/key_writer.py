@@ -1,128 +1,140 @@
-"""Turning changed channel values into keys."""
+"""Write changed channel values as keyframes: on all frames, on the source's own, or reduced."""
 
 from __future__ import annotations
+
+from collections.abc import Collection
 
 import numpy as np
 from bpy.types import FCurve
 
 from ...core import rotation, signals
 from ...core.arrays import Array, norm, unit
+from ...core.fatigue.settings import Settings
 from ..actions import keys
 from ..actions.tracks import Track, is_setting
+from .posing import Channels
 
 _PATTERN = ("co", "interpolation", "type")
+_LEVER = 0.3  # statures, about a limb: a location may stray as far as the tolerance swings this
 
 
-class KeyWriter:
-    """Writes the way that the `keys` setting asks: `all`, `source` or `reduced`."""
+def write_changes(
+    source: Track,
+    frames: Array,
+    old: Channels,
+    new: Channels,
+    settings: Settings,
+    *,
+    stature: float,
+    is_lap: bool,
+    layer: Track | None,
+) -> None:
+    """Key the `new` values in place of the `old` in `source`, or their difference in a `layer`.
 
-    def __init__(
-        self,
-        source: Track,
-        frames: Array,
-        mode: str,
-        tolerance: float,
-        stature: float,
-        *,
-        is_lap: bool = False,
-    ) -> None:
-        """`tolerance` is in degrees, and `stature` in the armature's own units.
+    `stature` is in the armature's own units. `is_lap` says that the frames are one lap of a cycle,
+    which Cycles modifiers may repeat.
+    """
+    curves = {(curve.data_path, curve.array_index): curve for curve in source.curves}
+    cycles = is_lap and any(map(keys.cycling, curves.values()))
+    poses = _key_poses(curves.values()) if settings.keys == "source" else None
 
-        `is_lap` says that the frames are one lap of a cycle, which Cycles modifiers may repeat.
-        """
-        self._frames, self._mode = frames, mode
-        self._cycles = is_lap and any(map(keys.cycling, source.curves))
-        self._angle, self._distance = np.radians(tolerance), np.radians(tolerance) * 0.3 * stature
-        self._curves = {(curve.data_path, curve.array_index): curve for curve in source.curves}
-        self._poses = self._key_poses() if mode == "source" else None
-
-    def replace(self, result: Track, path: str, old: Array, new: Array) -> None:
-        """Write the new values into `result`, which is a copy of the source."""
-        if self._mode == "source":
-            for index, (before, after) in enumerate(zip(old.T, new.T, strict=True)):
-                curve = result.curve(path, index)
-                if len(curve.keyframe_points) < 2 or curve.mute:
-                    self._write(curve, self._at_keys(path, index, before))
-                keys.shift(curve, *self._lapped(after - before))
-                self._keep_cycling(curve)
-            return
-        values = rotation.continuous(new) if path.endswith("quaternion") else new
-        for index, new_keys in enumerate(self._dense(path, values)):
-            curve = result.curve(path, index)
-            # The samples already hold what the modifiers add; only a cycle has more to do.
-            for modifier in [m for m in curve.modifiers if m.type != "CYCLES"]:
-                curve.modifiers.remove(modifier)
-            if curve.mute or self._cycles:
-                self._write(curve, new_keys)
-            else:
-                keys.splice(curve, new_keys)
-            self._keep_cycling(curve)
-
-    def _keep_cycling(self, curve: FCurve) -> None:
-        if self._cycles and not curve.modifiers:
-            curve.modifiers.new("CYCLES")
-            curve.update()
-
-    def _lapped(self, change: Array) -> tuple[Array, Array]:
-        """Frames and changes, with a lap more on each side for keys that are staggered."""
-        frames = self._frames
-        if not self._cycles:
-            return frames, change
-        laps = np.array([[-1], [0], [1]]) * (frames[-1] - frames[0])
-        return (frames[:-1] + laps).ravel(), np.tile(change[:-1], 3)
-
-    def add(self, layer: Track, path: str, old: Array, new: Array) -> None:
-        """Write what a Combine strip must hold to turn the old values into the new."""
-        if path.endswith("quaternion"):
-            values = rotation.relative(unit(old), new)
-            values = values * np.copysign(1, values[:, :1])
-        else:
-            values = new - old
-        if self._mode == "source":
-            columns = [self._at_keys(path, index, column) for index, column in enumerate(values.T)]
-        else:
-            columns = self._dense(path, values)
-        for index, new_keys in enumerate(columns):
-            self._write(layer.curve(path, index), new_keys)
-
-    @staticmethod
-    def _write(curve: FCurve, new_keys: keys.Keys) -> None:
-        curve.mute = False
-        keys.write(curve, new_keys)
-
-    def _dense(self, path: str, values: Array) -> list[keys.Keys]:
-        old = self._curves.get((path, 0)) or self._fullest()
-        is_stepped = old is not None and keys.is_stepped(old)
+    def keys_for(path: str, values: Array) -> list[keys.Keys]:
+        if settings.keys == "source":
+            own = [curves.get((path, index)) for index in range(values.shape[1])]
+            return [_at_keys(c, poses, frames, v) for c, v in zip(own, values.T, strict=True)]
+        like = curves.get((path, 0)) or max(curves.values(), key=_key_count, default=None)
+        is_stepped = like is not None and keys.is_stepped(like)
         rows: slice | Array = slice(None)
-        if self._mode == "reduced":
-            allowed = {"location": self._distance, "rotation_quaternion": self._angle / 2}
-            tolerance = allowed.get(path.rpartition(".")[2], self._angle / np.sqrt(2))
-            moves = np.concatenate([[True], norm(np.diff(values, axis=0)) > tolerance / 100])
-            moves[-1] = True
-            rows = np.flatnonzero(moves) if is_stepped else signals.thinned(values, tolerance)
+        if settings.keys == "reduced":
+            rows = _reduce(path, values, np.radians(settings.tolerance), stature, is_stepped)
         interpolation = keys.CONSTANT if is_stepped else keys.LINEAR
-        return [
-            keys.sampled(self._frames[rows], column[rows], interpolation) for column in values.T
-        ]
+        return [keys.sampled(frames[rows], column[rows], interpolation) for column in values.T]
 
-    def _at_keys(self, path: str, index: int, values: Array) -> keys.Keys:
-        """Keys with the times and types of the source's curve, or of its key poses."""
-        old = self._curves.get((path, index))
-        pattern = keys.read(old, _PATTERN) if old and len(old.keyframe_points) > 1 else self._poses
-        if pattern is None:
-            return keys.sampled(self._frames, values)
-        at = pattern["co"][:, 0]
-        return pattern | {"co": np.column_stack([at, np.interp(at, self._frames, values)])}
+    for path, values in new.items():
+        if layer:
+            for index, new_keys in enumerate(keys_for(path, _difference(path, old[path], values))):
+                _overwrite(layer.curve(path, index), new_keys)
+        elif settings.keys == "source":
+            for index, old_keys in enumerate(keys_for(path, old[path])):
+                change = (values - old[path])[:, index]
+                _shift(source.curve(path, index), old_keys, frames, change, cycles)
+        else:
+            smooth = rotation.continuous(values) if path.endswith("quaternion") else values
+            for index, new_keys in enumerate(keys_for(path, smooth)):
+                _replace(source.curve(path, index), new_keys, cycles)
 
-    def _fullest(self) -> FCurve | None:
-        return max(
-            self._curves.values(), key=lambda curve: len(curve.keyframe_points), default=None
-        )
 
-    def _key_poses(self) -> keys.Keys | None:
-        """Every frame at which any curve has a key, for channels with no keys of their own."""
-        curves = sorted(self._curves.values(), key=lambda curve: -len(curve.keyframe_points))
-        parts = [keys.read(curve, _PATTERN) for curve in curves if not is_setting(curve)]
-        joined = {name: np.concatenate([part[name] for part in parts]) for name in _PATTERN}
-        first = np.unique(joined["co"][:, 0], return_index=True)[1]
-        return {name: values[first] for name, values in joined.items()} if len(first) > 1 else None
+def _difference(path: str, old: Array, new: Array) -> Array:
+    """Find what a Combine strip must hold to turn the old values into the new."""
+    if not path.endswith("quaternion"):
+        return new - old
+    turns = rotation.relative(unit(old), new)
+    return turns * np.copysign(1, turns[:, :1])
+
+
+def _shift(curve: FCurve, old_keys: keys.Keys, frames: Array, change: Array, cycles: bool) -> None:
+    """Add `change` to a curve's own keys. One that plays none is given `old_keys` first."""
+    if _key_count(curve) < 2 or curve.mute:
+        _overwrite(curve, old_keys)
+    if cycles:  # a lap more on each side, for keys that are staggered
+        laps = np.array([[-1], [0], [1]]) * (frames[-1] - frames[0])
+        frames, change = (frames[:-1] + laps).ravel(), np.tile(change[:-1], 3)
+    keys.shift(curve, frames, change)
+    if cycles:
+        _keep_cycling(curve)
+
+
+def _replace(curve: FCurve, new_keys: keys.Keys, cycles: bool) -> None:
+    """Put `new_keys` in place of a curve's keys over their frames."""
+    # The samples already hold what the modifiers add; only a cycle has more to do.
+    for modifier in [m for m in curve.modifiers if m.type != "CYCLES"]:
+        curve.modifiers.remove(modifier)
+    (_overwrite if curve.mute or cycles else keys.splice)(curve, new_keys)
+    if cycles:
+        _keep_cycling(curve)
+
+
+def _overwrite(curve: FCurve, new_keys: keys.Keys) -> None:
+    curve.mute = False
+    keys.write(curve, new_keys)
+
+
+def _keep_cycling(curve: FCurve) -> None:
+    if not curve.modifiers:
+        curve.modifiers.new("CYCLES")
+        curve.update()
+
+
+def _reduce(path: str, values: Array, angle: float, stature: float, is_stepped: bool) -> Array:
+    """Choose the rows to key, such that a bone strays by no more than `angle` between them."""
+    allowed = {"location": angle * _LEVER * stature, "rotation_quaternion": angle / 2}
+    tolerance = allowed.get(path.rpartition(".")[2], angle / np.sqrt(2))
+    if not is_stepped:
+        return signals.thinned(values, tolerance)
+    moves = np.concatenate([[True], norm(np.diff(values, axis=0)) > tolerance / 100])
+    moves[-1] = True
+    return np.flatnonzero(moves)
+
+
+def _at_keys(
+    curve: FCurve | None, poses: keys.Keys | None, frames: Array, values: Array
+) -> keys.Keys:
+    """Sample `values` into keys with the times and types of `curve`'s, or else of the key poses."""
+    pattern = keys.read(curve, _PATTERN) if curve and _key_count(curve) > 1 else poses
+    if pattern is None:
+        return keys.sampled(frames, values)
+    at = pattern["co"][:, 0]
+    return pattern | {"co": np.column_stack([at, np.interp(at, frames, values)])}
+
+
+def _key_poses(curves: Collection[FCurve]) -> keys.Keys | None:
+    """Gather a key for each frame at which any curve has one, for channels that have none."""
+    fullest_first = sorted(curves, key=_key_count, reverse=True)
+    parts = [keys.read(curve, _PATTERN) for curve in fullest_first if not is_setting(curve)]
+    joined = {name: np.concatenate([part[name] for part in parts]) for name in _PATTERN}
+    first = np.unique(joined["co"][:, 0], return_index=True)[1]
+    return {name: values[first] for name, values in joined.items()} if len(first) > 1 else None
+
+
+def _key_count(curve: FCurve) -> int:
+    return len(curve.keyframe_points)

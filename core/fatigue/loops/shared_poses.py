@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -25,14 +24,8 @@ _EASE_SECONDS = 0.4  # over which a clip leaves the shared sag for its own
 
 SaggedClip = tuple[Shot, Sag, Cycle | None]
 """A shot, its sag, and its cycle if it is to stay a loop."""
-
-
-class Join(NamedTuple):
-    """A clip's frame that has the very pose of another frame, in its own clip or another."""
-
-    frame: int
-    other: int
-    other_frame: int
+Join = tuple[int, int, int]
+"""A clip's frame, and then the clip and the frame whose very pose it has. That may be its own."""
 
 
 def match_ends(
@@ -57,10 +50,10 @@ def match_ends(
                 (e for e in (leader, *others[:index]) if end.gap(e) < _SAME_POSE), None
             ):
                 frames = [0, end.cycle.frames] if end.cycle else [end.frame]
-                joins[end.clip] += [Join(frame, twin.clip, twin.frame) for frame in frames]
+                joins[end.clip] += [(frame, twin.clip, twin.frame) for frame in frames]
     for index, (_, sag, cycle) in enumerate(clips):
         if cycle and cycle.frames < len(sag) and not joins[index]:
-            joins[index] = [Join(cycle.frames, index, 0)]
+            joins[index] = [(cycle.frames, index, 0)]
     return sags, joins
 
 
