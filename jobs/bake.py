@@ -56,14 +56,14 @@ def bake(
         is_keyed, share = use_keyed_fatigue and not levels, 0.5 / len(variants)
         reading = in_turn([read(source, settings, bone_map, is_keyed) for source in sources])
         readings = yield from part(reading, 0.0, share)
-        baking = in_turn([_level(readings, each, start, each is variants[-1]) for each in variants])
+        baking = in_turn([_bake_at(readings, v, start, v is variants[-1]) for v in variants])
         by_level = yield from part(baking, share, 1.0)
     by_action = zip(sources, zip(*by_level, strict=True), strict=True)
     written = [(source, result, record) for source, own in by_action for result, record in own]
     return _publish(written, name, with_levels=bool(levels))
 
 
-def _level(
+def _bake_at(
     readings: list[Reading], settings: Settings, start: Array | None, is_last: bool
 ) -> Job[list[tuple[Result, BakeRecord]]]:
     """Tire and key one level. The last takes the readings' base actions, and the others copies."""
@@ -73,6 +73,7 @@ def _level(
 
 
 def _check_timing(settings: Settings, levels: int) -> None:
+    """Refuse repeats, slowing and levels where they cannot go together."""
     changes_length = settings.repeat > 1 or settings.slowing
     if settings.output == "layer" and (changes_length or levels > 1):
         raise WindedError(

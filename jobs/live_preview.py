@@ -1,4 +1,4 @@
-"""Keeps each ghost up to date, in slices from a timer. It leaves the scene as it finds it."""
+"""The live preview: a timer keeps each ghost up to date, and leaves the scene as it finds it."""
 
 from __future__ import annotations
 
@@ -28,8 +28,8 @@ from ..scene.storage import records
 from .analysis import history_of
 from .reading import read_in_slices
 
-_POLL_SECONDS = 0.05
-_SLICE_SECONDS = 0.03
+_POLL_SECONDS = 0.05  # between looks at the dials; a longer wait reads as lag
+_SLICE_SECONDS = 0.03  # of work in one tick; more makes the interface stutter
 _SETTLE_SECONDS = 0.25  # of quiet after an edit, before the clip is sampled again
 _PATIENCE_SECONDS = 0.4  # a quicker solve is seen through, so that the ghost moves during a drag
 
@@ -38,18 +38,15 @@ def ghost_of(
     shot: Shot, settings: Settings, start: Array | None = None
 ) -> Job[tuple[Ghost, History]]:
     """Solve one lap at draft quality, which is all that is done again when a dial moves."""
-    (outcome,) = yield from pipeline.tire(
-        [shot], replace(settings, quality="draft", repeat=1), start
-    )
+    draft = replace(settings, quality="draft", repeat=1)
+    (outcome,) = yield from pipeline.tire([shot], draft, start)
     yield 1.0
-    shot = outcome.shot
-    return Ghost(shot.humanoid, shot.timeline.frames, shot.rig_poses(outcome.take)), history_of(
-        outcome
-    )
+    frames, poses = outcome.shot.timeline.frames, outcome.shot.rig_poses(outcome.take)
+    return Ghost(shot.humanoid, frames, poses), history_of(outcome)
 
 
 class _PreviewSession:
-    """Of one armature. Only a job that is sampling holds any of Blender's data."""
+    """One armature's preview. Only a job that is sampling holds any of Blender's data."""
 
     def __init__(self) -> None:
         self.preview = Preview()
@@ -61,11 +58,11 @@ class _PreviewSession:
         self._scene: list[Any] | None = None
         self._last_dials: list[Any] | None = None
         self._dials: list[Any] | None = None
-        """Those that the job, or else the ghost, is for."""
+        """The settings that the running job, or else the ghost, is for."""
         self._edited = self._started = 0.0
 
-    def spoil(self) -> None:
-        """The old ghost stays on show until there is a new one."""
+    def invalidate(self) -> None:
+        """Drop the sampled shot. The old ghost stays on show until there is a new one."""
         self.stop()
         self._shot, self._dials, self._edited = None, None, time.monotonic()
 
@@ -75,11 +72,12 @@ class _PreviewSession:
         self.job = self.preview.progress = None
 
     def step(self, armature: Object) -> None:
+        """Start a job if the scene or a dial has changed, and run one slice of it."""
         scene, dials = watching.state(armature, self._animated)
         # A prop that follows the armature seems to move whenever a dial does.
         has_moved = self.is_nudged and dials == self._last_dials
         if scene != self._scene or has_moved or armature.mode == "EDIT":
-            self.spoil()
+            self.invalidate()
         self._scene, self._last_dials, self.is_nudged = scene, dials, False
         now = time.monotonic()
         is_slow = now - self._started > _PATIENCE_SECONDS
@@ -140,7 +138,7 @@ _is_ticking = False
 
 
 def tick() -> float | None:
-    """The seconds until it should be called again, if at all."""
+    """Step every preview, and return the seconds until the next tick, or None to stop."""
     global _is_ticking
     if viewport.is_blender_busy():
         return _POLL_SECONDS
@@ -178,13 +176,13 @@ def _on_edit(scene: Scene, depsgraph: Depsgraph) -> None:
         item = update.id.original
         for session in (s for s in _sessions.values() if item.session_uid in s.leaders):
             if item.id_type == "ACTION":
-                session.spoil()
+                session.invalidate()
             session.is_nudged |= update.is_updated_transform
 
 
 def _before_undo(*_: object) -> None:
     for session in _sessions.values():
-        session.spoil()
+        session.invalidate()
 
 
 def _before_load(*_: object) -> None:

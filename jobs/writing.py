@@ -119,6 +119,7 @@ def _key(
     settings: Settings,
     start: Array | None,
 ) -> tuple[Result, BakeRecord]:
+    """Key one outcome's changes, and make its result and the record to store with it."""
     source, base, sample, shot = reading.source, reading.base, reading.sample, outcome.shot
     keyed = [curve.data_path for curve in base.curves if not curve.mute]
     before = {path: sample.values[path][0].tolist() for path in changes}
@@ -152,6 +153,7 @@ def _key(
 
 
 def _notes(reading: Reading, settings: Settings) -> list[str]:
+    """List the warnings that come from the source and its scene, not from the solve."""
     shot = reading.shot
     notes = [REFERENCE_POSE_NOTE] if len(shot.lead_in) else []
     if settings.slowing and any(pin["target"] for pin in settings.pins):

@@ -1,7 +1,11 @@
 """Torques from motion, and motion from weakened torques.
 
-`inverse` gives the torques of a free body, and `loads` those of what it carries. `forward` solves
-the `law` of a tired body, whose springs and stops are its `impedance`. `ground` adds the floor's
-support: whether the legs bear the body at all (`weight_support`), and
-how the feet share the force (`pressure`).
+inverse          inverse dynamics: the torques of a free body
+loads            the torques of what it carries
+ground           `Support`: ground reaction forces, and the legs' torques under them
+weight_support   whether the legs bear the body at all
+pressure         splits the ground's force between the feet
+law              the equation of a tired body that tries to follow its source
+impedance        that law's springs, dampers and joint stops
+forward          forward dynamics: solves the law over a clip
 """

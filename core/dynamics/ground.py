@@ -1,4 +1,4 @@
-"""What the ground does to a body, and the torques that this asks of its legs."""
+"""Ground reaction forces, and the torques that they ask of the legs."""
 
 from __future__ import annotations
 
@@ -22,19 +22,24 @@ LEG_PARENTS = [PARENTS[segment] for segment in LEG_SEGMENTS]
 
 @dataclass(frozen=True)
 class Support:
+    """The ground's support of a body over a motion."""
+
     contacts: Contacts
     forces: Array
-    """`(frames, 2, 3)`: N on each foot, in the world."""
+    """The force on each foot, `(frames, 2, 3)` N in the world."""
     centres: Array
-    """`(frames, 2, 3)`: of each foot's pressure."""
+    """Each foot's centre of pressure, `(frames, 2, 3)`."""
     torques: Array
-    """`(frames, 6, 3)`: N·m in the parents' frames, in the order of `LEG_JOINTS`."""
+    """The torques of `LEG_JOINTS`, `(frames, 6, 3)` N·m in the parents' frames."""
     bearing: Array
-    """`(frames,)`: from 0 to 1, how far the body is on its legs."""
+    """How far the body is on its legs, `(frames,)` from 0 to 1."""
 
 
 def support_of(body: Body, motion: Motion, soles: Array, masses: Array | None = None) -> Support:
-    """For a smooth `motion`, its `soles`, and the kg `(frames, 3)` at each of `loads.PLACES`."""
+    """Estimate the contacts, the ground's forces and the legs' torques of a smooth `motion`.
+
+    `masses` are the kg `(frames, 3)` that it carries at each of `loads.PLACES`.
+    """
     mass, extended, joints = MassModel.of(body), motion.extended(), motion.joint_positions(body)
     axes, needs = axes_and_forces(mass, extended)
     free = world_torques(axes[1:-1], needs)
@@ -55,7 +60,8 @@ def support_of(body: Body, motion: Motion, soles: Array, masses: Array | None = 
         moment = moment + cross(points[1:-1] - motion.root[:, None], pulls).sum(axis=1)
     moment = moment - cross(centre - motion.root, force)
     touch = signals.envelope(contacts.planted * 1.0, 1)
-    forces, centres = pressure.shared(force, moment, centre, joints[:, pair("thigh")], soles, touch)
+    hips = joints[:, pair("thigh")]
+    forces, centres = pressure.split_between_feet(force, moment, centre, hips, soles, touch)
     forces *= (bearing * touch.max(axis=(1, 2)))[:, None, None]
 
     # A leg that is down but does not bear lies on something, and need not hold itself up.
@@ -69,5 +75,5 @@ def support_of(body: Body, motion: Motion, soles: Array, masses: Array | None = 
 
 
 def _against_gravity(path: Array, rate: float) -> Array:
-    """The force on each kilogram that follows an extended `path`."""
+    """Find the force on each kilogram that follows an extended `path`."""
     return signals.second_derivative(path, rate) + GRAVITY * Z

@@ -1,4 +1,4 @@
-"""How the feet share the one force and moment that the body needs from the ground."""
+"""Split the ground reaction force between the feet, and find their centres of pressure."""
 
 from __future__ import annotations
 
@@ -6,27 +6,27 @@ import numpy as np
 
 from ..arrays import TINY, Array, Z, cross, norm
 
-# In lengths from the heel to the ball.
-_TOES, _HALF_WIDTH = 0.3, 0.2
-_DOUBT = 0.01  # metres by which the pressure's centre may miss, to spread the load more evenly
-_ROUNDS = 8
-_LONGEST_STEP = 2.0  # of a weight's logarithm
-_FRICTION = 1.0
-_MENDED = 0.8  # of the clash between the force and the moment, by changing the force
+_TOES = 0.3  # heel-to-ball lengths: the toes bear this far beyond the ball
+_HALF_WIDTH = 0.2  # heel-to-ball lengths: the sole bears this far to either side
+_SLACK = 0.01  # metres by which the pressure's centre may miss, to spread the load more evenly
+_ROUNDS = 8  # Newton steps; a fixed count lets all frames be solved at once
+_LONGEST_STEP = 2.0  # of a weight's logarithm, lest Newton's method overshoot
+_FRICTION = 1.0  # the coefficient: a foot that pushed at over 45° would slip
+_MENDED = 0.8  # of the clash between force and moment, which the force takes to spare the hips
 _PIVOT = 0.2  # metres above the centre of mass: where walkers' forces point (Maus et al. 2010)
 
 
-def shared(
+def split_between_feet(
     force: Array, moment: Array, centre: Array, hips: Array, soles: Array, touch: Array
 ) -> tuple[Array, Array]:
-    """Each foot's force and centre of pressure, `(frames, 2, 3)`.
+    """Find each foot's force and centre of pressure, both `(frames, 2, 3)`.
 
     `moment` is about the `centre` of mass. `touch` `(frames, 2, 2)` says, from 0 to 1, how firmly
     each heel and ball is down.
     """
     points = _outline(soles) - centre[:, None, None]
     lift = np.maximum(force[:, 2], TINY)
-    lean = _gripping(force / lift[:, None])
+    lean = _within_friction(force / lift[:, None])
     # Seen along the force, feet at any heights lie in one plane with the point that it must pass.
     seen = (points - points[..., 2:] * lean[:, None, None])[..., :2]
     target = cross(Z, moment)[:, :2] / lift[:, None]
@@ -45,7 +45,7 @@ def shared(
     middle = (shares * centres).sum(axis=1)
     miss = (middle - middle[:, 2:] * lean)[:, :2] - target
     lean[:, :2] -= _MENDED * miss / np.maximum(-middle[:, 2:], 2 * _PIVOT)
-    lean = _gripping(lean)
+    lean = _within_friction(lean)
     # Each leg pushes along itself, so feet that stand apart also push against each other.
     pivots = _PIVOT * Z + hips - hips.mean(axis=1, keepdims=True)
     struts = (pivots - centres) / np.maximum(_PIVOT - centres[..., 2:], 2 * _PIVOT)
@@ -54,14 +54,14 @@ def shared(
     return forces, centres + centre[:, None]
 
 
-def _gripping(lean: Array) -> Array:
-    """Forces for each newton of lift, within what friction gives. The ground never pulls."""
+def _within_friction(lean: Array) -> Array:
+    """Limit the force for each newton of lift to the friction cone. The ground never pulls."""
     along = lean * [1, 1, 0]
     return Z + along / np.maximum(norm(along) / _FRICTION, 1)[:, None]
 
 
 def _outline(soles: Array) -> Array:
-    """`(frames, 2, 4, 3)`: either side of the heel, and of the toes, which lie flat."""
+    """Place the corners of each sole, `(frames, 2, 4, 3)`: two at the heel, two at flat toes."""
     heel, ball = soles[:, :, 0], soles[:, :, 1]
     ahead = (ball - heel) * [1, 1, 0]
     aside = _HALF_WIDTH * cross(Z, ahead)
@@ -70,7 +70,7 @@ def _outline(soles: Array) -> Array:
 
 
 def _spread(points: Array, prior: Array, target: Array) -> Array:
-    """The weights nearest to `prior`, in entropy, whose mean of the `points` is near `target`.
+    """Find the weights nearest to `prior`, in entropy, whose mean of `points` is near `target`.
 
     They are `prior · exp(tilt · point)`, and Newton's method finds the tilt.
     """
@@ -83,8 +83,8 @@ def _spread(points: Array, prior: Array, target: Array) -> Array:
         mean = np.stack([(weights * x).sum(axis=0), (weights * y).sum(axis=0)])
         dx, dy = x - mean[0], y - mean[1]
         xx, xy, yy = ((weights * product).sum(axis=0) for product in (dx * dx, dx * dy, dy * dy))
-        xx, yy = xx + _DOUBT**2, yy + _DOUBT**2
-        gx, gy = mean + _DOUBT**2 * tilt
+        xx, yy = xx + _SLACK**2, yy + _SLACK**2
+        gx, gy = mean + _SLACK**2 * tilt
         step = np.stack([xy * gy - yy * gx, xy * gx - xx * gy]) / (xx * yy - xy * xy)
         reach = (np.abs(step[0] * dx + step[1] * dy) * (prior.T > 1e-3)).max(axis=0)
         tilt += step / np.maximum(reach / _LONGEST_STEP, 1)

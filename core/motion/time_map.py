@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import rotation
 from ..arrays import Array, unit
+from ..libraries import loading
 from ..skeleton.take import Take
 from .cycles import Cycle
 
@@ -65,7 +66,8 @@ class TimeMap:
 
     def resample(self, values: Array, *, is_stepped: bool = False) -> Array:
         """Take `unrolled` values at each of the result's frames."""
-        from scipy.interpolate import PchipInterpolator
+        with loading("SciPy"):
+            from scipy.interpolate import PchipInterpolator
 
         if is_stepped or self.keeps_pace:
             return values[(self.rows + 1e-6).astype(int)]

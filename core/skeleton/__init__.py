@@ -17,7 +17,7 @@ The forms that are alike for all rigs:
     figure, take   `Figure` and `Take`: a normalised skeleton, and its animation
     calibration    builds a rig's figure, and converts between poses and takes
     dimensions     a figure's soles and arm spread
-    body_fit       fits the dynamics' `Body` and `Motion` to a rig
+    body_fit       `BodyFit`: the adapter from takes to the dynamics' `Body` and `Motion`
     collision      the body's collision proxy
 
 For display:

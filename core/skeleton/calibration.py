@@ -1,9 +1,8 @@
 """Calibrate a `Figure` to a rig, and convert between the rig's poses and takes.
 
 Each bone gets one constant rotation onto the figure. Nothing is assumed of bone axes or roll. Limbs
-get theirs from the planes that they bend in.
-The trunk and the feet get theirs from how the rig stands: at rest, if that is a
-standing pose, and in its clips.
+get theirs from the planes that they bend in. The trunk and the feet get theirs from how the rig
+stands: at rest, if that is a standing pose, and in its clips.
 """
 
 from __future__ import annotations
@@ -35,6 +34,7 @@ _STILL_FOOT = 0.6  # rad/s: a foot that turns faster is rolling, not flat
 _FLAT_SECONDS = 0.25  # a runner's foot is never still for so long, and may never be flat
 _SAME_PLACE = 5e-4  # metres, on a grown person: a joint that is further off is another rig's
 _WIDEST_TOE_OUT = np.radians(40)  # a toe further to the side does not show where its foot points
+_THUMB_ASIDE = 0.15  # the sine of its angle to the hand; a thumb more in line shows no side
 _DIGITS = ("thumb", "index", "mid", "ring", "pinky", "little")
 _DIGIT_SYNONYMS = {"mid": "middle", "pinky": "little"}
 _PALM = re.compile("palm|metacarpal|inhand", re.IGNORECASE)
@@ -259,7 +259,7 @@ def _calibrate_hand(humanoid: Humanoid, poses: Poses, bone: str, forearm: Array)
         if norm(clue) > TINY and angle_between(clue, along) < _WRIST_AT_EASE:
             along = unit(clue)
             break
-    if norm(from_thumb := cross(along, unit(thumb))) > 0.15:
+    if norm(from_thumb := cross(along, unit(thumb))) > _THUMB_ASIDE:
         across = -from_thumb
     return rotation.inverse(rotation.from_axes(-along, across))
 

@@ -15,6 +15,8 @@ from .humanoid import Humanoid
 from .mannequin import mannequin
 from .skeleton import Poses
 
+_SAME_SIZE = 0.05  # of the stature; a rest pose that differs more is not at the clip's scale
+
 
 @dataclass(frozen=True, eq=False)
 class Ghost:
@@ -26,8 +28,8 @@ class Ghost:
 
     def pose_at(self, frame: float) -> Poses:
         """Interpolate the pose at a scene frame."""
-        place = float(np.interp(frame, self.frames, np.arange(len(self.frames))))
-        pair, share = self.poses[np.array([int(place), int(np.ceil(place))])], place % 1
+        row = float(np.interp(frame, self.frames, np.arange(len(self.frames))))
+        pair, share = self.poses[np.array([int(row), int(np.ceil(row))])], row % 1
         heads = pair.heads[:1] + share * np.diff(pair.heads, axis=0)
         turns = rotation.slerp(pair.rotations[:1], pair.rotations[1:], share)
         return Poses(pair.bones, heads, turns)
@@ -41,8 +43,8 @@ class Ghost:
 
     def joints(self, pose: Poses) -> Array:
         """Return the positions of the joints that tire."""
-        places = joint_bones(self.humanoid)
-        return np.vstack([self.humanoid.tip(pose, b) if tip else pose.head(b) for b, tip in places])
+        bones = joint_bones(self.humanoid)
+        return np.vstack([self.humanoid.tip(pose, b) if tip else pose.head(b) for b, tip in bones])
 
     @cached_property
     def stature(self) -> float:
@@ -66,18 +68,18 @@ class Ghost:
     def _fits(self, rest: Poses) -> bool:
         """Test whether the rest pose can be skinned: it stands, and at the clip's size."""
         size = stance.stature(self.humanoid, rest) / self.stature
-        return stance.rests_standing(self.humanoid) and abs(size - 1) < 0.05
+        return stance.rests_standing(self.humanoid) and abs(size - 1) < _SAME_SIZE
 
 
 def joint_bones(humanoid: Humanoid) -> list[tuple[str, bool]]:
     """List the bone of each joint that tires, and whether the joint is at that bone's tip."""
     spine, neck, bones = humanoid.spine, humanoid.neck, humanoid.roles
-    places = {
+    found = {
         "trunk": (spine[len(spine) // 2], False),
         "neck": (neck[0], False) if neck else (spine[-1], True),
     }
     for joint, segment in zip(ALL_JOINTS, ALL_SEGMENTS, strict=True):
-        if joint not in places:
+        if joint not in found:
             role, above = SEGMENTS[segment], SEGMENTS[PARENTS[segment]]
-            places[joint] = (bones[role], False) if role in bones else (bones[above], True)
-    return list(places.values())
+            found[joint] = (bones[role], False) if role in bones else (bones[above], True)
+    return list(found.values())

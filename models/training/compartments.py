@@ -12,11 +12,11 @@ from winded.core.fatigue.model.compartments import FORCE_RATE, STEP_SECONDS
 from .export import export
 
 _FASTEST_RATE = 2.6  # 1/s: a shoulder's recovery at rest, at the largest build-up
-_WIDTH = 32
+_WIDTH = 32  # units in a layer; few, since a bake runs the network step after step
 
 
 class CompartmentNetwork(nn.Module):
-    """From M_A, M_F, the load, F, R and the time elapsed, to the change in M_A and in M_F.
+    """A network from M_A, M_F, the load, F, R and elapsed time to the change in M_A and M_F.
 
     The change is the elapsed time times learned flows, so the initial condition holds by
     construction, and the slow rates set the scale of the change in M_F.
@@ -49,6 +49,7 @@ class CompartmentNetwork(nn.Module):
 
 
 def train(steps: int, model: Path) -> None:
+    """Minimise the residuals at random collocation points, and save the network as `model`."""
     torch.manual_seed(0)
     network = CompartmentNetwork()
     optimiser = torch.optim.Adam(network.parameters())
@@ -67,6 +68,7 @@ def train(steps: int, model: Path) -> None:
 
 
 def _collocation_points(count: int) -> Tensor:
+    """Draw random inputs, half of them with M_A already at its target."""
     fatigued, load, spare, settled, slow, rest, elapsed = torch.rand(7, count)
     load = (1.2 * load - 0.1).clamp(0, 1)
     target = torch.minimum(load, 1 - fatigued)
@@ -79,10 +81,10 @@ def _collocation_points(count: int) -> Tensor:
 
 
 def _residuals(network: CompartmentNetwork, inputs: Tensor) -> Tensor:
-    """Of both equations, each in units of its own rate."""
+    """Compute the residuals of both equations, each in units of its own rate."""
     inputs = inputs.requires_grad_()
     change = network(inputs)
-    slopes = [
+    rates = [
         torch.autograd.grad(c.sum(), inputs, create_graph=True)[0][:, -1] for c in change.unbind(-1)
     ]
     active, fatigued = (inputs[:, :2] + change).unbind(-1)
@@ -90,7 +92,7 @@ def _residuals(network: CompartmentNetwork, inputs: Tensor) -> Tensor:
     control = FORCE_RATE * (torch.minimum(load, 1 - fatigued) - active)
     return torch.stack(
         [
-            (slopes[0] - control + fatigue * active) / FORCE_RATE,
-            (slopes[1] - fatigue * active + recovery * fatigued) / (fatigue + recovery),
+            (rates[0] - control + fatigue * active) / FORCE_RATE,
+            (rates[1] - fatigue * active + recovery * fatigued) / (fatigue + recovery),
         ]
     )

@@ -1,4 +1,4 @@
-"""From PyTorch to ONNX."""
+"""Export of PyTorch networks to ONNX."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from winded.core.files import replacing
 
 
 def export(network: nn.Module, inputs: dict[str, Tensor], model: Path) -> None:
-    """To ONNX, with the first axis free."""
+    """Save `network` as the ONNX file `model`, with the first axis of any length."""
     with warnings.catch_warnings(), replacing(model) as scratch:
         warnings.simplefilter("ignore")
         torch.onnx.export(

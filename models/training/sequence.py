@@ -11,8 +11,9 @@ from torch import Tensor, nn
 from .examples import Example
 from .export import export
 
-_WINDOW, _BATCH = 48, 24
-_LEARNING_RATE = 3e-3
+_WINDOW = 48  # frames, 1.6 s: longer than the springs remember
+_BATCH = 24  # windows in a step; few, to train on a CPU
+_LEARNING_RATE = 3e-3  # the peak of the one-cycle schedule
 
 
 class GatedBiLstm(nn.Module):
@@ -43,11 +44,9 @@ class GatedBiLstm(nn.Module):
         self.direct = nn.Linear(drive.shape[1], target.shape[1], bias=False)
 
     def forward(self, context: Tensor, drive: Tensor) -> Tensor:
-        """All are `(frames, batch, columns)`."""
-        context, drive = (
-            (context - self.context_mean) / self.context_scale,
-            drive / self.drive_scale,
-        )
+        """Predict the target. Inputs and output are `(frames, batch, columns)`."""
+        context = (context - self.context_mean) / self.context_scale
+        drive = drive / self.drive_scale
         seen = self.embed(torch.cat([context, 3 * torch.tanh(drive / 3)], dim=-1))
         gates = self.gate(torch.cat([seen, self.lstm(seen)[0]], dim=-1))
         return (self.direct(drive) + self.mix(gates * self.lift(drive))) * self.target_scale

@@ -139,7 +139,10 @@ class Source:
     def timeline(
         self, scene_range: tuple[float, float] | None = None, rate: float | None = None
     ) -> Timeline:
-        """Where to sample: at `rate`, or at whole frames, or at keys evenly spaced off them."""
+        """Choose the action's frames to sample, within `scene_range` if there is one.
+
+        They are at `rate`, or else at whole frames, or at keys that are evenly spaced off those.
+        """
         what = f"'{self.name}'"
         for track in self.tracks:
             track.check_keys()

@@ -1,4 +1,4 @@
-"""What a result keeps of how its joints fared, to be shown long after the bake."""
+"""Store a bake's `History` on its action, to be shown long after the bake."""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ from . import previews
 
 _HISTORY = Note("winded_history", version=1)
 _MOST_LOAD = 2.0  # of a joint's strength: the top of the stored range
+_FRAME_TOLERANCE = 0.05  # frames; evenly spaced ones are stored as their two ends
 
 
 def joint_places(armature: Object, history: History) -> Array:
@@ -32,7 +33,7 @@ def joint_places(armature: Object, history: History) -> Array:
 
 
 def write(result: Action, history: History) -> None:
-    corners = signals.thinned(history.frames[:, None], 0.05)
+    corners = signals.thinned(history.frames[:, None], _FRAME_TOLERANCE)
     shares = history.load / _MOST_LOAD, history.fatigue, history.capacity
     _HISTORY.write(
         result,
@@ -48,6 +49,7 @@ def write(result: Action, history: History) -> None:
 
 
 def playing_result(armature: Object) -> Action | None:
+    """Find the active action, or else the top layer's, if it has a history."""
     layers = [strip.action for strip in nla.layers(armature) if not strip.mute]
     action = active_action(armature) or (layers[-1] if layers else None)
     return action if _HISTORY.is_on(action) else None
@@ -58,7 +60,7 @@ def read(armature: Object) -> History | None:
     if (result := playing_result(armature)) is None:
         return None
     text = result[_HISTORY.key]
-    return memo.remembered(armature, "history", text, lambda: _HISTORY.read(result, _parsed))
+    return memo.remembered(armature, "history", text, lambda: _HISTORY.read(result, _parse))
 
 
 def on_show(armature: Object) -> History | None:
@@ -67,7 +69,7 @@ def on_show(armature: Object) -> History | None:
     return preview.history if preview else read(armature)
 
 
-def _parsed(**stored: Any) -> History | None:
+def _parse(**stored: Any) -> History | None:
     count, joints = stored["rows"][-1] + 1, len(JOINT_NAMES)
     load, fatigue, capacity = unpack(stored["shares"], (3, joints, count)).swapaxes(1, 2)
     history = History(

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from bpy.types import Object
 
 from ...core import signals
 from ...core.arrays import Array
 from ...core.fatigue.settings import JOINT_NAMES
+from ...core.fatigue.solve.history import History
 from ..actions import keys
 from ..actions.tracks import Track
 
-if TYPE_CHECKING:
-    from ...core.fatigue.solve.history import History
-
-_TOLERANCE = 0.002
+_TOLERANCE = 0.002  # of the range from 0 to 1; a closer fit only adds keys
 _OF_BODY = {
     "winded_fatigue": "The mean of the joints' fatigue",
     "winded_exertion": "How short of breath the character is",
@@ -27,6 +23,7 @@ _TIPS = _OF_BODY | _OF_JOINTS
 
 
 def key(result: Track, history: History, lungs: Array, *, with_joints: bool) -> None:
+    """Key the body's readouts into `result`, and each joint's too if `with_joints`."""
     values = [history.fatigue.mean(axis=1), history.exertion, (lungs + 1) / 2]
     values += list(history.fatigue.T) if with_joints else []
     is_cyclic = any(m.type == "CYCLES" for curve in result.curves for m in curve.modifiers)
@@ -49,7 +46,7 @@ def prepare(armature: Object, result: Track) -> None:
 
 
 def clear(armature: Object) -> None:
-    """A fresh action keys none of them, so it would keep the sweat of the one before."""
+    """Zero the readouts, since a fresh action keys none and would keep the last values."""
     for name in _TIPS:
         if isinstance(armature.get(name), float):
             armature[name] = 0.0

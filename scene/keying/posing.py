@@ -1,4 +1,4 @@
-"""The channel values that take a rig's controls where its links are wanted."""
+"""Solve the channel values of a rig's controls that put its links in given poses."""
 
 from __future__ import annotations
 
@@ -23,15 +23,13 @@ from ..rigs import is_plain
 from ..sampling.samples import Sample
 from ..sampling.stage import Stage
 
-_MOST_PASSES = 12
-_SETTLING_PASSES = 2
-_CLOSE_ANGLE = np.radians(0.05)
-_IN_LINE = np.radians(5)
-_UNCHANGED_ANGLE = np.radians(0.002)
-# In statures.
-_CLOSE_DISTANCE = 1e-4
-_MISSED_DISTANCE = 0.006
-
+_MOST_PASSES = 12  # each plays the whole clip, and a limb that is held never arrives
+_SETTLING_PASSES = 2  # until then, a gap may be only the constraints catching up
+_CLOSE_ANGLE = np.radians(0.05)  # a smaller gap does not show
+_IN_LINE = np.radians(5)  # an IK goal further off its arm's line is offset, not out of reach
+_UNCHANGED_ANGLE = np.radians(0.002)  # a smaller turn is rounding, and its curve is left alone
+_CLOSE_DISTANCE = 1e-4  # statures; a smaller gap does not show
+_MISSED_DISTANCE = 0.006  # statures, about a centimetre: a wider gap shows, and is warned of
 
 Channels = dict[str, Array]
 """Values over frames, `(frames, n)`, by data path."""
@@ -44,6 +42,7 @@ def sample_controls(
     frames: Array,
     also: Iterable[str] = (),
 ) -> Job[Sample]:
+    """Sample all that a `Poser` needs: the body, the controls and their parents, and `also`."""
     posed = [control.bone for control in controls]
     parents = (stage.armature.data.bones[bone].parent for bone in posed)
     bones = dict.fromkeys(
@@ -54,6 +53,8 @@ def sample_controls(
 
 @dataclass(frozen=True)
 class Poser:
+    """A solver for a staged rig's controls, which starts from their poses in `source`."""
+
     stage: Stage
     humanoid: Humanoid
     controls: Sequence[Control]
@@ -61,13 +62,13 @@ class Poser:
     source: Sample
 
     def follow(self, links: Poses, base: Track) -> Job[tuple[Channels, list[str]]]:
-        """The changes by data path, and a warning for each limb that could not follow.
+        """Solve the channels that must change to reach `links`, and warn of limbs that cannot.
 
         One pass is exact for a plain skeleton. Constraints can undo or repeat a part of each
         change, so there a copy of `base` is played with the changes, measured and corrected.
         """
         goal, stature = self._goal(links)
-        values, _ = self._corrected(self.source, goal, stature)
+        values, _ = self._correct(self.source, goal, stature)
         if is_plain(self.stage.armature):
             return self._changes(values, stature), []
         trial = base.copy()
@@ -83,11 +84,11 @@ class Poser:
                         self.stage, self.humanoid, self.controls, self.frames
                     )
                     current = yield from part(sampling, 1 - 0.7**attempt, 1 - 0.7 ** (attempt + 1))
-                is_blended = attempt >= _SETTLING_PASSES and self._lean_on_fk(
+                is_blended = attempt >= _SETTLING_PASSES and self._steer_by_fk(
                     current.poses, goal, stature
                 )
                 self._draw_in_feet(current.poses, goal, stature)
-                corrected, is_close = self._corrected(current, goal, stature)
+                corrected, is_close = self._correct(current, goal, stature)
                 if is_close and not is_blended and attempt >= _SETTLING_PASSES:
                     break
                 values = corrected
@@ -95,12 +96,12 @@ class Poser:
             trial.discard()
         return self._changes(values, stature), self._misses(current.poses, goal, stature)
 
-    def approach(self, links: Poses, current: Sample) -> dict[str, Array]:
-        """One pass of `follow` from wherever the rig is: the values of all controls, by path."""
-        return self._corrected(current, *self._goal(links))[0]
+    def approach(self, links: Poses, current: Sample) -> Channels:
+        """Make one pass of `follow` from the `current` pose, and return all controls' values."""
+        return self._correct(current, *self._goal(links))[0]
 
     def _goal(self, links: Poses) -> tuple[Poses, float]:
-        """With the body's stature."""
+        """Find every bone's goal as it rides on `links`, and the body's stature."""
         link_of = riders(self.humanoid, links.bones)
         link_of |= {control.bone: control.link for control in self.controls}
         goal = ride(self.source.poses, links, link_of)
@@ -110,21 +111,15 @@ class Poser:
                 self._keep_overreach(control.bone, control.reaches, goal, stature)
         return goal, stature
 
-    def _corrected(
-        self, current: Sample, goal: Poses, stature: float
-    ) -> tuple[dict[str, Array], bool]:
-        """Channel values that close the gap to `goal`, and whether it was closed already."""
+    def _correct(self, current: Sample, goal: Poses, stature: float) -> tuple[Channels, bool]:
+        """Find channel values that close the gap to `goal`, and whether it was closed already."""
         pose, now = self.stage.armature.pose.bones, current.poses
         values, is_close = dict(current.values), True
-        made: dict[
-            str, tuple[Array, Array]
-        ] = {}  # each control's turn in the world, and its new head
+        # Each control's turn in the world, and its new head.
+        made: dict[str, tuple[Array, Array]] = {}
         for control in self.controls:
-            bone, head, turned = (
-                pose[control.bone],
-                now.head(control.bone),
-                now.rotation(control.bone),
-            )
+            bone = pose[control.bone]
+            head, turned = now.head(bone.name), now.rotation(bone.name)
             inherited = rotation.identity(len(now))
             if above := next((b.name for b in bone.parent_recursive if b.name in made), None):
                 inherited = made[above][0]
@@ -150,7 +145,7 @@ class Poser:
         return values, is_close
 
     def _keep_overreach(self, control: str, arm: Limb, goal: Poses, stature: float) -> None:
-        """An IK goal beyond a straight arm stays in line with it, until the elbow bends."""
+        """Keep an IK goal that is beyond a straight arm in line with it, until the elbow bends."""
         shoulder, wrist, new_shoulder, new_wrist = (
             self.humanoid.joint(poses, joint)
             for poses in (self.source.poses, goal)
@@ -168,7 +163,7 @@ class Poser:
         goal.head(control)[is_beyond] = place[is_beyond]
 
     def _draw_in_feet(self, now: Poses, goal: Poses, stature: float) -> None:
-        """An IK goal beyond a straight leg must come nearer before the knee bends at all.
+        """Draw in an IK goal that is beyond a straight leg, or the knee would not bend at all.
 
         A foot's control need not be at its ankle, so only trying shows how far beyond it is.
         """
@@ -180,10 +175,10 @@ class Poser:
                 is_drawn_out = dot(gap, unit(hip - ankle)) > _MISSED_DISTANCE * stature / 8
                 goal.head(control.bone)[:] += gap * (is_placed & is_drawn_out)[:, None]
 
-    def _lean_on_fk(self, now: Poses, goal: Poses, stature: float) -> bool:
-        """Midway between IK and FK poses that differ, a limb is neither: steer it by its FK goals.
+    def _steer_by_fk(self, now: Poses, goal: Poses, stature: float) -> bool:
+        """Turn the FK goals of limbs that miss, and return whether any frame needed that.
 
-        Returns whether any frame needed that.
+        A limb that is blended midway between differing IK and FK poses follows neither.
         """
         is_needed, bones = False, self.humanoid.roles
         for limb in filter(None, {control.reaches for control in self.controls}):
@@ -201,13 +196,14 @@ class Poser:
         return is_needed
 
     def _swivel(self, limb: Limb, now: Poses, goal: Poses) -> Array:
-        """How far the middle joint must still swing round the line through the limb's ends."""
+        """Measure the angle that an elbow or a knee must still swivel about its limb's line."""
         upper, lower = self.humanoid.roles[limb.upper], self.humanoid.roles[limb.lower]
         line = unit(self.humanoid.joint(goal, limb.end) - goal.head(upper))
         gap = rotation.multiply(goal.rotation(lower), rotation.inverse(now.rotation(lower)))
         return dot(rotation.to_rotvec(gap), line)
 
-    def _changes(self, values: dict[str, Array], stature: float) -> Channels:
+    def _changes(self, values: Channels, stature: float) -> Channels:
+        """Select the channels whose `values` differ from the source's."""
         changes = {}
         for control in self.controls:
             mode = self.stage.armature.pose.bones[control.bone].rotation_mode
@@ -221,10 +217,8 @@ class Poser:
             if rotation.angle(rotation.relative(old, new)).max() > _UNCHANGED_ANGLE:
                 changes[turn] = values[turn]
             scale = norm(self.source.matrices[0, self.source.bones.index(control.bone), :, 1])
-            if (
-                norm(values[move] - self.source.values[move]).max() * scale
-                > _CLOSE_DISTANCE * stature
-            ):
+            distance = norm(values[move] - self.source.values[move]).max() * scale
+            if distance > _CLOSE_DISTANCE * stature:
                 changes[move] = values[move]
         return changes
 
@@ -244,7 +238,7 @@ class Poser:
 
 
 def in_location_space(armature: Object, sample: Sample, name: str, vectors: Array) -> Array:
-    """World `vectors`, as changes to a bone's location channel."""
+    """Convert world `vectors` to changes of a bone's location channel."""
     bone = armature.data.bones[name]
     space = (
         sample.matrices[:, sample.bones.index(bone.parent.name), :, :3]
@@ -254,6 +248,5 @@ def in_location_space(armature: Object, sample: Sample, name: str, vectors: Arra
     if bone.use_local_location:
         space = space @ np.array(bone.matrix)
     is_flat = np.linalg.det(space) == 0  # a bone that is hidden by scaling it to nothing
-    return np.linalg.solve(np.where(is_flat[:, None, None], np.eye(3), space), vectors[..., None])[
-        ..., 0
-    ]
+    space = np.where(is_flat[:, None, None], np.eye(3), space)
+    return np.linalg.solve(space, vectors[..., None])[..., 0]

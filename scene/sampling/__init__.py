@@ -1,1 +1,8 @@
-"""To map."""
+"""Reading rigs into arrays.
+
+stage          `Stage`: plays an armature in a scratch scene, out of sight
+samples        `Sample`: matrices and channel values, by evaluation or from the F-curves
+shots          reads a bake's `Shot`: poses, keyed settings and pin targets
+figures        reads armatures as figures, and any clip as a take
+single_poses   reads one pose as a take
+"""

@@ -22,19 +22,21 @@ from ..actions import keys
 from ..actions.tracks import Track, bone_in, bone_path, is_setting
 from ..rigs import is_plain, orientations, read_matrices
 
-_BLOCK_FRAMES = 16
+_BLOCK_FRAMES = 16  # between chances to cancel
 _BLOCK_NUMBERS = 50_000  # what stays in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
+    """Some bones' matrices and channel values, over frames."""
+
     bones: tuple[str, ...]
     matrices: Array
-    """`(frames, bones, 3, 4)`, in the world."""
+    """The bones' world matrices, `(frames, bones, 3, 4)`."""
     world: Array
-    """`(frames, 4, 4)`: the object's own."""
+    """The object's world matrix, `(frames, 4, 4)`."""
     values: dict[str, Array]
-    """`(frames, n)` by data path, after the NLA and drivers, and before constraints."""
+    """Channel values `(frames, n)` by data path: after the NLA and drivers, before constraints."""
 
     @cached_property
     def poses(self) -> Poses:
@@ -43,7 +45,7 @@ class Sample:
         return Poses(self.bones, self.matrices[..., 3].astype(float), rotations)
 
     def held(self, count: int) -> Sample:
-        """Its first frame, `count` times over."""
+        """Hold the first frame for `count` frames."""
 
         def repeated(array: Array) -> Array:
             return np.broadcast_to(array[:1], (count, *array.shape[1:]))
@@ -59,6 +61,7 @@ def by_evaluation(
     posed: Sequence[str],
     paths: Sequence[str],
 ) -> Job[Sample]:
+    """Sample any rig, as `Stage.sample` does, by having Blender evaluate each frame."""
     pose = evaluated_at(frames[0]).pose.bones
     rows, posed_rows = [pose.find(bone) for bone in bones], [pose.find(bone) for bone in posed]
     own = [_placing_channels(pose[bone]) for bone in posed]
@@ -88,7 +91,7 @@ def by_evaluation(
 
 
 def is_keys_alone(armature: Object) -> bool:
-    """Whether `by_curves` can read it: one action moves the bones, and nothing moves the object."""
+    """Test whether one action alone moves the bones, and nothing moves the object."""
     data, track = armature.animation_data, Track.playing(armature.animation_data)
     if (
         track is None
@@ -123,6 +126,7 @@ def is_keys_alone(armature: Object) -> bool:
 def by_curves(
     armature: Object, world: Array, frames: Array, bones: Sequence[str], posed: Sequence[str]
 ) -> Job[Sample]:
+    """Sample a rig that `is_keys_alone`, by forward kinematics on its F-curves."""
     track = Track.playing(armature.animation_data)
     curves = {
         (c.data_path, c.array_index): c
@@ -155,10 +159,8 @@ def by_curves(
         above = placed[bone.parent.name] if bone.parent else world[:3].astype("f4")
         placed[bone.name] = (above.reshape(-1, 4) @ rest.astype("f4")).reshape(above.shape) @ basis
         if bone.name in posed:
-            values |= {
-                bone_path(bone.name, names[0]): location,
-                bone_path(bone.name, names[1]): turn,
-            }
+            values[bone_path(bone.name, names[0])] = location
+            values[bone_path(bone.name, names[1])] = turn
         yield len(placed) / len(needed)
     matrices = np.stack([placed[bone] for bone in bones], axis=1)
     return Sample(tuple(bones), matrices, np.broadcast_to(world, (len(frames), 4, 4)), values)

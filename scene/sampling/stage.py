@@ -1,4 +1,4 @@
-"""Playing an armature out of sight, to read its poses.
+"""Play an armature out of sight, to read its poses.
 
 It is evaluated in a scene of its own, so its meshes cost nothing, and the user's frame, caches
 and viewport stay as they are.
@@ -29,16 +29,19 @@ from .samples import Sample
 
 @dataclass
 class Stage:
+    """An armature in a scratch scene, where it can be evaluated at any frame."""
+
     armature: Object
     scene: Scene
 
     def at(self, frame: float) -> Object:
-        """The evaluated armature."""
+        """Go to `frame`, and return the evaluated armature."""
         self.scene.frame_set(floor(frame), subframe=frame - floor(frame))
         return self.armature.evaluated_get(self.depsgraph)
 
     def world_at(self, frame: float) -> Array:
-        """The object's matrix. Evaluating copies the whole action, so a still rig is spared it."""
+        """Read the object's world matrix at `frame`."""
+        # Evaluating copies the whole action, so a still rig is spared it.
         track = Track.playing(self.armature.animation_data)
         is_loose = self.armature.parent is None and samples.is_keys_alone(self.armature)
         if is_loose and track and all(bone_in(curve.data_path) for curve in track.curves):
@@ -67,7 +70,7 @@ class Stage:
         posed: Sequence[str] = (),
         paths: Sequence[str] = (),
     ) -> Job[Sample]:
-        """The matrices of `bones`, the location and rotation of those `posed`, and `paths`."""
+        """Sample the matrices of `bones`, the location and rotation of `posed`, and `paths`."""
         if paths or not samples.is_keys_alone(self.armature):
             sample = yield from samples.by_evaluation(self.at, frames, bones, posed, paths)
         else:
@@ -82,7 +85,7 @@ class Stage:
         return sample
 
     def as_one_action(self, source: Source) -> Job[Track]:
-        """What is playing, as a new action: a copy, or the NLA stack flattened."""
+        """Make a new action of what is playing: a copy, or the NLA stack flattened."""
         if source.track and not source.stack:
             return source.track.copy()
         frames = source.timeline().frames
@@ -95,6 +98,7 @@ class Stage:
 
 @contextmanager
 def staged(source: Source, *, with_layers: bool = False) -> Iterator[Stage]:
+    """Play `source` on a stage. Winded's own NLA layers are muted, unless `with_layers`."""
     armature = source.armature
     with ExitStack() as stack:
         stack.enter_context(presented(source, with_layers=with_layers))
@@ -133,7 +137,7 @@ def clear_leftovers(armature: Object, coming: Track | None) -> None:
 
 
 def animated_paths(source: Source) -> list[str]:
-    """The numbers that the source animates, and that this armature has."""
+    """List the data paths of the numbers that the source animates and the armature has."""
     layers = [
         t for strip in nla.layers(source.armature) if not strip.mute for t in nla.tracks_in(strip)
     ]

@@ -32,9 +32,9 @@ OFF_LEGS = {
 
 @pytest.mark.parametrize("name", ON_LEGS | OFF_LEGS)
 def test_only_legs_that_could_hold_the_body_support_its_weight(boxing, name):
-    study = posed(boxing.body, **(ON_LEGS | OFF_LEGS)[name])
-    assert study.support.bearing == pytest.approx(float(name in ON_LEGS))
-    assert study.support.forces.any() == (name in ON_LEGS)
+    kinetics = posed(boxing.body, **(ON_LEGS | OFF_LEGS)[name])
+    assert kinetics.support.bearing == pytest.approx(float(name in ON_LEGS))
+    assert kinetics.support.forces.any() == (name in ON_LEGS)
 
 
 @pytest.mark.parametrize("frames", [1, 2, 5])
@@ -47,9 +47,9 @@ def test_weight_support_is_detected_in_a_held_pose(boxing, frames, name, bears):
     )
 
 
-def moved(study, shift):
-    source = replace(study.source, root=study.source.root + shift)
-    return replace(study, source=source, soles=study.soles + shift[:, None, None])
+def moved(kinetics, shift):
+    source = replace(kinetics.source, root=kinetics.source.root + shift)
+    return replace(kinetics, source=source, soles=kinetics.soles + shift[:, None, None])
 
 
 def test_feet_that_slide_still_carry_the_body(boxing):
@@ -60,10 +60,13 @@ def test_feet_that_slide_still_carry_the_body(boxing):
 
 @pytest.mark.parametrize("name", ["Male1_B3_Walk", "Male1_C03_Run"])
 def test_a_gait_is_the_same_in_place_and_on_any_floor(data, name):
-    study = recorded(data, name)
-    times, root = study.source.times, study.source.root
+    kinetics = recorded(data, name)
+    times, root = kinetics.source.times, kinetics.source.root
     velocity = (root[-1] - root[0]) / times[-1] * (1 - Z)
-    travelling, in_place = study.support, moved(study, 5 * Z - np.outer(times, velocity)).support
+    travelling, in_place = (
+        kinetics.support,
+        moved(kinetics, 5 * Z - np.outer(times, velocity)).support,
+    )
     assert not travelling.contacts.belt.any()
     assert np.linalg.norm(in_place.contacts.belt + velocity) < 0.2 * np.linalg.norm(velocity)
     assert in_place.contacts.floor == pytest.approx(travelling.contacts.floor + 5, abs=0.03)
@@ -72,16 +75,16 @@ def test_a_gait_is_the_same_in_place_and_on_any_floor(data, name):
 
 
 def test_a_jump_counts_as_supported_but_has_no_force_in_flight(data):
-    study = recorded(data, "16_03")
-    support, top = study.support, study.smooth.root[:, 2].argmax()
+    kinetics = recorded(data, "16_03")
+    support, top = kinetics.support, kinetics.smooth.root[:, 2].argmax()
     assert support.bearing.min() == 1 and not support.forces[top - 5 : top + 6].any()
     assert support.forces[..., 2].sum(axis=1).mean() == pytest.approx(75 * 9.81, rel=0.05)
 
 
 def test_raised_steps_count_as_ground(data):
-    study = recorded(data, "14_21")
-    support = study.support
-    heights = (study.smooth_soles[..., 2] - support.contacts.floor[:, None, None])[
+    kinetics = recorded(data, "14_21")
+    support = kinetics.support
+    heights = (kinetics.smooth_soles[..., 2] - support.contacts.floor[:, None, None])[
         support.contacts.planted
     ]
     assert support.contacts.is_grounded.mean() > 0.97 and support.bearing.min() == 1

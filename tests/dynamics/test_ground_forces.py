@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from gait_labs import completed, opensim_clip, read_storage, recorded, study_of
+from gait_labs import completed, kinetics_of, opensim_clip, read_storage, recorded
 from made_up_poses import posed
 
 from winded.core import rotation, signals
@@ -21,8 +21,8 @@ LOADED = 30.0  # N on a plate
 
 
 def test_a_still_body_presses_its_weight_under_its_centre_of_mass(boxing):
-    body, study = boxing.body, posed(boxing.body, **SQUAT)
-    support, motion = study.support, study.smooth
+    body, kinetics = boxing.body, posed(boxing.body, **SQUAT)
+    support, motion = kinetics.support, kinetics.smooth
     total = support.forces.sum(axis=1)
     assert total == pytest.approx(np.tile([0, 0, 75 * GRAVITY], (60, 1)), abs=3)
     points = motion.joint_positions(body) + rotation.rotate(motion.rotations, body.centres)
@@ -55,8 +55,8 @@ def test_markers_alone_give_the_plates_vertical_force(data, name, record_propert
     measured = sum(zeroed)[samples]
     weight = measured[: second_on - first_on].mean()
 
-    study = study_of(completed(trial.clip), weight / GRAVITY, is_to_scale=True)
-    total = study.support.forces[..., 2].sum(axis=1)
+    kinetics = kinetics_of(completed(trial.clip), weight / GRAVITY, is_to_scale=True)
+    total = kinetics.support.forces[..., 2].sum(axis=1)
     error = np.sqrt(np.mean((signals.resample(total, RATE, samples / rate) - measured) ** 2))
     record_property("force error", (error / weight, measured.std() / weight))
     assert error / weight < 0.12 < measured.std() / weight
@@ -80,11 +80,11 @@ def test_leg_torques_follow_opensims(
 ):
     folder = data / "opensim" / folder
     clip, start, mass = opensim_clip(folder / f"{model}.osim", folder / f"{coordinates}.sto")
-    study = study_of(completed(clip), mass, is_to_scale=True)
-    ours, theirs = moments_of(study), read_storage(folder / f"{solved}.sto")
+    kinetics = kinetics_of(completed(clip), mass, is_to_scale=True)
+    ours, theirs = moments_of(kinetics), read_storage(folder / f"{solved}.sto")
     for angle, sign in (("hip_flexion", 1), ("knee_angle", knee_sign), ("ankle_angle", 1)):
         for name in (f"{angle}_l_moment", f"{angle}_r_moment"):
-            estimate = np.interp(theirs["time"], start + study.source.times, ours[name])
+            estimate = np.interp(theirs["time"], start + kinetics.source.times, ours[name])
             r, error = (
                 np.corrcoef(estimate, sign * theirs[name])[0, 1],
                 estimate - sign * theirs[name],
@@ -94,8 +94,8 @@ def test_leg_torques_follow_opensims(
             assert estimate.std() == pytest.approx(theirs[name].std(), rel=0.35)
 
 
-def leg_efforts(study):
-    return strength.leg_effort(study.support.torques, study.body.physique, 1.0)
+def leg_efforts(kinetics):
+    return strength.leg_effort(kinetics.support.torques, kinetics.body.physique, 1.0)
 
 
 def after_ten_minutes(effort):

@@ -4,7 +4,7 @@ import csv
 
 import numpy as np
 import pytest
-from gait_labs import completed, in_opensim, opensim_clip, read_storage, study_of
+from gait_labs import completed, in_opensim, kinetics_of, opensim_clip, read_storage
 from tiring import analysed_and_sagged
 
 from winded.core.body.angles import anatomical_angles
@@ -15,8 +15,8 @@ from winded.core.formats import opensim
 from winded.jobs.analysis_export import export
 
 
-def tired(study, **settings):
-    return analysed_and_sagged(study, Settings(**settings))
+def tired(kinetics, **settings):
+    return analysed_and_sagged(kinetics, Settings(**settings))
 
 
 @pytest.fixture(scope="module")
@@ -33,15 +33,15 @@ def read_csv(file):
 
 def test_the_csv_holds_the_tired_motion_and_its_compartments(outcome, tmp_path):
     analysis, sag = outcome
-    study, frames = analysis.kinetics, 7 + np.arange(len(sag))
+    kinetics, frames = analysis.kinetics, 7 + np.arange(len(sag))
     (file,) = export(GaitLabReport.of(*outcome), tmp_path / "new" / "Boxer.CSV", frames)
     table = read_csv(file)
     assert table["frame"].tolist() == frames.tolist()
-    assert table["time"] == pytest.approx(study.source.times, abs=1e-6)
-    for name, angles in anatomical_angles(sag.on_body(study.body, study.source)).items():
+    assert table["time"] == pytest.approx(kinetics.source.times, abs=1e-6)
+    for name, angles in anatomical_angles(sag.on_body(kinetics.body, kinetics.source)).items():
         assert table[name] == pytest.approx(np.degrees(angles), abs=1e-5)
     assert (
-        table["knee_angle_l"] > np.degrees(anatomical_angles(study.source)["knee_angle_l"])
+        table["knee_angle_l"] > np.degrees(anatomical_angles(kinetics.source)["knee_angle_l"])
     ).all()
     for joint in ("trunk_lower", "shoulder_r", "ankle_l"):
         shares = np.array([table[f"{joint}_{name}"] for name in ("active", "fatigued", "resting")])
@@ -74,8 +74,8 @@ def test_opensims_inverse_dynamics_of_the_files_gives_their_torques(
     folder = data / "opensim" / "walk-fullbody"
     model, coordinates = folder / "subject_walk_scaled.osim", folder / "coordinates_plain.sto"
     clip, start, mass = opensim_clip(model, coordinates)
-    study = study_of(completed(clip), mass, is_to_scale=True)
-    export(GaitLabReport.of(*tired(study, fatigue=0, build_up=0)), tmp_path / "walk.mot")
+    kinetics = kinetics_of(completed(clip), mass, is_to_scale=True)
+    export(GaitLabReport.of(*tired(kinetics, fatigue=0, build_up=0)), tmp_path / "walk.mot")
     angles, source = read_storage(tmp_path / "walk.mot"), read_storage(coordinates)
     for name in (
         "pelvis_rotation",

@@ -133,9 +133,9 @@ def test_the_networks_come_close_on_a_clip_that_is_not_mocap(boxing, record_prop
 def test_long_clips_have_no_seams_between_blocks(boxing):
     rows = np.arange(len(boxing.source) - 1)
     laps = np.tile(rows, 10)
-    study = Kinetics(boxing.body, boxing.source[laps], boxing.soles[laps])
+    kinetics = Kinetics(boxing.body, boxing.source[laps], boxing.soles[laps])
     for quality in ("draft", "standard"):
-        _, sag = tire(study, fatigue=0.4, build_up=0, quality=quality, breath=0, tremor=0)
+        _, sag = tire(kinetics, fatigue=0.4, build_up=0, quality=quality, breath=0, tremor=0)
         cycles = sag.turns[:, TIRING].reshape(10, len(rows), -1)[1:-1]
         assert np.degrees(np.std(cycles, axis=0).max()) < 1
 

@@ -32,13 +32,13 @@ def standing():
     ).kinetics()
 
 
-def sag(study, **settings):
-    return analysed_and_sagged(study, Settings(quality="draft").updated(PLAIN | settings))[1]
+def sag(kinetics, **settings):
+    return analysed_and_sagged(kinetics, Settings(quality="draft").updated(PLAIN | settings))[1]
 
 
-def effect(study, dial, amount=1, **settings):
+def effect(kinetics, dial, amount=1, **settings):
     """What the dial adds to each joint's turn."""
-    return sag(study, **settings | {dial: amount}).turns - sag(study, **settings).turns
+    return sag(kinetics, **settings | {dial: amount}).turns - sag(kinetics, **settings).turns
 
 
 def hertz(signal):
@@ -48,9 +48,9 @@ def hertz(signal):
 
 @pytest.mark.parametrize("dial", ["slump", "breath", "tremor"])
 def test_an_effect_grows_with_fatigue_and_with_its_dial(boxing, dial):
-    study = boxing
+    kinetics = boxing
     sizes = [
-        np.abs(effect(study, dial, amount, fatigue=fatigue, build_up=0)).mean()
+        np.abs(effect(kinetics, dial, amount, fatigue=fatigue, build_up=0)).mean()
         for fatigue, amount in ((0, 1), (0.4, 1), (0.8, 1), (0.8, 2))
     ]
     assert sizes[0] == 0
@@ -62,9 +62,9 @@ def test_a_slump_is_forward_whichever_way_the_trunk_leans(standing, lean):
     rotations = standing.source.rotations[:60].copy()
     rotations[:, 1:4] = np.cos(lean / 2), np.sin(lean / 2), 0, 0
     source = replace(standing.source[:60], rotations=rotations)
-    study = Kinetics(standing.body, source, standing.soles[:60])
-    tired = sag(study, fatigue=0.5, slump=1).on_body(standing.body, source)
-    moved = (tired.joint_positions(study.body) - source.joint_positions(study.body))[30]
+    kinetics = Kinetics(standing.body, source, standing.soles[:60])
+    tired = sag(kinetics, fatigue=0.5, slump=1).on_body(standing.body, source)
+    moved = (tired.joint_positions(kinetics.body) - source.joint_positions(kinetics.body))[30]
     assert moved[INDEX["head"], 1] < -0.04
     assert (moved[pair("upper_arm"), 2] < moved[INDEX["head"], 2] - 0.005).all()
 
@@ -92,8 +92,10 @@ def test_breathing_settles_at_rest(standing):
 
 
 def test_tremor_is_slight_fast_seeded_and_only_near_the_limit(boxing, standing):
-    study = boxing
-    first, again, other = (effect(study, "tremor", fatigue=0.85, seed=seed) for seed in (1, 1, 2))
+    kinetics = boxing
+    first, again, other = (
+        effect(kinetics, "tremor", fatigue=0.85, seed=seed) for seed in (1, 1, 2)
+    )
     assert np.array_equal(first, again)
     assert not np.allclose(first, other, atol=1e-3)
     assert 0.2 < np.degrees(np.abs(first).max()) < 2

@@ -96,8 +96,8 @@ def completed(clip):
     return clip
 
 
-def study_of(clip, mass=75.0, is_to_scale=False):
-    """With `is_to_scale`, the body is as tall as the clip's skeleton, which is in metres."""
+def kinetics_of(clip, mass=75.0, is_to_scale=False):
+    """Fit a body to a clip. With `is_to_scale` it is as tall as the skeleton, in metres."""
     roles = {name: name for name in clip.names} if is_to_scale else None
     humanoid, poses = Humanoid.of("Clip", clip.skeleton(), roles), clip.poses()
     height = stance.stature(humanoid, poses) if is_to_scale else Physique().height
@@ -115,4 +115,4 @@ def recorded(data, name):
         with tarfile.open(data / "mocap" / "cmu" / f"subject-{name[:-3]}.tar.xz") as archive:
             member = next(member for member in archive if member.name.endswith(f"{name}.bvh"))
             text = archive.extractfile(member).read().decode()
-    return study_of(parse_bvh(text, name).clip.transformed(stance.to_upright("Y")))
+    return kinetics_of(parse_bvh(text, name).clip.transformed(stance.to_upright("Y")))

@@ -84,7 +84,7 @@ class Fatigue(Unit):
         posture = self._turned(state.current, weight * turns, freedom)
         if sag.shift.any():
             posture = posture.moved(weight * sag.shift / self.fit.scale)
-        posture = laden_hands.settled(state.current, posture, *eased[:2])
+        posture = laden_hands.place_hands(state.current, posture, *eased[:2])
         return Step(posture, done=self.has_faded(state))
 
     def weight(self, state: State) -> float:
@@ -112,7 +112,7 @@ class Fatigue(Unit):
             moving, masses = Posture.stacked(self._recent), laden_hands.masses(state.scene)
             local = kinematics.local_rotations(moving.figure.parents, moving.world)
             recent = self.fit.motion(Take(moving.figure, rate, moving.root, local))
-            needed = laden_hands.propping(state, round(_FORESIGHT * rate) + 1)
+            needed = laden_hands.sag_to_undo(state, round(_FORESIGHT * rate) + 1)
             self._propped = np.maximum(needed, self._propped - _LETTING_DOWN * self._span / rate)
             if self._steps:
                 self._from = self._to

@@ -38,7 +38,7 @@ _POSTURAL = np.array([0.15 if region == "hip" else 0.1 for region in LEG_REGIONS
 
 
 def body_effort(torques: Array, physique: Physique, strength: float) -> Array:
-    """Rate the torques of `ALL_JOINTS`, as `effort` and `leg_effort` do."""
+    """Express the torques of `ALL_JOINTS` as effort, by `effort` and `leg_effort`."""
     upper, legs = np.split(torques, [len(TIRING)], axis=1)
     return np.hstack([effort(upper, physique, strength), leg_effort(legs, physique, strength)])
 
@@ -59,9 +59,8 @@ def leg_effort(torques: Array, physique: Physique, strength: float) -> Array:
     share = _WOMANS_LEG_SHARE if physique.sex == "female" else 1.0
     as_left = torques * AS_LEFT[LEG_SEGMENTS]
     used = norm(as_left / np.where(as_left < 0, _LEG_NEGATIVE, _LEG_POSITIVE))
-    return np.maximum(used / (share * _size_factor(physique) * strength) - _POSTURAL, 0) / (
-        1 - _POSTURAL
-    )
+    used /= share * _size_factor(physique) * strength
+    return np.maximum(used - _POSTURAL, 0) / (1 - _POSTURAL)
 
 
 def _size_factor(physique: Physique) -> float:
