@@ -1,7 +1,7 @@
 """The settings of a bake, with their defaults and their ranges.
 
 values    numbers, frame ranges and keyed values, as users give them
-props     loads, pins and each limb's influence
+props     loads, pins, each limb's influence, and the names of the scene's objects
 presets   named sets of settings
 """
 
@@ -28,6 +28,9 @@ RANGES = {
     "legs": (0.0, 2.0),
     "balance": (0.0, 1.0),
     "slump": (0.0, 2.0),
+    "sway": (0.0, 2.0),
+    "gaze": (0.0, 1.0),
+    "aim": (0.0, 1.0),
     "breath": (0.0, 3.0),
     "tremor": (0.0, 5.0),
     "contacts": (0.0, 1.0),
@@ -43,6 +46,8 @@ RANGES = {
 COUNTS = {"seed": (0, 2**31 - 1), "repeat": (1, 10_000), "rest_every": (0, 10_000)}
 CHOICES = {
     "quality": ("draft", "standard", "exact"),
+    "law": ("braced", "paper"),
+    "posture": ("auto", "stoop", "arch", "upright"),
     "grip": ("auto", "on", "off"),
     "loop": ("auto", "on", "off"),
     "sex": ("male", "female"),
@@ -111,6 +116,20 @@ class Settings:
     frame_range: tuple[float, float] | None = None
     blend_seconds: float = 0.5
     """How long fatigue takes to come and go at the ends of `frame_range`."""
+    gaze: float = 0.8
+    """How far the eyes keep the source's line, while there is something to look at."""
+    look_at: str | None = None
+    """The name of the object that the eyes keep to, in place of the source's line."""
+    aim: float = 0.75
+    """How far strikes, throws, reaches and raised hands keep their end point."""
+    posture: str = "auto"
+    """The shape that the tired trunk takes. `slump` sets its size."""
+    sway: float = 1.0
+    """How unsteady the body is. `seed` varies it."""
+    law: str = "braced"
+    """How fatigue weakens a joint. "paper" scales all of the torque, as Fatigue-PINN does."""
+    environment: str | tuple[str, ...] = "auto"
+    """What can support and block the body: "auto", "none", or names of collections and objects."""
 
     @property
     def physique(self) -> Physique:

@@ -37,7 +37,9 @@ BUILT_IN: dict[str, dict[str, Any]] = {
     "Fatigue-PINN": {
         "fatigue": 0.3,
         "build_up": 0,
-        **dict.fromkeys(("legs", "slump", "breath", "tremor"), 0),
+        "law": "paper",
+        "environment": "none",
+        **dict.fromkeys(("legs", "slump", "breath", "tremor", "gaze", "aim", "sway"), 0),
         "lambdas": {"trunk": 0.8, "neck": 0, "shoulder": 0.8, "elbow": 0.8, "wrist": 0.8},
     },
 }

@@ -1,4 +1,4 @@
-"""Parsing of loads, pins and limbs' influences into the form that `Settings` keeps.
+"""Parsing of loads, pins, limbs' influences and objects into the form that `Settings` keeps.
 
 That form is plain JSON, and can itself be given again.
 """
@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -27,7 +27,10 @@ Entry = dict[str, Any]
 
 _LIMBS = {limb: (limb,) for limb in LIMBS} | {"arms": LIMBS[1:3], "legs": LIMBS[3:]}
 _SPELLINGS = {"left": "hand.L", "right": "hand.R", "l": "hand.L", "r": "hand.R", "both": "hands"}
-_FIELDS = {"load": ("at", "mass", "frames"), "pin": ("hand", "target", "frames", "weight", "snap")}
+_FIELDS = {
+    "load": ("at", "mass", "frames", "object"),
+    "pin": ("hand", "target", "frames", "weight", "snap"),
+}
 _SYNONYMS = {
     "load": {"hand": "at", "where": "at", "kg": "mass", "frame_range": "frames"},
     "pin": {"at": "hand", "object": "target", "influence": "weight", "frame_range": "frames"},
@@ -35,14 +38,15 @@ _SYNONYMS = {
 
 
 def checked_loads(given: object) -> tuple[Entry, ...]:
-    """Validate loads, and return each with its `at`, `mass` and `frames`."""
+    """Validate loads, and return each with its `at`, `mass`, `frames` and `object`."""
     loads = []
     for entry in _entries("load", given, "[{'mass': 15, 'at': 'hands'}]"):
         if "mass" not in entry:
             raise WindedError("A load needs a mass in kg, as in {'mass': 15, 'at': 'hands'}.")
         at = _match_name("place for a load", entry.get("at", "hands"), SHARES)
         mass = checked_keyed("A load's mass in kg", entry["mass"], HEAVIEST)
-        loads.append({"at": at, "mass": mass, "frames": _frames("load", entry)})
+        held = _name_of("A load's object", entry.get("object"))
+        loads.append({"at": at, "mass": mass, "frames": _frames("load", entry), "object": held})
     return tuple(loads)
 
 
@@ -52,7 +56,7 @@ def checked_pins(given: object) -> tuple[Entry, ...]:
     for entry in _entries("pin", given, "['hand.R']"):
         if "hand" not in entry:
             raise WindedError("A pin needs a hand, as in {'hand': 'hand.R'}.")
-        target, snap = _name_of(entry.get("target")), entry.get("snap", False)
+        target, snap = _name_of("A pin's target", entry.get("target")), entry.get("snap", False)
         if snap not in (True, False):
             raise WindedError(f"A pin's snap must be true or false, not {snap!r}.")
         pins.append(
@@ -67,7 +71,39 @@ def checked_pins(given: object) -> tuple[Entry, ...]:
     return tuple(pins)
 
 
-CHECKS = {"loads": checked_loads, "pins": checked_pins}
+def checked_look_at(given: object) -> str | None:
+    """Validate the object to look at, and return its name. The word "none" stands for None."""
+    if isinstance(given, str) and given.strip().lower() in ("", "none"):
+        return None
+    return _name_of("look_at", given)
+
+
+def checked_environment(given: object) -> str | tuple[str, ...]:
+    """Validate an environment, and return "auto", "none", or names of collections and objects.
+
+    Text is split at its commas. The names in a list are taken whole, and an empty list is "none".
+    """
+    items = _parse_json(given)
+    if isinstance(items, str):
+        if (word := items.strip().lower()) in ("auto", "none"):
+            return word
+        items = [name.strip() for name in items.split(",") if name.strip()] or [""]
+    elif isinstance(items, Mapping) or not isinstance(items, Iterable):
+        items = [items]
+    wanted = "'auto', 'none', or collections and objects or their names"
+    marks = ("matrix_world", "all_objects")  # an object's and a collection's
+    names = [_name_of("environment", item, wanted, marks) for item in items]
+    if None in names:
+        raise WindedError(f"environment must be {wanted}, not {given!r}.")
+    return tuple(dict.fromkeys(filter(None, names))) or "none"
+
+
+CHECKS: dict[str, Callable[[object], object]] = {
+    "loads": checked_loads,
+    "pins": checked_pins,
+    "look_at": checked_look_at,
+    "environment": checked_environment,
+}
 
 
 def checked_influence(given: object) -> Entry:
@@ -162,15 +198,21 @@ def _match_name(kind: str, name: object, choices: Mapping[str, Any]) -> str:
     return known[plain(name)]
 
 
-def _name_of(target: object) -> str | None:
-    if target is None or isinstance(target, str):
-        return target or None
+def _name_of(
+    setting: str,
+    given: object,
+    wanted: str = "an object or its name",
+    marks: tuple[str, ...] = ("matrix_world",),
+) -> str | None:
+    """Return a name as it is, or the name of Blender's data that has an attribute in `marks`."""
+    if given is None or isinstance(given, str):
+        return given or None
     try:
-        if hasattr(target, "matrix_world"):
-            return str(target.name)  # type: ignore[attr-defined]
+        if any(hasattr(given, mark) for mark in marks):
+            return str(given.name)  # type: ignore[attr-defined]
     except ReferenceError:
-        raise WindedError("A pin's target has been deleted; choose another object.") from None
-    raise WindedError(f"A pin's target must be an object or its name, not {target!r}.")
+        raise WindedError(f"{setting} has been deleted; choose another object.") from None
+    raise WindedError(f"{setting} must be {wanted}, not {given!r}.")
 
 
 def _frames(kind: str, entry: Entry) -> list[float] | None:
