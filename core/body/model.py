@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from .. import rotation
 from ..arrays import Array, Z, norm
-from .segments import INDEX, KINDS, PARENTS, SEGMENTS, pair
+from .segments import CARRIED, INDEX, KINDS, PARENTS, SEGMENTS, pair
 
 GRAVITY = 9.81  # m/s²
 USUAL_LEG = 0.84
@@ -42,6 +43,27 @@ class Body:
     def size(self) -> float:
         """The legs' length, relative to `USUAL_LEG`."""
         return float(norm(self.offsets[pair("shin") + pair("foot")]).sum()) / (2 * USUAL_LEG)
+
+    @cached_property
+    def mass_matrix(self) -> Array:
+        """The constant mass matrix over the segments' axes: see `dynamics.inverse`."""
+        spread = self.inertias.sum(axis=1, keepdims=True) / 2 - self.inertias
+        return (self._levers.T * self.masses) @ self._levers + np.diag(spread.ravel())
+
+    @cached_property
+    def first_moments(self) -> Array:
+        """The first moments of mass along the segments' axes."""
+        return self.masses @ self._levers
+
+    @cached_property
+    def _levers(self) -> Array:
+        """What each of the `3 · segments` axes adds on the way to each segment's centre of mass."""
+        count = len(SEGMENTS)
+        levers = np.zeros((count, count, 3))
+        levers[range(count), range(count)] = self.centres
+        for segment, parent in enumerate(PARENTS[1:], 1):
+            levers[CARRIED[segment] > 0, parent] = self.offsets[segment]
+        return levers.reshape(count, -1)
 
     def centre_of_mass(self, rotations: Array, joints: Array) -> Array:
         """The centre of mass `(frames, 3)`, from world rotations and joint positions."""

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from .. import kinematics
+
 SIDES = ("L", "R")
 
 
@@ -33,6 +35,8 @@ INDEX = {name: index for index, name in enumerate(SEGMENTS)}
 PARENTS = tuple(INDEX.get(parent, -1) for parent in _PARENT_OF.values())
 KINDS = tuple(name.partition(".")[0] for name in SEGMENTS)
 """Each segment's name without its side."""
+CARRIED = kinematics.subtrees(PARENTS)
+"""A matrix whose row for each segment holds 1 at that segment and at all that it carries."""
 
 IS_RIGHT = np.array([name.endswith(".R") for name in SEGMENTS])
 AS_LEFT = np.where(IS_RIGHT[:, None], [1.0, -1.0, -1.0], 1.0)

@@ -14,71 +14,65 @@ from ..body.model import Body
 from ..body.motion import Motion
 from ..body.segments import FREE_AXES
 from ..progress import Job, finish
-from .impedance import Impedance
-from .inverse import MassModel, inverse_dynamics
+from .inverse import static_torques
 from .law import Law
 
 EXACT_TOLERANCE = np.radians(0.05)
 """The last correction that counts as converged. The error left is far below it."""
 
 _BLOCK_FRAMES = 2048  # bounds the memory
-_WINDOW_FRAMES = 256
-_LARGEST_STEP = 0.5
-_SETBACKS = 3
-_JOIN_FRAMES = 8
-_SETTLING_SECONDS = 1.5
+_WINDOW_FRAMES = 256  # wider windows gain little, and waste more where they stall
+_LARGEST_STEP = 0.5  # radians; the linearisation means nothing further out
+_SETBACKS = 3  # steps that gain nothing, before the window shrinks
+_JOIN_FRAMES = 8  # over which the solved frames fade into the guess
+_SETTLING_SECONDS = 1.5  # longer than the slowest joint takes to sag
 
 
 def forward_dynamics(
     body: Body,
     source: Motion,
     torques: Array,
-    capacity: Array,
+    unmet: Array,
+    bracing: Array,
     *,
-    burden: Array | None = None,
     guess: Array | None = None,
     tolerance: float = EXACT_TOLERANCE,
 ) -> Job[tuple[Array, Array]]:
-    """Solve how a body with `capacity` `(frames, joints)` strays from a smooth `source`.
+    """Solve how a body strays from a smooth `source`, of whose `torques` some are `unmet`.
 
-    `torques` are the source's inverse dynamics, and `burden` those of what it carries, which it
-    falls short of by the same share. The body starts at rest in its sagged first pose.
-
+    `bracing` `(frames, joints)` stiffens its joints. It starts at rest in its sagged first pose.
     Returns `(frames, joints, 3)` rotation vectors in the parents' frames, and for each frame
     whether the solver gave up on it and repeated the frame before.
     """
-    unmet = np.zeros_like(torques) if burden is None else burden * (1 - capacity[..., None])
-    held = source[np.zeros(round(_SETTLING_SECONDS * source.rate), int)]
-    held_drive = inverse_dynamics(body, held) * capacity[0, :, None] - unmet[0]
-    deviation = np.zeros((len(held) + 2, *FREE_AXES.shape))
-    finish(_solve(body, held, held_drive, deviation, tolerance))
+    first = np.zeros(round(_SETTLING_SECONDS * source.rate), int)
+    held_drive = static_torques(body, source[first]) - unmet[0]
+    deviation = np.zeros((len(first) + 2, *FREE_AXES.shape))
+    finish(_solve(body, source[first], held_drive, bracing[first], deviation, tolerance))
     settled = deviation[-1]
 
     deviation = np.zeros((len(source) + 2, *FREE_AXES.shape))
     if guess is not None:
         deviation[1:-1], deviation[-1] = guess, guess[-1]
     deviation[:2] = settled
-    drive = torques * capacity[..., None] - unmet
-    unsolved = yield from _solve(body, source, drive, deviation, tolerance)
+    unsolved = yield from _solve(body, source, torques - unmet, bracing, deviation, tolerance)
     return deviation[1:-1], unsolved
 
 
 def _solve(
-    body: Body, source: Motion, drive: Array, deviation: Array, tolerance: float
+    body: Body, source: Motion, drive: Array, bracing: Array, deviation: Array, tolerance: float
 ) -> Job[Array]:
     """Refine `deviation` in place, all but its first two frames."""
-    mass, impedance, extended = MassModel.of(body), Impedance.of(body), source.extended()
-    unsolved = np.zeros(len(source), bool)
+    extended, unsolved = source.extended(), np.zeros(len(source), bool)
     for start in range(0, len(source), _BLOCK_FRAMES):
         own, wide = slice(start, start + _BLOCK_FRAMES), slice(start, start + _BLOCK_FRAMES + 2)
-        law = Law.following(mass, impedance, extended[wide], drive[own])
+        law = Law.following(body, extended[wide], drive[own], bracing[own])
         for solved in _march(law, deviation[wide], unsolved[own], tolerance):
             yield (start + solved) / len(source)
     return unsolved
 
 
 def _march(law: Law, deviation: Array, unsolved: Array, tolerance: float) -> Job[None]:
-    """Yields the number of frames solved so far."""
+    """Solve window after window, yielding the number of frames solved so far."""
     guess, frames = deviation.copy(), len(law.drive)
     start, width = 0, _WINDOW_FRAMES
     while start < frames:

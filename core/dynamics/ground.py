@@ -13,7 +13,7 @@ from ..body.motion import Motion
 from ..body.segments import LEG_SEGMENTS, PARENTS, pair
 from ..contact.detection import Contacts
 from . import pressure
-from .inverse import MassModel, axes_and_forces, world_torques
+from .inverse import axes_and_forces, gravity_forces, world_torques
 from .loads import load_points
 from .weight_support import weight_on_legs
 
@@ -40,10 +40,10 @@ def support_of(body: Body, motion: Motion, soles: Array, masses: Array | None = 
 
     `masses` are the kg `(frames, 3)` that it carries at each of `loads.PLACES`.
     """
-    mass, extended, joints = MassModel.of(body), motion.extended(), motion.joint_positions(body)
-    axes, needs = axes_and_forces(mass, extended)
+    extended, joints = motion.extended(), motion.joint_positions(body)
+    axes, needs = axes_and_forces(body, extended)
     free = world_torques(axes[1:-1], needs)
-    path = extended.root + axes @ mass.first_moments / body.physique.mass
+    path = extended.root + axes @ body.first_moments / body.physique.mass
     force = body.physique.mass * _against_gravity(path, motion.rate)
     centre, moment, size = path[1:-1], free[:, 0], body.size
 
@@ -66,7 +66,7 @@ def support_of(body: Body, motion: Motion, soles: Array, masses: Array | None = 
 
     # A leg that is down but does not bear lies on something, and need not hold itself up.
     resting = np.repeat((1 - bearing[:, None]) * touch.max(axis=2), 3, axis=1)[..., None]
-    weights = world_torques(axes[1:-1], mass.first_moments * GRAVITY * Z[None, :, None])
+    weights = world_torques(axes[1:-1], gravity_forces(body))
     levers = np.repeat(centres, 3, axis=1) - joints[:, LEG_SEGMENTS]
     world = free[:, LEG_SEGMENTS] - resting * weights[:, LEG_SEGMENTS]
     world -= cross(levers, np.repeat(forces, 3, axis=1))

@@ -12,46 +12,29 @@ No ground force is applied, so the legs' torques are those of legs that hang fre
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from .. import kinematics, rotation, signals
+from .. import rotation, signals
 from ..arrays import Array, Z
 from ..body.model import GRAVITY, Body
 from ..body.motion import Motion
-from ..body.segments import PARENTS, SEGMENTS, TIRING
+from ..body.segments import CARRIED, PARENTS, TIRING
 
-CARRIED = kinematics.subtrees(PARENTS)
 _CARRIED_AXES = np.repeat(CARRIED, 3, axis=1).T
 _TIRING_PARENTS = [PARENTS[segment] for segment in TIRING]
 _BLOCK_FRAMES = 512  # what stays in the processor's cache
 
 
-@dataclass(frozen=True)
-class MassModel:
-    """A body's mass, over the `3 · segments` axes."""
+def axis_forces(body: Body, axes_acceleration: Array, root_acceleration: Array) -> Array:
+    """Find the force that each axis needs, shaped like `to_axes`."""
+    inertial = axes_acceleration.reshape(-1, len(body.mass_matrix)) @ body.mass_matrix
+    weight = (root_acceleration + GRAVITY * Z)[:, :, None] * body.first_moments
+    return inertial.reshape(weight.shape) + weight
 
-    matrix: Array
-    first_moments: Array
 
-    @classmethod
-    def of(cls, body: Body) -> MassModel:
-        count = len(SEGMENTS)
-        levers = np.zeros((count, count, 3))  # [b, s]: what s adds on the way to b's centre of mass
-        levers[range(count), range(count)] = body.centres
-        for segment, parent in enumerate(PARENTS):
-            if parent >= 0:
-                levers[CARRIED[segment] > 0, parent] = body.offsets[segment]
-        flat = levers.reshape(count, -1)
-        spread = body.inertias.sum(axis=1, keepdims=True) / 2 - body.inertias
-        return cls((flat.T * body.masses) @ flat + np.diag(spread.ravel()), body.masses @ flat)
-
-    def forces(self, axes_acceleration: Array, root_acceleration: Array) -> Array:
-        """The force that each axis needs, shaped like `to_axes`."""
-        inertial = axes_acceleration.reshape(-1, len(self.matrix)) @ self.matrix
-        weight = (root_acceleration + GRAVITY * Z)[:, :, None] * self.first_moments
-        return inertial.reshape(weight.shape) + weight
+def gravity_forces(body: Body) -> Array:
+    """Find the force that each axis needs to stay still, as one frame of `axis_forces`."""
+    return GRAVITY * Z[None, :, None] * body.first_moments
 
 
 def to_axes(matrices: Array) -> Array:
@@ -60,32 +43,39 @@ def to_axes(matrices: Array) -> Array:
 
 
 def world_torques(axes: Array, forces: Array) -> Array:
-    """The torque at every segment's joint, `(frames, segments, 3)`."""
+    """Sum the torque at every segment's joint, `(frames, segments, 3)`."""
     (ax, ay, az), (fx, fy, fz) = axes.swapaxes(0, 1), forces.swapaxes(0, 1)
     moments = ay * fz - az * fy, az * fx - ax * fz, ax * fy - ay * fx
     return np.stack([moment @ _CARRIED_AXES for moment in moments], axis=-1)
 
 
 def in_parent_frames(rotations: Array, vectors: Array) -> Array:
-    """The tiring joints' rows of world `vectors`, as their parent segments see them."""
+    """Take the tiring joints' rows of world `vectors` into their parents' frames."""
     return rotation.unrotate(rotations[:, _TIRING_PARENTS], vectors[:, TIRING])
 
 
 def inverse_dynamics(body: Body, motion: Motion) -> Array:
-    """Torques `(frames, joints, 3)` in N·m, in the parents' frames, for a smooth `motion`."""
-    mass = MassModel.of(body)
+    """Find a smooth motion's torques, `(frames, joints, 3)` N·m in the parents' frames."""
     extended = motion.extended()
     torques = np.empty((len(motion), len(TIRING), 3))
     for start in range(0, len(motion), _BLOCK_FRAMES):
         block = extended[start : start + _BLOCK_FRAMES + 2]
-        axes, forces = axes_and_forces(mass, block)
+        axes, forces = axes_and_forces(body, block)
         world = world_torques(axes[1:-1], forces)
         torques[start : start + _BLOCK_FRAMES] = in_parent_frames(block.rotations[1:-1], world)
     return torques
 
 
-def axes_and_forces(mass: MassModel, motion: Motion) -> tuple[Array, Array]:
-    """The axes at every frame, and their forces at all but the first and the last."""
+def static_torques(body: Body, motion: Motion) -> Array:
+    """Find the share of `inverse_dynamics` that only holds each pose against gravity."""
+    axes = to_axes(rotation.to_matrix(motion.rotations))
+    return in_parent_frames(motion.rotations, world_torques(axes, gravity_forces(body)))
+
+
+def axes_and_forces(body: Body, motion: Motion) -> tuple[Array, Array]:
+    """Find the axes at every frame, and their forces at all but the first and the last."""
     axes = to_axes(rotation.to_matrix(motion.rotations))
     axes_acceleration = signals.second_derivative(axes, motion.rate)
-    return axes, mass.forces(axes_acceleration, signals.second_derivative(motion.root, motion.rate))
+    return axes, axis_forces(
+        body, axes_acceleration, signals.second_derivative(motion.root, motion.rate)
+    )

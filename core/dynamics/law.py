@@ -1,6 +1,10 @@
 """The equation of a tired body that keeps trying to follow its source, and its linearisation.
 
-    ID(q ⊕ δ) = RC·τ − K δ − D δ̇ − stops(δ)
+    ID(q ⊕ δ) = τ − u − K δ − D δ̇ − stops(δ)
+
+τ is the source's own torque, and u the part of it that the joints can no longer give. In the
+braced law u = (1 − RC)·τ_static, and K and D grow with the dynamic load. In the paper's law
+u = (1 − RC)·τ.
 
 It is discretised by Newmark's method: the equation at a frame ties the deviation δ at that frame to
 those before and after it.
@@ -14,10 +18,12 @@ import numpy as np
 
 from .. import kinematics, rotation
 from ..arrays import Array, skew
+from ..body.model import Body
 from ..body.motion import Motion, deviate
-from ..body.segments import FREE_AXES, PARENTS, TIRING
-from .impedance import Impedance, Stops
-from .inverse import CARRIED, MassModel, axes_and_forces, in_parent_frames, world_torques
+from ..body.segments import CARRIED, FREE_AXES, PARENTS, TIRING
+from .impedance import springs
+from .inverse import axes_and_forces, in_parent_frames, world_torques
+from .stops import resistance, stops_around
 
 # A γ above ½ damps the frame-to-frame ringing that light, heavily damped twists would keep up.
 _GAMMA = 0.6
@@ -44,85 +50,82 @@ _MOVES = CARRIED[np.ix_(_DOF_SEGMENT, _MOVED_AXES // 3)].T[:, None].astype(np.fl
 class Law:
     """The equation over a run of frames. `root` and `local` have one more frame at each end."""
 
-    mass: MassModel
-    damping: Array
+    body: Body
     rate: float
     root: Array
     local: Array
     """The source's local rotations, q."""
     drive: Array
-    """The torques that the joints can still give, RC·τ."""
+    """The torques that the joints can still give, τ − u."""
     stiffness: Array
-    stops: Stops
+    damping: Array
+    stops: Array
 
     @classmethod
-    def following(cls, mass: MassModel, impedance: Impedance, source: Motion, drive: Array) -> Law:
+    def following(cls, body: Body, source: Motion, drive: Array, bracing: Array) -> Law:
         local = source.local_rotations()
-        stops = Stops.around(local[1:-1, TIRING])
-        stiffness = impedance.stiffness_in(source[1:-1])
-        return cls(
-            mass, impedance.damping, source.rate, source.root, local, drive, stiffness, stops
-        )
+        impedance = *springs(body, source[1:-1], bracing), stops_around(local[1:-1, TIRING])
+        return cls(body, source.rate, source.root, local, drive, *impedance)
 
     def window(self, start: int, stop: int) -> Law:
-        own, wide = slice(start, stop), slice(start, stop + 2)
-        frames = (
-            self.root[wide],
-            self.local[wide],
-            self.drive[own],
-            self.stiffness[own],
-            self.stops[own],
-        )
-        return Law(self.mass, self.damping, self.rate, *frames)
+        own = (each[start:stop] for each in (self.drive, self.stiffness, self.damping, self.stops))
+        wide = slice(start, stop + 2)
+        return Law(self.body, self.rate, self.root[wide], self.local[wide], *own)
 
     def linearise(self, deviation: Array) -> tuple[Array, list[Array]]:
-        """The unbalanced torques `(frames, dofs)` at `deviation`, which is shaped like `local`.
+        """Find the unbalanced torques `(frames, dofs)` at a `deviation` as long as `local`.
 
         With them come their derivatives `(frames, dofs, dofs)` by the deviation at the previous,
         the current and the next frame.
         """
         rotations = kinematics.world_rotations(PARENTS, deviate(self.local, deviation))
-        axes, forces = axes_and_forces(self.mass, Motion(self.rate, self.root, rotations))
+        axes, forces = axes_and_forces(self.body, Motion(self.rate, self.root, rotations))
         needed = in_parent_frames(rotations[1:-1], world_torques(axes[1:-1], forces))
 
-        stiffness, damping = self.stiffness[..., None], self.damping[:, None]
+        stiffness, damping = self.stiffness[..., None], self.damping[..., None]
         position = _weighted(_POSITION, deviation)
         velocity = _weighted(_VELOCITY, deviation) * self.rate
-        stop_torque, stop_slope = self.stops.resist(position)
+        stop_torque, stop_jacobian = resistance(self.stops, position)
         residual = needed - self.drive + stiffness * (position + stop_torque) + damping * velocity
 
         # Derivatives only steer the search, so single precision is enough, and twice as fast.
-        slopes = self._body_slopes(axes.astype(np.float32), forces.astype(np.float32), deviation)
-        spring = _within_joints(stiffness[..., None] * (np.eye(3) + stop_slope))
+        jacobians = self._body_jacobians(
+            axes.astype(np.float32), forces.astype(np.float32), deviation
+        )
+        spring = _within_joints(stiffness[..., None] * (np.eye(3) + stop_jacobian))
         damper = _within_joints(damping[..., None] * np.eye(3)[None, None] * self.rate)
-        for slope, of_position, of_velocity in zip(slopes, _POSITION, _VELOCITY, strict=True):
-            slope[:, _ROW, _COLUMN] += of_position * spring + of_velocity * damper
-        return residual[:, FREE_AXES], slopes
+        for jacobian, of_position, of_velocity in zip(jacobians, _POSITION, _VELOCITY, strict=True):
+            jacobian[:, _ROW, _COLUMN] += of_position * spring + of_velocity * damper
+        return residual[:, FREE_AXES], jacobians
 
-    def _body_slopes(self, axes: Array, forces: Array, deviation: Array) -> list[Array]:
-        """The derivatives of ID(q ⊕ δ) alone."""
+    def _body_jacobians(self, axes: Array, forces: Array, deviation: Array) -> list[Array]:
+        """Find the derivatives of ID(q ⊕ δ) alone."""
         frames, dofs = len(axes), len(_DOF_JOINT)
         hinges = axes[:, :, _DOF_COLUMN]
         # How every moved axis travels when one degree of freedom turns: hinge × axis.
         crossers = skew(-axes[:, :, _MOVED_AXES].swapaxes(1, 2)).reshape(frames, -1, 3)
         travel = (crossers @ hinges).reshape(frames, -1, 3, dofs)
         travel *= _MOVES
-        matrix = (self.mass.matrix[np.ix_(_MOVED_AXES, _MOVED_AXES)] * self.rate**2).astype("f4")
+        matrix = (self.body.mass_matrix[np.ix_(_MOVED_AXES, _MOVED_AXES)] * self.rate**2).astype(
+            "f4"
+        )
         momentum = (matrix @ travel.reshape(frames, len(matrix), -1)).reshape(frames, -1, dofs)
         levers = travel.reshape(frames, -1, dofs)[1:-1].swapaxes(1, 2)
-        slopes = [
+        jacobians = [
             weight * (levers @ momentum[neighbour])
             for weight, neighbour in zip(_ACCELERATION, _NEIGHBOURS, strict=True)
         ]
-        slopes[1] += _load_stiffness(axes[1:-1], forces, hinges[1:-1])
+        jacobians[1] += _load_stiffness(axes[1:-1], forces, hinges[1:-1])
 
         turn = np.zeros((frames, dofs, dofs), np.float32)
         turn[:, _ROW, _COLUMN] = _within_joints(rotation.rotvec_jacobian(deviation))
-        return [slope @ turn[near] for slope, near in zip(slopes, _NEIGHBOURS, strict=True)]
+        return [
+            jacobian @ turn[near] for jacobian, near in zip(jacobians, _NEIGHBOURS, strict=True)
+        ]
 
 
 def _load_stiffness(axes: Array, forces: Array, hinges: Array) -> Array:
-    """How the torques change when the levers turn under forces that stay as they are."""
+    """Find how the torques change when the levers turn under forces that stay as they are."""
     frames = len(axes)
     by_segment = (frames, 3, -1, 3)
     outer = axes.reshape(by_segment).swapaxes(1, 2) @ forces.reshape(by_segment).transpose(
@@ -143,5 +146,5 @@ def _weighted(weights: tuple[float, float, float], deviation: Array) -> Array:
 
 
 def _within_joints(blocks: Array) -> Array:
-    """The entries of `(frames, joints, 3, 3)` blocks that belong at `_ROW, _COLUMN`."""
+    """Pick the entries of `(frames, joints, 3, 3)` blocks that belong at `_ROW, _COLUMN`."""
     return blocks[:, _DOF_JOINT[_ROW], _DOF_AXIS[_ROW], _DOF_AXIS[_COLUMN]]

@@ -14,7 +14,7 @@ from ..body.model import Body, Physique, build_body
 from ..body.motion import Motion
 from ..body.segments import LEG_SEGMENTS, pair
 from ..dynamics import ground
-from ..dynamics.inverse import MassModel, axes_and_forces, world_torques
+from ..dynamics.inverse import axes_and_forces, world_torques
 from ..fatigue.model import compartments
 from ..fatigue.solve import kinetics
 from ..progress import Job, finish
@@ -86,7 +86,7 @@ def _segment_motion(solver: MomentArmSolver, poses: Poses) -> tuple[Array, Array
 
 
 def _world_torques(body: Body, motion: Motion) -> Array:
-    axes, forces = axes_and_forces(MassModel.of(body), motion.extended())
+    axes, forces = axes_and_forces(body, motion.extended())
     torques, feet = world_torques(axes[1:-1], forces), pair("foot")
     soles = rotation.rotate(motion.rotations[:, feet, None], usual_soles(body.size))
     legs = ground.support_of(body, motion, motion.joint_positions(body)[:, feet, None] + soles)

@@ -16,9 +16,11 @@ from winded.core.fatigue.model.networks import MODELS
 from . import compartments, corpus, scores, sequence
 from .examples import Example, examples
 
-_VARIANTS = 8
-_SEQUENCE_MODELS = {"inverse": (96, 12_000), "forward": (128, 18_000)}  # width, steps
-_COMPARTMENT_STEPS = 20_000
+_VARIANTS = 4  # of each recorded clip, which bounds the time
+_GAME_VARIANTS = 6  # times as many, since game clips are few and short, and the hardest
+_SEQUENCE_MODELS = {"inverse": (96, 12_000), "forward": (96, 9_000)}  # width, steps
+_COMPARTMENT_STEPS = 20_000  # until the residuals stop falling
+_NAMES = ("inverse", "forward", "compartments")
 
 # Forked workers read these in place, which spares copying gigabytes to them.
 _data: dict[str, tuple[Example, list[Example]]] = {}
@@ -29,6 +31,7 @@ def main() -> None:
     parser.add_argument("mocap", type=Path, help="the folder that holds cmu, accad and reactidle")
     parser.add_argument("-o", "--output", type=Path, default=MODELS)
     parser.add_argument("--effort", type=float, default=1.0, help="scales the data and the steps")
+    parser.add_argument("--only", nargs="+", choices=_NAMES, default=_NAMES, help="these models")
     options = parser.parse_args()
     if not any(options.mocap.glob("cmu/*.tar.xz")):
         parser.error(f"{options.mocap} holds no cmu/subject-*.tar.xz; see models/README.md")
@@ -43,8 +46,7 @@ def main() -> None:
         )
     del training
     with ProcessPoolExecutor(2, get_context("fork")) as pool:
-        names = ("forward", "inverse", "compartments")
-        list(pool.map(_train, names, repeat(options.effort), repeat(options.output)))
+        list(pool.map(_train, options.only, repeat(options.effort), repeat(options.output)))
     scores.report(options.mocap, options.output)
 
 
@@ -52,6 +54,9 @@ def _examples(mocap: Path, split: str, variants: int) -> list[tuple[Example, Exa
     with ProcessPoolExecutor(2, get_context("fork")) as pool:
         by_take = pool.map(examples, corpus.takes(mocap, split), repeat(variants), count())
         pairs = [pair for take in by_take for pair in take]
+        games = pool.submit(corpus.game_takes, mocap.parent / "rigs", split).result()
+        by_take = pool.map(examples, games, repeat(variants * _GAME_VARIANTS), count())
+        pairs += [pair for take in by_take for pair in take]
     print(f"{split}: {sum(len(pair[0]['target']) for pair in pairs):,} frames", flush=True)
     return pairs
 

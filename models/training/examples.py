@@ -12,8 +12,9 @@ from winded.core.body.model import Body, Physique, build_body
 from winded.core.body.motion import Motion
 from winded.core.body.segments import FREE_AXES, INDEX, KINDS, PARENTS, SEGMENTS, TIRING
 from winded.core.dynamics.forward import forward_dynamics
-from winded.core.dynamics.inverse import inverse_dynamics
-from winded.core.fatigue.model.features import Features
+from winded.core.dynamics.impedance import bracing_for, bracing_in_extremes
+from winded.core.dynamics.inverse import inverse_dynamics, static_torques
+from winded.core.fatigue.model import features
 from winded.core.fatigue.solve.kinetics import prepared
 from winded.core.progress import finish
 from winded.core.skeleton.roles import other_side
@@ -24,16 +25,19 @@ Example = dict[str, Array]
 """`context`, `drive` and `target`, each `(frames, columns)`."""
 
 _OTHER_SIDE = [INDEX[other_side(name)] for name in SEGMENTS]
-_PIECE_SECONDS = 10
-_TOLERANCE = np.radians(0.5)
+_PIECE_SECONDS = 10  # each gets a body and a fatigue of its own
+_SHORTEST_SECONDS = 3  # even at its fastest, a variant must fill a training window
+_PAPER_SHARE = 0.2  # of the examples, which follow the paper's law; it is seldom used
+_TOLERANCE = np.radians(0.5)  # well below the networks' own error
 
 
 def examples(take: CorpusClip, variants: int, seed: int) -> list[tuple[Example, Example]]:
-    """For the ID and the FD network. With no variants, the take as it is at a fatigue of 0.4."""
+    """Make examples for the ID and the FD network. With no variants, just one at 0.4."""
     if not variants:
         motion = prepared(take.motion)
         return [_answered(take.body, motion, np.full((len(motion), len(TIRING)), 0.6))]
     random = np.random.default_rng(seed)
+    take = replace(take, motion=_there_and_back(take.motion))
     pieces = max(round(take.motion.times[-1] / _PIECE_SECONDS), 1)
     answered = []
     for variant in range(variants):
@@ -42,20 +46,34 @@ def examples(take: CorpusClip, variants: int, seed: int) -> list[tuple[Example, 
             if variant % 2:
                 body, motion = _mirrored(body, motion)
             motion = prepared(_restyled(motion, random))
+            capacity, is_braced = _capacity(len(motion), random), random.random() > _PAPER_SHARE
             answered.append(
-                _answered(_rebuilt(body, random), motion, _capacity(len(motion), random))
+                _answered(_rebuilt(body, random), motion, capacity, is_braced=is_braced)
             )
     return answered
 
 
-def _answered(body: Body, motion: Motion, capacity: Array) -> tuple[Example, Example]:
-    features, torques = Features.of(body, motion), inverse_dynamics(body, motion)
-    solved, _ = finish(forward_dynamics(body, motion, torques, capacity, tolerance=_TOLERANCE))
+def _answered(
+    body: Body, motion: Motion, capacity: Array, *, is_braced: bool = True
+) -> tuple[Example, Example]:
+    torques = inverse_dynamics(body, motion)
+    unmet = (1 - capacity[..., None]) * (static_torques(body, motion) if is_braced else torques)
+    bracing = bracing_for(body, motion)
+    bracing = bracing if is_braced else bracing_in_extremes(body, bracing)
+    solved, _ = finish(
+        forward_dynamics(body, motion, torques, unmet, bracing, tolerance=_TOLERANCE)
+    )
     deviation = solved[:, FREE_AXES].astype(np.float32)
     return (
-        features.for_inverse() | {"target": features.output_for(torques)},
-        features.for_forward(torques, capacity) | {"target": deviation},
+        features.for_inverse(body, motion) | {"target": features.output_for(torques, body, motion)},
+        features.for_forward(body, motion, unmet, bracing) | {"target": deviation},
     )
+
+
+def _there_and_back(motion: Motion) -> Motion:
+    """Lengthen a short motion by playing it to and fro, which is as valid to the dynamics."""
+    lacking = max(round(_SHORTEST_SECONDS * motion.rate) - len(motion), 0)
+    return motion[np.pad(np.arange(len(motion)), (0, lacking), "reflect")]
 
 
 def _mirrored(body: Body, motion: Motion) -> tuple[Body, Motion]:
@@ -65,7 +83,7 @@ def _mirrored(body: Body, motion: Motion) -> tuple[Body, Motion]:
 
 
 def _restyled(motion: Motion, random: np.random.Generator) -> Motion:
-    """Faster or slower, and in another posture: hand-keyed motion is livelier than mocap."""
+    """Change a motion's pace and posture: hand-keyed motion is livelier than mocap."""
     spread = {"upper_arm": 0.4, "hand": 0.3, "head": 0.15, "clavicle": 0.1}
     sizes = np.array([spread.get(kind, 0.07) * (kind != "forearm") for kind in KINDS])
     turns = random.normal(size=(len(KINDS), 3)) * sizes[:, None] * random.uniform()
@@ -75,7 +93,7 @@ def _restyled(motion: Motion, random: np.random.Generator) -> Motion:
 
 
 def _rebuilt(body: Body, random: np.random.Generator) -> Body:
-    """Another size, sex and proportions, now and then a cartoon's."""
+    """Give a body another size, sex and proportions, now and then a cartoon's."""
     oddness = random.choice([0.07, 0.25], p=[0.7, 0.3])
     height = 1.75 * np.exp(random.normal() * oddness)
     stretch = {
@@ -91,7 +109,7 @@ def _rebuilt(body: Body, random: np.random.Generator) -> Body:
 
 
 def _capacity(frames: int, random: np.random.Generator) -> Array:
-    """Even or ramping fatigue, with the same λ everywhere or one for each joint."""
+    """Draw an even or a ramping fatigue, with the same λ everywhere or one for each joint."""
     start = random.uniform(0.1, 0.9)
     fatigue = np.linspace(start, random.choice([start, random.uniform(0, 0.9)]), frames)
     lambdas = (

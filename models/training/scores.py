@@ -26,7 +26,7 @@ from .corpus import CorpusClip
 
 
 def inverse_r2(networks: Networks, takes: Iterable[CorpusClip]) -> Array:
-    """For each joint, over its free axes, with all frames pooled."""
+    """Score each joint's R² over its free axes, with all frames pooled."""
     exact, estimated = [], []
     for take in takes:
         motion = prepared(take.motion)
@@ -38,7 +38,7 @@ def inverse_r2(networks: Networks, takes: Iterable[CorpusClip]) -> Array:
 
 
 def compartment_error(networks: Networks, takes: Iterable[CorpusClip]) -> float:
-    """The largest gap in M_F over ten minutes of the takes, at several strengths and build-ups."""
+    """Find the largest gap in M_F over ten minutes, at several strengths and build-ups."""
     efforts = [
         strength.effort(inverse_dynamics(t.body, prepared(t.motion)), t.body.physique, 1.0)
         for t in takes
@@ -59,7 +59,7 @@ def compartment_error(networks: Networks, takes: Iterable[CorpusClip]) -> float:
 
 
 def _finely(active: Array, fatigued: Array, *steady: Any) -> tuple[Array, Array]:
-    """The equations in ten short steps, so that the integrator's own error does not count."""
+    """Take ten short steps, so that the integrator's own error does not count."""
     load, fatigue, recovery, seconds = steady
     for _ in range(10):
         active, fatigued = compartments.advance(
@@ -69,7 +69,7 @@ def _finely(active: Array, fatigued: Array, *steady: Any) -> tuple[Array, Array]
 
 
 def deviation_errors(networks: Networks, takes: Iterable[CorpusClip]) -> dict[str, list[Array]]:
-    """By quality and take: how many degrees each joint is from `exact`, at a fatigue of 0.4."""
+    """Measure each joint's degrees from `exact`, by quality and take, at a fatigue of 0.4."""
     errors: dict[str, list[Array]] = {"draft": [], "standard": []}
     for take in takes:
         kinetics = Kinetics(take.body, take.motion, take.soles)
@@ -92,9 +92,14 @@ def rms(values: Array) -> float:
 
 
 def report(mocap: Path, folder: Path = MODELS) -> None:
-    networks, takes = Networks(folder), list(corpus.takes(mocap, "test"))
+    """Print the scores on the test subjects, and then on the game character that was held out."""
+    _report("Test subjects", Networks(folder), list(corpus.takes(mocap, "test")))
+    _report("Knight", Networks(folder), corpus.game_takes(mocap.parent / "rigs", "test"))
+
+
+def _report(title: str, networks: Networks, takes: list[CorpusClip]) -> None:
     minutes = sum(take.motion.times[-1] for take in takes) / 60
-    print(f"Test subjects: {len(takes)} clips, {minutes:.1f} minutes")
+    print(f"{title}: {len(takes)} clips, {minutes:.1f} minutes")
     r2 = inverse_r2(networks, takes)
     by_joint = ", ".join(f"{SEGMENTS[s]} {value:.3f}" for s, value in zip(TIRING, r2, strict=True))
     print(f"ID R²: mean {r2.mean():.3f}; {by_joint}")

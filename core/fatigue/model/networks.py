@@ -16,8 +16,7 @@ from ...body.motion import Motion
 from ...body.segments import FREE_AXES
 from ...libraries import LibraryError, loading
 from ...progress import Job
-from . import runtime
-from .features import Features
+from . import features, runtime
 
 MODELS = Path(__file__).parents[3] / "models"
 
@@ -35,8 +34,8 @@ class Networks:
 
     def inverse_dynamics(self, body: Body, motion: Motion) -> Job[Array]:
         def estimate(frames: slice) -> Array:
-            features = Features.of(body, motion[frames])
-            return features.torques_from(_run(self._inverse, features.for_inverse()))
+            output = _run(self._inverse, features.for_inverse(body, motion[frames]))
+            return features.torques_from(output, body, motion[frames])
 
         return _in_blocks(estimate, len(motion))
 
@@ -57,13 +56,11 @@ class Networks:
         return active + change[:, 0], np.clip(fatigued + change[:, 1], 0.0, 1.0)
 
     def forward_dynamics(
-        self, body: Body, motion: Motion, torques: Array, capacity: Array
+        self, body: Body, motion: Motion, unmet: Array, bracing: Array
     ) -> Job[Array]:
         def estimate(frames: slice) -> Array:
-            inputs = Features.of(body, motion[frames]).for_forward(
-                torques[frames], capacity[frames]
-            )
-            deviation = np.zeros_like(torques[frames])
+            inputs = features.for_forward(body, motion[frames], unmet[frames], bracing[frames])
+            deviation = np.zeros_like(unmet[frames])
             deviation[:, FREE_AXES] = _run(self._forward, inputs)
             return deviation
 
@@ -90,7 +87,7 @@ def _session(model: Path) -> Any:
 
 
 def _run(session: Any, inputs: dict[str, Array]) -> Array:
-    """One sequence, as a batch of one."""
+    """Run one sequence, as a batch of one."""
     return session.run(None, {name: table[:, None] for name, table in inputs.items()})[0][:, 0]
 
 

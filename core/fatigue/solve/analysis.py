@@ -74,7 +74,7 @@ def analyse(
     if networks and networks not in kinetics.estimates:
         estimating = networks.inverse_dynamics(kinetics.body, kinetics.smooth)
         kinetics.estimates[networks] = yield from part(estimating, 0.0, 0.5)
-    upper = kinetics.estimates.get(networks, kinetics.torques) + kinetics.load_torques[0]
+    upper = (kinetics.estimates[networks] if networks else kinetics.torques) + kinetics.load_torques
     torques = np.hstack([upper, kinetics.support.torques])
     effort = strength.body_effort(torques, kinetics.body.physique, settings.strength)
     if resting is not None:

@@ -65,7 +65,7 @@ class GaitLabReport:
 
 def moments_of(kinetics: Kinetics) -> dict[str, Array]:
     """Find the N·m on each anatomical angle, at the source's frames."""
-    local = np.hstack([kinetics.torques + kinetics.load_torques[0], kinetics.support.torques])
+    local = np.hstack([kinetics.torques + kinetics.load_torques, kinetics.support.torques])
     parents = kinetics.smooth.rotations[:, [PARENTS[segment] for segment in ALL_SEGMENTS]]
     world = np.zeros((len(local), len(SEGMENTS), 3))
     world[:, ALL_SEGMENTS] = rotation.rotate(parents, local)

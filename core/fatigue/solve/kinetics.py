@@ -14,9 +14,10 @@ from ...body.holds import Holds
 from ...body.model import Body
 from ...body.motion import Motion
 from ...body.segments import PARENTS, UPPER, pair
+from ...dynamics import loads
 from ...dynamics.ground import Support, support_of
-from ...dynamics.inverse import inverse_dynamics
-from ...dynamics.loads import felt_torques, load_torques
+from ...dynamics.impedance import bracing_for, bracing_in_extremes
+from ...dynamics.inverse import inverse_dynamics, static_torques
 from ...skeleton.body_fit import BodyFit
 from ...skeleton.take import Take
 
@@ -47,6 +48,8 @@ class Kinetics:
     """The points under the heel and the ball of each foot, `(frames, 2, 2, 3)`."""
     masses: Array | None = None
     """The loads at each of `loads.PLACES`, `(frames, 3)` kg."""
+    levers: Array | None = None
+    """How far each load's centre is from its usual place, `(frames, 3, 3)`: see `loads`."""
 
     @classmethod
     def of(cls, fit: BodyFit, take: Take) -> Kinetics:
@@ -77,7 +80,9 @@ class Kinetics:
 
     @cached_property
     def support(self) -> Support:
-        return support_of(self.body, self.smooth, self.smooth_soles, self._smooth_masses)
+        return support_of(
+            self.body, self.smooth, self.smooth_soles, self._loads[0] if self._loads else None
+        )
 
     @cached_property
     def torques(self) -> Array:
@@ -90,18 +95,28 @@ class Kinetics:
         return {}
 
     @cached_property
-    def load_torques(self) -> tuple[Array, Array]:
-        """What the loads add to `torques`, and what is felt of that: see `dynamics.loads`."""
-        if (masses := self._smooth_masses) is None:
-            return np.zeros_like(self.torques), np.zeros_like(self.torques)
-        arguments = self.body, self.smooth, masses
-        return load_torques(*arguments), felt_torques(*arguments)
+    def load_torques(self) -> Array | float:
+        """What the loads add to `torques`."""
+        return loads.load_torques(self.body, self.smooth, *self._loads) if self._loads else 0.0
+
+    @cached_property
+    def braced(self) -> tuple[Array, Array]:
+        """The braced law's terms: the torques that fall short, and the stiffness that is gained."""
+        torques = static_torques(self.body, self.smooth)
+        if self._loads:
+            torques += loads.felt_torques(self.body, self.smooth, *self._loads, is_static=True)
+        return torques, bracing_for(self.body, self.smooth)
+
+    @cached_property
+    def unbraced(self) -> tuple[Array, Array]:
+        """The same for the paper's law, in which all of the torque falls short."""
+        felt = loads.felt_torques(self.body, self.smooth, *self._loads) if self._loads else 0.0
+        return self.torques + felt, bracing_in_extremes(self.body, self.braced[1])
 
     @property
     def load_shares(self) -> Array | None:
         """The loads, as shares of the body's mass."""
-        masses = self._smooth_masses
-        return None if masses is None else masses / self.body.physique.mass
+        return self._loads[0] / self.body.physique.mass if self._loads else None
 
     @cached_property
     def jitter(self) -> Array:
@@ -127,7 +142,10 @@ class Kinetics:
         return signals.resample(signal, RATE, self.source.times)
 
     @cached_property
-    def _smooth_masses(self) -> Array | None:
+    def _loads(self) -> tuple[Array, Array | float] | None:
+        """The masses and their levers at the solver's frames, if anything is carried."""
         if self.masses is None or not self.masses.any():
             return None
-        return self.at_solver(self.masses)
+        return self.at_solver(self.masses), 0.0 if self.levers is None else self.at_solver(
+            self.levers
+        )

@@ -17,6 +17,7 @@ from ...body.motion import Motion
 from ...body.segments import (
     ALL_JOINTS,
     ALL_REGIONS,
+    CARRIED,
     FREE_AXES,
     LEG_SEGMENTS,
     PARENTS,
@@ -25,7 +26,7 @@ from ...body.segments import (
     pair,
 )
 from ...dynamics import inverse, loads
-from ...dynamics.impedance import Impedance
+from ...dynamics.impedance import springs, weight_torques
 from ..model import compartments, strength
 from ..pose import effects, legs, load_posture, secondary_motion
 from ..settings import Settings
@@ -55,7 +56,6 @@ class OnlineFatigue:
     def __init__(self, body: Body, settings: Settings):
         self.body, self.settings = body, settings
         self.exertion = np.array([min(1.5 * settings.fatigue, 1.0)])
-        self._mass, self._impedance = inverse.MassModel.of(body), Impedance.of(body)
         self._lambdas = np.array([settings.lambdas[joint] for joint in ALL_JOINTS])
         self._active, self._worked = np.zeros((2, len(ALL_JOINTS)))
         self._deviation = np.zeros((1, *FREE_AXES.shape))
@@ -84,11 +84,15 @@ class OnlineFatigue:
         )
         weakness = (self.fatigued * self._lambdas)[None]
 
-        needed = fresh + loads.felt_torques(self.body, now, masses) if masses.any() else fresh
+        needed = (
+            fresh + loads.felt_torques(self.body, now, masses, is_static=True)
+            if masses.any()
+            else fresh
+        )
         unmet = weakness[:, : len(TIRING), None] * needed + sagged - fresh
         # One step towards the balance each time is enough, as the pose changes little in between.
-        stiffness = self._impedance.stiffness_in(now)[..., None]
-        slope = (self._impedance.stiffness + self._impedance.bracing)[:, None]
+        stiffness = springs(self.body, now, norm(moving - fresh))[0][..., None]
+        slope = stiffness + weight_torques(self.body)[:, None] / 2
         self._deviation -= FREE_AXES * (unmet + stiffness * self._deviation) / slope
 
         # The same moment twice over: between breaths, and with full lungs.
@@ -114,13 +118,13 @@ class OnlineFatigue:
             np.multiply.outer([1, 0, 0], signals.second_derivative(path[:3], recent.rate)[0])
             for path in (axes, recent.root)
         )
-        world = inverse.world_torques(axes[1:], self._mass.forces(*accelerations))
+        world = inverse.world_torques(axes[1:], inverse.axis_forces(self.body, *accelerations))
         return inverse.in_parent_frames(rotations[1:], world)[:, None]
 
     def _effort(self, recent: Motion, masses: Array, torques: Array) -> Array:
         now, physique = recent[2:], self.body.physique
         if masses.any():
-            torques = torques + loads.load_torques(self.body, now, masses)
+            torques = torques + loads.load_torques(self.body, now, masses, is_static=True)
         # The ground pushes from under the lower foot towards the hips.
         joints = now.joint_positions(self.body)[0]
         feet = pair("foot")
@@ -150,8 +154,8 @@ class OnlineFatigue:
         sink *= 1 + load_posture.buckling(masses / body.physique.mass, weak.mean())
 
         turns = np.vstack([turns[0], rotation.rotate(rotations[list(PARENTS[1:UPPER])], turns[1:])])
-        moments = rotation.rotate(rotations, self._mass.first_moments.reshape(-1, 3))
-        carried = inverse.CARRIED[:UPPER, :UPPER] @ moments[:UPPER]
+        moments = rotation.rotate(rotations, body.first_moments.reshape(-1, 3))
+        carried = CARRIED[:UPPER, :UPPER] @ moments[:UPPER]
         strayed = cross(turns, carried).sum(axis=0) / body.physique.mass
         speed = norm(recent.root[2, :2] - recent.root[1, :2]) * recent.rate
         return self.settings.balance * legs.righting(strayed, speed) - sink * Z

@@ -39,7 +39,7 @@ def sag_of(
     kinetics, weakness = analysis.kinetics, analysis.weakness
     if not weakness.any():
         return Sag.none(len(kinetics.source)), []
-    deviation, warnings = yield from part(_deviation(analysis, settings.quality), 0.0, 0.95)
+    deviation, warnings = yield from part(_deviation(analysis, settings), 0.0, 0.95)
     breath = secondary_motion.breath(weakness, analysis.exertion, analysis.lungs)
     turns = effects.upper_body_turns(
         kinetics.smooth, weakness, deviation, kinetics.load_shares, breath, settings
@@ -52,24 +52,24 @@ def sag_of(
     return _at_source(kinetics, sag), warnings
 
 
-def _deviation(analysis: Analysis, quality: str) -> Job[tuple[Array, list[str]]]:
+def _deviation(analysis: Analysis, settings: Settings) -> Job[tuple[Array, list[str]]]:
     """Solve the upper body's deviation by `dynamics.law`, starting from the network's guess."""
     kinetics, networks = analysis.kinetics, analysis.networks
-    body, smooth, felt = kinetics.body, kinetics.smooth, kinetics.load_torques[1]
-    capacity, deviation = analysis.capacity[:, : len(TIRING)], np.zeros_like(felt)
-    if (capacity == 1).all():
+    body, smooth, weakness = kinetics.body, kinetics.smooth, analysis.weakness[:, : len(TIRING)]
+    demand, bracing = kinetics.unbraced if settings.law == "paper" else kinetics.braced
+    unmet, deviation = weakness[..., None] * demand, np.zeros_like(demand)
+    if not weakness.any():
         return deviation, []
     if networks:
-        torques = kinetics.estimates[networks] + felt
         deviation = yield from part(
-            networks.forward_dynamics(body, smooth, torques, capacity), 0, 0.15
+            networks.forward_dynamics(body, smooth, unmet, bracing), 0, 0.15
         )
-        if quality == "draft":
+        if settings.quality == "draft":
             return deviation, []
-    tolerance = EXACT_TOLERANCE + bool(networks) * _STANDARD_TOLERANCE * (1 - capacity.mean())
+    tolerance = EXACT_TOLERANCE + bool(networks) * _STANDARD_TOLERANCE * weakness.mean()
     # The law only balances at δ = 0 with the torques of its own inverse dynamics.
     solving = forward_dynamics(
-        body, smooth, kinetics.torques, capacity, burden=felt, guess=deviation, tolerance=tolerance
+        body, smooth, kinetics.torques, unmet, bracing, guess=deviation, tolerance=tolerance
     )
     deviation, unsolved = yield from part(solving, 0.15, 1.0)
     warning = (
