@@ -50,7 +50,7 @@ from .scene.io import exporting as _exporting
 from .scene.io import importing as _importing
 
 if TYPE_CHECKING:
-    from bpy.types import Action, Object
+    from bpy.types import Action, Collection, Object
     from numpy.typing import ArrayLike, NDArray
 
     from .core.files import StrPath
@@ -189,6 +189,13 @@ def bake_fatigue(
     tolerance: float = _default("tolerance"),
     blend_seconds: float = _default("blend_seconds"),
     bone_map: StrPath | Mapping[str, str] | None = None,
+    gaze: float = _default("gaze"),
+    look_at: Object | str | None = None,
+    aim: float = _default("aim"),
+    posture: str = _default("posture"),
+    sway: float = _default("sway"),
+    law: str = _default("law"),
+    environment: Collection | Object | str | Iterable[Any] = _default("environment"),  # noqa: B008
 ) -> _analysis.Result:
     """Make a tired version of `action`, or of what is playing, and assign it to the armature.
 
@@ -200,18 +207,28 @@ def bake_fatigue(
         build_up        How fast joints tire and recover in the clip: 1 is as in life, 0 holds.
         after           An earlier result, or its action, whose last fatigue this one starts with.
         lambdas         How much each joint's fatigue weakens it, as in {"elbow.L": 0.5}.
+        posture         The way of being tired: "auto", "stoop", "arch" or "upright".
+    What the character keeps doing:
+        gaze            How far the eyes keep the source's line, from 0 to 1. In an idle the head
+                        hangs, unless this is near 1.
+        look_at         An object, or its name, for the eyes to keep to instead.
+        aim             How far strikes, throws, reaches and raised hands keep their end point.
     Effects, each off at 0:
         legs            How much the legs sink, land heavily and drag.
         balance         How far the hips shift to keep a standing body over its feet.
-        slump           How far the back rounds, and the shoulders and head drop.
+        slump           How far the back, shoulders and head give way to the `posture`.
         breath          How deeply the chest heaves.
+        sway            How unsteady the body is. Another `seed` gives another sway.
         tremor          How much a joint shakes near its limit. Another `seed` gives another.
     Props (`docs/props.md`):
-        loads           Carried masses in kg, as in [{"mass": 15, "at": "hands"}].
+        loads           Carried masses in kg, as in [{"mass": 15, "at": "hands"}]. A load's
+                        "object" is the held prop or its name, which gives it a lever and a shape.
         pins            Hands that keep their path or ride on an object, as in ["hand.R"].
         influence       How much of its fatigue each limb shows, as in {"arm.R": 0.2}.
         grip            "auto", "on" or "off": whether both hands hold one thing.
         contacts        How firmly supporting hands stay, and limbs keep out of body and floor.
+        environment     What can support and block the body: "auto" (the visible meshes), "none",
+                        or a collection, an object, a name, or a list of those.
     Timing (`docs/loops.md`):
         loop            "auto", "on" or "off": whether the result ends as it starts.
         repeat          How many times a cycle plays, tiring as it goes.
@@ -226,6 +243,7 @@ def bake_fatigue(
         bone_map        The bone for each role, as a dict or a JSON file. By default, `map_rig`'s.
     Output:
         quality         "draft" (networks), "standard" (corrected networks) or "exact" (equations).
+        law             "braced", or "paper" to scale all of the torque, as Fatigue-PINN does.
         output          "action", or "layer" for an additive NLA strip over the source.
         keys            "all" frames, the "source" keys alone, or "reduced" to `tolerance` degrees.
         readouts        "none", "body" or "joints": the fatigue to key as custom properties.

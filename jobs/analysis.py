@@ -106,7 +106,7 @@ def solve_shown(armature: Object) -> Job[Outcome]:
     """Solve anew what is on show: the preview, or the result that is playing, or else the panel."""
     result = None if previews.of(armature) else histories.playing_result(armature)
     if record := records.record_of(result):
-        settings, start = Settings().updated(record.settings), records.shares_in(record.inherited)
+        settings, start = records.settings_in(record), records.shares_in(record.inherited)
     else:
         settings, after = read_panel(armature), armature.winded.after
         start = records.fatigue_left_by(after) if after else None

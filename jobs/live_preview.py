@@ -177,7 +177,8 @@ def _on_edit(scene: Scene, depsgraph: Depsgraph) -> None:
         for session in (s for s in _sessions.values() if item.session_uid in s.leaders):
             if item.id_type == "ACTION":
                 session.invalidate()
-            session.is_nudged |= update.is_updated_transform
+            is_reshaped = update.is_updated_geometry and getattr(item, "type", "") == "MESH"
+            session.is_nudged |= update.is_updated_transform or is_reshaped
 
 
 def _before_undo(*_: object) -> None:

@@ -25,6 +25,10 @@ def _keywords() -> dict[str, Any]:
         "preset": text_property("Preset", "A preset's name or file"),
         "levels": text_property("Levels", "Levels of fatigue, each baked to an action"),
         "after": text_property("After", "The result whose fatigue it starts with"),
+        "look_at": text_property("Look At", "The name of an object for the eyes to keep to"),
+        "environment": text_property(
+            "Environment", "Names of collections and objects with commas between, or auto, or none"
+        ),
         "bone_map": text_property("Bone Map", "A bone map's file"),
         "frame_range": FloatVectorProperty(
             name="Frame Range", description="The frames to tire", size=2, **SKIP_SAVE

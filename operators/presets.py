@@ -26,8 +26,11 @@ class WINDED_OT_apply_preset(OnCharacter):
 
     def run(self, context: Context) -> None:
         armature, defaults = active_character(context), Settings().as_dict()
-        settings = read_panel(armature).updated({name: defaults[name] for name in _OF_FATIGUE})
-        write_panel(armature, settings.updated(read_preset(self.preset, presets_folder())))
+        settings, reset = read_panel(armature), {name: defaults[name] for name in _OF_FATIGUE}
+        if isinstance(settings.environment, tuple):  # a chosen set belongs to the scene
+            del reset["environment"]
+        settings = settings.updated(reset).updated(read_preset(self.preset, presets_folder()))
+        self.warn(write_panel(armature, settings))
 
 
 class WINDED_OT_save_preset(OnCharacter):

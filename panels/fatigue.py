@@ -1,4 +1,4 @@
-"""The Fatigue panel, with its Bake button, and its Effects and Joints subpanels."""
+"""The Fatigue panel, with its Bake button, and its subpanels for gaze, effects and joints."""
 
 from __future__ import annotations
 
@@ -73,6 +73,7 @@ class WINDED_PT_fatigue(Sidebar):
         dials = layout.column(align=True)
         dials.prop(armature.winded, "fatigue", slider=True)
         draw_props(dials, armature.winded, "prior_seconds", "build_up")
+        layout.prop(armature.winded, "posture")
         _draw_scope(layout, armature)
         buttons = button_row(layout).split(factor=0.38, align=True)
         buttons.prop(armature.winded_display, "show_preview", icon="GHOST_ENABLED")
@@ -128,12 +129,19 @@ def _draw_warnings(layout: UILayout, armature: Object) -> None:
         draw_note(layout, f"And {rest} more: see the Info editor, or play the other results.")
 
 
+class WINDED_PT_gaze(FatigueSubpanel):
+    bl_label = "Gaze and Aim"
+
+    def draw_for(self, layout: UILayout, armature: Object) -> None:
+        draw_props(layout, armature.winded, "gaze", "look_at", "aim")
+
+
 class WINDED_PT_effects(FatigueSubpanel):
     bl_label = "Effects"
 
     def draw_for(self, layout: UILayout, armature: Object) -> None:
-        column = layout.column(align=True)
-        draw_props(column, armature.winded, "legs", "balance", "slump", "breath", "tremor", "seed")
+        effects = ("legs", "balance", "slump", "breath", "sway", "tremor", "seed")
+        draw_props(layout.column(align=True), armature.winded, *effects)
 
 
 class WINDED_PT_joints(FatigueSubpanel):

@@ -40,7 +40,7 @@ class WINDED_PT_result(FatigueSubpanel):
 
     def draw_for(self, layout: UILayout, armature: Object) -> None:
         panel = armature.winded
-        for name in ("quality", "output", "readouts", "keys"):
+        for name in ("quality", "law", "output", "readouts", "keys"):
             layout.prop(panel, attribute(name))
         if panel.key_mode == "reduced":
             layout.prop(panel, "tolerance")

@@ -1,4 +1,4 @@
-"""The Props subpanel: loads, pins, and how much of its fatigue each limb shows."""
+"""The Props subpanel: loads, pins, the environment, and each limb's influence."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from ..core.fatigue.settings.props import LIMBS
 from ..scene.properties.dials import attribute
 from ..scene.properties.rows import Rows
 from .base import FatigueSubpanel, RowList
-from .widgets import draw_frame_range, draw_list
+from .widgets import draw_frame_range, draw_list, draw_note
 
 
 class WINDED_UL_props(RowList):
@@ -31,6 +31,7 @@ class WINDED_PT_props(FatigueSubpanel):
         ):
             layout.prop(load, "at")
             _keyable(layout).prop(load, "mass")
+            layout.prop(load, "object")
             draw_frame_range(layout, load)
         if pin := _draw_rows(layout, Rows(panel, "pins"), "winded.add_pin", "winded.remove_pin"):
             layout.prop(pin, "hand")
@@ -42,10 +43,20 @@ class WINDED_PT_props(FatigueSubpanel):
         layout.separator()
         layout.row().prop(armature.winded, "grip", expand=True)
         layout.prop(armature.winded, "contacts")
+        _draw_environment(layout, armature.winded)
         layout.label(text="Influence")
         limbs = _keyable(layout)
         for limb in LIMBS:
             limbs.prop(panel, attribute(limb))
+
+
+def _draw_environment(layout: UILayout, panel: Any) -> None:
+    layout.prop(panel, "environment")
+    if panel.environment == "collection":
+        layout.prop(panel, "environment_collection")
+        layout.prop(panel, "environment_names", placeholder="Desk, Chair")
+        if not (panel.environment_collection or panel.environment_names):
+            draw_note(layout, "Choose a collection; until then the scene is left out.")
 
 
 def _draw_rows(layout: UILayout, rows: Rows, add: str, remove: str) -> Any:

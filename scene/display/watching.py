@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import Any
 
+import bpy
 from bpy.types import ID, Object, PropertyGroup
 
+from ...core.errors import WindedError
 from .. import compat
 from ..actions.sources import Source, scene_rate
 from ..actions.tracks import Track, all_strips, bone_in, users
 from ..properties.dials import SIMPLE_SETTINGS, attribute
+from ..properties.fatigue_panel import read_environment
 
 _DIALS = {*map(attribute, SIMPLE_SETTINGS), "lambdas", "after", "props"} - {"up_axis"}
 _PLACING = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
@@ -26,12 +30,13 @@ def state(armature: Object, animated: Collection[str]) -> tuple[list[Any], list[
     scene: list[Any] = [scene_rate(), armature.data.session_uid, armature.data.bones.keys()]
     dials: list[Any] = []
     for path, value in _values(armature.winded, "winded"):
-        if isinstance(value, Object):  # whose motion is sampled, under its name
+        if isinstance(value, Object | bpy.types.Collection):  # which is sampled under its name
             scene.append((path, value.name))
         elif path not in animated:
             plain = value.session_uid if isinstance(value, ID) else value
             (dials if path.split(".")[1] in _DIALS else scene).append((path, plain))
     scene += [tuple(getattr(armature, name)) for name in _PLACING if name not in animated]
+    scene.append({(item.session_uid, item.name) for item in _surroundings(armature)})
     if data := armature.animation_data:
         scene += [data.use_nla, data.use_tweak_mode, data.action_blend_type]
         scene += [(track.mute, track.is_solo) for track in data.nla_tracks]
@@ -56,6 +61,7 @@ def leaders(armature: Object) -> set[int]:
     constraints = [c for owner in (armature, *armature.pose.bones) for c in owner.constraints]
     named = [armature.parent, *(getattr(c, "target", None) for c in constraints)]
     named += [value for _, value in _values(armature.winded, "winded")]
+    named += _surroundings(armature)
     others = {item for item in named if isinstance(item, Object) and item != armature}
     actions = [user.action for item in (armature, *others) for user in users(item)]
     return {item.session_uid for item in (*others, *actions) if item}
@@ -65,6 +71,22 @@ def cycle_modes(source: Source) -> set[str]:
     """Return the modes in which the source's curves repeat after their last key, if any do."""
     modifiers = (m for track in source.tracks for curve in track.curves for m in curve.modifiers)
     return {m.mode_after for m in modifiers if m.type == "CYCLES" and not m.mute} - {"NONE"}
+
+
+def _surroundings(armature: Object) -> list[Object]:
+    """List the objects of the panel's environment. Reading the scene reports any bad name."""
+    environment: str | tuple[str, ...] = "none"
+    with suppress(WindedError):
+        environment = read_environment(armature.winded)
+    if environment == "auto":
+        meshes = (item for item in bpy.context.scene.objects if item.type == "MESH")
+        return [
+            m for m in meshes if m.visible_get() and armature not in (m.parent, m.find_armature())
+        ]
+    names = () if environment == "none" else environment
+    collections = filter(None, map(bpy.data.collections.get, names))
+    members = [item for collection in collections for item in collection.all_objects]
+    return [*members, *filter(None, map(bpy.data.objects.get, names))]
 
 
 def _values(group: PropertyGroup, path: str) -> Iterator[tuple[str, Any]]:

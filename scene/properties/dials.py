@@ -39,14 +39,27 @@ _NUMBERS: dict[str, tuple[str, str, dict[str, Any]]] = {
         "How far the hips shift to keep a standing body's weight over its feet",
         _SLIDER,
     ),
-    "slump": ("Slump", "How far the back rounds, and the shoulders and head drop", _SLIDER),
+    "slump": ("Slump", "How far the back, shoulders and head give way to the posture", _SLIDER),
+    "sway": ("Sway", "How unsteady the body is, as it sways and shifts its weight", _SLIDER),
+    "gaze": (
+        "Gaze",
+        "How far the eyes keep their line while there is something to look at. In an idle the head"
+        " hangs, unless this is near 1",
+        _SLIDER,
+    ),
+    "aim": (
+        "Aim",
+        "How far strikes, throws, reaches and raised hands keep their end point. At 1 they land"
+        " where they did, and at 0 they sag with the arm",
+        _SLIDER,
+    ),
     "breath": (
         "Breath",
         "How deeply the chest heaves. It quickens with work and settles at rest",
         _SLIDER,
     ),
     "tremor": ("Tremor", "How much a tired joint shakes when it is held near its limit", _SLIDER),
-    "seed": ("Seed", "Another seed gives another tremor", {}),
+    "seed": ("Seed", "Another seed gives another sway and tremor", {}),
     "contacts": (
         "Contacts",
         "How firmly hands that bear the body stay put, and limbs are kept out of it and the floor",
@@ -99,6 +112,29 @@ _ENUMS: dict[str, tuple[str, str, list[Choice]]] = {
             ("draft", "Draft", "The three networks alone: the quickest, and a few degrees off", 0),
             ("standard", "Standard", "The networks, corrected by the exact equations", 1),
             ("exact", "Exact", "The equations alone, solved to convergence", 2),
+        ],
+    ),
+    "law": (
+        "Law",
+        "How fatigue weakens a joint",
+        [
+            ("braced", "Braced", "Joints sag under gravity, and brace against fast moves", 0),
+            (
+                "paper",
+                "Paper",
+                "All of the torque is scaled, as in Fatigue-PINN. Fast moves can flail",
+                1,
+            ),
+        ],
+    ),
+    "posture": (
+        "Posture",
+        "The way in which the character carries its tiredness. Slump sets how much",
+        [
+            ("auto", "Auto", "Chosen by what the clip does", 0),
+            ("stoop", "Stoop", "The back rounds, and the shoulders drop", 1),
+            ("arch", "Arch", "The back arches and the head tips back, as if for air", 2),
+            ("upright", "Upright", "The trunk is held up, with an effort", 3),
         ],
     ),
     "grip": (

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import json
+from typing import Any
+
+import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
-from bpy.types import Action, Object
+from bpy.types import Action, Collection, Object
 
 from ...core.fatigue.settings import JOINT_NAMES, Settings
+from ...core.fatigue.settings.props import checked_environment
 from ...core.skeleton.roles import ROLES, BoneMap
 from ..storage.records import is_result
 from . import prop_lists
@@ -16,6 +21,11 @@ _SCOPES: list[Choice] = [
     ("active", "Active", "The action that is playing, or else the NLA stack", 0),
     ("chosen", "Chosen", "The actions that are ticked in the list", 1),
     ("all", "All", "Every action that is made for this rig", 2),
+]
+_ENVIRONMENTS: list[Choice] = [
+    ("auto", "Auto", "Every mesh that is visible in the scene", 0),
+    ("none", "None", "Nothing in the scene: supports are found from the motion alone", 1),
+    ("collection", "Collection", "Only the collection and the objects that you choose", 2),
 ]
 _Lambdas = property_group(
     "WindedLambdas",
@@ -51,6 +61,30 @@ _Settings = property_group(
             type=prop_lists.Props,
             keyable=True,
         ),
+        "look_at": setting(
+            PointerProperty,
+            "Look At",
+            "An object for the eyes to keep to. Empty: they keep the source's line",
+            type=Object,
+        ),
+        "environment": setting(
+            EnumProperty,
+            "Environment",
+            "What the body can lean on, sit on or push, and must stay out of",
+            items=_ENVIRONMENTS,
+        ),
+        "environment_collection": setting(
+            PointerProperty,
+            "Collection",
+            "The set: its meshes can support and block the body",
+            type=Collection,
+        ),
+        "environment_names": setting(
+            StringProperty,
+            "Others",
+            "More objects or collections that can support and block the body: their names, with"
+            " commas between",
+        ),
         "scope": setting(EnumProperty, "Actions", "Which actions Bake works on", items=_SCOPES),
         "levels": setting(
             StringProperty,
@@ -80,16 +114,53 @@ def read_panel(armature: Object) -> Settings:
     values = {name: getattr(panel, attribute(name)) for name in SIMPLE_SETTINGS}
     values["lambdas"] = {joint: getattr(panel.lambdas, attribute(joint)) for joint in JOINT_NAMES}
     values["frame_range"] = frame_range(panel)
+    values |= {"look_at": panel.look_at, "environment": read_environment(panel)}
     return Settings().updated(values | prop_lists.read(panel.props))
 
 
-def write_panel(armature: Object, settings: Settings) -> None:
+def write_panel(armature: Object, settings: Settings) -> list[str]:
+    """Show the settings in the panel, and return a warning for each object that the file lacks."""
     panel = _GROUP.of(armature)
     for name in SIMPLE_SETTINGS:
         setattr(panel, attribute(name), getattr(settings, name))
     for joint, value in settings.lambdas.items():
         setattr(panel.lambdas, attribute(joint), value)
     prop_lists.write(panel.props, settings)
+    panel.look_at = bpy.data.objects.get(settings.look_at or "")
+    _write_environment(panel, settings.environment)
+    named = [("Look At", settings.look_at)]
+    named += [("a load's Object", load["object"]) for load in settings.loads]
+    named += [("a pin's Target", pin["target"]) for pin in settings.pins]
+    return [
+        f"This file has no object '{name}', so {field} is left empty; choose one."
+        for field, name in dict.fromkeys(named)
+        if name and name not in bpy.data.objects
+    ]
+
+
+def read_environment(panel: Any) -> str | tuple[str, ...]:
+    """Read the environment as `Settings` keeps it. Collection with nothing chosen is "none"."""
+    if panel.environment != "collection":
+        return str(panel.environment)
+    names = [panel.environment_collection.name] if panel.environment_collection else []
+    if text := panel.environment_names.strip(", "):
+        others = checked_environment(text)
+        names += [text] if isinstance(others, str) else others
+    return checked_environment(names)
+
+
+def _write_environment(panel: Any, environment: str | tuple[str, ...]) -> None:
+    """Show an environment. Names that the pointer cannot hold are kept as text."""
+    if isinstance(environment, str):
+        panel.environment = environment
+        return
+    collection = bpy.data.collections.get(environment[0])
+    others = environment[1:] if collection else environment
+    is_plain = all(name == name.strip() and not {*name} & {*",[({"} for name in others)
+    panel.environment, panel.environment_collection = "collection", collection
+    panel.environment_names = (
+        ", ".join(others) if is_plain else json.dumps(others, ensure_ascii=False)
+    )
 
 
 def stored_bone_map(armature: Object) -> BoneMap | None:

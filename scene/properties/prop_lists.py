@@ -52,6 +52,13 @@ _Load = property_group(
             precision=1,
             keyable=True,
         ),
+        "object": setting(
+            PointerProperty,
+            "Object",
+            "The prop that is held. Its shape and place set how it pulls, and keep it out of the"
+            " floor and the body. Empty: a weight with no shape",
+            type=Object,
+        ),
     },
 )
 _Pin = property_group(
@@ -98,7 +105,8 @@ def read(panel: Any) -> dict[str, Any]:
         return Keyable(getattr(owner, name)).at(owner.path_from_id(name))
 
     loads = [
-        {"at": x.at, "mass": keyable(x, "mass"), "frames": frame_range(x)} for x in panel.loads
+        {"at": x.at, "mass": keyable(x, "mass"), "frames": frame_range(x), "object": x.object}
+        for x in panel.loads
     ]
     pins = [
         {"hand": x.hand, "target": x.target, "snap": x.snap}
@@ -121,8 +129,8 @@ def write(panel: Any, settings: Settings) -> None:
             item = items.add()
             for name in entry.keys() & {"at", "hand", "snap"}:
                 setattr(item, name, entry[name])
-            if entry.get("target"):
-                item.target = bpy.data.objects.get(entry["target"])
+            for name in entry.keys() & {"target", "object"}:
+                setattr(item, name, bpy.data.objects.get(entry[name] or ""))
             if entry["frames"]:
                 item.use_frame_range = True
                 item.frame_start, item.frame_end = map(round, entry["frames"])

@@ -14,6 +14,7 @@ from bpy.types import Action, FCurve, Object, TimelineMarker
 from ...core.arrays import Array
 from ...core.body.segments import ALL_SEGMENTS, SEGMENTS
 from ...core.errors import WindedError
+from ...core.fatigue.settings import Settings
 from .. import compat
 from ..actions import keys
 from ..actions.tracks import is_setting
@@ -24,6 +25,15 @@ _SOURCE = "winded_source"
 _RECORD = Note("winded_bake", version=1)
 _MAKING = Note("winded_motion", version=1)
 _WARNINGS = Note("winded_warnings", version=1)
+# How a bake was made whose record lacks these settings, as those of 0.1 do.
+_UNRECORDED = {
+    "law": "paper",
+    "posture": "stoop",
+    "environment": "none",
+    "gaze": 0,
+    "aim": 0,
+    "sway": 0,
+}
 
 
 @dataclass(frozen=True)
@@ -50,6 +60,11 @@ class BakeRecord:
 def record_of(action: Action | None) -> BakeRecord | None:
     """Read an action's bake record, or None if it is absent, damaged or from a newer Winded."""
     return _RECORD.read(action, BakeRecord)
+
+
+def settings_in(record: BakeRecord) -> Settings:
+    """Return the settings that a result was baked with, also if an earlier release baked it."""
+    return Settings().updated(_UNRECORDED | record.settings)
 
 
 def check_readable(action: Action | None) -> None:

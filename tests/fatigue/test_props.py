@@ -64,7 +64,7 @@ def test_a_load_gives_the_torques_of_a_point_mass(boxing):
 )
 def test_a_load_can_be_written_in_many_ways(given):
     assert Settings().updated({"loads": given}).loads == (
-        {"at": "hand.R", "mass": 5, "frames": None},
+        {"at": "hand.R", "mass": 5, "frames": None, "object": None},
     )
 
 

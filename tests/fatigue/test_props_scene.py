@@ -69,7 +69,7 @@ def test_a_preset_keeps_props(addon, boxer):
     bpy.ops.winded.save_preset(name="Pack")
     bpy.ops.winded.remove_load()
     bpy.ops.winded.apply_preset(preset="Pack")
-    assert read_panel(boxer).loads == ({"at": "back", "mass": 10, "frames": None},)
+    assert read_panel(boxer).loads == ({"at": "back", "mass": 10, "frames": None, "object": None},)
 
 
 def test_a_limbs_influence_scales_its_result(boxer):

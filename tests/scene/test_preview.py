@@ -113,6 +113,41 @@ def test_dials_solve_again_and_edits_sample_again(rig, samplings):
     assert after_change() == (False, 4)
 
 
+def test_what_is_around_the_character_is_sampled_again(rig, samplings, scene):
+    def is_sampled_after(owner, name, value):
+        count = len(samplings)
+        setattr(owner, name, value)
+        assert not settled(rig).error
+        return len(samplings) > count
+
+    panel, ball, room = (
+        rig.winded,
+        bpy.data.objects.new("Ball", None),
+        bpy.data.collections.new("R"),
+    )
+    bpy.ops.mesh.primitive_cube_add(size=0.2, location=(3, 0, 0))
+    desk, load = bpy.context.object, panel.props.loads.add()
+    scene.collection.objects.link(ball)
+    room.objects.link(desk)
+    settled(rig)
+    for name, value in {"gaze": 0, "aim": 1, "sway": 2, "posture": "arch", "law": "paper"}.items():
+        assert not is_sampled_after(panel, name, value)
+    assert not is_sampled_after(ball, "location", (0, -2, 1))
+    assert is_sampled_after(desk, "location", (4, 0, 0))
+    assert is_sampled_after(desk, "hide_viewport", True)
+    assert is_sampled_after(desk, "hide_viewport", False)
+    assert is_sampled_after(panel, "environment", "none")
+    assert not is_sampled_after(desk, "location", (5, 0, 0))
+    panel.environment = "collection"
+    assert is_sampled_after(panel, "environment_collection", room)
+    assert is_sampled_after(desk, "location", (6, 0, 0))
+    assert is_sampled_after(panel, "look_at", ball)
+    assert is_sampled_after(ball, "location", (0, -3, 1))
+    assert is_sampled_after(panel, "environment", "none")
+    assert is_sampled_after(load, "object", desk)
+    assert is_sampled_after(desk, "location", (0, -0.5, 1))
+
+
 def test_keyed_fatigue_is_followed_and_playback_is_no_edit(rig):
     for frame, rig.winded.fatigue in ((30, 0.0), (50, 0.6)):
         rig.keyframe_insert("winded.fatigue", frame=frame)

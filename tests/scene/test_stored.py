@@ -151,6 +151,8 @@ def test_a_blend_file_opens_with_every_feature():
     select([boxer])
 
     assert settings_of(actions["Tired"])["sex"] == "female"
+    record = records.record_of(actions["Tired"])
+    assert records.settings_in(record).law == record.settings.get("law", "paper")
     assert histories.on_show(boxer).fatigue.min() >= 0.5
     assert boxer.winded_muscles.analysed == actions["Tired"]
     has_two_triceps(boxer)

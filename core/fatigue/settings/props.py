@@ -83,7 +83,8 @@ def checked_environment(given: object) -> str | tuple[str, ...]:
 
     Text is split at its commas. The names in a list are taken whole, and an empty list is "none".
     """
-    items = _parse_json(given)
+    is_plain = isinstance(given, str) and not given.rstrip().endswith(("]", ")", "}"))
+    items = given if is_plain else _parse_json(given)  # a name may start with a bracket
     if isinstance(items, str):
         if (word := items.strip().lower()) in ("auto", "none"):
             return word
