@@ -62,6 +62,24 @@ def rounded(signal: Array, radius: int) -> Array:
     return moving_average(moving_average(signal, radius), radius)
 
 
+def local_mean(signal: Array, radius: int) -> Array:
+    """Smooth like `rounded`, but near the ends over only the samples that there are."""
+    padded = np.pad(signal, [(2 * radius,) * 2] + [(0, 0)] * (signal.ndim - 1))
+    own = slice(2 * radius, 2 * radius + len(signal))
+    weights = rounded(np.pad(np.ones(len(signal)), 2 * radius), radius)[own]
+    return (rounded(padded, radius)[own].T / weights).T
+
+
+def closed(signal: Array, radius: int) -> Array:
+    """Fill the dips of a signal that are shorter than `2 · radius` samples."""
+    with loading("SciPy"):
+        from scipy.ndimage import maximum_filter1d, minimum_filter1d
+
+    size = 2 * radius + 1
+    padded = np.pad(signal, [(size, size)] + [(0, 0)] * (signal.ndim - 1))
+    return minimum_filter1d(maximum_filter1d(padded, size, axis=0), size, axis=0)[size:-size]
+
+
 def envelope(signal: Array, radius: int) -> Array:
     """A smooth curve nowhere below `signal`, which rises to it over `2 · radius` samples."""
     peaks = widened(signal, radius)

@@ -28,6 +28,7 @@ from ..scene.io.armatures import FIRST_FRAME
 from ..scene.keying import results
 from ..scene.keying.takes import KeyedMotion, check_new_motion, key_take, publish_take
 from ..scene.sampling import figures
+from ..scene.sampling.surroundings import may_move
 from ..scene.storage import records
 from ..scene.storage.presets import presets_folder
 from ..scene.temporary import keeping_frame, keeping_pose, rollback_on_error
@@ -161,7 +162,7 @@ def _rehearse(
     curves = [bpy.data.objects.get(name) for name in character.paths]
     floor = figures.floor_of(armature)
     scene = things.survey(armature, targets, ways, floor, character.figure.size, curves)
-    with things.on_stage(armature, list(filter(things.may_move, targets))) as stage:
+    with things.on_stage(armature, list(filter(may_move, targets))) as stage:
         own = things.OwnMotion(stage, targets, first)
         rehearsal = yield from directing.direct(character, scene, start, script, solver, own)
         return rehearsal, prop_keys.journeys(rehearsal, named, own)

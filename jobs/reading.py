@@ -48,7 +48,7 @@ def read(
             sample_controls(stage, humanoid, controls, timeline.frames), 0.2, 1
         )
         shot = yield from read_shot(
-            stage, source, humanoid, sample.poses, timeline, settings, use_keyed_fatigue
+            stage, source, humanoid, sample, timeline, settings, use_keyed_fatigue
         )
     return Reading(source, shot, base, controls, sample)
 
@@ -59,8 +59,8 @@ def read_in_slices(source: Source, settings: Settings) -> Job[Shot]:
 
     def work(stage: Stage) -> Job[Shot]:
         humanoid = read_humanoid(source.armature, None, stage.world_at(timeline.frames[0]))
-        poses = (yield from stage.sample(timeline.frames, humanoid.bones)).poses
-        return (yield from read_shot(stage, source, humanoid, poses, timeline, settings, True))
+        sample = yield from stage.sample(timeline.frames, humanoid.bones)
+        return (yield from read_shot(stage, source, humanoid, sample, timeline, settings, True))
 
     return in_slices(source, work)
 

@@ -41,10 +41,10 @@ def two_bone_ik(
     """
     upper, lower = middle - root, end - middle
     normal = cross(unit(upper), unit(lower))
-    # A clear bend tells its own plane, even where a recording bends the joint sideways.
+    # A clear bend tells its own plane. A slight one may be sideways, as in video mocap.
     is_clear = smoothstep(angle_between(upper, lower) / _CLEAR_BEND - 1)
     trust = dot(normal, hinge) * (1 - is_clear) + is_clear
-    axis = unit(normal * trust[..., None] + _SLIGHT_BEND**2 * hinge)
+    axis = unit(normal * trust[..., None] + _SLIGHT_BEND * (1 - is_clear[..., None]) * hinge)
     along = dot(upper, axis) * dot(lower, axis)
     cosine: Array = dot(upper, lower) - along
     sine = dot(cross(upper, lower), axis)

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array, norm
+from ..contact.environment import SPACING, surface_points
 from ..libraries import loading
 from ..skeleton.collision import Spheres
 from .scene import Scene, Thing
 
-SPACING = 0.025  # m between a surface's points: less than the smallest sphere's width
 FAR = 0.25  # m: anything further away counts as this far, which bounds the search
 
 _RUG = 0.03  # m: what is lower is walked on, and no obstacle
@@ -63,35 +63,6 @@ class Obstacles:
         """Name the thing that the spheres come closest to."""
         worst = spheres.centres.reshape(-1, 3)[self.gaps(spheres).argmin()]
         return self.names[self.owners[self.tree.query(worst)[1]]]
-
-
-def surface_points(triangles: Array, box: Array, spacing: float) -> Array:
-    """Sample a surface within `box`, so that none is much over half a `spacing` from a point."""
-    found = [np.zeros((0, 3))]
-    while len(triangles):
-        is_near = ((triangles.max(axis=1) >= box[0]) & (triangles.min(axis=1) <= box[1])).all(1)
-        triangles = triangles[is_near]
-        edges = norm(triangles - np.roll(triangles, -1, axis=1))
-        is_small = edges.max(axis=1, initial=0) <= 8 * spacing
-        for count in np.unique(counts := np.ceil(edges[is_small].max(1, initial=0) / spacing)):
-            found.append(
-                (_lattice(int(count)) @ triangles[is_small][counts == count]).reshape(-1, 3)
-            )
-        # The rest are halved across their longest edge.
-        order = (edges[~is_small].argmax(axis=1)[:, None] + np.arange(3)) % 3
-        a, b, c = np.take_along_axis(triangles[~is_small], order[..., None], 1).swapaxes(0, 1)
-        middle = (a + b) / 2
-        triangles = np.concatenate([np.stack([a, middle, c], 1), np.stack([middle, b, c], 1)])
-    points = np.concatenate(found)
-    points = points[((points >= box[0]) & (points <= box[1])).all(axis=1)]
-    cells = ((points - box[0]) / (spacing / 2)).astype(np.int64) @ [1 << 42, 1 << 21, 1]
-    return points[np.unique(cells, return_index=True)[1]]
-
-
-def _lattice(count: int) -> Array:
-    """Make barycentric weights, with `count` steps along each edge."""
-    high, low = np.tril_indices(max(count, 1) + 1)
-    return np.column_stack([low, high - low, high.max() - high]) / high.max()
 
 
 def filling(thing: Thing) -> Spheres:

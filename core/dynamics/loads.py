@@ -23,6 +23,7 @@ _BEHIND_THE_SPINE = 0.1  # statures, to the middle of a pack
 # A joint stiffens with what it carries, by this power. At 1 a load would not show; at 0, 15 kg
 # would open an elbow by 47°.
 _STIFFENING = 0.92
+_STIFFENING_LEVER = 0.4  # of a prop's lever, which counts in that: a long blade droops the more
 
 
 def load_points(body: Body, motion: Motion, levers: Array | float = 0.0) -> Array:
@@ -63,9 +64,8 @@ def felt_torques(
 
     So the law and its networks need not know of loads.
     """
-    arms = (
-        load_points(body, motion, levers)[:, None] - motion.joint_positions(body)[:, TIRING, None]
-    )
+    points = load_points(body, motion, _STIFFENING_LEVER * levers)
+    arms = points[:, None] - motion.joint_positions(body)[:, TIRING, None]
     held_out = GRAVITY * (norm(arms) * CARRIED[TIRING][:, CARRIERS] * masses[:, None]).sum(axis=2)
     stiffer = (1 + held_out / weight_torques(body)) ** _STIFFENING
     return load_torques(body, motion, masses, levers, is_static=is_static) / stiffer[..., None]

@@ -16,7 +16,6 @@ from ..arrays import Array, X, Z, cross, norm, unit
 from ..body.motion import Motion
 from ..body.segments import INDEX, pair
 from ..contact.detection import Contacts, pitch
-from ..libraries import loading
 from ..signals import eased, lasting, throughout
 
 _KNEES_DOWN = (0.13, 0.09)  # metres: a knee so low is knelt on
@@ -146,8 +145,4 @@ def _hanging(
 
 def _close_gaps(doubt: Array, frames: float) -> Array:
     """Carry a doubt over lulls that are shorter than `frames`."""
-    with loading("SciPy"):
-        from scipy.ndimage import grey_closing
-
-    span = 2 * round(frames / 2) + 1
-    return grey_closing(np.pad(doubt, span), span)[span:-span]
+    return signals.closed(doubt, round(frames / 2))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ..arrays import Array
 from ..motion.cycles import Cycle
@@ -11,9 +12,9 @@ from ..progress import Job, in_turn, part
 from ..skeleton.take import Take
 from .loops import seamless, shared_poses
 from .pose.sag import Sag
-from .restore import hands
+from .restore.restoring import restore
 from .settings import Settings
-from .solve import cues, replan
+from .solve import cues, held_things, replan
 from .solve.analysis import Analysis, analyse
 from .solve.sagging import sag_of
 from .solve.shot import Shot
@@ -77,8 +78,9 @@ def _analyse(
     """Analyse a shot, or a loop as it plays on past its end."""
     played = shot.played_on if loop else shot
     return analyse(
-        played.kinetics(cues.masses(played, settings)),
+        played.kinetics(cues.masses(played, settings), held_things.levers(played, settings)),
         settings,
+        intent=played.intent,
         floor=played.cues.get(cues.FATIGUE),
         start=start,
         resting=played.cues.get(cues.RESTING),
@@ -87,8 +89,10 @@ def _analyse(
 
 
 def _restore(sagged: Outcome, settings: Settings) -> Job[Outcome]:
-    shot, kinetics = sagged.shot, sagged.analysis.kinetics
-    restoring = hands.restore(shot, kinetics, sagged.sag, settings, is_loop=bool(sagged.loop))
-    take, misses = yield from restoring
-    warnings = sagged.warnings + cues.out_of_range(shot, settings) + misses
+    shot = sagged.shot
+    intent = (
+        shot.played_on.intent.mapped(partial(seamless.lap, shot)) if sagged.loop else shot.intent
+    )
+    take, misses = yield from restore(shot, sagged.analysis, intent, sagged.sag, settings)
+    warnings = [*shot.warnings, *sagged.warnings, *cues.out_of_range(shot, settings), *misses]
     return replace(sagged, take=take, warnings=warnings)

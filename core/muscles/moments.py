@@ -9,8 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..arrays import Array, skew
-from ..body.segments import INDEX, KINDS, PARENTS, SEGMENTS
-from ..dynamics.inverse import CARRIED
+from ..body.segments import CARRIED, INDEX, KINDS, PARENTS, SEGMENTS
 from ..skeleton.skeleton import Poses
 from . import postures
 from .frames import transform_points

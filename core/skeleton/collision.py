@@ -19,7 +19,7 @@ from .figure import Figure
 
 # In statures, for the capsules.
 _RADII = np.array([0.058, 0.057, 0.057, 0.04, 0.04])  # the head, the trunk's halves, the thighs
-_LIMB_RADIUS = 0.02  # about a wrist's
+LIMB_RADIUS = 0.02  # about a wrist's
 _FINGERS = 0.08  # from the wrist to fingers that are half curled
 CUSHION = 0.018  # a point is slowed over this distance, as a hard stop would pop
 _ABOVE_SOLE = 0.045  # an ankle's height on a flat foot
@@ -102,7 +102,7 @@ class CollisionProxy:
     def floor(self) -> Array:
         """The height of the lowest part, `(frames,)`. In the air that errs on the safe side."""
         limbs = np.hstack([self.elbows, self.wrists, self.fingers, self.knees])
-        parts = (self.trunk, _RADII[0]), (limbs, _LIMB_RADIUS), (self.ankles, _ABOVE_SOLE)
+        parts = (self.trunk, _RADII[0]), (limbs, LIMB_RADIUS), (self.ankles, _ABOVE_SOLE)
         return np.min([p[..., 2].min(axis=1) - r * self.stature for p, r in parts], axis=0)
 
     @cached_property
@@ -175,7 +175,7 @@ def out_of_floor(fresh: CollisionProxy, old: Array, new: Array, *, is_trunk: boo
 
     A point may stay as deep as the `fresh` pose has it.
     """
-    margin = ((_RADII[0] if is_trunk else _LIMB_RADIUS) + _UNEVEN) * fresh.stature
+    margin = ((_RADII[0] if is_trunk else LIMB_RADIUS) + _UNEVEN) * fresh.stature
     room = old[..., 2] - fresh.floor[:, None] - margin
     return overrun((old - new)[..., 2], room, CUSHION * fresh.stature)
 
@@ -204,7 +204,7 @@ def out_of_body(fresh: CollisionProxy, tired: CollisionProxy, old: Array, new: A
 
 def girths(shape: CollisionProxy) -> Array:
     """The least distance of a hand or an elbow from each capsule's axis."""
-    return (_RADII + _LIMB_RADIUS) * shape.stature
+    return (_RADII + LIMB_RADIUS) * shape.stature
 
 
 def distances(capsules: Array | tuple[Array, Array], points: Array) -> tuple[Array, Array]:

@@ -15,7 +15,7 @@ from ...core.demo.tasks import DemoScene
 from ...core.director.scene import Place, Thing
 from .. import compat
 from ..actions.sources import metres_per_unit
-from .shapes import surfaces
+from ..sampling.shapes import surfaces
 
 _WOOD = (0.5, 0.29, 0.13)  # the colour of whatever has none below
 # Linear RGB, by the things' names.

@@ -20,9 +20,10 @@ from ...core.fatigue.settings.values import checked_number
 from ..actions.sources import metres_per_unit
 from ..muscles.properties import is_part
 from ..rigs import orientations
+from ..sampling.shapes import surfaces
 from ..sampling.stage import Stage
+from ..sampling.surroundings import bone_shapes, may_move
 from ..temporary import scratch_scene, setting
-from .shapes import surfaces
 
 MARGIN = 10.0
 """Obstacles count up to this many metres around the start, the targets and the paths."""
@@ -104,19 +105,12 @@ def on_stage(armature: Object, objects: Collection[Object]) -> Iterator[Stage]:
         yield Stage(armature, scene)
 
 
-def may_move(item: Object | None) -> bool:
-    """Tell whether an object or any parent is animated or constrained."""
-    return bool(item and (item.animation_data or item.constraints or may_move(item.parent)))
-
-
 def _own_objects(armature: Object) -> set[Object]:
     """Collect the character's own objects and all rigs' bone shapes, which are no obstacles."""
     objects = bpy.context.scene.objects
-    rigs = (item for item in objects if item.type == "ARMATURE" and item.pose)
-    shapes = {bone.custom_shape for rig in rigs for bone in rig.pose.bones}
     worn = [item for item in objects if item.find_armature() == armature or is_part(item)]
     hung = (child for item in (armature, *worn) if item.children for child in _family(item))
-    return {armature, *shapes, *worn, *hung}
+    return {armature, *bone_shapes(), *worn, *hung}
 
 
 def _family(

@@ -15,6 +15,7 @@ from ..actions.sources import Source, scene_rate
 from ..actions.tracks import Track, all_strips, bone_in, users
 from ..properties.dials import SIMPLE_SETTINGS, attribute
 from ..properties.fatigue_panel import read_environment
+from ..sampling.surroundings import carrier_of, environment_objects
 
 _DIALS = {*map(attribute, SIMPLE_SETTINGS), "lambdas", "after", "props"} - {"up_axis"}
 _PLACING = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
@@ -75,18 +76,10 @@ def cycle_modes(source: Source) -> set[str]:
 
 def _surroundings(armature: Object) -> list[Object]:
     """List the objects of the panel's environment. Reading the scene reports any bad name."""
-    environment: str | tuple[str, ...] = "none"
     with suppress(WindedError):
-        environment = read_environment(armature.winded)
-    if environment == "auto":
-        meshes = (item for item in bpy.context.scene.objects if item.type == "MESH")
-        return [
-            m for m in meshes if m.visible_get() and armature not in (m.parent, m.find_armature())
-        ]
-    names = () if environment == "none" else environment
-    collections = filter(None, map(bpy.data.collections.get, names))
-    members = [item for collection in collections for item in collection.all_objects]
-    return [*members, *filter(None, map(bpy.data.objects.get, names))]
+        objects = environment_objects(read_environment(armature.winded))
+        return [item for item in objects if carrier_of(item, armature) is None]
+    return []
 
 
 def _values(group: PropertyGroup, path: str) -> Iterator[tuple[str, Any]]:

@@ -56,11 +56,13 @@ class Stage:
     def hosting(self, items: Iterable[Object]) -> Iterator[None]:
         """Have other objects evaluated with the armature, even hidden ones."""
         with ExitStack() as stack:
+            present = set(self.scene.objects)
             for item in items:
-                if item not in self.scene.objects.values():
+                if item not in present:
                     self.scene.collection.objects.link(item)
                     stack.callback(self.scene.collection.objects.unlink, item)
-                stack.enter_context(setting(item, hide_viewport=False))
+                if item.hide_viewport and not item.library:
+                    stack.enter_context(setting(item, hide_viewport=False))
             yield
 
     def sample(

@@ -23,8 +23,9 @@ from winded import api, cli
 from winded.core.demo import tasks
 from winded.jobs import director
 from winded.jobs.demo import add_demo_character
-from winded.scene.director import shapes, things
+from winded.scene.director import things
 from winded.scene.director.sets import build_set
+from winded.scene.sampling import shapes
 
 
 @pytest.fixture

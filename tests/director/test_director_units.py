@@ -183,7 +183,7 @@ def holding(sides, mass, hand="right", leaves=True, **dials):
 @pytest.mark.parametrize(("sides", "hand"), [(SMALL, "right"), (LARGE, "both")])
 def test_a_mass_tires_sooner_and_hangs_lower(sides, hand, monkeypatch):
     fatigued = []
-    monkeypatch.setattr(units.Fatigue, "close", lambda u: fatigued.append(u.weariness.fatigued))
+    monkeypatch.setattr(units.Fatigue, "close", lambda u: fatigued.append(u.online.fatigued))
     light, heavy = holding(sides, 0.2, hand), holding(sides, 12, hand)
     trunk, right_elbow = 1, 7
     assert (fatigued[1] - fatigued[0])[[trunk, right_elbow]].min() > 0.03

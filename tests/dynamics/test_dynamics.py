@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from scipy.interpolate import CubicSpline
 from scipy.optimize import brentq
 
-from winded.core import kinematics, rotation
+from winded.core import kinematics, rotation, signals
 from winded.core.arrays import X, Y, norm, skew, unit
 from winded.core.body import ranges
 from winded.core.body.angles import anatomical_angles
@@ -18,9 +18,16 @@ from winded.core.body.model import GRAVITY
 from winded.core.body.motion import Motion
 from winded.core.body.segments import FREE_AXES, INDEX, PARENTS, SEGMENTS, TIRING
 from winded.core.dynamics.forward import forward_dynamics
-from winded.core.dynamics.impedance import Impedance, Stops
-from winded.core.dynamics.inverse import MassModel, inverse_dynamics, to_axes, world_torques
+from winded.core.dynamics.impedance import bracing_for, bracing_in_extremes, springs, weight_torques
+from winded.core.dynamics.inverse import (
+    axis_forces,
+    inverse_dynamics,
+    static_torques,
+    to_axes,
+    world_torques,
+)
 from winded.core.dynamics.law import Law
+from winded.core.dynamics.stops import resistance, stops_around
 from winded.core.fatigue.solve.kinetics import prepared
 from winded.core.progress import finish
 from winded.models.training import corpus
@@ -31,9 +38,15 @@ def rms(values):
     return np.sqrt(np.mean(np.square(values)))
 
 
-def solve(body, motion, fatigue):
-    capacity = np.full((len(motion), len(TIRING)), 1 - fatigue)
-    return finish(forward_dynamics(body, motion, inverse_dynamics(body, motion), capacity))
+def bracing_of(body, motion, law):
+    bracing = bracing_for(body, motion)
+    return bracing if law == "braced" else bracing_in_extremes(body, bracing)
+
+
+def solve(body, motion, fatigue, law="braced"):
+    torques = inverse_dynamics(body, motion)
+    unmet = fatigue * (static_torques(body, motion) if law == "braced" else torques)
+    return finish(forward_dynamics(body, motion, torques, unmet, bracing_of(body, motion, law)))
 
 
 def held(frames=40, **turns):
@@ -52,11 +65,13 @@ def at_rate(motion, rate):
     return Motion(rate, root, unit(turns))
 
 
-def mujoco_torques(body, motion):
+def mujoco_torques(body, motion, *, is_static=False):
     """MuJoCo's joint torques in the parents' frames, without the first and last frame."""
     local = motion.local_rotations()
-    states = mujoco_body.states(motion.root, local, motion.rate)
-    own = mujoco_body.inverse(mujoco_body.model_of(body), *states)
+    qpos, *rates = mujoco_body.states(motion.root, local, motion.rate)
+    own = mujoco_body.inverse(
+        mujoco_body.model_of(body), qpos, *(r * (not is_static) for r in rates)
+    )
     return rotation.rotate(local[1:-1], own)[:, TIRING]
 
 
@@ -77,7 +92,7 @@ def test_inverse_dynamics_equals_mujoco_given_the_same_state(boxing, record_prop
         rdd[:, s] = rdd[:, p] @ r[:, s] + 2 * rd[:, p] @ rd[:, s] + r[:, p] @ rdd[:, s]
         rd[:, s] = rd[:, p] @ r[:, s] + r[:, p] @ rd[:, s]
         r[:, s] = r[:, p] @ r[:, s]
-    world = world_torques(to_axes(r), MassModel.of(boxing.body).forces(to_axes(rdd), push))
+    world = world_torques(to_axes(r), axis_forces(boxing.body, to_axes(rdd), push))
     error = rms(np.einsum("fsij,fsi->fsj", r, world) - theirs) / rms(theirs)
     record_property("inverse error", error)
     assert error < 1e-6
@@ -99,13 +114,10 @@ def test_an_arm_held_out_needs_its_weight_times_its_reach(boxing):
 
 def test_a_weak_wrist_sags_to_where_its_spring_takes_the_weight(boxing):
     pose, wrist = held(forearm_L=-90 * X), TIRING.index(INDEX["hand.L"])
-    capacity = np.ones((len(pose), len(TIRING)))
-    capacity[:, wrist] = 0.3
-    solution = finish(
-        forward_dynamics(boxing.body, pose, inverse_dynamics(boxing.body, pose), capacity)
-    )
-    impedance = Impedance.of(boxing.body)
-    spring = impedance.stiffness[wrist] / impedance.weight_torque[wrist]
+    fatigue = np.zeros((len(TIRING), 1))
+    fatigue[wrist] = 0.7
+    solution = solve(boxing.body, pose, fatigue)
+    spring = (springs(boxing.body, pose)[0][0] / weight_torques(boxing.body))[wrist]
     sag = brentq(lambda angle: np.cos(angle) - 0.3 - spring * angle, 0, 1)
     assert_allclose(solution[0][-1, wrist], sag * X, atol=2e-3)
 
@@ -113,9 +125,7 @@ def test_a_weak_wrist_sags_to_where_its_spring_takes_the_weight(boxing):
 def test_the_laws_jacobians_match_finite_differences(boxing):
     body, motion = boxing.body, prepared(boxing.source)
     drive = 0.5 * inverse_dynamics(body, motion)
-    law = Law.following(MassModel.of(body), Impedance.of(body), motion.extended(), drive).window(
-        23, 24
-    )
+    law = Law.following(body, motion.extended(), drive, bracing_for(body, motion)).window(23, 24)
     deviation = np.random.default_rng(1).normal(size=(3, *FREE_AXES.shape)) * 0.3 * FREE_AXES
     residual, slopes = law.linearise(deviation)
     for frame, slope in enumerate(slopes):
@@ -131,15 +141,15 @@ def test_full_capacity_gives_no_deviation(boxing):
     assert np.abs(solve(boxing.body, prepared(boxing.source), 0.0)[0]).max() < 1e-9
 
 
-def stepped_in_mujoco(body, motion, fatigue, start, rate=960):
+def stepped_in_mujoco(body, motion, fatigue, law, start, rate=960):
     """Step the law with MuJoCo's own springs and integrator. Huge rotors carry the source."""
-    fine, impedance, rotor = at_rate(motion, rate), Impedance.of(body), 1e7
+    fine, rotor = at_rate(motion, rate), 1e7
+    bracing = signals.interpolated(fine.times[1:-1], motion.times, bracing_of(body, motion, law))
+    stiffness, damping = springs(body, fine[1:-1], bracing)
     outer = {
-        segment: f'<joint name="d{segment}" stiffness="{k}" damping="{d}" '
+        segment: f'<joint name="d{segment}" '
         + ('type="ball"/>' if free.all() else 'axis="1 0 0"/>')
-        for segment, k, d, free in zip(
-            TIRING, impedance.stiffness, impedance.damping, FREE_AXES, strict=True
-        )
+        for segment, free in zip(TIRING, FREE_AXES, strict=True)
     }
     model = mujoco_body.model_of(
         body, f'armature="{rotor}"', outer, f'timestep="{1 / rate}" integrator="implicitfast"'
@@ -163,15 +173,17 @@ def stepped_in_mujoco(body, motion, fatigue, start, rate=960):
     data.qpos[balls], data.qpos[hinges] = rotation.from_rotvec(start[is_ball]), start[~is_ball, :1]
 
     local = fine.local_rotations()
-    drive, stops = (1 - fatigue) * mujoco_torques(body, fine), Stops.around(local[1:-1, TIRING])
-    deviation, stiffness = np.zeros_like(drive), impedance.stiffness_in(fine[1:-1])[..., None]
+    unmet = fatigue * mujoco_torques(body, fine, is_static=law == "braced")
+    drive, stops = mujoco_torques(body, fine) - unmet, stops_around(local[1:-1, TIRING])
+    deviation, joint_ids = np.zeros_like(drive), [joint.id for joint in own]
     for step, (qpos, qvel, qacc) in enumerate(
         zip(*mujoco_body.states(fine.root, local, rate), strict=True)
     ):
         now = deviation[step]
         now[is_ball], now[~is_ball, :1] = rotation.to_rotvec(data.qpos[balls]), data.qpos[hinges]
-        braced = stiffness[step] - impedance.stiffness[:, None]
-        torque = drive[step] - braced * now - stiffness[step] * stops[step].resist(now)[0]
+        model.jnt_stiffness[joint_ids] = stiffness[step]
+        model.dof_damping[own_speeds] = np.repeat(damping[step], FREE_AXES.sum(axis=1))
+        torque = drive[step] - stiffness[step][:, None] * resistance(stops[step], now)[0]
         data.qpos[source_places], data.qvel[source_speeds] = qpos, qvel
         data.qfrc_applied[source_speeds] = rotor * qacc
         data.qfrc_applied[own_speeds] = rotation.unrotate(rotation.from_rotvec(now), torque)[
@@ -181,16 +193,19 @@ def stepped_in_mujoco(body, motion, fatigue, start, rate=960):
     return deviation[round(rate / motion.rate) - 1 :: round(rate / motion.rate)]
 
 
-def degrees_from_mujoco(body, source):
+def degrees_from_mujoco(body, source, law="braced"):
     motion = prepared(source)
-    ours = solve(body, motion, 0.4)[0]
-    theirs = stepped_in_mujoco(body, motion, 0.4, ours[0])
-    assert np.degrees(rms(norm(theirs))) > 4
+    ours = solve(body, motion, 0.4, law)[0]
+    theirs = stepped_in_mujoco(body, motion, 0.4, law, ours[0])
+    assert np.degrees(rms(norm(theirs))) > 2.5
     return np.degrees(rms(norm(ours[1 : len(theirs) + 1] - theirs)))
 
 
-def test_forward_dynamics_matches_the_law_stepped_in_mujoco(boxing, record_property):
-    record_property("forward degrees", error := degrees_from_mujoco(boxing.body, boxing.source))
+@pytest.mark.parametrize("law", ["braced", "paper"])
+def test_forward_dynamics_matches_the_law_stepped_in_mujoco(boxing, law, record_property):
+    record_property(
+        "forward degrees", error := degrees_from_mujoco(boxing.body, boxing.source, law)
+    )
     assert error < 1
 
 

@@ -86,15 +86,15 @@ def test_mocap_hands_fall_steadily_with_no_jitter_or_flips(data, scene, name, re
     assert "T-pose" in result.warnings[0]
 
 
-def test_punches_land_off_their_mark(boxer):
+def test_punches_land_off_their_mark_without_aim(boxer):
     landings = [25, 61, 76, 133]
     fresh = hands(boxer, landings)[:, 0]
-    api.bake_fatigue(boxer, fatigue=0.4)
+    api.bake_fatigue(boxer, fatigue=0.4, aim=0)
     assert np.linalg.norm(hands(boxer, landings)[:, 0] - fresh, axis=1).min() > 0.1
 
 
 def test_an_elbow_never_opens_past_straight(boxer):
-    api.bake_fatigue(boxer, fatigue=0.9, prior_seconds=300)
+    api.bake_fatigue(boxer, fatigue=0.9, prior_seconds=300, aim=0)
     for side, sign in (("L", -1), ("R", 1)):
         upper, lower = world_matrices(
             boxer, [f"upper_arm.{side}", f"forearm.{side}"], range(1, 242)

@@ -86,7 +86,7 @@ def test_a_lying_body_stays_on_the_floor(data, scene):
     assert (fresh - tired)[:, 6, 2].max() < 0.06  # the head is held up for a while
 
 
-def test_steps_and_jumps_are_lower_and_landings_deeper(scene):
+def test_steps_and_jumps_are_lower_and_landings_no_deeper(scene):
     armature = add_demo_character()
     fresh, tired = (side[:, 0, 2] for side in fresh_and_tired(armature, "Run"))
     assert np.ptp(tired) < 0.9 * np.ptp(fresh)
@@ -94,7 +94,7 @@ def test_steps_and_jumps_are_lower_and_landings_deeper(scene):
     fresh, tired = (side[:, 4:, 2].mean(axis=1) for side in fresh_and_tired(armature, "Jump"))
     top = fresh.argmax()
     assert tired.max() - tired[0] < 0.9 * (fresh.max() - fresh[0])
-    assert (fresh - tired)[top + 5 :].max() > 1.3 * (fresh - tired)[0]
+    assert tired[top:].min() > fresh[top:].min() - 0.005
 
 
 @pytest.mark.parametrize("spared", [{"legs": 0}, {"lambdas": {"hip": 0, "knee": 0, "ankle": 0}}])

@@ -83,10 +83,12 @@ def test_cycles_are_detected(shots):
 
 
 def test_a_long_take_that_comes_back_to_rest_is_no_loop(shots):
-    punch, walk = (shots[name].kinetics().source for name in ("Punch", "Walk"))
-    assert is_meant_to_loop(punch, 1)
-    assert not is_meant_to_loop(Cycle.of(punch).motion(punch, 4 * 96 + 1), 1)
-    long_walk = Cycle.of(walk).motion(walk, 3 * 128 + 1)
+    def played(name, frames):
+        return shots[name].retimed(TimeMap(np.arange(frames), shots[name].cycle)).kinetics().source
+
+    assert is_meant_to_loop(shots["Punch"].kinetics().source, 1)
+    assert not is_meant_to_loop(played("Punch", 4 * 96 + 1), 1)
+    long_walk = played("Walk", 3 * 128 + 1)
     assert is_meant_to_loop(long_walk, 1)
     assert not is_meant_to_loop(long_walk, 5)
 

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from tiring import recorded_shot
 
 from winded.core import rotation
 from winded.core.arrays import X, Y, Z, angle_between, norm
@@ -16,17 +17,9 @@ from winded.core.errors import WindedError
 from winded.core.fatigue import pipeline
 from winded.core.fatigue.settings import Settings
 from winded.core.fatigue.solve import cues
-from winded.core.fatigue.solve.shot import Shot
-from winded.core.formats.bvh import read_bvh
 from winded.core.progress import finish
-from winded.core.skeleton import collision, stance
+from winded.core.skeleton import collision
 from winded.core.skeleton.collision import CollisionProxy
-
-
-def accad(data, code):
-    (file,) = (data / "mocap" / "accad").glob(f"Male1_{code}_*")
-    clip = read_bvh(file).clip.transformed(stance.to_upright("Y"))
-    return Shot.of_clip(clip)
 
 
 def tired(shot, **changes):
@@ -110,7 +103,7 @@ def test_props_survive_json_and_ease_outside_their_frames(boxing_shot):
 @pytest.mark.parametrize("fatigue", [0.3, 0.5])
 @pytest.mark.parametrize("code", ["B20", "C22", "A6"])
 def test_a_box_stays_held_and_its_weight_lowers_the_hands(data, code, fatigue, record_property):
-    carry = accad(data, code)
+    carry = recorded_shot(data, code)
     (light, rested), (heavy, worked) = (
         tired(carry, fatigue=fatigue, loads={"hands": mass}) for mass in (0, 15)
     )
@@ -128,9 +121,9 @@ def test_a_box_stays_held_and_its_weight_lowers_the_hands(data, code, fatigue, r
 
 
 def test_a_guard_and_hanging_arms_hold_nothing(data, boxing_shot):
-    for shot in (boxing_shot, accad(data, "A1"), accad(data, "C03")):
+    for shot in (boxing_shot, recorded_shot(data, "A1"), recorded_shot(data, "C03")):
         chest = shot.kinetics().source.rotations[:, INDEX["chest"]]
-        assert hand_contacts.holding(shot.take, CollisionProxy.of(shot.take), chest).max() < 0.05
+        assert hand_contacts.holding(shot.take, chest).max() < 0.05
 
 
 @pytest.mark.parametrize("slump", [0, 1])
@@ -153,7 +146,7 @@ def test_pinned_punches_land_without_a_pop(boxing_shot, record_property):
 
 @pytest.mark.parametrize("code", ["A11", "A9"], ids=["crawling", "lying"])
 def test_the_floor_supports_hands_and_trunk(data, code):
-    low = accad(data, code)
+    low = recorded_shot(data, code)
     fresh, (held, _), (loose, _) = CollisionProxy.of(low.take), tired(low), tired(low, contacts=0)
     assert norm(held.wrists - fresh.wrists).max() < 0.005
     assert (loose.wrists[..., 2].min(axis=1) - fresh.floor).min() < -0.1
@@ -162,16 +155,16 @@ def test_the_floor_supports_hands_and_trunk(data, code):
 
 def test_hands_that_hang_from_a_bar_stay_in_place(data):
     """The overhead hold of a lift, raised off the floor and with the toes pointed."""
-    standing = accad(data, "A6").take[52:76]
+    standing = recorded_shot(data, "A6").take[52:76]
     world = standing.world.copy()
     world[:, standing.figure.pair("foot")] = rotation.from_rotvec(X)
     hanging = standing.posed(world, standing.root + Z)
-    assert hand_contacts.bearing(hanging, CollisionProxy.of(hanging)).min() > 0.99
-    assert hand_contacts.bearing(standing, CollisionProxy.of(standing)).max() < 0.01
+    assert hand_contacts.supported(hanging).min() > 0.99
+    assert hand_contacts.supported(standing).max() < 0.01
 
 
 def test_hands_do_not_sag_into_the_body(data):
-    stoop = accad(data, "A5")
+    stoop = recorded_shot(data, "A5")
     fresh = CollisionProxy.of(stoop.take)
 
     def depth(shape):

@@ -15,7 +15,7 @@ from winded.core.fatigue.solve.shot import Shot
 from winded.core.motion.time_map import Timeline
 from winded.core.skeleton.humanoid import Humanoid
 
-PLAIN = {"legs": 0, "slump": 0, "breath": 0, "tremor": 0}
+PLAIN = {"legs": 0, "slump": 0, "breath": 0, "tremor": 0, "sway": 0}
 
 
 @pytest.fixture(scope="module")
@@ -86,8 +86,8 @@ def test_a_slumped_body_stays_over_its_feet(standing):
 def test_breathing_settles_at_rest(standing):
     chest = effect(standing, "breath", fatigue=0.6)[:, INDEX["chest"], 0]
     winded, rested = chest[:200], chest[-400:]
-    assert 0.55 < hertz(winded) < 0.9
-    assert 0.2 < hertz(rested) < 0.35
+    assert 27 < 60 * hertz(winded) < 45
+    assert 12 < 60 * hertz(rested) < 20
     assert np.ptp(rested) < 0.5 * np.ptp(winded)
 
 

@@ -24,6 +24,62 @@ def hands(run: BenchRun) -> Rows:
     return by_case("CMU clip", measures, cases)
 
 
+def bounds(run: BenchRun) -> Rows:
+    found = recorded(run, "fatigue/test_purpose.py::test_no_bone_strays_far_or_flips")
+    measures = (
+        Measure("Clips", form=".0f"),
+        Measure("Furthest from the source, at 0.6", "°", ".0f", most=70),
+        Measure("At 0.1, with no build-up", "°", ".0f", most=15),
+        Measure("Turn in a frame beyond the source's, at 0.6", "°", ".0f", most=15),
+    )
+    return by_case("The worst bone of", measures, dict(found.cases("strays")))
+
+
+def purpose(run: BenchRun) -> Rows:
+    tests = ["arms_swing_less_in_a_gait", "the_eyes_stay_up_while_there_is_something_to_see"]
+    tests += [
+        "strikes_land_and_the_guard_drops",
+        "hands_stay_on_a_crate_and_a_ladder_that_are_not_there",
+    ]
+    found = recorded(
+        run, *(f"fatigue/test_purpose.py::test_{t}" for t in tests), "fatigue/test_environment.py"
+    )
+    swings, (watchful, eyeline, idle) = found.one("swing shares"), found.one("eyeline falls")
+    strikes, usual, exact, guard = found.all("strikes m").T
+    kept, free = 100 * np.array(found.one("blade m"))
+    return listing(
+        Measure("Arm swing, least", "×", least=0.6).row(
+            min(swings), f"The source, in {len(swings)} walks and runs"
+        ),
+        Measure("The same, most", "×", most=0.95).row(max(swings), "The same"),
+        Measure(
+            f"Mean fall of the eyeline, worst of {watchful} fights, runs, stairs and aims",
+            "°",
+            ".1f",
+            most=12,
+        ).row(eyeline, f"An idle, {idle:.0f}°"),
+        Measure("`look_at`, worst frame", "°", ".1f", most=5).row(
+            found.one("look_at degrees"), "A moving target"
+        ),
+        Measure(f"Miss of the worst of {strikes.sum():.0f} punches", " cm", ".1f", most=15).row(
+            100 * usual.max(), "The source"
+        ),
+        Measure("The same with `aim=1`", " cm", ".1f", most=2).row(100 * exact.max(), "The same"),
+        Measure("Mean fall of the guard between them, least clip", " cm", ".1f", least=10).row(
+            100 * guard.min(), "The same"
+        ),
+        Measure("Hands leave a desk, a crate or rungs in the scene", " cm", ".1f", most=1).row(
+            100 * found.all("supports m").max(), "The same"
+        ),
+        Measure("With an empty scene: `Push_Loop`, a ladder, a wheel", " cm", ".1f", most=3).row(
+            100 * max(found.one("unseen supports m")), "The same"
+        ),
+        Measure("A lowered blade's tip above the floor", " cm", ".1f", least=0).row(
+            kept, f"Unheeded, {free:.0f} cm"
+        ),
+    )
+
+
 def legs(run: BenchRun) -> Rows:
     found = recorded(run, "fatigue/test_legs.py")
     measures = (
@@ -170,6 +226,8 @@ def ground(run: BenchRun) -> Rows:
 
 TABLES = [
     BenchTable("Hands", hands, minutes=0.5),
+    BenchTable("Bounds", bounds, minutes=2),
+    BenchTable("Purpose", purpose, minutes=2),
     BenchTable("Legs", legs, minutes=0.5),
     BenchTable("Props", props),
     BenchTable("Loops and sets", loops, minutes=1),

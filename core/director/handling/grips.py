@@ -8,9 +8,9 @@ import numpy as np
 
 from ... import rotation
 from ...arrays import Array, Z, cross, dot, norm, unit
+from ...contact.environment import surface_points
 from ...skeleton.figure import Figure
 from ...skeleton.roles import other_side
-from ..obstacles import surface_points
 from ..scene import Place, Thing
 from . import hand
 from .hand import HANDS

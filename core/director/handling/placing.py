@@ -8,9 +8,10 @@ import numpy as np
 
 from ... import rotation
 from ...arrays import Array, Z, cross, norm, unit
+from ...contact.environment import SPACING, surface_points
 from ...errors import WindedError
 from ...skeleton.collision import Spheres
-from ..obstacles import SPACING, Obstacles, surface_points
+from ..obstacles import Obstacles
 from ..scene import Place, Scene, Thing, bounding_box
 from .grips import HandGoals, level_axes
 

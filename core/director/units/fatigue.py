@@ -9,12 +9,14 @@ from math import tau
 import numpy as np
 
 from ... import kinematics, rotation
-from ...arrays import Array
+from ...arrays import Array, norm, unit
 from ...body.segments import PARENTS, TIRING, UPPER, pair
-from ...fatigue.pose import secondary_motion
+from ...fatigue.pose import secondary_motion, swing
+from ...fatigue.restore.gaze import kept_share
 from ...fatigue.settings import Settings
 from ...fatigue.settings.presets import read_preset
 from ...fatigue.solve.online import MomentSag, OnlineFatigue
+from ...signals import eased
 from ...skeleton.body_fit import BodyFit
 from ...skeleton.take import Take
 from .. import pins
@@ -34,6 +36,7 @@ _LETTING_DOWN = 0.8  # of a laden hand's sag, a second, so that it does not drop
 _TO_PINS = 0.9  # of the trunk's sag, which gives way to a pinned hand
 _TO_GAZE = 0.85  # of the head's, which gives way to a gaze
 _TO_THINGS = 0.95  # of a hand's, which gives way to what it keeps upright
+_WALKING = 0.2, 0.5  # m/s on a grown person: from shifting its feet to a slow walk
 _LEAST_PLAY = np.radians(0.5)  # of a straight elbow; keeps the division sound
 
 
@@ -53,12 +56,13 @@ class Fatigue(Unit):
         self.online = OnlineFatigue(self.fit.body, self.settings)
         self._steadied = np.vstack(
             [
-                _TO_GAZE * figure.carried[figure.neck].sum(axis=0) / max(len(figure.neck), 1),
+                figure.carried[figure.neck].sum(axis=0) / max(len(figure.neck), 1),
                 _TO_THINGS * figure.carried[figure.pair("hand")],
             ]
         )
         self._span = max(round(_UPDATE_SECONDS * character.rate), 1)
         self._spring, self._yielding = (Spring(_SPRING, character.rate) for _ in range(2))
+        self._swinging = Spring(2 / swing.SWING_SECONDS, character.rate)
         self._recent: deque[Posture] = deque(maxlen=3)
         self._steps, self._phase, self._propped = 0, 0.0, np.zeros(2)
         self._from = self._to = np.empty(0)
@@ -70,21 +74,24 @@ class Fatigue(Unit):
         # A hand is claimed before it is pinned, which leaves time to straighten up.
         is_claimed = PLACE in state.claims and state.claims & {*HANDS}
         firmness = 1.0 if is_claimed else pins.firmness(state.constraints.values())
-        eased = self._yielding.follow(
+        yielding = self._yielding.follow(
             np.array([paired, self._propped, in_hand, [EYES in state.claims, firmness]])
         )
-        looking, firmness = eased[3]
+        looking, firmness = yielding[3]
         weight = self.weight(state) * (1 - _TO_PINS * firmness)
         turns = sag.turns + secondary_motion.swell_at(np.array(self._phase)) * sag.breath
         turns[TIRING] += sag.tremor[:, None] * self._waves[self._steps % self._span]
         self._phase += tau * self._breaths / self.character.rate
         self._steps += 1
 
-        freedom = 1 - np.array([looking, *eased[2]]) @ self._steadied
+        stride, narrowing = self._gait(state.current, np.array(in_hand))
+        turns += narrowing
+        looking = max(_TO_GAZE * looking, kept_share(self.settings, stride))
+        freedom = 1 - np.array([looking, *yielding[2]]) @ self._steadied
         posture = self._turned(state.current, weight * turns, freedom)
         if sag.shift.any():
             posture = posture.moved(weight * sag.shift / self.fit.scale)
-        posture = laden_hands.place_hands(state.current, posture, *eased[:2])
+        posture = laden_hands.place_hands(state.current, posture, *yielding[:2])
         return Step(posture, done=self.has_faded(state))
 
     def weight(self, state: State) -> float:
@@ -92,6 +99,20 @@ class Fatigue(Unit):
         if state.time == state.elapsed:
             state = replace(state, elapsed=self.blend_seconds)
         return super().weight(state)
+
+    def _gait(self, posture: Posture, in_hand: Array) -> tuple[float, Array]:
+        """Judge whether it walks, and make the turns that narrow its free arms' swings then."""
+        segments, rate = posture.world[self.fit.bones], self.character.rate
+        local = rotation.relative(
+            segments[[PARENTS[arm] for arm in swing.SWINGING]], segments[swing.SWINGING]
+        )
+        local *= np.copysign(1, local[:, :1])
+        speed = norm(posture.root[:2] - self._recent[1].root[:2]) * rate / posture.figure.size
+        pace, *middles = self._swinging.follow(np.vstack([np.full(4, speed), local]))
+        stride = float(eased(pace[0], _WALKING))
+        # About half of the loss comes from the sag itself.
+        shares = swing.LOST * self.online.weakness.mean() * stride * (1 - in_hand[None])
+        return stride, swing.towards_middles(local[None], unit(np.array([middles])), shares / 2)[0]
 
     def _turned(self, posture: Posture, turns: Array, freedom: Array) -> Posture:
         """Make a frame's turns, each bone as far as its `freedom`, with no elbow past straight."""

@@ -10,13 +10,13 @@ import numpy as np
 from ... import signals
 from ...arrays import TINY, Array, norm
 from ...contact.detection import Contacts
+from ...contact.environment import surface_points
 from ...contact.foot_lock import lock_feet
 from ...graph.paths import pairs
 from ...motion.root_motion import on_ground
 from ...skeleton.collision import CollisionProxy, Spheres
 from ...skeleton.figure import Figure
 from ...skeleton.take import Take
-from .. import obstacles
 from ..handling import carrying
 from ..obstacles import Obstacles
 from ..posture import Posture
@@ -56,7 +56,7 @@ class Corridor:
             ground = box[:, :2]
             is_inside = abs(outlines.tree.data - ground.mean(0)) < np.ptp(ground, axis=0) / 2
             parts += [
-                (name, obstacles.surface_points(scene[name].surface(), box, _SPACING * size))
+                (name, surface_points(scene[name].surface(), box, _SPACING * size))
                 for name in sorted(set(outlines.owners[is_inside.all(axis=1)]))
             ]
         return cls(scene, Obstacles.of(parts))

@@ -9,9 +9,9 @@ import numpy as np
 
 from ... import rotation
 from ...arrays import Array, X, Z, norm
+from ...contact.environment import SPACING
 from ...motion.root_motion import FORWARD, in_space, on_ground
 from ...skeleton.collision import Spheres
-from .. import obstacles
 from ..handling import carrying
 from ..obstacles import Obstacles
 from ..posture import Posture
@@ -152,7 +152,7 @@ class StopSearch:
         box = headroom(np.r_[places, on_ground(point)], 0.4 * size, self.standing.figure, floor)
         things = self.scene.values()
         handled = [t.name for t in things if t.name == name or norm(t.centre - point) < 1e-6]
-        near = Obstacles.within(self.scene, box, handled, 2 * obstacles.SPACING * size)
+        near = Obstacles.within(self.scene, box, handled, 2 * SPACING * size)
 
         # Stooping as the work's height asks, or further, to see under something.
         highest = self.standing.position("upper_arm.R")[2]

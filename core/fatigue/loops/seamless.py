@@ -12,7 +12,7 @@ from ...motion.cycles import Cycle, is_meant_to_loop
 from ...signals import smoothstep
 from ..pose.sag import Sag
 from ..settings import Settings
-from ..solve import cues
+from ..solve import cues, held_things
 from ..solve.analysis import Analysis
 from ..solve.kinetics import RATE, Kinetics
 from ..solve.shot import SETTLING_SECONDS, Shot
@@ -41,7 +41,7 @@ def loop_of(shot: Shot, settings: Settings) -> Cycle | None:
         values is not None and not np.allclose(values[0], values[-1], atol=0.01) for values in keyed
     ):
         return None
-    source = shot.kinetics(masses).source
+    source = shot.kinetics().source
     return shot.cycle if timeline.is_cyclic or is_meant_to_loop(source, settings.build_up) else None
 
 
@@ -54,7 +54,11 @@ def settled_lap(
     shot: Shot, analysis: Analysis, sag: Sag, settings: Settings
 ) -> tuple[Analysis, Sag]:
     """Bring the analysis and the sag of `Shot.played_on` back to the shot's own frames."""
-    cycle, rate, kinetics = shot.cycle, shot.take.rate, shot.kinetics(cues.masses(shot, settings))
+    cycle, rate, kinetics = (
+        shot.cycle,
+        shot.take.rate,
+        shot.kinetics(cues.masses(shot, settings), held_things.levers(shot, settings)),
+    )
     frames = np.arange(len(kinetics.smooth)) * rate / RATE
     rows = np.rint(_settled(shot, frames) * RATE / rate).astype(int)
     arrays: dict[str, Any] = {
@@ -63,7 +67,8 @@ def settled_lap(
     laps = np.arange(len(sag)) // cycle.frames
     sag = sag.turned(cycle.turns(-laps)).mapped(lambda values: lap(shot, values))
     sag = _ironed(sag, kinetics, cycle.frames).turned(cycle.turns(laps[: len(sag)]))
-    return replace(analysis, kinetics=kinetics, **arrays), sag
+    intent = analysis.intent.mapped(lambda weights: weights[rows])
+    return replace(analysis, kinetics=kinetics, intent=intent, **arrays), sag
 
 
 def lap(shot: Shot, signal: Array) -> Array:

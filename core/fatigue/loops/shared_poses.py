@@ -135,6 +135,9 @@ def _eased(sag: Sag, end: _End, change: Sag) -> Sag:
         changes.append((end.cycle.frames, change.turned(end.cycle.turns(np.ones(1)))))
     for frame, offset in changes:
         sag += offset.scaled(fading(len(sag), frame, end.shot.take.rate))
-    # Straight legs cannot lift the pelvis, and planted feet must not rise.
-    ceiling = [np.inf, np.inf, 0]
-    return replace(sag, root=np.minimum(sag.root, ceiling), feet=np.minimum(sag.feet, ceiling))
+    # The pelvis rises no more than a squat's does, and planted feet must not rise.
+    ceiling = np.array([np.inf, np.inf, 0])
+    highest = max(end.sag.root[:, 2].max(), (end.sag[end.frame :].root + change.root)[0, 2], 0)
+    return replace(
+        sag, root=np.minimum(sag.root, ceiling + highest), feet=np.minimum(sag.feet, ceiling)
+    )

@@ -5,32 +5,82 @@ The bake calls this with a whole clip, and the director with one moment.
 
 from __future__ import annotations
 
-from ... import rotation
-from ...arrays import Array
+import numpy as np
+
+from ... import kinematics, rotation, signals
+from ...arrays import TINY, Array, norm
 from ...body.motion import Motion
-from ...body.segments import TIRING
+from ...body.segments import INDEX, PARENTS, TIRING, UPPER, pair
 from ..settings import Settings
-from . import load_posture, secondary_motion
+from . import load_posture, posture
+from .sag import Sag
+
+# The most that a segment turns from the source is `_MOST_TURN · w / (1 + _LEVELLING · w)` for a
+# weakness w: 11° at 0.1, and 59° at 0.6. Further than that, a pose is no longer the animator's.
+_MOST_TURN = np.radians(116)
+_LEVELLING = 0.3
+_KNEE = 8  # the bound's sharpness: it takes under 2 % off a turn of three quarters of it
+_EASE_FRAMES = 3  # either side, in which the bound sets in
+_ARMS = np.array([pair(kind) for kind in ("upper_arm", "forearm", "hand")]).T
+_OTHERS = [[segment] for segment in (INDEX["head"], *pair("clavicle"))]
+_TRUNK_SHARE = 0.85  # of the bound, which leaves some for the head and the shoulders
 
 
 def upper_body_turns(
     source: Motion,
     weakness: Array,
     deviation: Array,
-    loads: Array | None,
-    breath: Array,
+    stirring: Array,
     settings: Settings,
+    *,
+    loads: Array | None = None,
+    upright: Array | float = 0.0,
+    spent: Array | float = 0.0,
+    idle_arms: Array | float = 1.0,
 ) -> Array:
-    """Add slump, the posture under loads and breath to the dynamics' `deviation`, as `Sag.turns`.
+    """Add the postures and `stirring` to the dynamics' `deviation`, as `Sag.turns`.
 
-    `weakness` is `(frames, joints)` by `ALL_JOINTS`, and `loads` are shares of the body's mass.
+    `weakness` is `(frames, joints)` by `ALL_JOINTS`, and `stirring` the trunk's breath and sway.
+    `loads` are shares of the body's mass, and `upright` says where the work forbids a stoop.
+    `spent` says where there is nothing to attend to, and `idle_arms` where arms may be let down.
     """
-    trunk = secondary_motion.slump(source, weakness, deviation, settings.slump)
-    if loads is not None:
-        trunk += load_posture.under(loads, source, weakness)
-    turns = secondary_motion.with_hanging_arms(source, trunk + settings.breath * breath)
+    loads = np.zeros((len(source), 3)) if loads is None else loads
+    weights = posture.posture_weights(settings, load_posture.carrying(loads, source), upright)
+    trunk = posture.slump(source, weakness, deviation, weights, settings.slump, spent) + stirring
+    turns = with_hanging_arms(source, trunk + load_posture.under(loads, source, weakness))
+    let_down = settings.slump * idle_arms + load_posture.heaviness(loads)[:, :2]
+    turns += posture.lower_arms(source, weakness, let_down)
     turns[:, TIRING] += deviation
     return turns
+
+
+def most_turn(weakness: Array) -> Array:
+    """Find the furthest that a segment or a joint may turn from the source, in radians."""
+    return _MOST_TURN * weakness / (1 + _LEVELLING * weakness) + TINY
+
+
+def share_within(excess: Array, radius: int) -> Array:
+    """Find the share of a change to keep, softly and smoothly, that is `excess` times its bound."""
+    return (1 + signals.envelope(excess.clip(0, 100), radius) ** _KNEE) ** (-1 / _KNEE)
+
+
+def bounded(source: Motion, turns: Array, weakness: Array, settings: Settings) -> Array:
+    """Scale down the turns of the trunk and of each limb, softly, where they would lose a pose."""
+    most = most_turn(weakness[:, : len(TIRING)].max(axis=1)) * max(settings.slump, 1)
+    turns, lineages = turns.copy(), kinematics.subtrees(PARENTS[:UPPER]).T
+    for segments, share in [([0, 1, 2], _TRUNK_SHARE), *((each, 1) for each in (*_OTHERS, *_ARMS))]:
+        own = Sag.about_world_axes(turns, source)
+        largest = np.maximum(norm(lineages[segments] @ own), norm(own[:, segments])).max(axis=1)
+        turns[:, segments] *= share_within(largest / (share * most), _EASE_FRAMES)[:, None, None]
+    return turns
+
+
+def with_hanging_arms(source: Motion, turns: Array) -> Array:
+    """Make the shoulders undo the trunk's `turns`, since arms hang by gravity and not by it."""
+    own, undone = Sag.about_world_axes(turns, source), turns.copy()
+    above = own[:, : INDEX["head"]].sum(axis=1, keepdims=True) + own[:, pair("clavicle")]
+    undone[:, pair("upper_arm")] -= rotation.unrotate(source.rotations[:, pair("clavicle")], above)
+    return undone
 
 
 def hold_pelvis(source: Motion, turns: Array, shares: Array) -> Array:

@@ -1,71 +1,103 @@
 """Tired legs. They stand on the ground, so they give way by where the pelvis and the feet go.
 
-Lengths are in statures, and for a weakness of 1.
+Lengths are for a weakness of 1, and in statures unless they say otherwise.
 """
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from ... import signals
-from ...arrays import TINY, Array, Z, dot, norm, unit
+from ...arrays import TINY, Array, Z, angle_between, cross, dot, norm, unit
 from ...body.model import GRAVITY
 from ...body.segments import pair
+from ...contact import limb_ik
 from ...signals import smoothstep
 from ..solve.kinetics import RATE, Kinetics
-from . import load_posture
+from . import effects, load_posture
 from .sag import Sag
 
-_SINK = 0.03  # under the body's weight
-_GIVE = 0.04  # under each further weight, as in a landing
-_MOST_CAUGHT = 2.5
-_PUSHING_OFF = 0.4  # m/s
-_SPRING = np.array([16.0])  # rad/s
-_LOST_LIFT = 0.6  # of the height of a step or a jump
-_MOST_LOST = 0.7
-_USABLE_SLACK, _FOLDED_PLAY = 0.8, 0.25
-_SAFE_CLEARANCE, _SOFT_CLEARANCE = 0.012, 0.02
-_LIFTED = 0.06
+# Of a leg's length, at no weakness and at `_BUCKLED`. A straight knee bends by the square root of
+# this, so a slight fatigue must sink it very little.
+_SINK = 0.035, 0.125
+_BUCKLED = 0.7  # the weakness from which on a leg sinks in proportion
+_RISE = 0.12  # of a leg's length: a squat's knee goes from 120° to about 104° (Hooper 2013)
+_SQUATTING = 0.76, 0.5  # of a leg's length, from hip to ankle: from a crouch to a deep squat
+_SUNK_ALREADY = 0.74, 0.93  # the same: knees that are bent further give no more
+_LANDING = 0.7, 0.1  # weights caught beyond the body's own; landings get stiffer, not deeper
+_PUSHING_OFF = 0.4  # m/s upwards, from which on a leg no longer catches anything
+_LANDING_FRAMES = 3  # either side: the knees are deepest just after the force peaks
+_LOST_LIFT = 0.9  # of the height of a step or a jump
+_MOST_LOST = 0.7  # of that height, so that a foot still clears the floor
+_USABLE_SLACK = 0.8  # of a leg's bend; the last of it would snap the knee
+_FOLDED_PLAY = 0.25  # of a leg's span; more would swing a folded leg about
+_SAFE_CLEARANCE = 0.012  # which a swinging foot keeps, about a sole's thickness
+_SOFT_CLEARANCE = 0.02  # over which its loss of height fades in
+_LIFTED = 0.06  # a foot this high goes along with the pelvis
 _TOES = 0.4  # beyond the ball, in lengths from heel to ball
-_FOLDED = (0.4, 0.7)  # of the leg's length: a deep squat can go no deeper
-_STANDING = (0.25, 0.6)  # m/s
+_STANDING = 0.25, 0.6  # m/s: from shifting one's weight to walking
+_SWING_SHARE = 0.3  # of a bone's whole turn, which a leg may swing by: its knee's bend adds to it
+_BOUND_SECONDS = 0.15  # either side, in which that bound sets in
+_LEANING_IN = 0.24  # of the way to hands that push: tired arms give, and the weight does the work
 _LEGS_FOLLOW = 0.87  # the centre of mass moves by this share of what the pelvis does
 
 
 def give_way(kinetics: Kinetics, weakness: Array) -> Sag:
-    """`weakness` is `(frames, 2)`, for each leg."""
-    height, weakness = kinetics.body.physique.height, weakness * kinetics.support.bearing[:, None]
+    """Lower the pelvis and the swinging feet, for the `(frames, 2)` weakness of each leg."""
+    weakness = weakness * kinetics.support.bearing[:, None]
     lost = np.minimum(_LOST_LIFT * weakness, _MOST_LOST)
 
     sag = Sag.none(len(weakness))
     length, slack = _slack(kinetics)
     # It is the straighter leg that stands: a runner folds the other.
-    sink = height * sinking(weakness, 1 - slack.min(axis=1) / length, _landing(kinetics))
+    stretch, mean = 1 - slack.min(axis=1) / length, weakness.mean(axis=1)
+    stretch[~kinetics.support.contacts.is_grounded] = 1  # legs that are tucked up do not squat
+    sink = length * sinking(mean, stretch, kinetics.load_shares, _landing(kinetics))
+    sink = np.maximum(signals.rounded(sink, 2), -_USABLE_SLACK * slack.min(axis=1))
     fall = lost.mean(axis=1) * _rise_in_flight(kinetics)
-    sink *= 1 + load_posture.buckling(kinetics.load_shares, weakness.mean(axis=1))
     sag.root[:, 2] = -sink - fall
     # A foot that hung lower than this would snap a long leg straight, or swing a folded one about.
     play = np.minimum(_USABLE_SLACK * slack, _FOLDED_PLAY * (length - slack) ** 2 / length)
-    allowed = (fall + sink / 2)[:, None] + play + TINY
+    allowed = (fall + sink.clip(0) / 2)[:, None] + play + TINY
     sag.feet[..., 2] = -allowed * np.tanh(lost * _spare_clearance(kinetics) / allowed)
     return sag
 
 
-def sinking(weakness: Array, stretch: Array, caught: Array | float = 0.0) -> Array:
-    """Of the pelvis, on legs that reach that share of their length and catch further weights."""
-    return weakness.mean(axis=-1) * (_SINK + _GIVE * caught) * signals.eased(stretch, _FOLDED)
+def sinking(
+    weakness: Array, stretch: Array, loads: Array | None, landing: Array | float = 0.0
+) -> Array:
+    """Find how far the pelvis sinks, in leg lengths, on legs at that share of their length.
+
+    Straight legs give, and a squat gets shallower. `landing` says where it lands from a jump.
+    """
+    soft = (
+        np.interp(weakness, (0, _BUCKLED), _SINK)
+        * signals.eased(stretch, _SUNK_ALREADY)
+        * (1 + load_posture.buckling(loads, weakness))
+    )
+    return weakness * (soft * (1 - landing) - _RISE * signals.eased(stretch, _SQUATTING))
 
 
 def righting(strayed: Array, speed: Array) -> Array:
-    """The move of the pelvis that brings back a centre of mass, if the body is standing."""
+    """Find the move of the pelvis that brings back a centre of mass, if the body is standing."""
     standing = 1 - signals.eased(speed, _STANDING)
     return -strayed * (1 - Z) * standing[..., None] / _LEGS_FOLLOW
 
 
-def balanced(kinetics: Kinetics, sag: Sag, shares: Array) -> Sag:
-    """With `shares` of the move of the pelvis that keeps a standing body's mass over its feet.
+def lean_on_hands(kinetics: Kinetics, weights: Array) -> Array:
+    """Find the move of the pelvis towards the hands that prop it, by `(frames, 2)` weights."""
+    joints = kinetics.smooth_joints
+    arms = (joints[:, pair("hand")] - joints[:, pair("upper_arm")]) * (1 - Z)
+    return signals.rounded(_LEANING_IN * (weights[..., None] * arms).mean(axis=1), 8)
 
-    One that travels catches itself with its next step, and keeps its path.
+
+def balanced(kinetics: Kinetics, sag: Sag, shares: Array, shifts: Array, propped: Array) -> Sag:
+    """Move the pelvis by `shares` of `shifts`, and of what keeps the body's mass over its feet.
+
+    One that is `propped` on a hand need not balance. One that travels catches itself with its next
+    step, and keeps its path.
     """
     body, source, support = kinetics.body, kinetics.smooth, kinetics.support
     slumped = sag.on_body(body, source)
@@ -73,8 +105,8 @@ def balanced(kinetics: Kinetics, sag: Sag, shares: Array) -> Sag:
     tired = body.centre_of_mass(slumped.rotations, slumped.joint_positions(body))
     velocity = signals.velocity(source.root, RATE) - support.contacts.belt
     speed = norm(signals.moving_average(velocity[:, :2], round(RATE / 2)))
-    shift = righting(tired - fresh, speed) * support.bearing[:, None]
-    shift = shares[:, None] * signals.rounded(shift, 8)
+    shift = righting(tired - fresh, speed) * (support.bearing * (1 - propped))[:, None]
+    shift = shares[:, None] * (signals.rounded(shift, 8) + shifts)
 
     lifted = smoothstep(_spare_clearance(kinetics) / (_LIFTED * body.physique.height))
     up_the_legs = unit(_spans(kinetics))
@@ -85,34 +117,58 @@ def balanced(kinetics: Kinetics, sag: Sag, shares: Array) -> Sag:
     return Sag(sag.turns, sag.root + shift, sag.feet + lifted[..., None] * shift[:, None])
 
 
+def bounded(kinetics: Kinetics, sag: Sag, weakness: Array) -> Sag:
+    """Scale the moves of the pelvis and the feet down where a leg would turn too far for them.
+
+    A straight knee, or a cartoon's stubby leg, turns a long way for a small move. `sag` and the
+    legs' `(frames,)` weakness are at the source's frames.
+    """
+    source, body = kinetics.source, kinetics.body
+    joints, thighs = source.joint_positions(body), pair("thigh")
+    spans = joints[:, thighs] - joints[:, pair("foot")]
+    tilt = cross(sag.turns[:, :1], joints[:, thighs] - source.root[:, None])
+    moves = sag.root[:, None] + tilt - sag.feet
+    bones = norm(body.offsets[pair("shin")]), norm(body.offsets[pair("foot")])
+    most = effects.most_turn(weakness)[:, None]
+    bend = angle_between(
+        joints[:, pair("shin")] - joints[:, thighs],
+        joints[:, pair("foot")] - joints[:, pair("shin")],
+    )
+    room = limb_ik.span(*bones, bend) - limb_ik.span(*bones, np.minimum(bend + most, np.pi))
+    folding = (norm(spans) - norm(spans + moves)) / (room + TINY)
+    excess = np.maximum(folding, angle_between(spans, spans + moves) / (_SWING_SHARE * most))
+    kept = effects.share_within(excess.max(axis=1), round(_BOUND_SECONDS * source.rate))
+    return replace(sag.scaled(kept), turns=effects.hold_pelvis(source, sag.turns, 1 - kept))
+
+
 def _landing(kinetics: Kinetics) -> Array:
-    """The weights that the legs catch beyond the body's own, as a spring would feel them."""
-    weights = kinetics.support.forces[..., 2].sum(axis=1) / (kinetics.body.physique.mass * GRAVITY)
+    """Judge whether both legs catch more than the body's weight, as it lands from a jump."""
+    weights = kinetics.support.forces[..., 2] / (kinetics.body.physique.mass * GRAVITY)
     rising = np.gradient(signals.extend(kinetics.smooth.root[:, 2], 1))[1:-1] * RATE
-    caught = np.clip(weights - 1, 0, _MOST_CAUGHT) * smoothstep(1 - rising / _PUSHING_OFF)
-    return signals.spring_response(caught[:, None], RATE, _SPRING)[:, 0]
+    caught = (2 * weights.min(axis=1) - 1) * smoothstep(1 - rising / _PUSHING_OFF)
+    return signals.envelope(1 - signals.eased(caught, _LANDING), _LANDING_FRAMES)
 
 
 def _slack(kinetics: Kinetics) -> tuple[float, Array]:
-    """A leg's length, and how much further each could reach, `(frames, 2)`."""
+    """Measure a leg's length, and how much further each could reach, `(frames, 2)`."""
     lengths = norm(kinetics.body.offsets[pair("shin")]) + norm(kinetics.body.offsets[pair("foot")])
     return float(lengths.mean()), np.maximum(lengths - norm(_spans(kinetics)), 0)
 
 
 def _spans(kinetics: Kinetics) -> Array:
-    """From each ankle to its hip."""
+    """Find the vector from each ankle to its hip."""
     return kinetics.smooth_joints[:, pair("thigh")] - kinetics.smooth_joints[:, pair("foot")]
 
 
 def _rise_in_flight(kinetics: Kinetics) -> Array:
-    """The pelvis's height above the higher of where it took off and where it lands."""
+    """Measure the pelvis above the higher of where it took off and where it lands."""
     heights = kinetics.smooth.root[:, 2]
     rise = np.maximum(heights - _level(heights, kinetics.support.contacts.is_grounded), 0)
     return signals.moving_average(signals.moving_average(rise, 2), 1)
 
 
 def _spare_clearance(kinetics: Kinetics) -> Array:
-    """`(frames, 2)`: how much lower each foot could swing, and still clear what it steps on."""
+    """Find how much lower each foot could swing, and still clear what it steps on."""
     heels, balls = np.moveaxis(kinetics.smooth_soles[..., 2], 2, 0)
     lowest = np.minimum(np.minimum(heels, balls), balls + _TOES * (balls - heels))
     is_planted, height = kinetics.support.contacts.feet, kinetics.body.physique.height
@@ -123,7 +179,7 @@ def _spare_clearance(kinetics: Kinetics) -> Array:
 
 
 def _level(heights: Array, is_known: Array) -> Array:
-    """Where they are known, `heights`. In between, the higher of the last and the next."""
+    """Fill the gaps between known `heights` with the higher of the last and the next."""
     if not is_known.any():
         return heights
     before, after, _ = signals.around(is_known)

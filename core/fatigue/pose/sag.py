@@ -55,14 +55,17 @@ class Sag:
         feet = rotation.rotate(turns[:, None], self.feet)
         return Sag(own, rotation.rotate(turns, self.root), feet)
 
-    def in_world(self, source: Motion) -> Array:
+    @staticmethod
+    def about_world_axes(turns: Array, source: Motion) -> Array:
         """Express `turns` about the world's axes."""
         parents = kinematics.parent_rotations(PARENTS[:UPPER], source.rotations[:, :UPPER])
-        return rotation.rotate(parents, self.turns)
+        return rotation.rotate(parents, turns)
 
     def on_take(self, take: Take, fit: BodyFit, source: Motion) -> Take:
         """Apply it to the take that `fit` reads as `source`, with the legs bent to their feet."""
-        world = rotation.multiply(fit.bone_turns(self.in_world(source)), take.world)
+        world = rotation.multiply(
+            fit.bone_turns(self.about_world_axes(self.turns, source)), take.world
+        )
         feet, tired = take.figure.pair("foot"), take.posed(world, take.root + self.root / fit.scale)
         goals = take.heads[:, feet] + self.feet / fit.scale
         return tired.posed(limb_ik.pose_limbs(take.figure, world, tired.heads, limb_ik.FEET, goals))
@@ -71,7 +74,7 @@ class Sag:
         """Apply it to the body's own motion, with the legs bent to their feet."""
         world = source.rotations.copy()
         turns = kinematics.world_rotations(
-            PARENTS[:UPPER], rotation.from_rotvec(self.in_world(source))
+            PARENTS[:UPPER], rotation.from_rotvec(self.about_world_axes(self.turns, source))
         )
         world[:, :UPPER] = rotation.multiply(turns, world[:, :UPPER])
         tired = Motion(source.rate, source.root + self.root, world)

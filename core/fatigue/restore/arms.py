@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from ... import rotation
 from ...arrays import TINY, Array, Z, cross, dot, norm, unit
+from ...body.holds import Holds
 from ...body.segments import SIDES
 from ...contact import limb_ik
-from ...skeleton.collision import CUSHION, CollisionProxy, out_of_body, out_of_floor, overrun
+from ...contact.environment import Environment
+from ...skeleton.collision import (
+    CUSHION,
+    LIMB_RADIUS,
+    CollisionProxy,
+    out_of_body,
+    out_of_floor,
+    overrun,
+)
 from ...skeleton.take import Take
+from . import easing
 
 _MOST_SHRUG = np.radians(20)  # a clavicle's range, each way
 _MOST_SWIVEL = np.radians(35)  # further out, an elbow reads as a chicken wing
@@ -31,13 +43,15 @@ def bend_at(arms: CollisionProxy, span: Array) -> Array:
     return np.arccos(np.clip((span**2 - upper**2 - lower**2) / (2 * upper * lower + TINY), -1, 1))
 
 
-def overreach(fresh: CollisionProxy, tired: CollisionProxy, goals: Array) -> Array:
+def overreach(fresh: CollisionProxy, tired: CollisionProxy, goals: Array, give: Array) -> Array:
     """Measure how far each wrist's goal is beyond easy reach, or, below 0, too near.
 
     Too near is where an elbow folds flat, or where an arm that was straight no longer looks it.
+    `give` scales how much further an elbow may bend.
     """
     shortest, longest = np.sort([norm(s.wrists - s.shoulders) for s in (fresh, tired)], axis=0)
-    tightest = span_at(fresh, np.minimum(1.5 * bend_at(fresh, shortest) + _MORE_BEND, _MOST_BEND))
+    bend = bend_at(fresh, shortest)
+    tightest = span_at(fresh, np.minimum(bend + give * (bend / 2 + _MORE_BEND), _MOST_BEND))
     span, cushion = norm(goals - tired.shoulders), CUSHION * fresh.stature
     beyond = overrun(span - longest, _SPARE_REACH * (sum(_lengths(fresh)) - longest), cushion)
     gap = beyond - overrun(shortest - span, shortest - tightest, cushion)
@@ -57,18 +71,33 @@ def shrug(take: Take, goals: Array, lacking: Array) -> Take:
     return take.posed(world) if lacking.any() else take
 
 
-def swivel_elbows(take: Take, fresh: CollisionProxy, amount: float) -> Take:
-    """Swing the elbows out of the body and the floor. The hands stay."""
+def swivel_elbows(
+    take: Take, fresh: CollisionProxy, environment: Environment | None, amount: float, holds: Holds
+) -> Take:
+    """Swing the elbows out of the body, the floor and the scene. The hands stay."""
     tired = CollisionProxy.of(take)
     push = out_of_body(fresh, tired, fresh.elbows, tired.elbows)
     push += out_of_floor(fresh, fresh.elbows, tired.elbows + push)[..., None] * Z
+    if environment:
+        push += environment.push_out(fresh.elbows, tired.elbows + push, LIMB_RADIUS * fresh.stature)
     line = unit(tired.wrists - tired.shoulders)
     way = cross(line, tired.elbows - tired.shoulders)
     turns = _turn(amount * line * dot(push, way)[..., None], norm(way), fresh.stature, _MOST_SWIVEL)
+    angles = dot(rotation.to_rotvec(turns), line)[..., None]
+    turns = rotation.from_rotvec(line * easing.ease_push(angles, holds))
     world = take.world.copy()
     for bones in map(take.figure.pair, ("upper_arm", "forearm")):
         world[:, bones] = rotation.multiply(turns, world[:, bones])
     return take.posed(world)
+
+
+def calm_wrists(take: Take, fresh: Take, shares: Array, holds: Holds) -> Take:
+    """Smooth what IK has added to each wrist's bend, by a share for each frame."""
+    hands, rotations = take.figure.pair("hand"), take.rotations.copy()
+    added = rotation.to_rotvec(rotation.relative(fresh.rotations[:, hands], rotations[:, hands]))
+    added += shares[..., None] * (easing.round_off(added, holds) - added)
+    rotations[:, hands] = rotation.multiply(fresh.rotations[:, hands], rotation.from_rotvec(added))
+    return replace(take, rotations=rotations)
 
 
 def _lengths(arms: CollisionProxy) -> tuple[Array, Array]:

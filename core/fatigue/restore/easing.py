@@ -1,7 +1,7 @@
 """Spreading a correction over time, without stirring a held pose.
 
-The first and the last frame keep just what they need. So a loop's seam holds, as does a pose that
-two clips share, and a frame range still ends in its source. All arrays are over frames.
+A push leaves the first and the last frame just what they need. So a loop's seam holds, as does a
+pose that two clips share, and a frame range still ends in its source. All arrays are over frames.
 """
 
 from __future__ import annotations
@@ -17,11 +17,16 @@ _QUICK_SECONDS = 0.1  # for a hand
 _END_SECONDS = 0.3  # over which the easing fades out towards each end
 
 
-def ease_share(needed: Array, holds: Holds) -> Array:
-    """Ease a share of up to 1, so that it rises well ahead of what is needed."""
-    needed = np.minimum(needed, 1)
-    eased = signals.envelope(needed, round(_SLOW_SECONDS * holds.rate))
-    return _fitted(eased, needed, holds).clip(0, 1)
+def ease_share(needed: Array, holds: Holds, lap: int | None) -> Array:
+    """Ease a share of up to 1, so that it rises well ahead of what is needed.
+
+    In a loop of `lap` frames it goes round the seam.
+    """
+    radius = round(_SLOW_SECONDS * holds.rate)
+    rows, margin = np.arange(len(needed)), 2 * radius
+    padded = np.pad(np.minimum(needed, 1)[:lap], margin, "wrap" if lap else "edge")
+    eased = signals.envelope(padded, radius)[margin + rows % (lap or len(rows))]
+    return steady_weights(eased, holds)
 
 
 def ease_push(needed: Array, holds: Holds) -> Array:
@@ -37,11 +42,8 @@ def round_off(signal: Array, holds: Holds) -> Array:
     return _fitted(signals.rounded(signal, round(_QUICK_SECONDS * holds.rate / 2)), signal, holds)
 
 
-def ease_weights(weights: Array, holds: Holds, *, is_loop: bool) -> Array:
-    """Steady a detector's `(frames, n)` weights, and make them agree at a loop's two ends."""
-    if is_loop:
-        top, fade = np.maximum(weights[0], weights[-1]), _fade(holds)[:, None]
-        weights = weights + fade * (top - weights[0]) + fade[::-1] * (top - weights[-1])
+def steady_weights(weights: Array, holds: Holds) -> Array:
+    """Keep weights still while the source is."""
     return _fitted(weights, weights, holds).clip(0, 1)
 
 

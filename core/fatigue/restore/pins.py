@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ... import rotation
-from ...arrays import TINY, Array, norm
+from ...arrays import TINY, Array, Z, norm
 from ...skeleton.roles import ARMS
 from ...skeleton.take import Take
 from ..settings import Settings, props
@@ -18,10 +18,13 @@ Anchors = tuple[Array, Array, Array]
 """How firmly each hand is held, from 0 to 1; its wrist's place; its turn from the source's."""
 
 
-def anchors_of(shot: Shot, settings: Settings, supports: Array) -> Anchors:
-    """Lay the pins, each over the last, on the weights of the hands' `supports`."""
-    weights, places = supports.copy(), shot.take.heads[:, shot.take.figure.pair("hand")]
-    turns = rotation.identity(len(weights), 2)
+def anchors_of(shot: Shot, settings: Settings, kept: Array, falls: Array) -> Anchors:
+    """Lay the pins, each over the last, on the weights that keep hands to the source.
+
+    The source's places are moved up or down by `falls`.
+    """
+    weights, places = kept.copy(), shot.take.heads[:, shot.take.figure.pair("hand")]
+    places, turns = places + falls[..., None] * Z, rotation.identity(len(weights), 2)
     for pin in settings.pins:
         weight = cues.during(shot, pin, "weight", 1.0)
         for side in np.flatnonzero(props.HANDS[pin["hand"]]) if weight.any() else ():
@@ -36,7 +39,7 @@ def anchors_of(shot: Shot, settings: Settings, supports: Array) -> Anchors:
 
 def misses(shot: Shot, tired: Take, settings: Settings) -> list[str]:
     """Warn of each pinned hand that could not get to its place."""
-    weights, places, _ = anchors_of(shot, settings, np.zeros((len(tired), 2)))
+    weights, places, _ = anchors_of(shot, settings, *np.zeros((2, len(tired), 2)))
     gaps = norm(tired.heads[:, tired.figure.pair("hand")] - places) * (weights == 1)
     return [
         f"The {arm.name} falls {100 * gap.max():.1f} cm short of its pin at frame"

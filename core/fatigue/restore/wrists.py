@@ -1,33 +1,45 @@
-"""Where tired hands go: to their pins, together, and clear of the body and the floor.
+"""Where tired hands go: to their marks, together, and clear of body, floor and scene.
 
 Arrays are `(frames, 2, ...)`, left and right, in the take's world. Constants are in statures.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ... import rotation
-from ...arrays import Array, Z, angle_between, dot, norm, unit
+from ... import rotation, signals
+from ...arrays import TINY, Array, Z, angle_between, dot, norm, unit
 from ...body.holds import Holds
-from ...body.segments import INDEX
-from ...contact import hand_contacts
+from ...contact.environment import Environment
 from ...signals import smoothstep
-from ...skeleton.collision import CollisionProxy, joined, out_of_body, out_of_floor
+from ...skeleton.collision import LIMB_RADIUS, CollisionProxy, joined, out_of_body, out_of_floor
+from ..pose import load_posture
+from ..pose.sag import Sag
 from ..settings import Settings
-from ..solve.kinetics import Kinetics
+from ..solve import held_things
+from ..solve.analysis import Analysis
+from ..solve.intent import Intent
 from ..solve.shot import Shot
 from . import easing, pins
 from .arms import bend_at, overreach, span_at
 
-_BENT = np.radians(100)
-_PASSES = 2
+_BENT = np.radians(100)  # an elbow that is bent so far no longer snaps as its reach changes
+_FOLDED = np.radians([90, 115])  # an elbow, from where a hook lands to a guard
+_PASSES = 2  # a push out of the body may take a hand out of reach, and the other way round
 _WIDE = 0.2  # hands this far apart keep what they hold level
 _LOW = 0.1  # a hand at this height cannot give way downwards
 _PLAY = 0.012, 0.001  # how far a free and a pinned wrist may stray to spare the elbow
 _HELD = 0.8  # how firm a hand that holds something is, against a pinned one
+_FULL_GIVE = 0.7  # the weakness at which an elbow over a support gives all that it may
+_STRIKE_GIVE = 0.25  # of that, in a strike: a punch that bends more has crumpled
+_SHORT = 0.19  # times (1 − aim) / aim, the furthest that a strike misses: 11 cm at the default
+_FIRM_MISS = 0.064  # a strike that may miss by no more is as firm as a pin
+_UNLESS_TOLD = 8  # under a heavy load or in a jump, hands keep `aim` to this power of their aim
+_SLIGHT = 0.002  # a miss that is not worth a whole slump
+_LEAST_SHARE = 1e-3  # of a sag; to give back less is not worth a pass
+_LONG_PROP = 0.2  # from the wrist: nearer parts of a prop keep out of the body as the hand does
 
 
 @dataclass(frozen=True)
@@ -42,53 +54,135 @@ class Wrists:
     """Each anchored hand's turn from the source's."""
     grip: Array
     """Whether the two hold one thing, `(frames, 1)`."""
+    tightness: Array
+    """The inverse of how far each may fall from its place in a strike; 0 for any distance."""
+    give: Array
+    """How freely each elbow may bend further than the source's, from 0 to 1."""
+    props: list[Array]
+    """The outline of what each hand holds, `(frames, n, 3)`."""
+    environment: Environment | None
     contacts: float
     holds: Holds
+    lap: int | None
+    """The frames after which it repeats, if it is a loop."""
 
     @classmethod
-    def of(cls, shot: Shot, kinetics: Kinetics, settings: Settings, *, is_loop: bool) -> Wrists:
-        take, fresh = shot.take, CollisionProxy.of(shot.take)
-        grip = np.full(len(take), float(settings.grip == "on"))
-        if settings.grip == "auto":
-            grip = hand_contacts.holding(take, fresh, kinetics.source.rotations[:, INDEX["chest"]])
-        found = np.column_stack([grip, settings.contacts * hand_contacts.bearing(take, fresh)])
-        found = easing.ease_weights(found, kinetics.holds, is_loop=is_loop)
-        anchors = pins.anchors_of(shot, settings, found[:, 1:])
-        return cls(fresh, *anchors, found[:, :1], settings.contacts, kinetics.holds)
+    def of(
+        cls, shot: Shot, analysis: Analysis, intent: Intent, sag: Sag, settings: Settings
+    ) -> Wrists:
+        holds, contacts, aim = analysis.kinetics.holds, settings.contacts, settings.aim
+        intent = intent.mapped(lambda weights: easing.steady_weights(weights, holds))
+        strikes, supports = intent.strikes, contacts * intent.supports
+        if (loads := analysis.kinetics.load_shares) is not None:  # a heavy thing falls short
+            heavy = load_posture.in_both_hands(loads)
+            strikes = strikes * (
+                1 - (1 - aim**_UNLESS_TOLD) * analysis.kinetics.at_source(heavy)[:, None]
+            ).clip(0, 1)
+        # In the air, a hand's mark is as much lower as the jump is.
+        is_aloft = analysis.kinetics.at_source(
+            signals.rounded(1.0 - analysis.kinetics.support.contacts.is_grounded, 2)
+        )
+        falls = (
+            (is_aloft * sag.root[:, 2] / shot.fit.scale)[:, None]
+            * (1 - supports)
+            * (1 - aim**_UNLESS_TOLD)
+        )
+        is_told = np.full_like(intent.grip, settings.grip == "on")
+        weakness = analysis.kinetics.at_source(analysis.weakness.max(axis=1, keepdims=True))
+        give = np.clip(weakness / _FULL_GIVE, bool(settings.pins), 1)
+        return cls(
+            CollisionProxy.of(shot.take),
+            *pins.anchors_of(shot, settings, np.maximum(supports, aim**2 * strikes), falls),
+            grip=(intent.grip if settings.grip == "auto" else is_told)[:, None],
+            tightness=strikes * aim / (_SHORT * max(1 - aim, TINY)),
+            give=give * (1 - (1 - _STRIKE_GIVE) * strikes * (1 - supports)),
+            props=held_things.outlines(shot),
+            environment=shot.environment if contacts else None,
+            contacts=contacts,
+            holds=holds,
+            lap=shot.cycle.frames if analysis.period else None,
+        )
 
     @property
     def firmness(self) -> Array:
-        """Of hands that are anchored, or that hold one thing with a hand that is."""
-        return np.maximum(self.weights, self.grip * self.weights[:, ::-1])
+        """How firm each hand is: anchored or striking, or holding one thing with a hand that is."""
+        own = np.maximum(self.weights, np.minimum(self.tightness * _FIRM_MISS, 1))
+        return np.maximum(own, self.grip * own[:, ::-1])
+
+    @property
+    def play(self) -> Array:
+        """How free each hand is to give way a little, to spare its elbow or its wrist a jerk."""
+        return (1 - self.weights**4) * (1 - self.grip * self.firmness)
 
     def goals(self, tired: CollisionProxy, turns: Array) -> tuple[Array, Array]:
-        """The wrists' places, and the hands' `turns` from the source's, once all is heeded."""
+        """Find the wrists' places, and the hands' `turns` from the source's, once all is heeded."""
         fresh, goals = self.fresh, tired.wrists
         if self.weights.any():
-            goals = goals + self.weights[..., None] * (self.places - goals)
-            turns = rotation.slerp(turns, self.turns, self.weights)
+            misses = (1 - self.weights[..., None]) * (goals - self.places)
+            beyond = (self.tightness * norm(misses) / fresh.stature)[..., None]
+            kept = 1 / (1 + beyond**4) ** 0.25
+            goals = self._unfolded(tired, self.places + kept * misses)
+            turns = rotation.slerp(turns, self.turns, 1 - (1 - self.weights) * kept[..., 0])
         if self.grip.any():
             goals, turns = self._together(goals, turns)
         palms = rotation.rotate(turns, fresh.fingers - fresh.wrists)
         for _ in range(_PASSES):
             if self.contacts:
                 goals = self._pushed(goals, self._off_the_body(tired, goals, palms))
-            beyond = np.maximum(overreach(fresh, tired, goals), 0)
+            beyond = np.maximum(overreach(fresh, tired, goals, self.give), 0) * (1 - self.firmness)
             goals = self._pushed(goals, unit(tired.shoulders - goals) * beyond[..., None])
         old, new = np.hstack([fresh.wrists, fresh.fingers]), np.hstack([goals, goals + palms])
         lift = self.contacts * out_of_floor(fresh, old, new).reshape(-1, 2, 2, 1).max(axis=1)
         if lift.any():
             goals = self._pushed(goals, easing.ease_push(lift * Z, self.holds))
+        if self.environment:
+            new = np.hstack([goals, goals + palms])
+            pushes = self.environment.push_out(old, new, LIMB_RADIUS * fresh.stature)
+            push = self.contacts * joined(pushes.reshape(-1, 2, 2, 3).swapaxes(1, 2))
+            goals = self._pushed(goals, easing.ease_push(push, self.holds))
         return goals, turns
 
+    def clearing_props(self, tired: CollisionProxy, goals: Array, turns: Array) -> Wrists | None:
+        """Anchor the hands as firmly as keeps what they hold out of floor, body and scene.
+
+        So a blade sinks until its tip touches. None if they are firm enough.
+        """
+        fresh, shares = self.fresh, np.zeros_like(self.weights)
+        for side, old in enumerate(self.props):
+            if not old.size:
+                continue
+            levers = old - fresh.wrists[:, [side]]
+            new = goals[:, [side]] + rotation.rotate(turns[:, [side]], levers)
+            is_far = signals.eased(norm(levers) / fresh.stature, (_LONG_PROP, 1.5 * _LONG_PROP))
+            pushes = [out_of_floor(fresh, old, new)[..., None] * Z]
+            pushes.append(out_of_body(fresh, tired, old, new) * is_far[..., None])
+            if self.environment:
+                pushes.append(self.environment.push_out(old, new, 0.0))
+            push, back = np.hstack(pushes), np.tile(old - new, (len(pushes), 1))
+            shares[:, side] = self.share_for(self.contacts * norm(push), dot(back, unit(push)))
+        if not shares.any():
+            return None
+        shares = np.maximum(shares, self.grip * shares[:, ::-1])
+        return replace(self, weights=self.weights + (1 - self.weights) * shares)
+
+    def share_for(self, needs: Array, gains: Array) -> Array:
+        """Find how much of a change that brings `(frames, n)` `gains` meets all the `needs`."""
+        gains = np.maximum(gains, 0)
+        shares = (needs * gains / (gains**2 + (_SLIGHT * self.fresh.stature) ** 2)).max(axis=1)
+        if shares.max() <= _LEAST_SHARE:
+            return np.zeros_like(shares)
+        return easing.ease_share(shares, self.holds, self.lap)
+
     def lacking(self, tired: CollisionProxy, goals: Array) -> Array:
-        """The `overreach` of those hands that cannot give way."""
+        """Measure the `overreach` of those hands that cannot give way."""
         height = (goals[..., 2] - self.fresh.floor[:, None]) / self.fresh.stature
         is_low = self.contacts * smoothstep(3 - 2 * height / _LOW)
-        return overreach(self.fresh, tired, goals) * np.maximum(self.firmness, is_low)
+        return overreach(self.fresh, tired, goals, self.give) * np.maximum(self.firmness, is_low)
 
     def without_pops(self, tired: CollisionProxy, goals: Array) -> Array:
-        """Near straight, a hair's change of reach jerks the elbow. So that change is smoothed."""
+        """Bring the goals into easy reach, smoothly: near straight, a hair of it jerks an elbow."""
+        beyond = overreach(self.fresh, tired, goals, self.give) * self.play
+        goals = goals + unit(tired.shoulders - goals) * beyond[..., None]
         arms, reach = self.fresh, goals - tired.shoulders
         bend = bend_at(arms, norm(reach))
         fresh, free = (bend_at(arms, norm(s.wrists - s.shoulders)) for s in (self.fresh, tired))
@@ -96,13 +190,23 @@ class Wrists:
         gap = span_at(
             arms, np.maximum(own + easing.round_off(bend - own, self.holds), 0)
         ) - span_at(arms, bend)
-        firmness = np.maximum(self.firmness, _HELD * self.grip)
+        firmness = np.maximum(1 - self.play, _HELD * self.grip)
         most = self.fresh.stature * np.interp(firmness, (0, 1), _PLAY)
         straight = 1 - smoothstep(2 * bend / _BENT)
         return goals + unit(reach) * (straight * most * np.tanh(gap / most))[..., None]
 
+    def _unfolded(self, tired: CollisionProxy, goals: Array) -> Array:
+        """Keep an elbow as open as it sagged while the source's is folded, as in a guard.
+
+        So a dropped guard strikes from where it is, and does not first come up again.
+        """
+        fresh, reach = self.fresh, goals - tired.shoulders
+        is_folded = signals.eased(bend_at(fresh, norm(fresh.wrists - fresh.shoulders)), _FOLDED)
+        lacking = np.maximum(norm(tired.wrists - tired.shoulders) - norm(reach), 0)
+        return goals + unit(reach) * (lacking * is_folded * self.play)[..., None]
+
     def _together(self, goals: Array, turns: Array) -> tuple[Array, Array]:
-        """One rigid move for both hands, which an anchored one leads."""
+        """Give both hands one rigid move, which an anchored one leads."""
         wrists, pinned = self.fresh.wrists, self.weights
         lead = (1 + pinned - pinned[:, ::-1]) / 2
         old, new = ((lead[..., None] * p).sum(axis=1, keepdims=True) for p in (wrists, goals))
@@ -117,13 +221,17 @@ class Wrists:
         return goals + follows[..., None] * (held - goals), rotation.slerp(turns, turn, follows)
 
     def _pushed(self, goals: Array, push: Array) -> Array:
-        """Hands that hold one thing take a push together."""
+        """Push the goals, unless they are anchored. Hands that hold one thing go together."""
         if self.grip.any():
             push = push + self.grip[..., None] * (joined(push)[:, None] - push)
-        return goals + (1 - self.firmness[..., None]) * push
+        return (
+            goals
+            + (1 - np.maximum(self.weights, self.grip * self.weights[:, ::-1]) ** 4)[..., None]
+            * push
+        )
 
     def _off_the_body(self, tired: CollisionProxy, goals: Array, palms: Array) -> Array:
-        """A push for each hand, which sets in before it would touch."""
+        """Find a push for each hand, which sets in before it would touch."""
         fresh, line = self.fresh, unit(goals - tired.shoulders)
         bend = angle_between(tired.elbows - tired.shoulders, tired.wrists - tired.elbows)
         straight = 1 - smoothstep(bend / _BENT)[..., None]

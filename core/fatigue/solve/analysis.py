@@ -14,6 +14,7 @@ from ..model import compartments, strength
 from ..model.networks import Networks, shipped_networks
 from ..pose import secondary_motion
 from ..settings import Settings
+from .intent import Intent
 from .kinetics import RATE, Kinetics
 
 
@@ -41,6 +42,8 @@ class Analysis:
     """The share that is fatigued whatever happens, `(frames,)`."""
     period: float | None
     """The seconds after which the motion repeats, if it is a loop."""
+    intent: Intent
+    """What the motion is for, at the solver's rate."""
     networks: Networks | None
     """The networks that ran. With none, the quality was exact."""
     warnings: list[str]
@@ -54,6 +57,7 @@ def analyse(
     kinetics: Kinetics,
     settings: Settings,
     *,
+    intent: Intent | None = None,
     floor: Array | None = None,
     start: Array | None = None,
     resting: Array | None = None,
@@ -62,8 +66,8 @@ def analyse(
 ) -> Job[Analysis]:
     """Tire a body's joints by the work that a motion asks of them.
 
-    `floor` is a keyed fatigue and `resting` marks rests, both at the motion's own frames. `start`
-    is the fatigued share of each joint that an earlier action left.
+    `intent`, a keyed `floor` of fatigue and the rests in `resting` are at the motion's own frames.
+    `start` is the fatigued share of each joint that an earlier action left.
     """
     warnings = []
     try:
@@ -77,6 +81,8 @@ def analyse(
     upper = (kinetics.estimates[networks] if networks else kinetics.torques) + kinetics.load_torques
     torques = np.hstack([upper, kinetics.support.torques])
     effort = strength.body_effort(torques, kinetics.body.physique, settings.strength)
+    intent = intent.mapped(kinetics.at_solver) if intent else Intent.none(len(effort))
+    effort *= 1 - settings.contacts * intent.relief
     if resting is not None:
         effort = effort * kinetics.at_solver(1 - resting)[:, None]
 
@@ -87,7 +93,7 @@ def analyse(
     exertion = secondary_motion.exertion(effort, floor, settings.build_up, is_steady=bool(period))
     lungs = secondary_motion.lungs(exertion, period)
     states = torques, effort, active, fatigued, capacity, exertion, lungs, floor
-    return Analysis(kinetics, *states, period, networks, warnings)
+    return Analysis(kinetics, *states, period, intent, networks, warnings)
 
 
 def _compartments(

@@ -12,7 +12,7 @@ import numpy as np
 
 from ... import rotation, signals
 from ...arrays import Array, Z, cross, norm, unit
-from ...body.model import GRAVITY, Body
+from ...body.model import GRAVITY, USUAL_LEG, Body
 from ...body.motion import Motion
 from ...body.segments import (
     ALL_JOINTS,
@@ -28,7 +28,7 @@ from ...body.segments import (
 from ...dynamics import inverse, loads
 from ...dynamics.impedance import springs, weight_torques
 from ..model import compartments, strength
-from ..pose import effects, legs, load_posture, secondary_motion
+from ..pose import effects, legs, secondary_motion
 from ..settings import Settings
 
 _FATIGUE = np.array([compartments.RATES[region][0] for region in ALL_REGIONS])
@@ -65,6 +65,11 @@ class OnlineFatigue:
         """The fatigued share M_F, by `ALL_JOINTS`."""
         return self.settings.fatigue + (1 - self.settings.fatigue) * self._worked
 
+    @property
+    def weakness(self) -> Array:
+        """The share of each joint's strength that is lost, as one frame."""
+        return (self.fatigued * self._lambdas)[None]
+
     def begin(self, recent: Motion, masses: Array) -> MomentSag:
         """Start as if the body had held this pose for the settings' `prior_seconds`."""
         self._tire(
@@ -82,14 +87,10 @@ class OnlineFatigue:
         self.exertion[0] = secondary_motion.winded(
             self.exertion[0], goal, settings.build_up, seconds
         )
-        weakness = (self.fatigued * self._lambdas)[None]
+        weakness = self.weakness
 
-        needed = (
-            fresh + loads.felt_torques(self.body, now, masses, is_static=True)
-            if masses.any()
-            else fresh
-        )
-        unmet = weakness[:, : len(TIRING), None] * needed + sagged - fresh
+        felt = loads.felt_torques(self.body, now, masses, is_static=True) if masses.any() else 0.0
+        unmet = weakness[:, : len(TIRING), None] * (fresh + felt) + sagged - fresh
         # One step towards the balance each time is enough, as the pose changes little in between.
         stiffness = springs(self.body, now, norm(moving - fresh))[0][..., None]
         slope = stiffness + weight_torques(self.body)[:, None] / 2
@@ -100,7 +101,10 @@ class OnlineFatigue:
         source, weak, deviation = now[twice], weakness[twice], self._deviation[twice]
         laden = masses[twice] / self.body.physique.mass
         breath = secondary_motion.breath(weak, self.exertion, np.arange(2))
-        both = effects.upper_body_turns(source, weak, deviation, laden, breath, settings)
+        both = effects.upper_body_turns(
+            source, weak, deviation, settings.breath * breath, settings, loads=laden
+        )
+        both = effects.bounded(source, both, weak, settings)
         turns, full = effects.hold_pelvis(source, both, np.full(2, 1.0 - settings.moves_legs))
         tremor = secondary_motion.tremor_sizes(weakness, effort / (1 - self.fatigued).clip(1e-3))[0]
         return MomentSag(
@@ -150,8 +154,9 @@ class OnlineFatigue:
         spans = rotation.rotate(rotations[[pair("thigh"), pair("shin")],], np.array([shins, feet]))
         stretch = (norm(spans.sum(axis=0)) / (norm(shins) + norm(feet))).max()
         weak = self.settings.legs * weakness[0, len(TIRING) :]
-        sink = body.physique.height * legs.sinking(weak, stretch)
-        sink *= 1 + load_posture.buckling(masses / body.physique.mass, weak.mean())
+        sink = (
+            USUAL_LEG * body.size * legs.sinking(weak.mean(), stretch, masses / body.physique.mass)
+        )
 
         turns = np.vstack([turns[0], rotation.rotate(rotations[list(PARENTS[1:UPPER])], turns[1:])])
         moments = rotation.rotate(rotations, body.first_moments.reshape(-1, 3))

@@ -6,13 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from ... import signals
 from ...arrays import Array, cross
 from ...body import ranges
 from ...body.segments import KINDS, SEGMENTS, TIRING, UPPER
 from ...dynamics.forward import EXACT_TOLERANCE, forward_dynamics
 from ...progress import Job, part
-from ..pose import effects, legs, secondary_motion
+from ..pose import effects, legs, secondary_motion, swing
 from ..pose.sag import Sag
+from ..pose.sway import sway_of
 from ..settings import Settings
 from ..settings.props import LIMBS
 from .analysis import Analysis
@@ -22,6 +24,8 @@ _EASE_SECONDS = 0.05  # by which a joint slows ahead of its limit
 # For each share of capacity lost, so 4° at a fatigue of 0.4. Newton's method leaves only a small
 # part of its last correction.
 _STANDARD_TOLERANCE = np.radians(10.0)
+_MOSTLY = 0.6, 0.9  # of the time: a lone reach with both hands is no reason to stand up straight
+_DANGLING = 0.9  # of the arms' fall, added in a gait: a spent runner stops pumping them
 _TRUNK = ("pelvis", "spine", "chest", "head")
 _LIMB_OF = [
     LIMBS.index("trunk" if kind in _TRUNK else f"arm.{name[-1]}")
@@ -40,16 +44,49 @@ def sag_of(
     if not weakness.any():
         return Sag.none(len(kinetics.source)), []
     deviation, warnings = yield from part(_deviation(analysis, settings), 0.0, 0.95)
-    breath = secondary_motion.breath(weakness, analysis.exertion, analysis.lungs)
-    turns = effects.upper_body_turns(
-        kinetics.smooth, weakness, deviation, kinetics.load_shares, breath, settings
+    intent, unsteady = analysis.intent, settings.sway * weakness.mean(axis=1)
+    leant = np.maximum(intent.backrest, intent.seat / 2) * settings.contacts
+    swaying, shift = sway_of(
+        kinetics, unsteady * (1 - leant), intent.stride, settings.seed, analysis.period
     )
+    turns = _upper_body(analysis, deviation, min(settings.slump, 1) * swaying, settings)
+    yield 0.96
+    sag = _whole_body(analysis, turns, shift, settings, influence)
+    yield 0.98
+    weakest = max(settings.legs, 1) * weakness[:, len(TIRING) :].max(axis=1)
+    return _at_source(kinetics, sag, weakest), warnings
+
+
+def _upper_body(analysis: Analysis, deviation: Array, sway: Array, settings: Settings) -> Array:
+    """Put the dynamics' `deviation` and every effect together, as `Sag.turns`."""
+    kinetics, weakness, intent = analysis.kinetics, analysis.weakness, analysis.intent
+    source = kinetics.smooth
+    stirring = sway + settings.breath * secondary_motion.breath(
+        weakness, analysis.exertion, analysis.lungs
+    )
+    # To aim, to work at a ceiling or to carry a box forbids a stoop.
+    is_up = np.maximum(
+        (intent.strikes * (1 - intent.supports)).min(axis=1), intent.grip * intent.stride
+    )
+    is_idle = ((1 - intent.grip) * (1 + _DANGLING * intent.stride))[:, None]
+    upright = signals.eased(signals.local_mean(is_up, round(RATE)), _MOSTLY)
+    turns = effects.upper_body_turns(
+        source,
+        weakness,
+        deviation,
+        stirring,
+        settings,
+        loads=kinetics.load_shares,
+        upright=upright,
+        spent=1 - intent.attention,
+        idle_arms=is_idle,
+    )
+    if settings.law == "braced" and intent.stride.any():  # the paper's law slows swings by itself
+        idle = (intent.stride * (1 - intent.grip))[:, None] * (1 - intent.strikes)
+        turns = swing.narrowed(kinetics, turns, weakness, idle)
     strain = analysis.effort / (1 - analysis.fatigued).clip(1e-3)
     tremor = secondary_motion.tremor(weakness, strain, settings.seed, analysis.period)
-    yield 0.96
-    sag = _whole_body(kinetics, turns + settings.tremor * tremor, weakness, settings, influence)
-    yield 0.98
-    return _at_source(kinetics, sag), warnings
+    return effects.bounded(source, turns, weakness, settings) + settings.tremor * tremor
 
 
 def _deviation(analysis: Analysis, settings: Settings) -> Job[tuple[Array, list[str]]]:
@@ -57,7 +94,8 @@ def _deviation(analysis: Analysis, settings: Settings) -> Job[tuple[Array, list[
     kinetics, networks = analysis.kinetics, analysis.networks
     body, smooth, weakness = kinetics.body, kinetics.smooth, analysis.weakness[:, : len(TIRING)]
     demand, bracing = kinetics.unbraced if settings.law == "paper" else kinetics.braced
-    unmet, deviation = weakness[..., None] * demand, np.zeros_like(demand)
+    borne = 1 - settings.contacts * analysis.intent.relief[:, : len(TIRING)]
+    unmet, deviation = (weakness * borne)[..., None] * demand, np.zeros_like(demand)
     if not weakness.any():
         return deviation, []
     if networks:
@@ -80,10 +118,12 @@ def _deviation(analysis: Analysis, settings: Settings) -> Job[tuple[Array, list[
 
 
 def _whole_body(
-    kinetics: Kinetics, turns: Array, weakness: Array, settings: Settings, influence: Array | None
+    analysis: Analysis, turns: Array, sway: Array, settings: Settings, influence: Array | None
 ) -> Sag:
     """Add the legs to the upper body's `turns`, as far as they bear the body and may move."""
-    by_leg = settings.legs * weakness[:, len(TIRING) :].reshape(-1, 2, 3).mean(axis=2)
+    kinetics, intent = analysis.kinetics, analysis.intent
+    by_leg = settings.legs * analysis.weakness[:, len(TIRING) :].reshape(-1, 2, 3).mean(axis=2)
+    by_leg *= 1 - settings.contacts * intent.seat[:, None]
     if influence is not None:
         influence = kinetics.at_solver(influence)
         turns, by_leg = turns * influence[:, _LIMB_OF, None], by_leg * influence[:, -2:]
@@ -92,13 +132,23 @@ def _whole_body(
     turns = effects.hold_pelvis(kinetics.smooth, turns, 1 - free)
     sag = replace(legs.give_way(kinetics, by_leg), turns=turns)
     if settings.balance and free.any():
-        return legs.balanced(kinetics, sag, settings.balance * free)
+        # A back that is against a wall has nowhere to go.
+        shares = settings.balance * free * (1 - settings.contacts * intent.backrest)
+        propped = settings.contacts * intent.supports
+        return legs.balanced(
+            kinetics,
+            sag,
+            shares,
+            min(settings.legs, 1) * sway + legs.lean_on_hands(kinetics, propped * by_leg),
+            propped.max(axis=1),
+        )
     return sag
 
 
-def _at_source(kinetics: Kinetics, sag: Sag) -> Sag:
+def _at_source(kinetics: Kinetics, sag: Sag, leg_weakness: Array) -> Sag:
     """Resample a sag to the source's frames, within the joints' ranges and still in its holds."""
     local, sag = kinetics.source.local_rotations()[:, TIRING], sag.mapped(kinetics.at_source)
+    sag = legs.bounded(kinetics, sag, kinetics.at_source(leg_weakness).clip(0))
     # A turn about a shaking axis would shake all that it carries.
     sag.turns[:] += cross(kinetics.jitter, sag.turns)
     ease = round(_EASE_SECONDS * kinetics.source.rate)

@@ -11,6 +11,7 @@ import numpy as np
 from ... import rotation
 from ...arrays import Array
 from ...body.model import Physique
+from ...contact.environment import Environment
 from ...motion.cycles import Cycle
 from ...motion.time_map import Timeline, TimeMap
 from ...skeleton import stance
@@ -21,6 +22,7 @@ from ...skeleton.humanoid import Humanoid
 from ...skeleton.skeleton import Poses
 from ...skeleton.take import Take
 from ..settings import Settings
+from .intent import Intent, on_surfaces
 from .kinetics import Kinetics
 
 SETTLING_SECONDS = 1.5
@@ -49,7 +51,14 @@ class Shot:
     cues: Mapping[str, Array] = field(default_factory=dict)
     """Keyed values, by the take's frames: see `cues`."""
     targets: Mapping[str, tuple[Array, Array]] = field(default_factory=dict)
-    """The places and rotations of the objects that the settings name, in the take's world."""
+    """The paths of the objects that move or that the settings name, in the take's world."""
+    shapes: Mapping[str, Array] = field(default_factory=dict)
+    """The triangles of the objects near it: in the world, or in its own frame if it has a path."""
+    held: Mapping[str, int] = field(default_factory=dict)
+    """For those shapes that ride on the character, the index of their `loads.PLACES`."""
+    platform: Array | None = None
+    """The velocity of the lift or the deck that it stands on, `(frames, 3)`."""
+    warnings: tuple[str, ...] = ()
     time_map: TimeMap | None = None
     """How the take plays its source, once it has been retimed."""
 
@@ -124,17 +133,33 @@ class Shot:
             timeline=replace(self.timeline, frames=frames),
             cues={name: map_for(cue).retime(cue) for name, cue in self.cues.items()},
             targets={n: map_for(path[0]).retime_path(*path) for n, path in self.targets.items()},
+            platform=None if self.platform is None else time_map.retime(self.platform),
             time_map=self.time_map.then(time_map) if self.time_map else time_map,
         )
 
-    def kinetics(self, masses: Array | None = None) -> Kinetics:
+    def kinetics(self, masses: Array | None = None, levers: Array | None = None) -> Kinetics:
         """Work out what the take asks of the body. It is kept until the loads change."""
         if masses is None:
             return self._unladen
-        if (key := masses.tobytes()) not in self._laden:
+        if (
+            key := masses.tobytes() + (b"" if levers is None else levers.tobytes())
+        ) not in self._laden:
             self._laden.clear()
-            self._laden[key] = replace(self._unladen, masses=masses)
+            self._laden[key] = replace(self._unladen, masses=masses, levers=levers)
         return self._laden[key]
+
+    @cached_property
+    def environment(self) -> Environment | None:
+        """The surfaces near the take, if there are any."""
+        shapes = {name: shape for name, shape in self.shapes.items() if name not in self.held}
+        found = Environment.of(self.take, shapes, self.targets) if shapes else None
+        return found if found and found.surfaces else None
+
+    @cached_property
+    def intent(self) -> Intent:
+        around = self.environment
+        surfaces = on_surfaces(self.take, self._aboard, around) if around else None
+        return Intent.of(self._aboard, self._unladen, surfaces)
 
     @cached_property
     def cycle(self) -> Cycle:
@@ -149,8 +174,16 @@ class Shot:
         return self.retimed(TimeMap(np.arange(count) * 1.0, cycle))
 
     @cached_property
+    def _aboard(self) -> Take:
+        """The take without the travel of its platform, which is then a floor like any other."""
+        if self.platform is None:
+            return self.take
+        travel = (np.cumsum(self.platform, axis=0) - self.platform) / self.take.rate
+        return replace(self.take, root=self.take.root - travel)
+
+    @cached_property
     def _unladen(self) -> Kinetics:
-        return Kinetics.of(self.fit, self.take)
+        return Kinetics.of(self.fit, self._aboard)
 
     @cached_property
     def _laden(self) -> dict[bytes, Kinetics]:

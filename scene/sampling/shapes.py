@@ -40,7 +40,7 @@ def surfaces(
         world, key = np.array(instance.matrix_world)[:3] * scale, item.data.as_pointer()
         if key not in corners:
             corners[key] = np.array(item.bound_box)
-        if box is not None and not _meets(corners[key] @ world[:, :3].T + world[:, 3], box):
+        if box is not None and not meets(corners[key] @ world[:, :3].T + world[:, 3], box):
             continue
         count += len(item.data.loops) - 2 * len(item.data.polygons)
         if count > MOST_TRIANGLES:
@@ -51,12 +51,12 @@ def surfaces(
         if key not in shapes:
             shapes[key] = _triangles(item, float(np.linalg.norm(world[:, :3], axis=0).max()))
         placed = shapes[key] @ world[:, :3].T + world[:, 3]
-        parts[owner].append(placed if box is None else placed[_meets(placed, box)])
+        parts[owner].append(placed if box is None else placed[meets(placed, box)])
     joined = {owner: np.concatenate(found) for owner, found in parts.items()}
     return {owner: found for owner, found in joined.items() if len(found)}
 
 
-def _meets(points: Array, box: Array) -> Array:
+def meets(points: Array, box: Array) -> Array:
     """Tell whether the bounds of each `(..., n, 3)` set of points overlap `box`."""
     return np.asarray(((points.max(-2) >= box[0]) & (points.min(-2) <= box[1])).all(-1))
 
