@@ -15,15 +15,15 @@ from ..settings import Settings
 from . import load_posture, posture
 from .sag import Sag
 
-# The most that a segment turns from the source is `_MOST_TURN · w / (1 + _LEVELLING · w)` for a
-# weakness w: 11° at 0.1, and 59° at 0.6. Further than that, a pose is no longer the animator's.
-_MOST_TURN = np.radians(116)
-_LEVELLING = 0.3
+# The most that a segment turns from the source is `_MOST_TURN · tanh(_LEVELLING · w)` for a
+# weakness w: 11° at 0.1, and 47° at 0.6. Further than that, a pose is no longer the animator's.
+_MOST_TURN = np.radians(58)
+_LEVELLING = 1.9
 _KNEE = 8  # the bound's sharpness: it takes under 2 % off a turn of three quarters of it
 _EASE_FRAMES = 3  # either side, in which the bound sets in
 _ARMS = np.array([pair(kind) for kind in ("upper_arm", "forearm", "hand")]).T
 _OTHERS = [[segment] for segment in (INDEX["head"], *pair("clavicle"))]
-_TRUNK_SHARE = 0.85  # of the bound, which leaves some for the head and the shoulders
+_TRUNK_SHARE = 0.95  # of the bound, which leaves some for the head and the shoulders
 
 
 def upper_body_turns(
@@ -56,7 +56,7 @@ def upper_body_turns(
 
 def most_turn(weakness: Array) -> Array:
     """Find the furthest that a segment or a joint may turn from the source, in radians."""
-    return _MOST_TURN * weakness / (1 + _LEVELLING * weakness) + TINY
+    return _MOST_TURN * np.tanh(_LEVELLING * weakness) + TINY
 
 
 def share_within(excess: Array, radius: int) -> Array:

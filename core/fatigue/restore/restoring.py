@@ -39,15 +39,12 @@ def restore(
         tired = CollisionProxy.of(take)
         sagged = rotation.multiply(take.world[:, hands], rotation.inverse(fresh.world[:, hands]))
         goals, turns = wrists.goals(tired, sagged)
-        if firmer := wrists.clearing_props(tired, goals, turns):
-            wrists = firmer
-            goals, turns = wrists.goals(tired, sagged)
         relief = attempt < _RELIEFS and clearance.relief(source, wrists, sag, tired, goals)
-        if not (relief or firmer):
+        if not relief:
             break
-        sag = sag + relief if relief else sag
+        sag = sag + relief
     yield 0.6
-    goals = wrists.without_pops(tired, goals)
+    goals = wrists.off_the_floor(wrists.without_pops(tired, goals), turns)
     take = arms.shrug(take, goals, wrists.lacking(tired, goals))
     turns = rotation.multiply(turns, fresh.world[:, hands])
     take = take.posed(pose_limbs(take.figure, take.world, take.heads, HANDS, goals, turns))

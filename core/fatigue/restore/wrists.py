@@ -5,7 +5,7 @@ Arrays are `(frames, 2, ...)`, left and right, in the take's world. Constants ar
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from .arms import bend_at, overreach, span_at
 
 _BENT = np.radians(100)  # an elbow that is bent so far no longer snaps as its reach changes
 _FOLDED = np.radians([90, 115])  # an elbow, from where a hook lands to a guard
+_STEADYING = 8  # frames either side in which a wrist firms up under a prop
 _PASSES = 2  # a push out of the body may take a hand out of reach, and the other way round
 _WIDE = 0.2  # hands this far apart keep what they hold level
 _LOW = 0.1  # a hand at this height cannot give way downwards
@@ -34,11 +35,12 @@ _PLAY = 0.012, 0.001  # how far a free and a pinned wrist may stray to spare the
 _HELD = 0.8  # how firm a hand that holds something is, against a pinned one
 _FULL_GIVE = 0.7  # the weakness at which an elbow over a support gives all that it may
 _STRIKE_GIVE = 0.25  # of that, in a strike: a punch that bends more has crumpled
-_SHORT = 0.19  # times (1 − aim) / aim, the furthest that a strike misses: 11 cm at the default
+_SHORT = 0.18  # times (1 − aim) / aim, the furthest that a strike misses: 11 cm at the default
 _FIRM_MISS = 0.064  # a strike that may miss by no more is as firm as a pin
 _UNLESS_TOLD = 8  # under a heavy load or in a jump, hands keep `aim` to this power of their aim
 _SLIGHT = 0.002  # a miss that is not worth a whole slump
 _LEAST_SHARE = 1e-3  # of a sag; to give back less is not worth a pass
+_ASIDE = 0.03  # the furthest that a prop pushes its hand from the body: a shield may brush it
 _LONG_PROP = 0.2  # from the wrist: nearer parts of a prop keep out of the body as the hand does
 
 
@@ -140,30 +142,9 @@ class Wrists:
             pushes = self.environment.push_out(old, new, LIMB_RADIUS * fresh.stature)
             push = self.contacts * joined(pushes.reshape(-1, 2, 2, 3).swapaxes(1, 2))
             goals = self._pushed(goals, easing.ease_push(push, self.holds))
+        if self.contacts and self._sides_with_props:
+            return self._clearing_props(tired, goals, turns)
         return goals, turns
-
-    def clearing_props(self, tired: CollisionProxy, goals: Array, turns: Array) -> Wrists | None:
-        """Anchor the hands as firmly as keeps what they hold out of floor, body and scene.
-
-        So a blade sinks until its tip touches. None if they are firm enough.
-        """
-        fresh, shares = self.fresh, np.zeros_like(self.weights)
-        for side, old in enumerate(self.props):
-            if not old.size:
-                continue
-            levers = old - fresh.wrists[:, [side]]
-            new = goals[:, [side]] + rotation.rotate(turns[:, [side]], levers)
-            is_far = signals.eased(norm(levers) / fresh.stature, (_LONG_PROP, 1.5 * _LONG_PROP))
-            pushes = [out_of_floor(fresh, old, new)[..., None] * Z]
-            pushes.append(out_of_body(fresh, tired, old, new) * is_far[..., None])
-            if self.environment:
-                pushes.append(self.environment.push_out(old, new, 0.0))
-            push, back = np.hstack(pushes), np.tile(old - new, (len(pushes), 1))
-            shares[:, side] = self.share_for(self.contacts * norm(push), dot(back, unit(push)))
-        if not shares.any():
-            return None
-        shares = np.maximum(shares, self.grip * shares[:, ::-1])
-        return replace(self, weights=self.weights + (1 - self.weights) * shares)
 
     def share_for(self, needs: Array, gains: Array) -> Array:
         """Find how much of a change that brings `(frames, n)` `gains` meets all the `needs`."""
@@ -195,6 +176,14 @@ class Wrists:
         straight = 1 - smoothstep(2 * bend / _BENT)
         return goals + unit(reach) * (straight * most * np.tanh(gap / most))[..., None]
 
+    def off_the_floor(self, goals: Array, turns: Array) -> Array:
+        """Lift the hands by as much as what they hold is deeper in the floor than the source's."""
+        lift = np.zeros_like(goals)
+        for side in self._sides_with_props:
+            depths = out_of_floor(self.fresh, self.props[side], self._prop(goals, turns, side))
+            lift[:, side, 2] = self.contacts * depths.max(axis=1)
+        return self._pushed(goals, easing.ease_push(lift, self.holds)) if lift.any() else goals
+
     def _unfolded(self, tired: CollisionProxy, goals: Array) -> Array:
         """Keep an elbow as open as it sagged while the source's is folded, as in a guard.
 
@@ -219,6 +208,49 @@ class Wrists:
         turn, follows = rotation.from_rotvec(rotvec)[:, None], self.grip * (1 - pinned**4)
         held = new + rotation.rotate(turn, wrists - old)
         return goals + follows[..., None] * (held - goals), rotation.slerp(turns, turn, follows)
+
+    def _clearing_props(
+        self, tired: CollisionProxy, goals: Array, turns: Array
+    ) -> tuple[Array, Array]:
+        """Keep what the hands hold out of floor, body and scene: by the wrists, then by the arms.
+
+        So a blade droops until its tip touches.
+        """
+        shares = np.zeros_like(self.weights)
+        for side in self._sides_with_props:
+            new, pushes = self._prop_pushes(tired, goals, turns, side)
+            level = self.props[side] + (goals - self.fresh.wrists)[:, [side]]
+            back = np.tile(level - new, (pushes.shape[1] // new.shape[1], 1))
+            shares[:, side] = self.share_for(norm(pushes), dot(back, unit(pushes)))
+        shares = signals.envelope(np.maximum(shares, self.grip * shares[:, ::-1]), _STEADYING)
+        shares = easing.steady_weights(shares, self.holds) * (1 - self.weights**4)
+        turns = rotation.from_rotvec(rotation.to_rotvec(turns) * (1 - shares[..., None]))
+        push = np.zeros_like(goals)
+        for side in self._sides_with_props:
+            push[:, side] = joined(self._prop_pushes(tired, goals, turns, side)[1])
+        return self._pushed(goals, easing.ease_push(push, self.holds)), turns
+
+    @property
+    def _sides_with_props(self) -> list[int]:
+        return [side for side, outline in enumerate(self.props) if outline.size]
+
+    def _prop(self, goals: Array, turns: Array, side: int) -> Array:
+        levers = self.props[side] - self.fresh.wrists[:, [side]]
+        return goals[:, [side]] + rotation.rotate(turns[:, [side]], levers)
+
+    def _prop_pushes(
+        self, tired: CollisionProxy, goals: Array, turns: Array, side: int
+    ) -> tuple[Array, Array]:
+        """Place one hand's prop, and find each obstacle's push on each point of its outline."""
+        fresh, old, new = self.fresh, self.props[side], self._prop(goals, turns, side)
+        levers = old - fresh.wrists[:, [side]]
+        is_far = signals.eased(norm(levers) / fresh.stature, (_LONG_PROP, 1.5 * _LONG_PROP))
+        pushes = [out_of_floor(fresh, old, new)[..., None] * Z]
+        aside = out_of_body(fresh, tired, old, new) * is_far[..., None]
+        pushes.append(aside / np.maximum(norm(aside) / (_ASIDE * fresh.stature), 1)[..., None])
+        if self.environment:
+            pushes.append(self.environment.push_out(old, new, 0.0))
+        return new, self.contacts * np.hstack(pushes)
 
     def _pushed(self, goals: Array, push: Array) -> Array:
         """Push the goals, unless they are anchored. Hands that hold one thing go together."""
