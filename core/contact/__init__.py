@@ -4,5 +4,6 @@ detection       `Contacts`: which soles are planted, and where the floor is
 foot_lock       `lock_feet`: removes foot sliding
 footsteps       `Footsteps`: plans steps, and moves the feet through them
 limb_ik         two-bone IK for arms and legs
-hand_contacts   hands that touch the body or each other
+hand_contacts   whether hands hold one thing, or are on a support
+environment     `Environment`: the surfaces round a character, and the platform that carries it
 """

@@ -5,6 +5,6 @@ settings/   what users ask for, checked, and presets
 model/      how joints tire: strength, the three compartments, and the networks
 solve/      the `Shot`, and the analyse, re-plan and sag stages
 pose/       the `Sag`, and the effects of fatigue on a pose; add a new one in `pose/effects.py`
-restore/    the restore stage: hands go back to their pins and contacts
+restore/    the restore stage: hands go back to their pins, strikes and supports; the gaze is kept
 loops/      keeps a cycle seamless, and the poses that a set's clips share
 """

@@ -2,7 +2,9 @@
 
 stage          `Stage`: plays an armature in a scratch scene, out of sight
 samples        `Sample`: matrices and channel values, by evaluation or from the F-curves
-shots          reads a bake's `Shot`: poses, keyed settings and pin targets
+shots          reads a bake's `Shot`: poses, keyed settings and the objects round it
+surroundings   sorts objects: those round a character, those that it carries, those that move
+shapes         the triangles of whatever is drawn
 figures        reads armatures as figures, and any clip as a take
 single_poses   reads one pose as a take
 """

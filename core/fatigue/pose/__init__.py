@@ -1,8 +1,11 @@
 """The effects of fatigue on a pose, which the bake and the director share.
 
 sag                `Sag`: a tired body's offsets from its source
-effects            puts the upper body's effects together; add a new one here
-secondary_motion   slump, breath and tremor
+effects            puts the upper body's effects together, and bounds them; add a new one here
+posture            the stoop, the arch and the upright effort, and arms that are let down
+sway               shifts of weight, lurches and a loose head
+swing              smaller swings of the arms in a gait
+secondary_motion   breath and tremor
 load_posture       the posture under a carried load
 legs               knees that give, feet that drag, and balance
 """

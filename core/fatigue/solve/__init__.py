@@ -1,12 +1,14 @@
 """What a bake works on, its stages up to the sag, and what is reported of them.
 
-shot       `Shot`: a rig's take, with all that the scene says about it
-cues       the settings that change over a shot, as arrays over its frames
-kinetics   `Kinetics`: a motion's torques, contacts and ground forces
-analysis   the analyse stage: each joint's effort, fatigue and capacity
-replan     the re-plan stage: repeats, rests and slowing, as time maps
-sagging    the sag stage: forward dynamics, and the effects of `pose`
-online     the analyse and sag stages for one moment at a time, for the director
-history    `History`: what the colours, curves and readouts show
-gait_lab   a tired motion as a gait lab's named columns
+shot          `Shot`: a rig's take, with all that the scene says about it
+cues          the settings that change over a shot, as arrays over its frames
+kinetics      `Kinetics`: a motion's torques, contacts and ground forces
+intent        `Intent`: a motion's strikes, supports, stride and attention
+held_things   the outlines and the levers of what the hands hold
+analysis      the analyse stage: each joint's effort, fatigue and capacity
+replan        the re-plan stage: repeats, rests and slowing, as time maps
+sagging       the sag stage: forward dynamics, and the effects of `pose`
+online        the analyse and sag stages for one moment at a time, for the director
+history       `History`: what the colours, curves and readouts show
+gait_lab      a tired motion as a gait lab's named columns
 """
