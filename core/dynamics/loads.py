@@ -23,7 +23,7 @@ _BEHIND_THE_SPINE = 0.1  # statures, to the middle of a pack
 # A joint stiffens with what it carries, by this power. At 1 a load would not show; at 0, 15 kg
 # would open an elbow by 47°.
 _STIFFENING = 0.92
-_STIFFENING_LEVER = 0.4  # of a prop's lever, which counts in that: a long blade droops the more
+_STIFFENING_LEVER = 0.1  # of a prop's lever, which counts in that: a long blade droops the more
 
 
 def load_points(body: Body, motion: Motion, levers: Array | float = 0.0) -> Array:

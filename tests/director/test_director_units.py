@@ -188,7 +188,8 @@ def test_a_mass_tires_sooner_and_hangs_lower(sides, hand, monkeypatch):
     trunk, right_elbow = 1, 7
     assert (fatigued[1] - fatigued[0])[[trunk, right_elbow]].min() > 0.03
     things = [rehearsal.scenes[-1]["Thing"] for rehearsal in (light, heavy)]
-    assert things[1].position[2] < things[0].position[2] - 0.05
+    # Under a box the back arches, which takes up some of the fall.
+    assert things[0].position[2] - things[1].position[2] > (0.02 if hand == "both" else 0.05)
     assert angle_between(rotation.rotate(things[1].place.rotation, Z), Z) < np.radians(5)
 
     taken = step_of(heavy, "pick_up", "stroke")

@@ -72,7 +72,9 @@ def test_where_the_object_is_makes_no_difference(plain, place, record_property):
 def test_a_mirrored_rig_tires_as_its_mirror_image(plain):
     other = rebuilt(plain)
     other.scale.x = -1
-    mirrored, expected = (tired_hands(rig, quality="exact", tremor=0) for rig in (other, plain))
+    mirrored, expected = (
+        tired_hands(rig, quality="exact", tremor=0, sway=0) for rig in (other, plain)
+    )
     assert gap(mirrored * [-1, 1, 1], expected) < 1e-4
 
 

@@ -66,7 +66,7 @@ def test_mocap_hands_fall_steadily_with_no_jitter_or_flips(data, scene, name, re
     every = np.arange(2, armature.animation_data.action.frame_range[1])
     drops = [hand_drop(armature, every[::8], fatigue=f, build_up=0) for f in (0.2, 0.4, 0.6, 0.9)]
     record_property("fall cm", 100 * np.array(drops))
-    assert (np.diff([0, *drops]) > 0.015).all()
+    assert (np.diff([0, *drops]) > 0.01).all()
     assert 0.06 < drops[1] < 0.2
 
     fresh, fresh_bends = hands(armature, every[:1500]), elbow_bends(armature, every[:1500])

@@ -135,7 +135,9 @@ def test_long_clips_have_no_seams_between_blocks(boxing):
     laps = np.tile(rows, 10)
     kinetics = Kinetics(boxing.body, boxing.source[laps], boxing.soles[laps])
     for quality in ("draft", "standard"):
-        _, sag = tire(kinetics, fatigue=0.4, build_up=0, quality=quality, breath=0, tremor=0)
+        _, sag = tire(
+            kinetics, fatigue=0.4, build_up=0, quality=quality, breath=0, tremor=0, sway=0
+        )
         cycles = sag.turns[:, TIRING].reshape(10, len(rows), -1)[1:-1]
         assert np.degrees(np.std(cycles, axis=0).max()) < 1
 

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from loop_seams import degrees, seam, show, turns
+from loop_seams import degrees, seam, sharpest, show, turns
 from rigify_rigs import rigify
 from scenes import contents, gap, joints, play, playing, scene_state, world_matrices
 
@@ -51,7 +51,10 @@ def check_seam(rig, action, bones=None, **settings):
     result = api.bake_fatigue(rig, action, fatigue=0.5, **settings)
     tired_pose, tired_speed = seam(rig, result.action, bones)
     assert (tired_pose < pose + 0.15).all()
-    assert (tired_speed < 1.15 * speed + 0.75).all()
+    # A limb that meets the body at the seam may turn as sharply there as it does within the loop.
+    assert (
+        tired_speed < np.maximum(1.15 * speed + 0.75, sharpest(rig, result.action, bones))
+    ).all()
     assert tired_speed.max() < speed.max() + 0.3
     return result
 

@@ -66,7 +66,16 @@ def test_a_slump_is_forward_whichever_way_the_trunk_leans(standing, lean):
     tired = sag(kinetics, fatigue=0.5, slump=1).on_body(standing.body, source)
     moved = (tired.joint_positions(kinetics.body) - source.joint_positions(kinetics.body))[30]
     assert moved[INDEX["head"], 1] < -0.04
-    assert (moved[pair("upper_arm"), 2] < moved[INDEX["head"], 2] - 0.005).all()
+    fresh, slumped = (
+        rotation.unrotate(
+            motion.rotations[30, INDEX["chest"]],
+            np.subtract(
+                *motion.joint_positions(standing.body)[30, [pair("upper_arm"), pair("clavicle")]]
+            ),
+        )
+        for motion in (source, tired)
+    )
+    assert (slumped[:, 2] < fresh[:, 2] - 0.005).all()
 
 
 def test_a_slumped_body_stays_over_its_feet(standing):

@@ -29,3 +29,10 @@ def seam(rig, action, bones=None):
     first, second, before, last = turns(rig, show(rig, action)[[0, 1, -2, -1]], bones)
     steps = (rotation.to_rotvec(rotation.relative(*p)) for p in ((first, second), (before, last)))
     return degrees(first, last), np.degrees(np.linalg.norm(np.subtract(*steps), axis=-1))
+
+
+def sharpest(rig, action, bones=None):
+    """Each bone's largest change in angular velocity away from the seam, in degrees a frame."""
+    poses = turns(rig, show(rig, action), bones)
+    steps = rotation.to_rotvec(rotation.relative(poses[:-1], poses[1:]))
+    return np.degrees(np.linalg.norm(np.diff(steps, axis=0), axis=-1))[1:-1].max(axis=0)

@@ -72,7 +72,12 @@ def shrug(take: Take, goals: Array, lacking: Array) -> Take:
 
 
 def swivel_elbows(
-    take: Take, fresh: CollisionProxy, environment: Environment | None, amount: float, holds: Holds
+    take: Take,
+    fresh: CollisionProxy,
+    environment: Environment | None,
+    amount: float,
+    holds: Holds,
+    lap: int | None,
 ) -> Take:
     """Swing the elbows out of the body, the floor and the scene. The hands stay."""
     tired = CollisionProxy.of(take)
@@ -84,18 +89,18 @@ def swivel_elbows(
     way = cross(line, tired.elbows - tired.shoulders)
     turns = _turn(amount * line * dot(push, way)[..., None], norm(way), fresh.stature, _MOST_SWIVEL)
     angles = dot(rotation.to_rotvec(turns), line)[..., None]
-    turns = rotation.from_rotvec(line * easing.ease_push(angles, holds))
+    turns = rotation.from_rotvec(line * easing.ease_push(angles, holds, lap))
     world = take.world.copy()
     for bones in map(take.figure.pair, ("upper_arm", "forearm")):
         world[:, bones] = rotation.multiply(turns, world[:, bones])
     return take.posed(world)
 
 
-def calm_wrists(take: Take, fresh: Take, shares: Array, holds: Holds) -> Take:
+def calm_wrists(take: Take, fresh: Take, shares: Array, holds: Holds, lap: int | None) -> Take:
     """Smooth what IK has added to each wrist's bend, by a share for each frame."""
     hands, rotations = take.figure.pair("hand"), take.rotations.copy()
     added = rotation.to_rotvec(rotation.relative(fresh.rotations[:, hands], rotations[:, hands]))
-    added += shares[..., None] * (easing.round_off(added, holds) - added)
+    added += shares[..., None] * (easing.round_off(added, holds, lap) - added)
     rotations[:, hands] = rotation.multiply(fresh.rotations[:, hands], rotation.from_rotvec(added))
     return replace(take, rotations=rotations)
 

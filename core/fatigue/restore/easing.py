@@ -1,10 +1,13 @@
 """Spreading a correction over time, without stirring a held pose.
 
-A push leaves the first and the last frame just what they need. So a loop's seam holds, as does a
-pose that two clips share, and a frame range still ends in its source. All arrays are over frames.
+A push leaves the first and the last frame just what they need. So a pose that two clips share
+holds, and a frame range still ends in its source. In a loop of `lap` frames, easing goes round the
+seam instead. All arrays are over frames.
 """
 
 from __future__ import annotations
+
+from collections.abc import Callable
 
 import numpy as np
 
@@ -18,33 +21,42 @@ _END_SECONDS = 0.3  # over which the easing fades out towards each end
 
 
 def ease_share(needed: Array, holds: Holds, lap: int | None) -> Array:
-    """Ease a share of up to 1, so that it rises well ahead of what is needed.
-
-    In a loop of `lap` frames it goes round the seam.
-    """
+    """Ease a share of up to 1, so that it rises well ahead of what is needed."""
     radius = round(_SLOW_SECONDS * holds.rate)
-    rows, margin = np.arange(len(needed)), 2 * radius
-    padded = np.pad(np.minimum(needed, 1)[:lap], margin, "wrap" if lap else "edge")
-    eased = signals.envelope(padded, radius)[margin + rows % (lap or len(rows))]
+    eased = _round_the_seam(signals.envelope, np.minimum(needed, 1), radius, lap)
     return steady_weights(eased, holds)
 
 
-def ease_push(needed: Array, holds: Holds) -> Array:
+def ease_push(needed: Array, holds: Holds, lap: int | None) -> Array:
     """Ease vectors, so that they are as long as is needed and turn smoothly."""
     radius = round(_QUICK_SECONDS * holds.rate)
-    mean, size = signals.rounded(needed, radius), signals.rounded(norm(needed), radius)
-    agreement = signals.smoothstep(norm(mean) / (size + 1e-6 * size.max() + TINY))
-    eased = unit(mean) * (agreement * signals.envelope(norm(needed), radius))[..., None]
-    return _fitted(eased, needed, holds)
+    return _fitted(_round_the_seam(_covering, needed, radius, lap), needed, holds, lap)
 
 
-def round_off(signal: Array, holds: Holds) -> Array:
-    return _fitted(signals.rounded(signal, round(_QUICK_SECONDS * holds.rate / 2)), signal, holds)
+def round_off(signal: Array, holds: Holds, lap: int | None) -> Array:
+    radius = round(_QUICK_SECONDS * holds.rate / 2)
+    return _fitted(_round_the_seam(signals.rounded, signal, radius, lap), signal, holds, lap)
 
 
 def steady_weights(weights: Array, holds: Holds) -> Array:
     """Keep weights still while the source is."""
-    return _fitted(weights, weights, holds).clip(0, 1)
+    return _fitted(weights, weights, holds, None).clip(0, 1)
+
+
+def _covering(needed: Array, radius: int) -> Array:
+    mean, size = signals.rounded(needed, radius), signals.rounded(norm(needed), radius)
+    agreement = signals.smoothstep(norm(mean) / (size + 1e-6 * size.max() + TINY))
+    return unit(mean) * (agreement * signals.envelope(norm(needed), radius))[..., None]
+
+
+def _round_the_seam(
+    smooth: Callable[[Array, int], Array], signal: Array, radius: int, lap: int | None
+) -> Array:
+    if not lap:
+        return smooth(signal, radius)
+    margin = 2 * radius
+    wrapped = signal[np.arange(-margin, lap + margin) % min(lap, len(signal))]
+    return smooth(wrapped, radius)[margin + np.arange(len(signal)) % lap]
 
 
 def _fade(holds: Holds) -> Array:
@@ -54,9 +66,10 @@ def _fade(holds: Holds) -> Array:
     return 1 - signals.smoothstep(frames / length)
 
 
-def _fitted(eased: Array, needed: Array, holds: Holds) -> Array:
-    fade = _fade(holds)
-    eased = eased + ((needed - eased).T * (fade + fade[::-1])).T
+def _fitted(eased: Array, needed: Array, holds: Holds, lap: int | None) -> Array:
+    if not lap:
+        fade = _fade(holds)
+        eased = eased + ((needed - eased).T * (fade + fade[::-1])).T
     if not holds.any():
         return eased
     return holds.steadied(eased.reshape(len(eased), -1, 1)).reshape(eased.shape)

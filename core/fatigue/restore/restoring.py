@@ -51,9 +51,9 @@ def restore(
     yield 0.8
     if settings.contacts:
         take = arms.swivel_elbows(
-            take, wrists.fresh, wrists.environment, settings.contacts, wrists.holds
+            take, wrists.fresh, wrists.environment, settings.contacts, wrists.holds, wrists.lap
         )
-    take = arms.calm_wrists(take, fresh, wrists.play, wrists.holds)
+    take = arms.calm_wrists(take, fresh, wrists.play, wrists.holds, wrists.lap)
 
     take = gaze.keep_eyeline(take, fresh, np.asarray(gaze.kept_share(settings, intent.attention)))
     if settings.look_at and settings.gaze:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ... import rotation, signals
-from ...arrays import TINY, Array, Z, angle_between, dot, norm, unit
+from ...arrays import Array, Z, angle_between, dot, norm, unit
 from ...body.holds import Holds
 from ...contact.environment import Environment
 from ...signals import smoothstep
@@ -27,7 +27,6 @@ from .arms import bend_at, overreach, span_at
 
 _BENT = np.radians(100)  # an elbow that is bent so far no longer snaps as its reach changes
 _FOLDED = np.radians([90, 115])  # an elbow, from where a hook lands to a guard
-_STEADYING = 8  # frames either side in which a wrist firms up under a prop
 _PASSES = 2  # a push out of the body may take a hand out of reach, and the other way round
 _WIDE = 0.2  # hands this far apart keep what they hold level
 _LOW = 0.1  # a hand at this height cannot give way downwards
@@ -36,6 +35,7 @@ _HELD = 0.8  # how firm a hand that holds something is, against a pinned one
 _FULL_GIVE = 0.7  # the weakness at which an elbow over a support gives all that it may
 _STRIKE_GIVE = 0.25  # of that, in a strike: a punch that bends more has crumpled
 _SHORT = 0.18  # times (1 − aim) / aim, the furthest that a strike misses: 11 cm at the default
+_LEAST_SLACK = 0.02  # of 1 − aim
 _FIRM_MISS = 0.064  # a strike that may miss by no more is as firm as a pin
 _UNLESS_TOLD = 8  # under a heavy load or in a jump, hands keep `aim` to this power of their aim
 _SLIGHT = 0.002  # a miss that is not worth a whole slump
@@ -92,11 +92,13 @@ class Wrists:
         is_told = np.full_like(intent.grip, settings.grip == "on")
         weakness = analysis.kinetics.at_source(analysis.weakness.max(axis=1, keepdims=True))
         give = np.clip(weakness / _FULL_GIVE, bool(settings.pins), 1)
+        # The tighter a strike, the later it takes hold, or its first hint would snatch the hand.
+        taking_hold = strikes ** (1 + 2 * aim**_UNLESS_TOLD)
         return cls(
             CollisionProxy.of(shot.take),
             *pins.anchors_of(shot, settings, np.maximum(supports, aim**2 * strikes), falls),
             grip=(intent.grip if settings.grip == "auto" else is_told)[:, None],
-            tightness=strikes * aim / (_SHORT * max(1 - aim, TINY)),
+            tightness=taking_hold * aim / (_SHORT * max(1 - aim, _LEAST_SLACK)),
             give=give * (1 - (1 - _STRIKE_GIVE) * strikes * (1 - supports)),
             props=held_things.outlines(shot),
             environment=shot.environment if contacts else None,
@@ -136,12 +138,12 @@ class Wrists:
         old, new = np.hstack([fresh.wrists, fresh.fingers]), np.hstack([goals, goals + palms])
         lift = self.contacts * out_of_floor(fresh, old, new).reshape(-1, 2, 2, 1).max(axis=1)
         if lift.any():
-            goals = self._pushed(goals, easing.ease_push(lift * Z, self.holds))
+            goals = self._pushed(goals, easing.ease_push(lift * Z, self.holds, self.lap))
         if self.environment:
             new = np.hstack([goals, goals + palms])
             pushes = self.environment.push_out(old, new, LIMB_RADIUS * fresh.stature)
             push = self.contacts * joined(pushes.reshape(-1, 2, 2, 3).swapaxes(1, 2))
-            goals = self._pushed(goals, easing.ease_push(push, self.holds))
+            goals = self._pushed(goals, easing.ease_push(push, self.holds, self.lap))
         if self.contacts and self._sides_with_props:
             return self._clearing_props(tired, goals, turns)
         return goals, turns
@@ -169,7 +171,7 @@ class Wrists:
         fresh, free = (bend_at(arms, norm(s.wrists - s.shoulders)) for s in (self.fresh, tired))
         own = free + self.weights * (fresh - free)
         gap = span_at(
-            arms, np.maximum(own + easing.round_off(bend - own, self.holds), 0)
+            arms, np.maximum(own + easing.round_off(bend - own, self.holds, self.lap), 0)
         ) - span_at(arms, bend)
         firmness = np.maximum(1 - self.play, _HELD * self.grip)
         most = self.fresh.stature * np.interp(firmness, (0, 1), _PLAY)
@@ -182,7 +184,11 @@ class Wrists:
         for side in self._sides_with_props:
             depths = out_of_floor(self.fresh, self.props[side], self._prop(goals, turns, side))
             lift[:, side, 2] = self.contacts * depths.max(axis=1)
-        return self._pushed(goals, easing.ease_push(lift, self.holds)) if lift.any() else goals
+        return (
+            self._pushed(goals, easing.ease_push(lift, self.holds, self.lap))
+            if lift.any()
+            else goals
+        )
 
     def _unfolded(self, tired: CollisionProxy, goals: Array) -> Array:
         """Keep an elbow as open as it sagged while the source's is folded, as in a guard.
@@ -222,13 +228,13 @@ class Wrists:
             level = self.props[side] + (goals - self.fresh.wrists)[:, [side]]
             back = np.tile(level - new, (pushes.shape[1] // new.shape[1], 1))
             shares[:, side] = self.share_for(norm(pushes), dot(back, unit(pushes)))
-        shares = signals.envelope(np.maximum(shares, self.grip * shares[:, ::-1]), _STEADYING)
-        shares = easing.steady_weights(shares, self.holds) * (1 - self.weights**4)
+        shares = np.maximum(shares, self.grip * shares[:, ::-1])
+        shares = easing.ease_share(shares, self.holds, self.lap) * (1 - self.weights**4)
         turns = rotation.from_rotvec(rotation.to_rotvec(turns) * (1 - shares[..., None]))
         push = np.zeros_like(goals)
         for side in self._sides_with_props:
             push[:, side] = joined(self._prop_pushes(tired, goals, turns, side)[1])
-        return self._pushed(goals, easing.ease_push(push, self.holds)), turns
+        return self._pushed(goals, easing.ease_push(push, self.holds, self.lap)), turns
 
     @property
     def _sides_with_props(self) -> list[int]:
@@ -274,4 +280,4 @@ class Wrists:
         pushes[:, 2] *= 2 * straight
         push = joined(pushes.swapaxes(1, 2))
         push -= straight * line * dot(push, line)[..., None]
-        return self.contacts * easing.ease_push(push, self.holds)
+        return self.contacts * easing.ease_push(push, self.holds, self.lap)

@@ -173,7 +173,8 @@ def _strikes(shape: CollisionProxy, chest: Array, stride: Array, rate: float) ->
     thrust = eased(extension - signals.local_mean(extension, round(rate)), _THRUST)
     is_out = np.maximum(eased(extension, _EXTENDED), thrust * (1 - is_afoot)) * is_lifted
 
-    aside = np.abs(rotation.unrotate(chest[:, None], shape.wrists - shape.head)[..., 0]) / arm
+    across = unit(shape.shoulders[:, :1] - shape.shoulders[:, 1:])
+    aside = np.abs(dot(shape.wrists - shape.shoulders.mean(axis=1, keepdims=True), across)) / arm
     is_waving = eased(aside, _WAVING) * eased(reaches[..., 2], (-0.05, 0.1))
     speed = signals.moving_average(norm(signals.velocity(reaches, rate)), round(rate / 30))
     clues = is_out, eased(reaches[..., 2], _RAISED), is_waving, eased(speed / (1 + is_afoot), _FAST)
