@@ -90,7 +90,7 @@ class Fatigue(Unit):
         freedom = 1 - np.array([looking, *yielding[2]]) @ self._steadied
         posture = self._turned(state.current, weight * turns, freedom)
         if sag.shift.any():
-            posture = posture.moved(weight * sag.shift / self.fit.scale)
+            posture = _on_the_feet_of(state.current, posture, weight * sag.shift / self.fit.scale)
         posture = laden_hands.place_hands(state.current, posture, *yielding[:2])
         return Step(posture, done=self.has_faded(state))
 
@@ -145,6 +145,15 @@ class Fatigue(Unit):
             self._breaths = float(secondary_motion.breaths_a_second(self.online.exertion)[0])
         share = (within + 1) / self._span
         return _unpacked(self._spring.follow(self._from + share * (self._to - self._from)))
+
+
+def _on_the_feet_of(fresh: Posture, tired: Posture, shift: Array) -> Posture:
+    """Shift a tired pelvis, and bend its legs to where the fresh feet are."""
+    figure, pelvis = fresh.figure, fresh.figure.bone("pelvis")
+    tilt = rotation.multiply(tired.world[pelvis], rotation.inverse(fresh.world[pelvis]))
+    stance = fresh.moved(shift, rotation.to_rotvec(tilt))
+    is_leg = figure.carried[figure.pair("thigh")].any(axis=0)
+    return replace(stance, world=np.where(is_leg[:, None], stance.world, tired.world))
 
 
 def _packed(sag: MomentSag) -> Array:

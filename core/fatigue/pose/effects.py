@@ -16,9 +16,9 @@ from . import load_posture, posture
 from .sag import Sag
 
 # The most that a segment turns from the source is `_MOST_TURN · tanh(_LEVELLING · w)` for a
-# weakness w: 11° at 0.1, and 47° at 0.6. Further than that, a pose is no longer the animator's.
-_MOST_TURN = np.radians(58)
-_LEVELLING = 1.9
+# weakness w: 11° at 0.1, and 46° at 0.6. Further than that, a pose is no longer the animator's.
+_MOST_TURN = np.radians(55)
+_LEVELLING = 2.0
 _KNEE = 8  # the bound's sharpness: it takes under 2 % off a turn of three quarters of it
 _EASE_FRAMES = 3  # either side, in which the bound sets in
 _ARMS = np.array([pair(kind) for kind in ("upper_arm", "forearm", "hand")]).T

@@ -34,7 +34,7 @@ _PLAY = 0.012, 0.001  # how far a free and a pinned wrist may stray to spare the
 _HELD = 0.8  # how firm a hand that holds something is, against a pinned one
 _FULL_GIVE = 0.7  # the weakness at which an elbow over a support gives all that it may
 _STRIKE_GIVE = 0.25  # of that, in a strike: a punch that bends more has crumpled
-_SHORT = 0.18  # times (1 − aim) / aim, the furthest that a strike misses: 11 cm at the default
+_SHORT = 0.17  # times (1 − aim) / aim, the furthest that a strike misses: 10 cm at the default
 _LEAST_SLACK = 0.02  # of 1 − aim
 _FIRM_MISS = 0.064  # a strike that may miss by no more is as firm as a pin
 _UNLESS_TOLD = 8  # under a heavy load or in a jump, hands keep `aim` to this power of their aim
@@ -198,7 +198,8 @@ class Wrists:
         fresh, reach = self.fresh, goals - tired.shoulders
         is_folded = signals.eased(bend_at(fresh, norm(fresh.wrists - fresh.shoulders)), _FOLDED)
         lacking = np.maximum(norm(tired.wrists - tired.shoulders) - norm(reach), 0)
-        return goals + unit(reach) * (lacking * is_folded * self.play)[..., None]
+        opening = easing.round_off(lacking * is_folded, self.holds, self.lap)
+        return goals + unit(reach) * (opening * self.play)[..., None]
 
     def _together(self, goals: Array, turns: Array) -> tuple[Array, Array]:
         """Give both hands one rigid move, which an anchored one leads."""

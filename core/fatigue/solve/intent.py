@@ -27,12 +27,12 @@ _LEANING = 0.9, 0.85  # the cosine of the trunk's lean
 _BENT_DOWN = 0.8, 0.6  # the cosine of the trunk's lean
 # In arm lengths, from the shoulder to the wrist.
 _EXTENDED = 0.74, 0.86  # from a long guard to a reach
-_THRUST = 0.07, 0.15  # beyond how the arm was held about then, as in a hook
+_THRUST = 0.045, 0.135  # beyond how the arm was held about then, as in a hook
 _LIFTED = -0.62, -0.42  # the wrist's height: from an arm at ease to one held out
 _LIFTED_IN_STRIDE = -0.25, -0.05  # the same in a run, whose arms swing higher
 _RAISED = 0.33, 0.5  # from a high guard to a hand overhead
 _WAVING = 0.5, 0.7  # out to the side of the head, with the wrist above the shoulder
-_FAST = 5.0, 7.5  # a second: from a gesture to a swing or a throw
+_FAST = 3.8, 7.8  # a second: from a gesture to a swing or a throw
 _READY = -0.86, -0.74  # the wrist's height, from a hand that hangs to one that is held
 _OFF_THE_SIDE = 0.15, 0.3  # ahead or behind: a stout figure's idle arms only stand out sideways
 _PUSHING = -0.45, -0.25  # the wrist's height, from a desk to a crate's side

@@ -31,7 +31,6 @@ from ..model import compartments, strength
 from ..pose import effects, legs, secondary_motion
 from ..settings import Settings
 
-_TO_REACH = 0.25  # of the pelvis's move back, by which it sinks to keep a leading foot in reach
 _FATIGUE = np.array([compartments.RATES[region][0] for region in ALL_REGIONS])
 _ABOVE_LEGS = [PARENTS[segment] for segment in LEG_SEGMENTS]
 _MIDFOOT = np.array([0, -0.03, -0.04])  # from the ankle, in statures
@@ -164,5 +163,4 @@ class OnlineFatigue:
         carried = CARRIED[:UPPER, :UPPER] @ moments[:UPPER]
         strayed = cross(turns, carried).sum(axis=0) / body.physique.mass
         speed = norm(recent.root[2, :2] - recent.root[1, :2]) * recent.rate
-        back = self.settings.balance * legs.righting(strayed, speed)
-        return back - (sink + _TO_REACH * norm(back)) * Z
+        return self.settings.balance * legs.righting(strayed, speed) - sink * Z
