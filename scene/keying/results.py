@@ -69,6 +69,8 @@ def publish(source: Source, draft: Track, record: BakeRecord, name: str) -> list
         draft.action, source.action, replace(record, serial=max(serials, default=0) + 1)
     )
     spare = [old for old in earlier if _is_replaceable(old, source.armature, record)]
+    if active_action(source.armature) in spare:  # the draft may key fewer channels than that
+        clear_leftovers(source.armature, source.track)
     _protect(source.action)
     readouts.prepare(source.armature, draft)
     return _give_name(draft.action, name, spare, records.is_untouched)

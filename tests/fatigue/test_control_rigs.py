@@ -66,6 +66,15 @@ def test_rigify_hands_land_on_the_solved_motion(
     assert not any(bone.startswith(("DEF-", "ORG-", "MCH-")) for bone in changed)
 
 
+def test_a_replaced_result_leaves_nothing_on_controls_that_the_next_does_not_key(rigify_file):
+    rig = rigify(rigify_file, 0.0)
+    results = []
+    for slump in (1, 0, 1):  # with no slump the torso does not turn
+        api.bake_fatigue(rig, fatigue=0.5, slump=slump)
+        results.append(hands(rig, FRAMES))
+    assert gap(results[0], results[2]) < 1e-4 < gap(results[0], results[1])
+
+
 def test_the_sources_own_stretch_stays(rigify_file):
     rig = rigify(rigify_file, 0.0, reach=1.5)
 
