@@ -16,8 +16,9 @@ window = bpy.context.window_manager.windows[0]
 area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
 sidebar = next(region for region in area.regions if region.type == "UI")
 seen = {}
-SUBPANEL, FIRST_SUBPANEL = 26, 234
-ANALYSIS = FIRST_SUBPANEL + 6 * SUBPANEL + 31  # under the preview's own row
+BAKE, SWITCH = 196, 228
+SUBPANEL, FIRST_SUBPANEL = 26, 260
+ANALYSIS = FIRST_SUBPANEL + 7 * SUBPANEL + 31  # under the preview's own row
 
 
 def press(key, x=0, y=0, **modifiers):
@@ -71,11 +72,11 @@ def steps():
     view = area.spaces.active.region_3d
     view.view_location, view.view_distance = (0, 0, 1), 3.5
 
-    yield from click(170, across=0.65)  # Bake
+    yield from click(BAKE, across=0.65)  # Bake
     press("ESC")
     yield from until_idle()
     note("cancelled")
-    yield from click(170, across=0.65)
+    yield from click(BAKE, across=0.65)
     yield from until_idle()
     note("baked")
     seen["record"] = json.loads(
@@ -88,11 +89,11 @@ def steps():
     note("undone")
     press("Z", area.x + 200, area.y + 200, ctrl=True, shift=True)
     yield from until_idle()
-    yield from click(202, across=0.25)  # Source
+    yield from click(SWITCH, across=0.25)  # Source
     yield from until_idle()
     note("switched")
     yield from preview()
-    for row in reversed(range(9)):  # open the subpanels, from the bottom up
+    for row in reversed(range(10)):  # open the subpanels, from the bottom up
         yield from click(FIRST_SUBPANEL + row * SUBPANEL)
         yield 0.3
     yield from screenshot("subpanels")
@@ -115,7 +116,7 @@ def preview():
         return shown.of(rig).error
 
     bpy.context.scene.frame_set(150)
-    yield from click(170, across=0.2)  # Preview
+    yield from click(BAKE, across=0.2)  # Preview
     seen["capacity"] = [(yield from capacity())]
     rig.winded.fatigue, rig.winded.prior_seconds = 0.4, 120
     seen["capacity"].append((yield from capacity(shown.of(rig).history)))
@@ -146,10 +147,10 @@ def preview():
         seen["solved in a render"] = [shown.of(rig).history is not old]
         yield 0.1
     seen["capacity"].append((yield from capacity(old)))
-    yield from click(170, across=0.2)
-    yield from click(202, across=0.75)  # Result
+    yield from click(BAKE, across=0.2)
+    yield from click(SWITCH, across=0.75)  # Result
     yield from screenshot("result")
-    yield from click(202, across=0.25)
+    yield from click(SWITCH, across=0.25)
     yield from click(ANALYSIS - 31)
 
 

@@ -28,6 +28,7 @@ _MOST_SWIVEL = np.radians(35)  # further out, an elbow reads as a chicken wing
 _SHORT_LEVER = 0.025  # statures; turning a shorter lever moves nothing to speak of
 _SPARE_REACH = 0.8  # of what is left before an arm is straight: the last of it snaps the elbow
 _MORE_BEND = np.radians(40)  # by which even a straight arm may bend and still look like it
+_MOST_GIVE = np.radians(58)  # by which any elbow may bend further than the source's
 _MOST_BEND = np.radians(150)  # where an elbow folds flat
 _NOTHING = 1e-6  # statures; rounding
 
@@ -51,7 +52,8 @@ def overreach(fresh: CollisionProxy, tired: CollisionProxy, goals: Array, give: 
     """
     shortest, longest = np.sort([norm(s.wrists - s.shoulders) for s in (fresh, tired)], axis=0)
     bend = bend_at(fresh, shortest)
-    tightest = span_at(fresh, np.minimum(bend + give * (bend / 2 + _MORE_BEND), _MOST_BEND))
+    further = give * np.minimum(bend / 2 + _MORE_BEND, _MOST_GIVE)
+    tightest = span_at(fresh, np.minimum(bend + further, _MOST_BEND))
     span, cushion = norm(goals - tired.shoulders), CUSHION * fresh.stature
     beyond = overrun(span - longest, _SPARE_REACH * (sum(_lengths(fresh)) - longest), cushion)
     gap = beyond - overrun(shortest - span, shortest - tightest, cushion)

@@ -17,6 +17,7 @@ from ...body.holds import Holds
 
 _SLOW_SECONDS = 0.2  # for the trunk, which is heavy
 _QUICK_SECONDS = 0.1  # for a hand
+_ROUNDING_SECONDS = 1 / 15  # for a kink
 _END_SECONDS = 0.3  # over which the easing fades out towards each end
 
 
@@ -34,7 +35,7 @@ def ease_push(needed: Array, holds: Holds, lap: int | None) -> Array:
 
 
 def round_off(signal: Array, holds: Holds, lap: int | None) -> Array:
-    radius = round(_QUICK_SECONDS * holds.rate / 2)
+    radius = round(_ROUNDING_SECONDS * holds.rate)
     return _fitted(_round_the_seam(signals.rounded, signal, radius, lap), signal, holds, lap)
 
 

@@ -69,6 +69,7 @@ def _upper_body(analysis: Analysis, deviation: Array, sway: Array, settings: Set
         (intent.strikes * (1 - intent.supports)).min(axis=1), intent.grip * intent.stride
     )
     is_idle = ((1 - intent.grip) * (1 + _DANGLING * intent.stride))[:, None]
+    is_idle = is_idle * (1 - settings.contacts * intent.supports)
     upright = signals.eased(signals.local_mean(is_up, round(RATE)), _MOSTLY)
     turns = effects.upper_body_turns(
         source,
