@@ -111,11 +111,16 @@ register, unregister = _GROUP.register, _GROUP.unregister
 
 def read_panel(armature: Object) -> Settings:
     panel = _GROUP.of(armature)
-    values = {name: getattr(panel, attribute(name)) for name in SIMPLE_SETTINGS}
+    values = {name: _as_typed(getattr(panel, attribute(name))) for name in SIMPLE_SETTINGS}
     values["lambdas"] = {joint: getattr(panel.lambdas, attribute(joint)) for joint in JOINT_NAMES}
     values["frame_range"] = frame_range(panel)
     values |= {"look_at": panel.look_at, "environment": read_environment(panel)}
     return Settings().updated(values | prop_lists.read(panel.props))
+
+
+def _as_typed(value: Any) -> Any:
+    """Undo Blender's single precision, so that a panel's 0.8 bakes just as a script's does."""
+    return float(f"{value:.7g}") if isinstance(value, float) else value
 
 
 def write_panel(armature: Object, settings: Settings) -> list[str]:

@@ -63,9 +63,9 @@ def check_same(one, other):
 
 
 def check_shows_muscles(picture):
-    """Check that the muscles span feet to neck, and no more than a body's width."""
+    """Check that the muscles span feet to stooped neck, and no more than a body's width."""
     assert 0.04 < picture["cover"] < 0.2
-    assert picture["heights"] == pytest.approx([0.05, 1.55], abs=0.15)
+    assert picture["heights"] == pytest.approx([0.05, 1.45], abs=0.15)
 
 
 def check_export(file, walk, bones=measures.DEMO_BONES):

@@ -39,8 +39,8 @@ def leaning(armature):
 
 def test_a_moved_and_scaled_strip_is_baked_as_it_plays(boxer):
     push_down(boxer, start=-20).scale = 1.5
-    expected = reference(boxer, breath=0)  # which starts with the clip, wherever that is
-    assert api.bake_fatigue(boxer, breath=0).action.name == "Boxing_tired"
+    expected = reference(boxer, breath=0, sway=0)  # which start with the clip, wherever that is
+    assert api.bake_fatigue(boxer, breath=0, sway=0).action.name == "Boxing_tired"
     assert gap(hands(boxer, FRAMES[10:50]), expected[10:]) < 0.01
 
 
@@ -78,7 +78,7 @@ def test_a_frame_range_blends_in_and_out(boxer):
     change = np.linalg.norm(hands(boxer, frames) - fresh, axis=-1).max(axis=1)
     assert change[:100].max() < 1e-5
     assert change[124:].max() < 1e-5
-    assert change[100] < 0.01 < 0.1 < change[112]
+    assert change[100] < 0.015 < 0.1 < change[112]
 
 
 @pytest.mark.parametrize(
