@@ -101,7 +101,8 @@ class BodyFit:
             up, lower_up = (
                 unit(joints[:, a] - joints[:, b]) for a, b in ((upper, lower), (lower, end))
             )
-            normal = hinges.bend_normal(frames[:, upper], up, lower_up, bends)
+            limb = frames[:, upper], up, lower_up
+            normal = hinges.knee_normal(*limb) if bends > 0 else hinges.bend_normal(*limb, bends)
             frames[:, upper], frames[:, lower] = hinges.hinged(
                 frames[:, upper], up, lower_up, normal
             )

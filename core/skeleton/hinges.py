@@ -16,13 +16,20 @@ def bend_normal(frames: Array, up: Array, lower_up: Array, bends: int) -> Array:
     `frames` are roughly the upper bone's. A slight bend against their X is a joint that is locked
     past straight, and not one that is turned round.
     """
-    normal, angle = bends * cross(up, lower_up), angle_between(up, lower_up)
-    axis = rotation.rotate(rotation.aimed(frames, Z, up), X)
-    along = dot(normal, axis)
-    if bends > 0:  # a thigh twists little, so a slight bend off its axis is a bow leg or noise
-        is_clear = smoothstep(angle / PAST_STRAIGHT - 1)[..., None]
-        return is_clear * normal + (1 - is_clear) * np.abs(along)[..., None] * axis
-    return np.where(((along < 0) & (angle < PAST_STRAIGHT))[..., None], -normal, normal)
+    normal = bends * cross(up, lower_up)
+    is_against = dot(normal, rotation.rotate(rotation.aimed(frames, Z, up), X)) < 0
+    is_locked = is_against & (angle_between(up, lower_up) < PAST_STRAIGHT)
+    return np.where(is_locked[..., None], -normal, normal)
+
+
+def knee_normal(frames: Array, up: Array, lower_up: Array) -> Array:
+    """Find a moving knee's `bend_normal`, once the thigh's `frames` are calibrated.
+
+    A thigh twists little, so a slight bend off its axis is a bow leg, or noise.
+    """
+    normal, axis = cross(up, lower_up), rotation.rotate(rotation.aimed(frames, Z, up), X)
+    is_clear = smoothstep(angle_between(up, lower_up) / PAST_STRAIGHT - 1)[..., None]
+    return is_clear * normal + (1 - is_clear) * np.abs(dot(normal, axis))[..., None] * axis
 
 
 def hinged(frames: Array, up: Array, lower_up: Array, normal: Array) -> tuple[Array, Array]:
