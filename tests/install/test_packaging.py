@@ -176,9 +176,8 @@ def test_an_exercise_over_vmc_colours_the_joints_in_a_window(blender, tmp_path):
     }
 
 
-def test_the_panels_of_the_wrong_zip_name_the_right_one(blender, tmp_path):
+def test_blender_itself_refuses_the_zip_for_another_python(blender, tmp_path):
     other = {"3.11": "3.13", "3.13": "3.11"}[blender.python]
     (tmp_path / "home").mkdir()
-    wrong = RealBlender(blender.program, tmp_path / "home", other)
-    (shown,) = wrong.in_window("in_blender_wrong_zip", tmp_path)["problems"]
-    assert shown.endswith(f"install {blender.archive.name} instead, and restart Blender.")
+    with pytest.raises(AssertionError, match=rf"isn't compatible with \({other}\)"):
+        RealBlender(blender.program, tmp_path / "home", other)

@@ -13,8 +13,8 @@ import numpy as np
 from bl_ext.user_default.winded.core.coach.joints import JOINTS
 from bl_ext.user_default.winded.core.progress import finish
 from bl_ext.user_default.winded.jobs.demo import add_demo_character
-from bl_ext.user_default.winded.scene import figures
 from bl_ext.user_default.winded.scene.coach import feedback, live, overlay
+from bl_ext.user_default.winded.scene.sampling.figures import read_take
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from coach_scenes import key_exercise
 from mathutils import Euler
@@ -95,7 +95,7 @@ def steps():
     bpy.context.scene.frame_set(26)
     yield from colours("played")
 
-    take = finish(figures.read_take(rig(), None, 30)).take
+    take = finish(read_take(rig(), None, 30)).take
     key_exercise(rig(), "Something else")
     bpy.ops.ed.undo_push()
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:

@@ -7,6 +7,7 @@ with its `CONTEXT`, if it has one, overriding Blender's.
 """
 
 import json
+import os
 import sys
 import traceback
 from importlib import import_module
@@ -15,7 +16,11 @@ from pathlib import Path
 import bpy
 
 sys.path.append(str(Path(__file__).parent))
-scenario = import_module(sys.argv[-2])
+try:
+    scenario = import_module(sys.argv[-2])
+except Exception:  # or the window would stay open until the test times out
+    traceback.print_exc()
+    os._exit(1)
 steps = scenario.steps()
 
 
