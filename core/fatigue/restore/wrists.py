@@ -198,7 +198,7 @@ class Wrists:
         fresh, reach = self.fresh, goals - tired.shoulders
         is_folded = signals.eased(bend_at(fresh, norm(fresh.wrists - fresh.shoulders)), _FOLDED)
         lacking = np.maximum(norm(tired.wrists - tired.shoulders) - norm(reach), 0)
-        opening = easing.round_off(lacking * is_folded, self.holds, self.lap)
+        opening = lacking * easing.round_off(is_folded, self.holds, self.lap)
         return goals + unit(reach) * (opening * self.play)[..., None]
 
     def _together(self, goals: Array, turns: Array) -> tuple[Array, Array]:
