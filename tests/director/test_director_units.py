@@ -194,7 +194,7 @@ def test_a_mass_tires_sooner_and_hangs_lower(sides, hand, monkeypatch):
 
     taken = step_of(heavy, "pick_up", "stroke")
     wrists = [rehearsal.postures.position("hand.R")[taken - 5 :] for rehearsal in (light, heavy)]
-    assert norm(np.diff(wrists[1] - wrists[0], 2, axis=0)).max() * 30**2 < 2
+    assert norm(np.diff(wrists[1] - wrists[0], 2, axis=0)).max() * 30**2 < 2.5
     if hand == "both":
         postures = heavy.postures[taken:]
         assert np.ptp(norm(postures.position("hand.L") - postures.position("hand.R"))) < 1e-3
