@@ -41,7 +41,7 @@ def round_off(signal: Array, holds: Holds, lap: int | None) -> Array:
 
 def steady_weights(weights: Array, holds: Holds) -> Array:
     """Keep weights still while the source is."""
-    return _fitted(weights, weights, holds, None).clip(0, 1)
+    return _steadied(weights, holds).clip(0, 1)
 
 
 def _covering(needed: Array, radius: int) -> Array:
@@ -71,6 +71,10 @@ def _fitted(eased: Array, needed: Array, holds: Holds, lap: int | None) -> Array
     if not lap:
         fade = _fade(holds)
         eased = eased + ((needed - eased).T * (fade + fade[::-1])).T
+    return _steadied(eased, holds)
+
+
+def _steadied(signal: Array, holds: Holds) -> Array:
     if not holds.any():
-        return eased
-    return holds.steadied(eased.reshape(len(eased), -1, 1)).reshape(eased.shape)
+        return signal
+    return holds.steadied(signal.reshape(len(signal), -1, 1)).reshape(signal.shape)

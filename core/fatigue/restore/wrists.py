@@ -138,12 +138,12 @@ class Wrists:
         old, new = np.hstack([fresh.wrists, fresh.fingers]), np.hstack([goals, goals + palms])
         lift = self.contacts * out_of_floor(fresh, old, new).reshape(-1, 2, 2, 1).max(axis=1)
         if lift.any():
-            goals = self._pushed(goals, easing.ease_push(lift * Z, self.holds, self.lap))
+            goals = self._eased_along(goals, lift * Z)
         if self.environment:
             new = np.hstack([goals, goals + palms])
             pushes = self.environment.push_out(old, new, LIMB_RADIUS * fresh.stature)
             push = self.contacts * joined(pushes.reshape(-1, 2, 2, 3).swapaxes(1, 2))
-            goals = self._pushed(goals, easing.ease_push(push, self.holds, self.lap))
+            goals = self._eased_along(goals, push)
         if self.contacts and self._sides_with_props:
             return self._clearing_props(tired, goals, turns)
         return goals, turns
@@ -184,11 +184,7 @@ class Wrists:
         for side in self._sides_with_props:
             depths = out_of_floor(self.fresh, self.props[side], self._prop(goals, turns, side))
             lift[:, side, 2] = self.contacts * depths.max(axis=1)
-        return (
-            self._pushed(goals, easing.ease_push(lift, self.holds, self.lap))
-            if lift.any()
-            else goals
-        )
+        return self._eased_along(goals, lift) if lift.any() else goals
 
     def _unfolded(self, tired: CollisionProxy, goals: Array) -> Array:
         """Keep an elbow as open as it sagged while the source's is folded, as in a guard.
@@ -235,7 +231,7 @@ class Wrists:
         push = np.zeros_like(goals)
         for side in self._sides_with_props:
             push[:, side] = joined(self._prop_pushes(tired, goals, turns, side)[1])
-        return self._pushed(goals, easing.ease_push(push, self.holds, self.lap)), turns
+        return self._eased_along(goals, push), turns
 
     @property
     def _sides_with_props(self) -> list[int]:
@@ -258,6 +254,10 @@ class Wrists:
         if self.environment:
             pushes.append(self.environment.push_out(old, new, 0.0))
         return new, self.contacts * np.hstack(pushes)
+
+    def _eased_along(self, goals: Array, push: Array) -> Array:
+        """Push the goals as `_pushed` does, with the push eased over time."""
+        return self._pushed(goals, easing.ease_push(push, self.holds, self.lap))
 
     def _pushed(self, goals: Array, push: Array) -> Array:
         """Push the goals, unless they are anchored. Hands that hold one thing go together."""
