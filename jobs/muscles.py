@@ -45,7 +45,7 @@ class Measurement:
 
 def add(armature: Object, physique: Physique, file: StrPath | None = None) -> Job[None]:
     """Add the atlas, or the set in `file`. Only a file replaces muscles that are already there."""
-    _prepare(armature)
+    prepare(armature)
     if file or not has_muscles(armature):
         objects.check_editable(armature)
     loaded = storage.load(file) if file else None
@@ -56,7 +56,7 @@ def add(armature: Object, physique: Physique, file: StrPath | None = None) -> Jo
         if loaded:
             objects.change(armature, edits.rebind(loaded, present.binding))
     else:
-        fitted = yield from _fit(armature, Source.as_it_plays(armature), physique)
+        fitted = yield from fit(armature, Source.as_it_plays(armature), physique)
         if loaded:
             fitted = replace(fitted, muscles=edits.rebind(loaded, fitted.muscles.binding))
         objects.install(armature, fitted)
@@ -64,7 +64,7 @@ def add(armature: Object, physique: Physique, file: StrPath | None = None) -> Jo
 
 
 def remove(armature: Object) -> None:
-    _prepare(armature)
+    prepare(armature)
     if not has_muscles(armature):
         raise WindedError(f"'{armature.name}' has no muscles, so there are none to remove.")
     objects.remove(armature)
@@ -78,12 +78,12 @@ def measure(
     height: float | None = None,
 ) -> Job[Measurement]:
     """Measure lengths, or else moment arms. A rig with no muscles is measured with the atlas."""
-    _prepare(armature)
+    prepare(armature)
     source = playing(armature, action)
     if has_muscles(armature):
         rig = state.current(armature)
     else:
-        rig = yield from part(_fit(armature, source, Physique()), 0.0, 0.1)
+        rig = yield from part(fit(armature, source, Physique()), 0.0, 0.1)
     sampling = poses.as_played(armature, source, rig.tracer.bones, rig.moving)
     posed = yield from part(sampling, 0.1, 0.4)
     names = [" / ".join(pair) for pair in rig.solver.columns] if moment_arms else rig.tracer.names
@@ -101,23 +101,29 @@ def measure(
 
 def analyse(armature: Object, settings: Settings) -> Job[None]:
     """Store each line's effort and fatigue through what is playing, for the colours."""
-    _prepare(armature)
+    prepare(armature)
     rig, source = state.current(armature), Source.required(armature)
-    humanoid = rig.humanoid(armature)
-    bones = tuple(dict.fromkeys([*rig.tracer.bones, *humanoid.bones]))
+    bones = tuple(dict.fromkeys([*rig.tracer.bones, *rig.humanoid(armature).bones]))
     posed = yield from part(poses.as_played(armature, source, bones, rig.moving), 0.0, 0.2)
-    skipped = stance.reference_frames(humanoid, posed.poses, posed.rate)
-    efforts = yield from part(_efforts(armature, rig, posed, skipped, settings), 0.2, 0.95)
+    shares = yield from part(shares_through(armature, rig, source, posed, settings), 0.2, 1.0)
+    analysis.write(armature, shares)
+    armature.update_tag()
+
+
+def shares_through(
+    armature: Object, rig: RigMuscles, source: Source | None, posed: RigPoses, settings: Settings
+) -> Job[analysis.MuscleShares]:
+    """Work out each line's effort and fatigue in `posed`, which holds the humanoid's bones too."""
+    skipped = stance.reference_frames(rig.humanoid(armature), posed.poses, posed.rate)
+    efforts = yield from part(_efforts(armature, rig, posed, skipped, settings), 0.0, 0.95)
     frames, floor = posed.frames[skipped:], np.array(settings.fatigue)
-    if curve := source.fatigue_curve():
+    if source and (curve := source.fatigue_curve()):
         floor = np.clip(np.nan_to_num(keys.evaluate(curve, frames)), *RANGES["fatigue"])
     spent = effort.fatigue(
         rig.muscles, efforts, posed.rate, floor, settings.prior_seconds, settings.build_up
     )
     shares = np.stack([efforts, spent], axis=1)
-    result = analysis.MuscleShares(rig.muscles.names, float(frames[0]), float(frames[-1]), shares)
-    analysis.write(armature, result)
-    armature.update_tag()
+    return analysis.MuscleShares(rig.muscles.names, float(frames[0]), float(frames[-1]), shares)
 
 
 def playing(armature: Object, action: Action | str | None) -> Source | None:
@@ -139,14 +145,14 @@ def _efforts(
     return effort.solve(rig.solver, world.poses[skipped:], posed.rate, physique, placed, up)
 
 
-def _prepare(armature: Object) -> None:
+def prepare(armature: Object) -> None:
     check_armature(armature)
     live.register()
     if has_muscles(armature):
         objects.make_single_user(armature)
 
 
-def _fit(armature: Object, source: Source | None, physique: Physique) -> Job[RigMuscles]:
+def fit(armature: Object, source: Source | None, physique: Physique) -> Job[RigMuscles]:
     roles = dict(read_humanoid(armature).roles)
     humanoid, clip = read_humanoid(armature, roles, np.eye(4)), None
     if source or not stance.rests_standing(humanoid):
