@@ -43,7 +43,7 @@ class Measurement:
     warnings: list[str]
 
 
-def add(armature: Object, physique: Physique, file: StrPath | None = None) -> Job[None]:
+def add(armature: Object, physique: Physique, file: StrPath | None = None) -> Job[list[str]]:
     """Add the atlas, or the set in `file`. Only a file replaces muscles that are already there."""
     prepare(armature)
     if file or not has_muscles(armature):
@@ -61,6 +61,7 @@ def add(armature: Object, physique: Physique, file: StrPath | None = None) -> Jo
             fitted = replace(fitted, muscles=edits.rebind(loaded, fitted.muscles.binding))
         objects.install(armature, fitted)
     bpy.context.view_layer.update()
+    return []
 
 
 def remove(armature: Object) -> None:
