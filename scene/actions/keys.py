@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from bpy.types import FCurve
 
+from ...core import signals
 from ...core.arrays import Array
 
 Keys = dict[str, Array]
@@ -78,6 +79,12 @@ def write(curve: FCurve, keys: Keys) -> None:
 def sampled(at: Array, values: Array, interpolation: int = LINEAR) -> Keys:
     """Make one key for each of the frames `at`."""
     return {"co": np.column_stack([at, values]), "interpolation": np.full(len(at), interpolation)}
+
+
+def thinned(at: Array, values: Array, tolerance: float) -> Keys:
+    """Make few linear keys that stay within `tolerance` of `values`, at even frames `at`."""
+    rows = np.unique(signals.thinned(values[:, None], tolerance))
+    return sampled(at[rows], values[rows])
 
 
 def splice(curve: FCurve, new: Keys) -> None:
