@@ -3,7 +3,7 @@
 Files      import_motion, export_motion, read_force_plates
 Rigs       map_rig, retarget
 Fatigue    bake_fatigue, bake_fatigue_set, catch_breath, match_fatigue
-Muscles    add_muscles, measure_muscles
+Muscles    add_muscles, measure_muscles, bake_muscles, remove_baked_muscles
 Graph      build_graph, load_graph, follow_path, generate_motion
 Director   direct, register_unit
 Sensors    train_recognizer, load_recognizer, virtual_sensors, drive
@@ -42,6 +42,7 @@ from .jobs import graph as _graph
 from .jobs import graph_motion as _graph_motion
 from .jobs import handles as _handles
 from .jobs import matching as _matching
+from .jobs import muscle_bake as _muscle_bake
 from .jobs import muscles as _muscles
 from .jobs import retarget as _retarget
 from .jobs import settings as _settings
@@ -79,6 +80,7 @@ __all__ = [
     "bake_exercise",
     "bake_fatigue",
     "bake_fatigue_set",
+    "bake_muscles",
     "build_graph",
     "catch_breath",
     "direct",
@@ -95,6 +97,7 @@ __all__ = [
     "measure_muscles",
     "read_force_plates",
     "register_unit",
+    "remove_baked_muscles",
     "retarget",
     "script_exercise",
     "train_recognizer",
@@ -370,9 +373,14 @@ def match_fatigue(
     return _progress.finish(_matching.match(armature, reference, action))
 
 
-def add_muscles(armature: Object) -> None:
-    """Fit the atlas of muscle lines to the rig. Muscles that it already has stay as they are."""
-    _progress.finish(_muscles.add(armature, _Physique()))
+def add_muscles(armature: Object, *, model: StrPath | None = None) -> _muscle_bake.AddedMuscles:
+    """Fit the atlas of muscle lines to the rig. Muscles that it already has stay as they are.
+
+    model   An OpenSim .osim file. Its muscles are scaled to the rig, and replace any that it has.
+
+    The result has `.warnings`, which name what of the model is approximated or left out.
+    """
+    return _muscle_bake.AddedMuscles(_progress.finish(_muscles.add(armature, _Physique(), model)))
 
 
 def measure_muscles(armature: Object, action: Action | str | None = None) -> _muscles.Measurement:
@@ -385,6 +393,33 @@ def measure_muscles(armature: Object, action: Action | str | None = None) -> _mu
     `.warnings`.
     """
     return _progress.finish(_muscles.measure(armature, action))
+
+
+def bake_muscles(
+    armature: Object,
+    action: Action | str | None = None,
+    *,
+    lines: bool = True,
+    bulge: float = 0,
+    readouts: bool | str | Iterable[str] = False,
+) -> _muscle_bake.BakedMuscles:
+    """Bake the muscles through `action`, or what is playing, into data that needs no Winded.
+
+    lines      Bakes the lines that the panel shows, with their colours.
+    bulge      From 0 to 3: how far the large muscles swell the skin, by shape keys. 1 is lifelike.
+               The skin also gets the attributes `muscle_effort` and `muscle_fatigue`.
+    readouts   Keys each line's stretch, effort and fatigue as custom properties of an empty: True
+               for the lines that the panel shows, or their names.
+
+    It replaces the rig's earlier bake. A rig with no muscles is baked with the atlas, and is not
+    given any. The result has `.objects` and `.warnings`. See `docs/muscle-baking.md`.
+    """
+    return _progress.finish(_muscle_bake.bake(**locals()))
+
+
+def remove_baked_muscles(armature: Object) -> None:
+    """Remove all that `bake_muscles` has made, and leave the skin as it was before."""
+    _muscle_bake.remove(armature)
 
 
 def retarget(

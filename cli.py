@@ -185,6 +185,10 @@ def _add_muscles_options(muscles: ArgumentParser) -> None:
     add("input", metavar="IN")
     add("-o", "--output", required=True, metavar="OUT", help="a .csv of lengths, or a .blend")
     add("--moment-arms", action="store_true", help="write moment arms, not lengths")
+    add("--model", metavar="FILE", help="an OpenSim .osim file, in place of the atlas")
+    add("--bake", action="store_true", help="bake them, for a .blend, .glb, .gltf or .fbx")
+    add("--bulge", type=float, default=0, metavar="X", help="with --bake: swell the skin, 0 to 3")
+    add("--readouts", action="store_true", help="with --bake: key values for drivers")
     _add_shared(muscles, "--action", *_CHARACTER, "--overwrite")
 
 

@@ -20,6 +20,7 @@ from . import (
     graph,
     graph_motion,
     matching,
+    muscle_bake,
     muscles,
     options,
     props,
@@ -29,5 +30,6 @@ from . import (
 
 CLASSES = [
     *classes_in(fatigue, props, matching, resting, options, analysis, bones, files),
-    *classes_in(muscles, graph, graph_motion, director, sensors, coach, coach_feedback),
+    *classes_in(muscles, muscle_bake),
+    *classes_in(graph, graph_motion, director, sensors, coach, coach_feedback),
 ]

@@ -6,16 +6,20 @@ torques include the ground's forces.
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
 from .. import rotation, signals
 from ..arrays import Array, Z, dot
 from ..body.model import Body, Physique, build_body
 from ..body.motion import Motion
-from ..body.segments import LEG_SEGMENTS, pair
-from ..dynamics import ground
+from ..body.segments import LEG_SEGMENTS, PARENTS, pair
+from ..dynamics import ground, loads
 from ..dynamics.inverse import axes_and_forces, world_torques
 from ..fatigue.model import compartments
+from ..fatigue.settings import props
+from ..fatigue.settings.values import at_frames
 from ..fatigue.solve import kinetics
 from ..progress import Job, finish
 from ..skeleton.dimensions import usual_soles
@@ -31,6 +35,7 @@ _MOST_ROUNDS = 60  # of Newton's method: a bound for a frame that does not settl
 _STEP_SHARES = np.append(0.5 ** np.arange(14), 0.0)[:, None]  # the line search; 0 is "stay"
 _BLOCK_FRAMES = 64  # bounds the memory of the gain matrices
 _LEAST_FRAMES = 4  # fewer tell nothing of acceleration
+_EASE_SECONDS = 0.25  # before and after a load's frames, as in a bake of fatigue
 
 
 def solve(
@@ -40,12 +45,14 @@ def solve(
     physique: Physique,
     placements: Placements | None = None,
     up: Array = Z,
+    masses: Array | None = None,
 ) -> Job[Array]:
     """Solve for the efforts `(frames, lines)`, from 0 to 1 of each line's strength.
 
-    `up` is in the space of the poses.
+    `up` is in the space of the poses. `masses` are the kg `(frames, 3)` held at `loads.PLACES`.
     """
-    muscles, torques = solver.tracer.muscles, joint_torques(solver, poses, rate, physique, up)
+    muscles = solver.tracer.muscles
+    torques = joint_torques(solver, poses, rate, physique, up, masses)
     forces = np.array([muscle.force for muscle in muscles.muscles])
     forces = forces * muscles.binding.metres * (physique.mass / Physique().mass) ** (2 / 3)
     efforts = np.empty((len(poses), len(forces)))
@@ -58,8 +65,27 @@ def solve(
     return np.minimum(efforts, 1.0)
 
 
+def held_masses(
+    held: Sequence[props.Entry], frames: Array, curves: Mapping[str, Array], frame_rate: float
+) -> Array | None:
+    """Sum the settings' loads at `frames`, as `(frames, 3)` kg. `curves` are as in `at_frames`."""
+    masses = np.zeros((len(frames), len(loads.PLACES)))
+    for load in held:
+        mass = np.clip(np.nan_to_num(at_frames(load["mass"], frames, curves)), 0, props.HEAVIEST)
+        if span := load["frames"]:
+            outside = np.maximum(span[0] - frames, frames - span[1])
+            mass = mass * signals.smoothstep(1 - outside / (_EASE_SECONDS * frame_rate))
+        masses += np.outer(mass, props.SHARES[load["at"]])
+    return masses if masses.any() else None
+
+
 def joint_torques(
-    solver: MomentArmSolver, poses: Poses, rate: float, physique: Physique, up: Array = Z
+    solver: MomentArmSolver,
+    poses: Poses,
+    rate: float,
+    physique: Physique,
+    up: Array = Z,
+    masses: Array | None = None,
 ) -> Array:
     """Compute the torques in N·m, `(frames, coordinates)`. A single pose is held still."""
     binding, upright = solver.tracer.muscles.binding, rotation.between(np.asarray(up, float), Z)
@@ -70,10 +96,16 @@ def joint_torques(
     offsets = postures.joint_offsets(binding) * binding.metres
     body = build_body(physique, offsets, neck + SKULL_CENTRE * physique.height)
     if len(motion) < _LEAST_FRAMES:
-        torques = np.vstack([_world_torques(body, motion[i : i + 1]) for i in range(len(motion))])
+        torques = np.vstack(
+            [
+                _world_torques(body, motion[row], None if masses is None else masses[row])
+                for row in blocks(len(motion), 1)
+            ]
+        )
     else:
-        smooth = _world_torques(body, kinetics.prepared(motion))
-        torques = signals.resample(smooth, kinetics.RATE, motion.times)
+        smooth = kinetics.prepared(motion)
+        held = None if masses is None else signals.interpolated(smooth.times, motion.times, masses)
+        torques = signals.resample(_world_torques(body, smooth, held), kinetics.RATE, motion.times)
     segments = [coordinate.segment for coordinate in solver.coordinates]
     return dot(rotation.unrotate(upright, torques)[:, segments], axes)
 
@@ -85,11 +117,15 @@ def _segment_motion(solver: MomentArmSolver, poses: Poses) -> tuple[Array, Array
     return solver.joints(moved)[:, 0], turns, solver.axes(moved)
 
 
-def _world_torques(body: Body, motion: Motion) -> Array:
+def _world_torques(body: Body, motion: Motion, masses: Array | None) -> Array:
     axes, forces = axes_and_forces(body, motion.extended())
     torques, feet = world_torques(axes[1:-1], forces), pair("foot")
     soles = rotation.rotate(motion.rotations[:, feet, None], usual_soles(body.size))
-    legs = ground.support_of(body, motion, motion.joint_positions(body)[:, feet, None] + soles)
+    soles += motion.joint_positions(body)[:, feet, None]
+    legs = ground.support_of(body, motion, soles, masses)
+    if masses is not None:
+        carried = loads.load_torques(body, motion, masses, is_static=len(motion) < _LEAST_FRAMES)
+        torques[:, 1:] += rotation.rotate(motion.rotations[:, PARENTS[1:]], carried[:, 1:])
     parents = motion.rotations[:, ground.LEG_PARENTS]
     torques[:, LEG_SEGMENTS] = rotation.rotate(parents, legs.torques)
     return torques

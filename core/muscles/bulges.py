@@ -1,0 +1,239 @@
+"""Shape the bulges of the large muscles on any skin, and find how far each swells in a clip.
+
+A bulge pushes the skin away from the axis of its limb, or of the trunk. It depends on a vertex's
+place and skin weights alone, and never on normals or faces, so split seams stay closed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import rotation, signals
+from ..arrays import Array, Z, norm, unit
+from ..body.model import Physique
+from ..body.segments import SIDES
+from ..progress import finish
+from ..skeleton.skeleton import Poses, Skeleton
+from . import effort, parts, postures
+from .model import Binding, MuscleSet
+from .moments import MomentArmSolver
+
+LIMBS = ("trunk", "arm.L", "arm.R", "leg.L", "leg.R")
+"""The columns of a skin's shares."""
+
+
+class Lobe(NamedTuple):
+    """An oval mound on a part's skin, in the atlas's metres and in degrees round the part."""
+
+    part: str
+    height: float
+    half_height: float
+    angle: float
+    """0 is the front, 90 the outside and 180 the back."""
+    half_angle: float
+    rise: float
+    """At its middle, as a share of the skin's distance from the axis."""
+
+
+@dataclass(frozen=True)
+class Region:
+    """A large muscle, as it shows on one side of the body or on both."""
+
+    name: str
+    lines: tuple[str, ...]
+    """How the names of its lines in the atlas start."""
+    shortening: float
+    """The share of their length that they lose when fully contracted."""
+    lobes: tuple[Lobe, ...]
+    side: str = ""
+
+
+def _sided(name: str, lines: str, shortening: float, *lobes: Lobe) -> list[Region]:
+    starts = tuple(lines.split(", "))
+    return [Region(f"{name}.{side}", starts, shortening, lobes, side) for side in SIDES]
+
+
+# Placed by a language model from general anatomy, and adjusted against renders.
+REGIONS = (
+    *_sided("Biceps", "Biceps long, Biceps short, Brachialis", 0.22,
+            Lobe("upper_arm", -0.170, 0.098, -5, 88, 0.44)),
+    *_sided("Triceps", "Triceps", 0.08,
+            Lobe("upper_arm", -0.150, 0.105, -160, 68, 0.30),
+            Lobe("upper_arm", -0.135, 0.085, 130, 55, 0.24)),
+    *_sided("Deltoid", "Deltoid", 0.35,
+            Lobe("upper_arm", -0.045, 0.100, 90, 70, 0.22),
+            Lobe("upper_arm", -0.025, 0.080, 15, 55, 0.16),
+            Lobe("upper_arm", -0.025, 0.080, 165, 55, 0.14)),
+    *_sided("Forearm", "Brachioradialis, Flexor carpi, Extensor carpi, Pronator teres", 0.12,
+            Lobe("forearm", -0.070, 0.105, 35, 85, 0.24),
+            Lobe("forearm", -0.085, 0.110, -100, 85, 0.18)),
+    *_sided("Pectoral", "Pectoralis major", 0.22,
+            Lobe("chest", -0.070, 0.085, 33, 38, 0.20)),
+    *_sided("Latissimus", "Latissimus, Teres major", 0.15,
+            Lobe("ribs", -0.165, 0.150, 118, 48, 0.15)),
+    Region("Lower back", ("Iliocostalis", "Longissimus thor", "Longissimus lumb", "Multifidus"),
+           0.10, (Lobe("waist", 0.215, 0.190, 160, 21, 0.15),)),
+    Region("Abdomen", ("Rectus abdominis", "External oblique"), 0.18, (
+        *(Lobe("waist", height, 0.052, 17, 19, 0.10) for height in (0.15, 0.225, 0.30)),
+        Lobe("waist", 0.190, 0.110, 70, 30, 0.07))),
+    *_sided("Glute", "Gluteus maximus", 0.10,
+            Lobe("pelvis", 0.005, 0.120, 146, 38, 0.17)),
+    *_sided("Quadriceps", "Rectus femoris, Vastus", 0.10,
+            Lobe("thigh", -0.185, 0.165, 0, 52, 0.19),
+            Lobe("thigh", -0.220, 0.150, 70, 55, 0.17),
+            Lobe("thigh", -0.315, 0.080, -48, 48, 0.20)),
+    *_sided("Hamstrings", "Biceps femoris, Semimembranosus, Semitendinosus", 0.18,
+            Lobe("thigh", -0.215, 0.150, 180, 75, 0.19)),
+    *_sided("Calf", "Gastrocnemius, Soleus", 0.10,
+            Lobe("shin", -0.130, 0.110, -145, 60, 0.28),
+            Lobe("shin", -0.110, 0.095, 140, 55, 0.22)),
+)  # fmt: skip
+BREATH = Region(
+    "Breath",
+    (),
+    1.0,
+    (Lobe("ribs", -0.130, 0.200, 0, 150, 0.12), Lobe("waist", 0.230, 0.130, 0, 70, 0.05)),
+)
+
+# The radius of the skin round each part of the atlas, in metres.
+_RADII = {"upper_arm": 0.044, "forearm": 0.034, "thigh": 0.070, "shin": 0.046}
+_TRUNK_RADIUS = 0.13
+_THICKEST = 1.6  # radii: what is thicker is clothing or armour, and rises no more than this would
+_FADING = 5.0, 3.0  # radii: what is further off, such as a cape, stays where it is
+_OWNED = 0.1, 0.8  # of a vertex's weights, on the limb
+_HEAT_SPREAD = 1.25  # times a lobe's size, so that neighbours' colours meet
+_SLACK = 0.02  # of a line's length or strength: less than this over its rest does not show
+_HARD_EFFORT = 0.3  # over that at rest, at which the strain is three quarters shown
+_SHORTENED, _STRAINED = 0.55, 0.75  # how far each swells a muscle by itself
+_TWITCH_SECONDS = 0.04  # the flesh lags the effort, which flickers with the motion's noise
+
+
+def lines_of(region: Region, muscles: MuscleSet) -> list[int]:
+    ending = f".{region.side}" if region.side else ""
+    names = enumerate(muscles.names)
+    return [row for row, name in names if name.startswith(region.lines) and name.endswith(ending)]
+
+
+def limb_of(binding: Binding, skeleton: Skeleton, bone: str, centre: Array) -> int:
+    """Tell which of `LIMBS` a bone belongs to. `centre` is the middle of the skin that it moves."""
+    for name in reversed(skeleton.lineage(bone)):
+        if name in binding.bones and (limb := _limb(binding.bones[name].segment)):
+            return limb
+    if bone in binding.bones:
+        return 0
+    # A control rig's deforming bones need not hang from those of the bone map.
+    gaps = {}
+    for name in ("waist", *(f"{kind}.{side}" for kind in _RADII for side in SIDES)):
+        place, kind = _in_part(binding, skeleton, name, centre[None])[0], parts.kind_of(name)
+        span = (-parts.LIMB_LENGTHS[kind], 0) if kind in _RADII else (0, parts.TRUNK_LENGTH)
+        gaps[name] = norm(place - np.clip(place[2], *span) * Z) / _RADII.get(kind, _TRUNK_RADIUS)
+    return _limb(min(gaps, key=lambda name: gaps[name]))
+
+
+def shape(
+    region: Region, binding: Binding, skeleton: Skeleton, vertices: Array, shares: Array
+) -> tuple[Array, Array]:
+    """Find a region's full bulge `(vertices, 3)`, and how far each vertex is in it, from 0 to 1.
+
+    `vertices` are in the skeleton's rest pose, and `shares` are their weights on each of `LIMBS`.
+    """
+    moves, cover = np.zeros_like(vertices), np.zeros(len(vertices))
+    for kind in dict.fromkeys(lobe.part for lobe in region.lobes):
+        name = parts.sided(kind, region.side)
+        # The buttocks are skinned to the thighs as much as to the pelvis.
+        limbs = [0, 3, 4] if kind == "pelvis" else [_limb(name)]
+        owned = signals.eased(shares[:, limbs].sum(axis=1), _OWNED)
+        rows = np.flatnonzero(owned)
+        places = _in_part(binding, skeleton, name, vertices[rows])
+        lobes = [lobe for lobe in region.lobes if lobe.part == kind]
+        gaps = np.array([_gap(lobe, places, region.side) for lobe in lobes])
+        # Where lobes overlap, the higher counts for most, which leaves a groove between them.
+        rises = np.array([[lobe.rise] for lobe in lobes]) * _mound(gaps)
+        rise = (rises**3).sum(axis=0) ** (1 / 3)
+        radii = norm(places[:, :2]) / _RADII.get(kind, _TRUNK_RADIUS)
+        near = owned[rows] * signals.eased(radii, _FADING)
+        rise *= near * _THICKEST / np.maximum(radii, _THICKEST)
+        outward = places * (1, 1, 0) * _scale(binding, name)
+        moves[rows] += rise[:, None] * rotation.rotate(_to_rest(binding, skeleton, name), outward)
+        inside = signals.eased(gaps.min(axis=0), (_HEAT_SPREAD, 0.35))
+        cover[rows] = np.maximum(cover[rows], near * inside)
+    return moves, cover
+
+
+def rest_state(
+    solver: MomentArmSolver, skeleton: Skeleton, physique: Physique
+) -> tuple[Array, Array]:
+    """Find each line's least length and most effort, at rest and when standing at ease."""
+    tracer, lengths, efforts = solver.tracer, [], []
+    standing = postures.neutral(tracer.muscles.binding, "standing")
+    pose: Poses
+    for pose in (standing, skeleton.rest(tracer.bones)):
+        up = tracer.frames.at(pose)[0, parts.PARTS.index("pelvis"), :3, 2]
+        lengths.append(tracer.lengths(pose)[0])
+        efforts.append(finish(effort.solve(solver, pose, 1.0, physique, up=unit(up)))[0])
+    return np.min(lengths, axis=0), np.max(efforts, axis=0)
+
+
+def swelling(
+    muscles: MuscleSet, lengths: Array, efforts: Array, rest: tuple[Array, Array], rate: float
+) -> Array:
+    """Find how far each of `REGIONS` swells, `(frames, regions)` from 0 to 1, and 0 at `rest`."""
+    shortened = by_region(muscles, 1 - lengths / rest[0]) - _SLACK
+    shortened = np.clip(shortened / [region.shortening for region in REGIONS], 0, 1)
+    strain = by_region(muscles, efforts - rest[1])
+    strain = signals.rounded(strain, round(_TWITCH_SECONDS * rate)) - _SLACK
+    strained = np.tanh(strain.clip(0) / _HARD_EFFORT)
+    return 1 - (1 - _SHORTENED * shortened) * (1 - _STRAINED * strained)
+
+
+def by_region(muscles: MuscleSet, values: Array) -> Array:
+    """Average `(frames, lines)` over the lines of each of `REGIONS`, by their strength."""
+    weights = np.zeros((len(muscles.names), len(REGIONS)))
+    for column, region in enumerate(REGIONS):
+        rows = lines_of(region, muscles)
+        weights[rows, column] = [muscles.muscles[row].force for row in rows]
+    return values @ (weights / weights.sum(axis=0))
+
+
+def _limb(name: str) -> int:
+    """Return the column of `LIMBS` for a part or a segment."""
+    kind, _, side = name.partition(".")
+    if kind in ("upper_arm", "forearm", "hand"):
+        return LIMBS.index(f"arm.{side}")
+    return LIMBS.index(f"leg.{side}") if kind in ("thigh", "shin", "foot") else 0
+
+
+def _scale(binding: Binding, name: str) -> Sequence[float]:
+    part = binding.parts[name]
+    return (part.inner, *part.scale[1:]) if name in parts.TRUNK else part.scale
+
+
+def _to_rest(binding: Binding, skeleton: Skeleton, name: str) -> Array:
+    """Return the part's rotation from the stance to the rest pose."""
+    bone = binding.parts[name].bone
+    standing = np.array(binding.bones[bone].rotation)
+    return rotation.multiply(skeleton.rotations[skeleton.index[bone]], rotation.inverse(standing))
+
+
+def _in_part(binding: Binding, skeleton: Skeleton, name: str, points: Array) -> Array:
+    """Convert points at rest to a part's atlas coordinates."""
+    part = binding.parts[name]
+    turned = rotation.unrotate(_to_rest(binding, skeleton, name), points - skeleton.head(part.bone))
+    return (turned + binding.bones[part.bone].head - part.origin) / _scale(binding, name)
+
+
+def _gap(lobe: Lobe, places: Array, side: str) -> Array:
+    """Measure how far points are from a lobe's middle. Its edge is at 1."""
+    x, y, z = places.T
+    angles = np.degrees(np.arctan2({"L": x, "R": -x}.get(side, np.abs(x)), -y))
+    around = (angles - lobe.angle + 180) % 360 - 180
+    return np.hypot(around / lobe.half_angle, (z - lobe.height) / lobe.half_height)
+
+
+def _mound(gaps: Array) -> Array:
+    """Round off a belly, which meets the skin about it with no crease."""
+    return np.clip(1 - gaps**2.5, 0, 1) ** 2
