@@ -15,6 +15,9 @@ from ..core.fatigue.settings import RANGES, Settings
 from ..core.files import StrPath
 from ..core.muscles import edits, effort, storage
 from ..core.muscles.atlas import fit_atlas
+from ..core.muscles.model import MuscleSet
+from ..core.muscles.opensim.fitting import fit_model
+from ..core.muscles.opensim.reading import OpenSimModel, is_model, read_model
 from ..core.muscles.tracing import blocks
 from ..core.progress import Job, part
 from ..core.skeleton import stance
@@ -44,24 +47,38 @@ class Measurement:
 
 
 def add(armature: Object, physique: Physique, file: StrPath | None = None) -> Job[list[str]]:
-    """Add the atlas, or the set in `file`. Only a file replaces muscles that are already there."""
+    """Add the atlas, or the set or OpenSim model in `file`, and return the warnings.
+
+    Only a file replaces muscles that are already there.
+    """
     prepare(armature)
     if file or not has_muscles(armature):
         objects.check_editable(armature)
-    loaded = storage.load(file) if file else None
-    if loaded and not loaded.muscles:
-        raise WindedError(f"'{file}' holds no muscle; choose another file.")
-    if has_muscles(armature):
-        present = state.current(armature).muscles
-        if loaded:
-            objects.change(armature, edits.rebind(loaded, present.binding))
+    loaded = _read(file) if file else None
+    if is_new := not has_muscles(armature):
+        rig = yield from part(fit(armature, Source.as_it_plays(armature), physique), 0.0, 0.5)
     else:
-        fitted = yield from fit(armature, Source.as_it_plays(armature), physique)
-        if loaded:
-            fitted = replace(fitted, muscles=edits.rebind(loaded, fitted.muscles.binding))
-        objects.install(armature, fitted)
+        rig = state.current(armature)
+    muscles, warnings = rig.muscles, list[str]()
+    if isinstance(loaded, OpenSimModel):
+        muscles, warnings = yield from part(fit_model(loaded, muscles.binding), 0.5, 1.0)
+    elif loaded:
+        muscles = edits.rebind(loaded, muscles.binding)
+    if is_new:
+        objects.install(armature, replace(rig, muscles=muscles))
+    elif loaded:
+        objects.change(armature, muscles)
     bpy.context.view_layer.update()
-    return []
+    return warnings
+
+
+def _read(file: StrPath) -> MuscleSet | OpenSimModel:
+    if is_model(file):
+        return read_model(file)
+    loaded = storage.load(file)
+    if not loaded.muscles:
+        raise WindedError(f"'{file}' holds no muscle; choose another file.")
+    return loaded
 
 
 def remove(armature: Object) -> None:

@@ -1,5 +1,6 @@
 """Adding, removing, measuring, saving and loading a rig's muscles."""
 
+import bpy
 from bpy.props import BoolProperty
 from bpy.types import Context, Object
 
@@ -13,7 +14,7 @@ from ..scene.properties.fatigue_panel import read_panel
 from ..scene.properties.selection import active_character
 from .base import ModalJob, OnCharacter
 from .file_browser import FileLoader, FileSaver
-from .keywords import SKIP_SAVE, action_property, file_properties
+from .keywords import SKIP_SAVE, action_property, file_properties, text_property
 
 
 class OnMuscles(OnCharacter):
@@ -28,9 +29,14 @@ class WINDED_OT_add_muscles(ModalJob):
     bl_idname = "winded.add_muscles"
     bl_label = "Add Muscles"
 
+    __annotations__ = {
+        "model": text_property("Model", "An OpenSim model's file, in place of the atlas")
+    }
+
     def job(self, context: Context) -> Job[None]:
         armature = active_character(context)
-        yield from muscles.add(armature, read_panel(armature).physique)
+        file = bpy.path.abspath(self.model) if self.model else None
+        self.warn((yield from muscles.add(armature, read_panel(armature).physique, file)))
         count = len(armature.winded_muscles.lines)
         self.report({"INFO"}, f"'{armature.name}' has {count} lines; hide its skin to render them")
 
@@ -90,13 +96,13 @@ class WINDED_OT_save_muscles(FileSaver, OnMuscles):
 
 
 class WINDED_OT_load_muscles(FileLoader, OnCharacter):
-    """Fit the muscles in a file to the rig, in place of any that it has"""
+    """Fit a saved set or an OpenSim model to the rig, in place of any that it has"""
 
     bl_idname = "winded.load_muscles"
     bl_label = "Load Muscles"
 
-    __annotations__ = file_properties(".json")
+    __annotations__ = file_properties(".json", ".osim")
 
     def run(self, context: Context) -> None:
         armature = active_character(context)
-        finish(muscles.add(armature, read_panel(armature).physique, self.file()))
+        self.warn(finish(muscles.add(armature, read_panel(armature).physique, self.file())))

@@ -13,7 +13,8 @@ from ..arrays import TINY, Array, cross, dot, norm, unit
 from ..errors import WindedError, unknown
 from ..fatigue.model.compartments import RATES
 from . import parts
-from .model import Binding, Cylinder, Muscle, MuscleSet, PathPoint, Wrap, vector
+from .model import Binding, Cylinder, Muscle, MuscleSet, PathPoint, Slide, Wrap, vector
+from .postures import COORDINATES
 
 _MIRROR = np.array([-1.0, 1.0, 1.0])
 _PART_OF = {"spine": "waist"}
@@ -126,8 +127,14 @@ class _Transfer:
     def point(self, point: PathPoint) -> PathPoint:
         old, new = self._parts(point)
         bone = self.target.parts[new].bone if point.part else self._bone(point)
-        place = self._place(parts.in_stance(self.source, point), old, new)
-        return parts.on_bone(self.target, bone, place, new if point.part else "")
+        standing = parts.in_stance(self.source, point)
+        place = self._place(standing, old, new)
+        moved = parts.on_bone(self.target, bone, place, new if point.part else "")
+        if not point.slide:
+            return moved
+        shifts = (self._place(standing + shift, old, new) - place for shift in point.slide.shifts)
+        slide = replace(point.slide, shifts=tuple(map(vector, shifts)))
+        return replace(moved, slide=_mirrored_drive(slide) if self.mirror else slide)
 
     def cylinder(self, cylinder: Cylinder) -> Cylinder:
         centre, (old, new) = self.point(cylinder.centre), self._parts(cylinder.centre)
@@ -159,6 +166,13 @@ class _Transfer:
         order = sorted(alike, key=lambda name: -len(set(name) & set(point.bone)))
         gaps = {n: round(float(norm(alike[n].head - head)) * self.target.metres, 4) for n in order}
         return min(gaps, key=gaps.__getitem__, default=self.target.parts[new].bone)
+
+
+def _mirrored_drive(slide: Slide) -> Slide:
+    """Drive a slide from the other side. The trunk's bending and rotation change their sign."""
+    angle = mirrored_name(slide.angle)
+    sign = -1 if angle == slide.angle and not COORDINATES[angle].axis[0] else 1
+    return Slide(angle, sign * slide.first, sign * slide.last, slide.shifts)
 
 
 def validate(muscles: MuscleSet) -> MuscleSet:
@@ -207,3 +221,12 @@ def _check_point(binding: Binding, point: PathPoint, owner: str) -> None:
         raise unknown("part", point.part, parts.PARTS)
     if not all(map(math.isfinite, point.offset)):
         raise WindedError(f"A point of '{owner}' is not at a finite place; correct it.")
+    if slide := point.slide:
+        if slide.angle not in COORDINATES:
+            raise unknown("joint angle", slide.angle, COORDINATES)
+        has_range = TINY < abs(slide.last - slide.first) < np.inf
+        if not (has_range and len(slide.shifts) > 1 and np.isfinite(slide.shifts).all()):
+            raise WindedError(
+                f"A moving point of '{owner}' has a bad slide; give it two different angles, and"
+                " two or more finite shifts."
+            )

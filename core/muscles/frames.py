@@ -13,18 +13,20 @@ The trunk's parts, the hands and the feet move with their bones. The others are 
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from .. import rotation
-from ..arrays import Array, X, Z, skew, unit
+from ..arrays import Array, X, Z, dot, skew, unit
+from ..body.segments import KINDS, SEGMENTS
 from ..errors import WindedError, listing
 from ..skeleton.hinges import twist_to_bend
 from ..skeleton.roles import both_sides
 from ..skeleton.skeleton import Poses
-from .model import Binding, PathPoint
+from .model import Binding, PathPoint, Slide
 from .parts import PARTS, kind_of, sided
+from .postures import COORDINATES
 
 _KNEECAP_LAG = 0.3  # of the knee's angle: the kneecap slides, and turns less than the shin
 _SCAPULA_TURN = np.radians(45)  # with the arm overhead; 60 % of that with the arm level
@@ -38,6 +40,19 @@ _ALSO_FOLLOWS = {
     "hip": ("pelvis",),
     "radius": ("hand",),
     "kneecap": ("thigh",),
+}
+# The parts between which a segment's angles are read, where they drive a moving point.
+_READ_BETWEEN = {
+    "spine": ("pelvis", "chest"),
+    "chest": ("waist", "chest"),
+    "head": ("chest", "head"),
+    "clavicle": ("chest", "clavicle"),
+    "upper_arm": ("chest", "upper_arm"),
+    "forearm": ("upper_arm", "forearm"),
+    "hand": ("forearm", "hand"),
+    "thigh": ("pelvis", "thigh"),
+    "shin": ("thigh", "shin"),
+    "foot": ("shin", "foot"),
 }
 
 
@@ -86,6 +101,7 @@ class PartFrames:
     def segments(self, point: PathPoint) -> set[str]:
         """Return the body segments whose rotation moves the point."""
         others = [sided(k, point.part[-1]) for k in _ALSO_FOLLOWS.get(kind_of(point.part), ())]
+        others += angle_parts(point.slide.angle) if point.slide else ()
         bones = [point.bone, *(self.binding.parts[name].bone for name in others)]
         return {self.binding.bones[bone].segment for bone in bones}
 
@@ -138,6 +154,41 @@ class PartFrames:
         swing = skew(halfway @ _Z_CROSS)
         turn = np.eye(3) + swing + swing @ swing / (1 + halfway[..., 2, None, None])
         return sockets @ _rotation_about(self._balls, turn)
+
+
+class SlideTable:
+    """Several points' slides, indexed so that all are looked up at once."""
+
+    def __init__(self, slides: Sequence[Slide]) -> None:
+        self._angles = tuple(dict.fromkeys(slide.angle for slide in slides))
+        self._drivers = [self._angles.index(slide.angle) for slide in slides]
+        self._first, self._last = np.array([(slide.first, slide.last) for slide in slides]).T
+        self._steps = np.array([len(slide.shifts) - 1 for slide in slides])
+        self._starts = np.cumsum(self._steps + 1) - self._steps - 1
+        self._shifts = np.concatenate([slide.shifts for slide in slides])
+
+    def shifts(self, moved: Array) -> Array:
+        """Return the shifts in the stance, `(frames, slides, 3)`, from `PartFrames.at`."""
+        angles = joint_angles(moved, self._angles)[:, self._drivers]
+        shares = np.nan_to_num((angles - self._first) / (self._last - self._first))
+        places = np.clip(shares, 0, 1) * self._steps
+        below = np.minimum(places.astype(int), self._steps - 1)
+        before, after = (self._shifts[self._starts + below + step] for step in (0, 1))
+        return before + (places - below)[..., None] * (after - before)
+
+
+def angle_parts(angle: str) -> list[str]:
+    """Name the two parts between which a joint angle is read."""
+    segment = COORDINATES[angle].segment
+    return [sided(kind, SEGMENTS[segment][-1]) for kind in _READ_BETWEEN[KINDS[segment]]]
+
+
+def joint_angles(moved: Array, angles: Sequence[str]) -> Array:
+    """Read joint angles, `(frames, angles)`, from the parts' matrices."""
+    above, below = np.array([[*map(PARTS.index, angle_parts(name))] for name in angles]).T
+    turns = rotation.from_matrix(_relative(moved[:, above], moved[:, below]))
+    axes = np.array([COORDINATES[name].axis for name in angles])
+    return dot(rotation.to_swing_twist(turns), axes)
 
 
 class _Pivot:

@@ -19,6 +19,18 @@ def vector(values: object) -> Vector:
 
 
 @dataclass(frozen=True)
+class Slide:
+    """How a moving point shifts as a joint turns. Beyond the table it stays at the nearer end."""
+
+    angle: str
+    """The joint angle that drives it, one of `postures.COORDINATES`."""
+    first: float
+    last: float
+    shifts: tuple[Vector, ...]
+    """The shifts along the stance's axes, at even steps from the angle `first` to `last`."""
+
+
+@dataclass(frozen=True)
 class PathPoint:
     """A muscle's origin, insertion or via point, fixed to a bone."""
 
@@ -27,6 +39,7 @@ class PathPoint:
     """The position from the bone's head, along the bone's axes."""
     part: str = ""
     """The part of the body that it follows, if not simply the bone: see `parts`."""
+    slide: Slide | None = None
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,25 @@ from ..body.segments import SEGMENTS
 from ..errors import WindedError
 from ..formats.documents import Document
 from .edits import validate
-from .model import Binding, Cylinder, Muscle, MuscleSet, Part, PathPoint, StanceBone, Wrap, vector
+from .model import (
+    Binding,
+    Cylinder,
+    Muscle,
+    MuscleSet,
+    Part,
+    PathPoint,
+    Slide,
+    StanceBone,
+    Wrap,
+    vector,
+)
 from .parts import PARTS
 
-DOCUMENT = Document("muscle set", "set")
+DOCUMENT = Document("muscle set", "set", version=2)
 
 
 def save(muscles: MuscleSet, path: files.StrPath) -> None:
-    DOCUMENT.write(path, to_json(muscles))
+    replace(DOCUMENT, version=_version(muscles)).write(path, to_json(muscles))
 
 
 def load(path: files.StrPath) -> MuscleSet:
@@ -28,7 +40,12 @@ def load(path: files.StrPath) -> MuscleSet:
 
 
 def to_json(muscles: MuscleSet) -> dict[str, Any]:
-    return {"version": DOCUMENT.version, **_plain(muscles)}
+    return {"version": _version(muscles), **_plain(muscles)}
+
+
+def _version(muscles: MuscleSet) -> int:
+    """Return the oldest version that can hold the set. Version 2 added moving points."""
+    return 2 if any(point.slide for muscle in muscles.muscles for point in muscle.points) else 1
 
 
 def from_json(content: dict[str, Any], name: str = "The stored muscle set") -> MuscleSet:
@@ -47,14 +64,21 @@ def from_json(content: dict[str, Any], name: str = "The stored muscle set") -> M
 
 def _plain(value: Any) -> Any:
     if hasattr(value, "__dataclass_fields__"):
-        return {key: _plain(getattr(value, key)) for key in value.__dataclass_fields__}
+        fields = {key: getattr(value, key) for key in value.__dataclass_fields__}
+        return {key: _plain(item) for key, item in fields.items() if item is not None}
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
     return [*map(_plain, value)] if isinstance(value, tuple | list) else value
 
 
 def _point(row: dict[str, Any]) -> PathPoint:
-    return PathPoint(str(row["bone"]), vector(row["offset"]), str(row.get("part", "")))
+    slide = _slide(row["slide"]) if "slide" in row else None
+    return PathPoint(str(row["bone"]), vector(row["offset"]), str(row.get("part", "")), slide)
+
+
+def _slide(row: dict[str, Any]) -> Slide:
+    shifts = tuple(map(vector, row["shifts"]))
+    return Slide(str(row["angle"]), float(row["first"]), float(row["last"]), shifts)
 
 
 def _wrap(row: dict[str, Any]) -> Wrap:

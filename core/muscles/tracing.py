@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from ..arrays import Array, norm, unit
 from ..libraries import loading
 from ..skeleton.skeleton import Poses
 from . import parts, wrapping
-from .frames import PartFrames, transform_points
+from .frames import PartFrames, SlideTable, transform_points
 from .model import MuscleSet, PathPoint, Wrap
 
 ARC_POINTS = 12
@@ -80,6 +80,10 @@ class Tracer:
         self._cylinder_names = tuple(cylinder.name for cylinder in muscles.cylinders)
         self._radii = np.array([cylinder.radius for cylinder in muscles.cylinders])
         self._weights = self._skinning_matrix(anchors)
+        self._sliding = [index for index, point in enumerate(points) if point.slide]
+        self._sliding_rows = [self.frames.row(points[index]) for index in self._sliding]
+        slides = [point.slide for point in points if point.slide]
+        self._slides = SlideTable(slides) if slides else None
         self._index_spans()
 
     def lengths(self, poses: Poses, placements: Placements | None = None) -> Array:
@@ -126,10 +130,15 @@ class Tracer:
     def pin(self, point: PathPoint, place: Array, pose: Poses) -> PathPoint:
         """Move `point` on its bone so that it is at `place` in the first frame of `pose`."""
         standing = transform_points(np.linalg.inv(self._matrix(point, pose)), np.asarray(place))
-        return parts.on_bone(self.muscles.binding, point.bone, standing, point.part)
+        pinned = parts.on_bone(self.muscles.binding, point.bone, standing, point.part)
+        return replace(point, offset=pinned.offset)
 
     def _matrix(self, point: PathPoint, pose: Poses) -> Array:
-        return self.frames.at(pose[:1])[0, self.frames.row(point)]
+        moved = self.frames.at(pose[:1])
+        matrix = moved[0, self.frames.row(point)]
+        if point.slide:
+            matrix[:3, 3] = transform_points(matrix, SlideTable([point.slide]).shifts(moved)[0, 0])
+        return matrix
 
     def _skinning_matrix(self, anchors: list[PathPoint]) -> Any:
         """Build the sparse matrix from the frames' columns to points, then centres, then axes."""
@@ -182,6 +191,9 @@ class Tracer:
         """Return the points' positions, and the cylinders' centres, axes and radii."""
         columns = moved[:, :, :3].transpose(1, 3, 0, 2).reshape(4 * len(self.frames), -1)
         placed = (self._weights @ columns).reshape(-1, len(moved), 3)
+        if self._slides:
+            shifts = moved[:, self._sliding_rows, :3, :3] @ self._slides.shifts(moved)[..., None]
+            placed[self._sliding] += shifts[..., 0].swapaxes(0, 1)
         first_axis = self._point_count + len(self._radii)
         centres, axes = placed[self._point_count : first_axis], placed[first_axis:]
         radii = np.repeat(self._radii[:, None], len(moved), axis=1)
