@@ -10,7 +10,8 @@ Reading the file, in OpenSim's own axes (X forward, Y up, Z right):
     reading        paths and wrap objects
 Fitting it to a rig:
     anatomy        tells which part of a person each body is
-    scaling        stands the model as the rig stands, and scales each part to the rig's
+    proportions    measures the model's parts
+    scaling        stands the model as the rig stands, and carries places over to the rig
     sliding        turns moving and conditional points into slides
     obstacles      finds the span and the side of each wrap, and stands points in for other shapes
     naming         gives lines their names, groups and regions

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
 from ... import rotation
-from ...arrays import unit
+from ...arrays import cross, norm, unit
 from ...errors import WindedError, listing
 from ...progress import Job
 from .. import edits, parts
@@ -20,6 +21,8 @@ from .scaling import StandingModel
 from .sliding import PointPlacer
 
 _FARTHEST = 3.0  # metres from the hips: a point beyond is on no person
+_ROOM = 0.98  # of the distance to the nearest point that leads round a cylinder
+_SLIMMEST = 0.6  # of a radius: a point that lies deeper is inside it in the model too
 _PLURALS = {"torus": "tori"}
 
 
@@ -51,7 +54,7 @@ def fit_model(model: OpenSimModel, binding: Binding) -> Job[tuple[MuscleSet, lis
     notes["Points whose coordinate the rig lacks stay as in the neutral pose, in"] = placer.held
     warnings = [f"{note}: {listing(names, 6)}." for note, names in notes.items() if names]
     grouped = naming.grouped(binding, list(lines.values()))
-    muscles = edits.validate(MuscleSet(binding, grouped, tuple(cylinders.values())))
+    muscles = edits.validate(_with_room(MuscleSet(binding, grouped, tuple(cylinders.values()))))
     return muscles, [*model.warnings, *warnings, *_merged_bodies(model, standing)]
 
 
@@ -77,9 +80,10 @@ def _with_stand_ins(
             if shape.kind == "cylinder":
                 continue
             line = finder.with_stand_ins(line, use)
-        fate = "left out" if line is before else "approximated by fixed points"
+        fate = "left out of lines that miss them at rest"
+        fate = fate if line is before else "approximated by fixed points"
         kinds = _PLURALS.get(shape.kind, f"{shape.kind}s")
-        notes[f"Wrap {kinds} are {fate}"][f"{shape.name} in {line.name}"] = None
+        notes[f"Wrap {kinds} are {fate}"][shape.name] = None
     return line
 
 
@@ -94,6 +98,22 @@ def _path(
             span, share, side, middle = found
             stops.append(((span, share), Wrap(cylinders[use.shape.name].name, side, middle)))
     return tuple(stop for _, stop in sorted(stops, key=lambda each: each[0]))
+
+
+def _with_room(muscles: MuscleSet) -> MuscleSet:
+    """Slim the cylinders that the rig's proportions have brought over a point, as it stands."""
+    binding, slimmer = muscles.binding, {c.name: c for c in muscles.cylinders}
+    for path in (muscle.path for muscle in muscles.muscles):
+        for index, wrap in ((i, stop) for i, stop in enumerate(path) if isinstance(stop, Wrap)):
+            cylinder = slimmer[wrap.cylinder]
+            turn = np.array(binding.bones[cylinder.centre.bone].rotation)
+            centre, axis = parts.in_stance(binding, cylinder.centre), np.array(cylinder.axis)
+            for way in (path[index::-1], path[index:]):
+                end = parts.in_stance(binding, next(s for s in way if isinstance(s, PathPoint)))
+                room = _ROOM * float(norm(cross(end - centre, rotation.rotate(turn, axis))))
+                if _SLIMMEST * cylinder.radius < room < cylinder.radius:
+                    slimmer[wrap.cylinder] = cylinder = replace(cylinder, radius=room)
+    return replace(muscles, cylinders=tuple(slimmer.values()))
 
 
 def _check_near(

@@ -8,7 +8,7 @@ from itertools import count
 
 import numpy as np
 
-from ...arrays import norm
+from ...arrays import Array, norm
 from .. import parts
 from ..atlas import ATLAS, read_atlas
 from ..model import Binding, Muscle, MuscleSet, PathPoint
@@ -18,6 +18,7 @@ from .anatomy import side_in
 
 _MIDLINE = 0.001  # metres: what lies nearer than this to it has no side
 _SAMPLES = 7  # places along each line, by which lines are compared
+_OTHER_ENDS = 2.0  # a line between other parts counts as this many times as far away
 
 
 def sided_name(
@@ -40,15 +41,21 @@ def sided_name(
 def grouped(binding: Binding, lines: Sequence[Muscle]) -> tuple[Muscle, ...]:
     """Give each line the group and the region of the atlas's line that runs nearest to it."""
     atlas = read_atlas(binding, ATLAS.read_text("utf-8")).muscles
-    known, found = _courses(binding, atlas), []
+    known, ends, found = _courses(binding, atlas), np.array([*map(_ends, atlas)]), []
     for line, course in zip(lines, _courses(binding, lines), strict=True):
         gaps = np.minimum(*(norm(known - way).sum(axis=1) for way in (course, course[::-1])))
-        like = atlas[gaps.argmin()]
+        like = atlas[np.where(ends == _ends(line), gaps, _OTHER_ENDS * gaps).argmin()]
         found.append(replace(line, group=like.group, region=like.region))
     return tuple(found)
 
 
-def _courses(binding: Binding, lines: Sequence[Muscle]) -> np.ndarray:
+def _ends(line: Muscle) -> str:
+    """Name the two parts that a line joins, with the whole trunk as one."""
+    ends = (line.points[end].part for end in (0, -1))
+    return " ".join(sorted("trunk" if part in parts.TRUNK else part for part in ends))
+
+
+def _courses(binding: Binding, lines: Sequence[Muscle]) -> Array:
     """Return places at even steps along each line in the stance, `(lines, _SAMPLES, 3)`."""
     straight = tuple(replace(line, path=tuple(line.points)) for line in lines)
     tracer = Tracer(MuscleSet(binding, straight, ()))

@@ -1,8 +1,4 @@
-"""Stand a model as the rig stands, and scale each of its parts to the rig's.
-
-The model is given parts of its own, so that its points reach the rig through the atlas's
-coordinates, as those of any other set do.
-"""
+"""Stand a model as the rig stands, and carry places on its bodies over to the rig."""
 
 from __future__ import annotations
 
@@ -18,18 +14,15 @@ from ...errors import WindedError, listing
 from ...formats.opensim import AXES
 from .. import parts
 from ..frames import affine, transform_points
-from ..model import Binding, Part, vector
+from ..model import Binding
+from . import proportions
 from .anatomy import TRUNK, parts_of
 from .linkage import GROUND
 from .reading import OpenSimModel
 
 _CHAINS = (("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot"))
-_RIDES_ON = {"radius": "forearm", "shoulder": "upper_arm", "hip": "thigh", "kneecap": "thigh"}
 _BEND = 1.0  # radians: the bend at which a knee or an elbow shows its plane
-_LIKELY = 1.15  # what the model does not show is taken from the rig, within this of the usual
-_SIZES = 0.2, 3.0  # of an adult's
-_SHORTEST = 0.02  # metres: joints that are nearer than this measure nothing
-_ACROMION = 0.03  # metres above the shoulder's centre
+_MOST_LEAN = 0.15  # radians: more is the rig's style, which the pelvis should not follow
 _LEVELS = {"waist": 0.45, "ribs": 0.72}  # where each ends, from the hips to the shoulders
 
 
@@ -60,6 +53,7 @@ class StandingModel:
             self._turn_palm_in(side)
         self.frames = self.linkage.pose(self.neutral)
         self._joints = {part: self._centre(part, self.frames)[0] for part in self.bodies}
+        self._lean_as_the_rig()
         self._hung = dict.fromkeys(parts.PARTS, self._upright)
         self.hinges: dict[str, str] = {}
         """The coordinate that bends each forearm or shin."""
@@ -67,8 +61,11 @@ class StandingModel:
         for side in SIDES:
             for chain in _CHAINS:
                 lengths |= self._hang([f"{kind}.{side}" for kind in chain])
-        self._size = self._measure_size(lengths, model.name)
-        own = self._trunk_parts() | self._limb_parts(lengths)
+        for kind, carrier in proportions.RIDES_ON.items():
+            self._hung |= {f"{kind}.{side}": self._hung[f"{carrier}.{side}"] for side in SIDES}
+        self._size = proportions.size_of(lengths, binding, model.name)
+        own = proportions.trunk_parts(self._joints, binding, self._size)
+        own |= proportions.limb_parts(lengths, binding, self._size)
         self._own = replace(binding, parts=own)
 
     def moving(self, *kinds: str, side: str = "") -> list[str]:
@@ -110,7 +107,7 @@ class StandingModel:
 
     def _main_bodies(self) -> dict[str, str]:
         """Choose for each part its first body, or the last of several that share a joint."""
-        frames, found = self.linkage.pose(self.neutral), {}
+        frames, found = self.linkage.pose(self.neutral), dict[str, str]()
         for body, part in self.parts.items():
             first = found.setdefault(part, body)
             gap = norm(self.linkage.centre(body, frames) - self.linkage.centre(first, frames))[0]
@@ -135,6 +132,16 @@ class StandingModel:
         inward = rotation.to_rotvec(turns) @ Y * (1 if side == "L" else -1)
         self.neutral[twists[0]] = float(values[inward.argmax()])
 
+    def _lean_as_the_rig(self) -> None:
+        """Tilt the model until its shoulders lie over its hips as the rig's do."""
+        hips, shoulders = (proportions.pair(self._joints, kind) for kind in ("thigh", "upper_arm"))
+        if hips and shoulders:
+            ways = shoulders[0] - hips[0], np.array(self.binding.joints["upper_arm.L"])
+            own, wanted = (np.arctan2(-way[1], way[2]) for way in ways)
+            tilt = rotation.from_rotvec(np.clip(wanted - own, -_MOST_LEAN, _MOST_LEAN) * X)
+            self._upright = affine(np.zeros(3), tilt) @ self._upright
+            self._joints = {part: rotation.rotate(tilt, at) for part, at in self._joints.items()}
+
     def _last(self, part: str) -> str:
         return [body for body, own in self.parts.items() if own == part][-1]
 
@@ -145,20 +152,20 @@ class StandingModel:
         for part, below in ((upper, lower), (lower, end)):
             if part in self._joints and below in self._joints:
                 span = self._joints[below] - self._joints[part]
-                if norm(span) > _SHORTEST:
+                if norm(span) > proportions.SHORTEST:
                     spans[part], lengths[part] = span, float(norm(span))
-        across = self._hinge_axes(upper, lower, spans)
+        across = self._hinge_axis(upper, lower, spans)
         for part, like in ((upper, upper), (lower, lower), (end, lower)):
-            turn = rotation.inverse(rotation.from_axes(-spans[like], across[like]))
+            turn = rotation.inverse(rotation.from_axes(-spans[like], across))
             shift = -rotation.rotate(turn, self._joints.get(part, np.zeros(3)))
             self._hung[part] = affine(shift, turn) @ self._upright
         return lengths
 
-    def _hinge_axes(self, upper: str, lower: str, spans: dict[str, Array]) -> dict[str, Array]:
-        """Find the normal of the plane that a limb bends in, as each of its two bones has it."""
+    def _hinge_axis(self, upper: str, lower: str, spans: dict[str, Array]) -> Array:
+        """Find the coordinate that bends a limb, and the normal of the plane that it bends in."""
         names = self.moving(parts.kind_of(lower), side=lower[-1])[:6]
         if not (names and upper in self.bodies):
-            return {upper: X, lower: X}
+            return X
         tries = np.kron(np.eye(len(names)), [_BEND, -_BEND])
         given = {name: self.neutral[name] + row for name, row in zip(names, tries, strict=True)}
         frames, body = self.linkage.pose(self.neutral | given), self.bodies[lower]
@@ -167,83 +174,6 @@ class StandingModel:
         normals *= (1 if lower.startswith("shin") else -1) / norm(spans[upper]) / norm(spans[lower])
         best = int(normals[:, 0].argmax())
         if normals[best, 0] < 0.5:
-            return {upper: X, lower: X}
+            return X
         self.hinges[lower] = names[best // 2]
-        return {upper: normals[best], lower: normals[best] @ turns[best, :3, :3]}
-
-    def _measure_size(self, lengths: dict[str, float], name: str) -> float:
-        """Return the model's size against the atlas's. On a rig like it, girths are unchanged."""
-        if not lengths:
-            return 1.0
-        usual = np.array([parts.LIMB_LENGTHS[parts.kind_of(part)] for part in lengths])
-        size = sum(lengths.values()) / usual.sum()
-        if not _SIZES[0] < size < _SIZES[1]:
-            raise WindedError(
-                f"The limbs of '{name}' are {size:.3g} times as long as a person's; give a human"
-                " model, in metres."
-            )
-        on_rig = np.average([self.binding.parts[part].scale[2] for part in lengths], weights=usual)
-        return size / self._likely(on_rig)
-
-    def _likely(self, scale: float) -> float:
-        """Return one of the rig's scales against its stature, kept to what a person might have."""
-        return float(np.clip(scale / self.binding.parts["head"].scale[0], 1 / _LIKELY, _LIKELY))
-
-    def _limb_parts(self, lengths: dict[str, float]) -> dict[str, Part]:
-        found, size = {}, self._size
-        for part in (f"{kind}.{side}" for kind in parts.LIMBS[2:] for side in SIDES):
-            kind, origin, long = parts.kind_of(part), np.zeros(3), size
-            carrier = part.replace(kind, _RIDES_ON.get(kind, kind))
-            self._hung[part] = self._hung[carrier]
-            if kind in parts.LONG:
-                long *= self._likely(self.binding.parts[part].scale[2])
-                if carrier in lengths:
-                    long = lengths[carrier] / parts.LIMB_LENGTHS[parts.kind_of(carrier)]
-            elif kind == "kneecap":
-                origin = -Z * lengths.get(carrier, size * parts.LIMB_LENGTHS["thigh"])
-            found[part] = Part("", vector(origin), (size, size, long), size)
-        return found
-
-    def _pair(self, kind: str) -> tuple[Array, float] | None:
-        """Return the middle between a pair of joints, and half their distance. One may be gone."""
-        found = np.array([self._joints[p] for s in SIDES if (p := f"{kind}.{s}") in self._joints])
-        if not len(found):
-            return None
-        middle = found.mean(axis=0) * [len(found) - 1, 1, 1]
-        half = abs(found[0, 0] - middle[0])
-        return (middle, half) if half > _SHORTEST else None
-
-    def _trunk_parts(self) -> dict[str, Part]:
-        rig, size = self.binding.parts, self._size
-        hips, shoulders = self._pair("thigh"), self._pair("upper_arm")
-        tall = size * self._likely(rig["chest"].scale[2])
-        if not shoulders and (blades := self._pair("scapula")):
-            shoulders = blades[0] - _ACROMION * size * Z, blades[1]
-        rise = parts.TRUNK_LENGTH * tall * Z
-        if shoulders:
-            top = shoulders[0]
-        elif hips or "pelvis" in self._joints:
-            top = (hips[0] if hips else self._joints["pelvis"] * [0, 1, 1]) + rise
-        else:
-            top = self._joints.get("neck", rise) * [0, 1, 1] - parts.NECK_BASE * tall * Z
-        low = hips[0] if hips else top - rise
-        tall = max((top - low)[2] / parts.TRUNK_LENGTH, size / 2)
-        narrow = hips[1] / parts.HALF_HIPS if hips else size
-        broad = size * self._likely(rig["chest"].inner)
-        broad = shoulders[1] / parts.HALF_SHOULDERS if shoulders else broad
-        scale, chest = (size, size, tall), vector(top)
-        found = {
-            "pelvis": Part("", vector(low), scale, narrow),
-            "waist": Part(
-                "", vector(low + (top - low) * [1, 0.36, 0]), scale, (narrow + broad) / 2
-            ),
-            "ribs": Part("", vector(low + (top - low) * [1, 0.62, 1]), scale, broad),
-        }
-        girdle = (f"{kind}.{side}" for kind in parts.LIMBS[:2] for side in SIDES)
-        found |= dict.fromkeys(("chest", *girdle), Part("", chest, scale, broad))
-        base = top + parts.NECK_BASE * tall * Z
-        skull = self._joints.get("head", base + parts.NECK_LENGTH * size * Z)
-        long = max((skull - base)[2] / parts.NECK_LENGTH, size / 2)
-        origin = vector([*(base[:2] + skull[:2]) / 2, base[2]])
-        found["neck"] = Part("", origin, (size, size, long), size)
-        return found | {"head": Part("", vector(skull), (size, size, size), size)}
+        return normals[best]

@@ -120,17 +120,17 @@ class PointPlacer:
         if reach[best] < _LEAST_TURN:
             return None
         order = angles[:, best].argsort()
-        even = np.linspace(*angles[order[[0, -1]], best], _STEPS)
+        even = np.linspace(angles[order[0], best], angles[order[-1], best], _STEPS)
         given = neutral | {coordinate: np.interp(even, angles[order, best], values[order])}
         posed = self.linkage.completed(given), self.linkage.pose(given)
         return CoordinateSweep(names[best], even, *posed)
 
 
-def swept_range(standing: StandingModel, coordinate: str) -> Array:
+def swept_range(standing: StandingModel, coordinate: str) -> tuple[float, float]:
     """Return the part of a coordinate's range that a person might use."""
     neutral = standing.neutral[coordinate]
     limits = standing.linkage.coordinates[coordinate][1:]
-    return np.clip(limits, neutral - _WIDEST, neutral + _WIDEST)
+    return max(limits[0], neutral - _WIDEST), min(limits[1], neutral + _WIDEST)
 
 
 def _places(line: ModelLine, index: int, sweep: CoordinateSweep) -> Array:
@@ -142,8 +142,12 @@ def _places(line: ModelLine, index: int, sweep: CoordinateSweep) -> Array:
     before = index - 1 - counts[index - 1 :: -1].argmax(axis=0)
     after = index + 1 + counts[index + 1 :].argmax(axis=0)
     share = _PARKED * (index - before) / (after - before - 1)
-    bodies = np.array([point.body for point in line.points])
-    is_with_next = (bodies[after] == bodies[index]) & (bodies[before] != bodies[index])
+    # It waits by a neighbour on its own body, or else by one that only this joint moves.
+    body = line.points[index].body
+    seen = transform_points(np.linalg.inv(sweep.frames[body]), places)
+    is_driven = np.ptp(seen, axis=1).max(axis=1) > _LEAST_SHIFT
+    trust = np.where([point.body == body for point in line.points], 2, is_driven)
+    is_with_next = trust[after] > trust[before]
     share = np.where(is_with_next, 1 - _PARKED * (after - index) / (after - before - 1), share)
     start, end = (places[rows, np.arange(len(share))] for rows in (before, after))
     return np.where(counts[index, :, None], places[index], start + share[:, None] * (end - start))
