@@ -23,6 +23,7 @@ from ..core.skeleton.skeleton import Skeleton
 from ..scene.actions import keys
 from ..scene.actions.sources import Source
 from ..scene.display import histories
+from ..scene.drawing.meshes import matrix_on, skin_weights
 from ..scene.muscles import baked_heat, baked_skin
 from ..scene.muscles.analysis import MuscleShares
 from ..scene.muscles.baked_readouts import Readout, property_name
@@ -72,7 +73,7 @@ def solve(
     for done, item in enumerate(items):
         vertices = baked_skin.rest_vertices(item, armature)
         owned = _limb_shares(item, armature, binding, skeleton, vertices)
-        to_mesh = np.linalg.pinv(baked_skin.to_armature(item, armature)[:3, :3]).T
+        to_mesh = np.linalg.pinv(np.array(matrix_on(armature, item))[:3, :3]).T
         moves, covers = {}, []
         for step, region in enumerate(regions):
             move, cover = bulges.shape(region, binding, skeleton, vertices, owned)
@@ -115,13 +116,12 @@ def _limb_shares(
     item: Object, armature: Object, binding: Binding, skeleton: Skeleton, vertices: Array
 ) -> Array:
     """Sum each vertex's weights over each of `bulges.LIMBS`, to a total of 1."""
-    rows, bones, weights = baked_skin.weights_of(item, armature)
+    bones = [b.name for b in armature.data.bones if b.use_deform and b.name in item.vertex_groups]
     shares = np.zeros((len(vertices), len(bulges.LIMBS)))
-    for bone in np.unique(bones).tolist():
-        own = bones == bone
-        centre = np.average(vertices[rows[own]], axis=0, weights=weights[own])
-        limb = bulges.limb_of(binding, skeleton, armature.data.bones[bone].name, centre)
-        shares[rows[own], limb] += weights[own]
+    weights = skin_weights(item, bones, np.arange(len(vertices)))
+    for bone, own in zip(bones, weights.T, strict=True):
+        if own.any():
+            shares[:, bulges.limb_of(binding, skeleton, bone, own @ vertices / own.sum())] += own
     totals = shares.sum(axis=1, keepdims=True)
     return shares / np.where(totals > 0, totals, 1)
 

@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import rotation, signals
-from ..arrays import Array, Z, norm, unit
+from ..arrays import Array, Z, norm
 from ..body.model import Physique
 from ..body.segments import SIDES
 from ..progress import finish
-from ..skeleton.skeleton import Poses, Skeleton
+from ..skeleton.skeleton import Skeleton
 from . import effort, parts, postures
 from .model import Binding, MuscleSet
 from .moments import MomentArmSolver
@@ -60,11 +60,11 @@ def _sided(name: str, lines: str, shortening: float, *lobes: Lobe) -> list[Regio
 # Placed by a language model from general anatomy, and adjusted against renders.
 REGIONS = (
     *_sided("Biceps", "Biceps long, Biceps short, Brachialis", 0.22,
-            Lobe("upper_arm", -0.170, 0.098, -5, 88, 0.44)),
+            Lobe("upper_arm", -0.168, 0.118, -5, 92, 0.39)),
     *_sided("Triceps", "Triceps", 0.08,
             Lobe("upper_arm", -0.150, 0.105, -160, 68, 0.30),
             Lobe("upper_arm", -0.135, 0.085, 130, 55, 0.24)),
-    *_sided("Deltoid", "Deltoid", 0.35,
+    *_sided("Deltoid", "Deltoid", 0.15,
             Lobe("upper_arm", -0.045, 0.100, 90, 70, 0.22),
             Lobe("upper_arm", -0.025, 0.080, 15, 55, 0.16),
             Lobe("upper_arm", -0.025, 0.080, 165, 55, 0.14)),
@@ -72,7 +72,7 @@ REGIONS = (
             Lobe("forearm", -0.070, 0.105, 35, 85, 0.24),
             Lobe("forearm", -0.085, 0.110, -100, 85, 0.18)),
     *_sided("Pectoral", "Pectoralis major", 0.22,
-            Lobe("chest", -0.070, 0.085, 33, 38, 0.20)),
+            Lobe("chest", -0.055, 0.095, 33, 40, 0.17)),
     *_sided("Latissimus", "Latissimus, Teres major", 0.15,
             Lobe("ribs", -0.165, 0.150, 118, 48, 0.15)),
     Region("Lower back", ("Iliocostalis", "Longissimus thor", "Longissimus lumb", "Multifidus"),
@@ -84,13 +84,13 @@ REGIONS = (
             Lobe("pelvis", 0.005, 0.120, 146, 38, 0.17)),
     *_sided("Quadriceps", "Rectus femoris, Vastus", 0.10,
             Lobe("thigh", -0.185, 0.165, 0, 52, 0.19),
-            Lobe("thigh", -0.220, 0.150, 70, 55, 0.17),
-            Lobe("thigh", -0.315, 0.080, -48, 48, 0.20)),
+            Lobe("thigh", -0.220, 0.175, 68, 58, 0.14),
+            Lobe("thigh", -0.305, 0.095, -48, 50, 0.18)),
     *_sided("Hamstrings", "Biceps femoris, Semimembranosus, Semitendinosus", 0.18,
             Lobe("thigh", -0.215, 0.150, 180, 75, 0.19)),
     *_sided("Calf", "Gastrocnemius, Soleus", 0.10,
-            Lobe("shin", -0.130, 0.110, -145, 60, 0.28),
-            Lobe("shin", -0.110, 0.095, 140, 55, 0.22)),
+            Lobe("shin", -0.135, 0.140, -148, 65, 0.23),
+            Lobe("shin", -0.120, 0.130, 142, 60, 0.18)),
 )  # fmt: skip
 BREATH = Region(
     "Breath",
@@ -102,8 +102,8 @@ BREATH = Region(
 # The radius of the skin round each part of the atlas, in metres.
 _RADII = {"upper_arm": 0.044, "forearm": 0.034, "thigh": 0.070, "shin": 0.046}
 _TRUNK_RADIUS = 0.13
-_THICKEST = 1.6  # radii: what is thicker is clothing or armour, and rises no more than this would
-_FADING = 5.0, 3.0  # radii: what is further off, such as a cape, stays where it is
+_THICKEST = 2.5  # radii: what is thicker is clothing or armour, and rises no more than this would
+_FADING = 6.0, 4.0  # radii: what is further off, such as a cape, stays where it is
 _OWNED = 0.1, 0.8  # of a vertex's weights, on the limb
 _HEAT_SPREAD = 1.25  # times a lobe's size, so that neighbours' colours meet
 _SLACK = 0.02  # of a line's length or strength: less than this over its rest does not show
@@ -168,23 +168,24 @@ def rest_state(
     solver: MomentArmSolver, skeleton: Skeleton, physique: Physique
 ) -> tuple[Array, Array]:
     """Find each line's least length and most effort, at rest and when standing at ease."""
-    tracer, lengths, efforts = solver.tracer, [], []
+    tracer = solver.tracer
     standing = postures.neutral(tracer.muscles.binding, "standing")
-    pose: Poses
-    for pose in (standing, skeleton.rest(tracer.bones)):
-        up = tracer.frames.at(pose)[0, parts.PARTS.index("pelvis"), :3, 2]
-        lengths.append(tracer.lengths(pose)[0])
-        efforts.append(finish(effort.solve(solver, pose, 1.0, physique, up=unit(up)))[0])
-    return np.min(lengths, axis=0), np.max(efforts, axis=0)
+    resting = skeleton.rest(tracer.bones)
+    # A rest pose stands along one of the rig's axes, though its pelvis may be tilted.
+    tilted = tracer.frames.at(resting)[0, parts.PARTS.index("pelvis"), :3, 2]
+    axis = np.sign(tilted) * np.eye(3)[np.abs(tilted).argmax()]
+    held = (standing, Z), (resting, tilted), (resting, axis)
+    efforts = [finish(effort.solve(solver, pose, 1.0, physique, up=up))[0] for pose, up in held]
+    return np.minimum(*map(tracer.lengths, (standing, resting)))[0], np.max(efforts, axis=0)
 
 
 def swelling(
     muscles: MuscleSet, lengths: Array, efforts: Array, rest: tuple[Array, Array], rate: float
 ) -> Array:
     """Find how far each of `REGIONS` swells, `(frames, regions)` from 0 to 1, and 0 at `rest`."""
-    shortened = by_region(muscles, 1 - lengths / rest[0]) - _SLACK
+    shortened = _excess(muscles, 1 - lengths / rest[0]) - _SLACK
     shortened = np.clip(shortened / [region.shortening for region in REGIONS], 0, 1)
-    strain = by_region(muscles, efforts - rest[1])
+    strain = _excess(muscles, efforts - rest[1])
     strain = signals.rounded(strain, round(_TWITCH_SECONDS * rate)) - _SLACK
     strained = np.tanh(strain.clip(0) / _HARD_EFFORT)
     return 1 - (1 - _SHORTENED * shortened) * (1 - _STRAINED * strained)
@@ -197,6 +198,11 @@ def by_region(muscles: MuscleSet, values: Array) -> Array:
         rows = lines_of(region, muscles)
         weights[rows, column] = [muscles.muscles[row].force for row in rows]
     return values @ (weights / weights.sum(axis=0))
+
+
+def _excess(muscles: MuscleSet, values: Array) -> Array:
+    """Take each region's root mean square over 0, so that slack lines hide no working ones."""
+    return np.sqrt(by_region(muscles, values.clip(0) ** 2))
 
 
 def _limb(name: str) -> int:

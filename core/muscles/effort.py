@@ -14,7 +14,7 @@ from .. import rotation, signals
 from ..arrays import Array, Z, dot
 from ..body.model import Body, Physique, build_body
 from ..body.motion import Motion
-from ..body.segments import LEG_SEGMENTS, PARENTS, pair
+from ..body.segments import LEG_SEGMENTS, PARENTS, TIRING, pair
 from ..dynamics import ground, loads
 from ..dynamics.inverse import axes_and_forces, world_torques
 from ..fatigue.model import compartments
@@ -125,7 +125,9 @@ def _world_torques(body: Body, motion: Motion, masses: Array | None) -> Array:
     legs = ground.support_of(body, motion, soles, masses)
     if masses is not None:
         carried = loads.load_torques(body, motion, masses, is_static=len(motion) < _LEAST_FRAMES)
-        torques[:, 1:] += rotation.rotate(motion.rotations[:, PARENTS[1:]], carried[:, 1:])
+        torques[:, TIRING] += rotation.rotate(
+            motion.rotations[:, np.take(PARENTS, TIRING)], carried
+        )
     parents = motion.rotations[:, ground.LEG_PARENTS]
     torques[:, LEG_SEGMENTS] = rotation.rotate(parents, legs.torques)
     return torques

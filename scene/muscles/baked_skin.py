@@ -11,11 +11,11 @@ from dataclasses import dataclass
 
 import bpy
 import numpy as np
-from bpy.types import FCurve, Mesh, Object
+from bpy.types import FCurve, Mesh, Object, ShapeKey
 
 from ...core.arrays import Array
 from ...core.errors import WindedError, listing
-from ..drawing.meshes import attached_objects, transform_points, vertices_of
+from ..drawing.meshes import attached_objects, matrix_on, skins_of, transform_points, vertices_of
 from ..storage.notes import Note
 from ..temporary import setting
 from . import baked_heat, baked_readouts
@@ -35,12 +35,6 @@ class SkinBulges:
     """Each region's full bulge `(vertices, 3)`, in the mesh's own space."""
     cover: Array
     """How far each vertex is in each region, `(vertices, regions)`."""
-
-
-def skins_of(armature: Object) -> list[Object]:
-    """List the meshes that the rig deforms."""
-    meshes = (item for item in attached_objects(armature) if item.type == "MESH")
-    return [item for item in meshes if item.find_armature() == armature]
 
 
 def bulging(armature: Object) -> list[Object]:
@@ -76,31 +70,12 @@ def choose(armature: Object) -> tuple[list[Object], list[str]]:
             continue
         notes.setdefault(note, []).append(f"'{item.name}'")
     warnings = [note.format(listing(names, 4)) for note, names in notes.items()]
-    return [item for item in chosen.values() if item.data.vertices], warnings
-
-
-def to_armature(item: Object, armature: Object) -> Array:
-    """Return the matrix from a mesh's space to the rig's."""
-    if item.parent == armature and item.parent_type == "OBJECT":  # right even while it is disabled
-        return np.array(item.matrix_parent_inverse @ item.matrix_basis)
-    return np.array(armature.matrix_world.inverted_safe() @ item.matrix_world)
+    return list(chosen.values()), warnings
 
 
 def rest_vertices(item: Object, armature: Object) -> Array:
     """Read a mesh's vertices at rest, in the rig's space."""
-    return transform_points(_basis(item.data).astype(float), to_armature(item, armature))
-
-
-def weights_of(item: Object, armature: Object) -> tuple[Array, Array, Array]:
-    """Read the skin weights, as the vertex, the bone's index and the weight of each."""
-    bones = armature.data.bones
-    found = [bones.find(group.name) for group in item.vertex_groups]
-    owners = np.array([row if row >= 0 and bones[row].use_deform else -1 for row in found], int)
-    entries = [(v.index, g.group, g.weight) for v in item.data.vertices for g in v.groups]
-    vertices, groups, weights = np.reshape(entries, (-1, 3)).T
-    rows = np.append(owners, -1)[groups.astype(int).clip(0, len(owners))]
-    used = (rows >= 0) & (weights > 0)
-    return vertices[used].astype(int), rows[used], weights[used]
+    return transform_points(_basis(item.data).astype(float), matrix_on(armature, item))
 
 
 def write(
@@ -130,11 +105,21 @@ def remove(armature: Object) -> None:
 
 
 @contextmanager
-def for_export(armature: Object) -> Iterator[None]:
-    """Turn the heat map off, since FBX's exporter drops the shape keys of a mesh that has it."""
+def for_export(armature: Object, takes: Sequence[str]) -> Iterator[None]:
+    """Ready the skin for an exporter that is to write the takes of these names.
+
+    The heat map is off, since FBX's exporter would drop the mesh's shape keys. The bulges lie flat
+    unless the one take is that which they were baked from.
+    """
+    is_foreign = bool(takes) and list(takes) != [baked_readouts.baked_name(armature)]
     with ExitStack() as stack:
-        for modifier in filter(None, map(baked_heat.modifier_of, bulging(armature))):
-            stack.enter_context(setting(modifier, show_viewport=False, show_render=False))
+        for item in bulging(armature):
+            if modifier := baked_heat.modifier_of(item):
+                stack.enter_context(setting(modifier, show_viewport=False, show_render=False))
+            for block, curve in _generated(item.data) if is_foreign else ():
+                stack.enter_context(setting(block, value=0.0))
+                if curve:
+                    stack.enter_context(setting(curve, mute=True))
         yield
 
 
@@ -151,7 +136,7 @@ def _basis(mesh: Mesh) -> Array:
     return _points(mesh.shape_keys.reference_key) if mesh.shape_keys else vertices_of(mesh)
 
 
-def _points(block: bpy.types.ShapeKey) -> Array:
+def _points(block: ShapeKey) -> Array:
     points = np.empty((len(block.data), 3), "f4")
     block.data.foreach_get("co", points.ravel())
     return points
@@ -179,19 +164,17 @@ def _add_keys(skin: SkinBulges, armature: Object, holder: Object) -> None:
 
 
 def _strip(item: Object) -> None:
-    """Delete the generated shape keys, even renamed ones, and what was made to hold them."""
+    """Delete the generated shape keys, and what was made to hold them."""
     mesh, note = item.data, _NOTE.read(item.data, dict) or {}
+    doomed = [block.name for block, _ in _generated(mesh)]
     del mesh[_NOTE.key]
     baked_heat.remove_attributes(mesh)
     if (key := mesh.shape_keys) is None:
         return
     active = item.active_shape_key.name if item.active_shape_key else ""
-    drivers = {c.data_path: c for c in key.animation_data.drivers} if key.animation_data else {}
-    for block in key.key_blocks[1:]:
-        curve = drivers.get(block.path_from_id("value"))
-        if block.name in note.get("names", ()) or (curve and _is_generated(curve)):
-            block.driver_remove("value")
-            item.shape_key_remove(block)
+    for name in doomed:
+        key.key_blocks[name].driver_remove("value")
+        item.shape_key_remove(key.key_blocks[name])
     item.active_shape_key_index = max(key.key_blocks.find(active), 0)
     data = key.animation_data
     if data and not (note.get("had_animation") or data.action or data.drivers or data.nla_tracks):
@@ -201,8 +184,14 @@ def _strip(item: Object) -> None:
     mesh.update()
 
 
-def _is_generated(curve: FCurve) -> bool:
-    return [variable.name for variable in curve.driver.variables] == ["value", "at_rest"]
+def _generated(mesh: Mesh) -> Iterator[tuple[ShapeKey, FCurve | None]]:
+    """Yield the generated shape keys with their drivers, by which renamed ones are known."""
+    key, names = mesh.shape_keys, _NOTE.read(mesh, lambda names, **_: list(names)) or ()
+    for block in key.key_blocks[1:] if key else ():
+        curve = key.animation_data and key.animation_data.drivers.find(block.path_from_id("value"))
+        variables = [variable.name for variable in curve.driver.variables] if curve else []
+        if block.name in names or variables == ["value", "at_rest"]:
+            yield block, curve
 
 
 def _make_single_user(items: list[Object], *, is_noted: bool = True) -> None:
