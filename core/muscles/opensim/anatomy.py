@@ -9,7 +9,7 @@ import numpy as np
 
 from ...arrays import Array, norm
 from ..parts import LIMBS, kind_of
-from .linkage import GROUND, Linkage
+from .linkage import GROUND, BodyTree
 
 TRUNK = "trunk"
 """A body between the pelvis and the neck, whose points go to the rig's spine by their height."""
@@ -49,7 +49,7 @@ _LONG_BONE = 0.15  # metres between two joints: no phantom body or bone of the w
 _LEAST_HIP, _LEAST_SHOULDER = 0.04, 0.10  # metres from the midline
 
 
-def parts_of(linkage: Linkage, frames: Mapping[str, Array]) -> dict[str, str]:
+def parts_of(linkage: BodyTree, frames: Mapping[str, Array]) -> dict[str, str]:
     """Map bodies to parts, such as `thigh.L` or `TRUNK`. Those of no part are left out."""
     joints = linkage.joints
     kinds = {body: _match(body, _BODIES) or _match(body, _WEAK_BODIES) for body in joints}
@@ -100,14 +100,14 @@ def _match(name: str, patterns: Mapping[str, str]) -> str:
     return next((kind for kind, pattern in patterns.items() if re.search(pattern, words)), "")
 
 
-def _above(linkage: Linkage, body: str) -> list[str]:
+def _above(linkage: BodyTree, body: str) -> list[str]:
     line = []
     while body != GROUND:
         line.append(body := linkage.joints[body].parent)
     return line
 
 
-def _below(linkage: Linkage, body: str) -> list[str]:
+def _below(linkage: BodyTree, body: str) -> list[str]:
     found = {body: None}
     for child, joint in linkage.joints.items():
         if joint.parent in found:

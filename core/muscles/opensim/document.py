@@ -13,7 +13,7 @@ from ...arrays import Array
 from ...errors import Malformed, WindedError
 from ..frames import affine
 
-MAX_BYTES = 32 * 2**20  # a whole spine with 600 muscles takes about a fifth of this
+MAX_BYTES = 32 * 2**20  # Rajagopal's full body takes under 1 MB
 MAX_ELEMENTS = 500_000
 MAX_DEPTH = 64
 _LARGEST = 1e9  # no length, angle or force is near it, and products of a few stay finite

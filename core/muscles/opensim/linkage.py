@@ -85,7 +85,7 @@ class Articulation:
         return self.in_parent @ across @ np.linalg.inv(self.in_child)
 
 
-class Linkage:
+class BodyTree:
     """The tree of a model's bodies. `unread` gathers the kinds of element that are not known."""
 
     def __init__(self, model: Element, file: str, unread: set[str]) -> None:

@@ -18,12 +18,13 @@ from ..model import Muscle
 from . import document
 from .document import last_name, link_of, name_of, number, numbers, text_of, triple
 from .functions import Function, function_in
-from .linkage import Linkage
+from .linkage import BodyTree
 
 MAX_LINES = 1_500
 MAX_LINE_POINTS = 64
 MAX_LINE_WRAPS = 8
 MAX_WRAP_OBJECTS = 1_000
+MAX_MOVING_POINTS = 2_000
 MAX_DRIVERS = 64  # coordinates that move points, each of which is swept
 _SUFFIXES = (".osim", ".xml")
 
@@ -98,7 +99,7 @@ class ModelLine:
 class OpenSimModel:
     name: str
     """The file's name."""
-    linkage: Linkage
+    linkage: BodyTree
     lines: list[ModelLine]
     shapes: list[WrapShape]
     warnings: list[str]
@@ -119,7 +120,7 @@ def read_model(path: StrPath) -> OpenSimModel:
 
 def _model(root: Element, name: str) -> OpenSimModel:
     unread: set[str] = set()
-    linkage = Linkage(root, name, unread)
+    linkage = BodyTree(root, name, unread)
     held = [(o, e) for o in root.iter() for e in o.findall("WrapObjectSet/objects/*")]
     document.check_count(name, "wrap objects", len(held), MAX_WRAP_OBJECTS)
     shapes = {name_of(element): _shape(linkage, owner, element) for owner, element in held}
@@ -130,8 +131,10 @@ def _model(root: Element, name: str) -> OpenSimModel:
             f"'{name}' holds no enabled muscle with path points; choose a model that has some."
         )
     lines = [_line(linkage, shapes, element, name, unread) for element in muscles]
-    drivers = {linkage.leader(point.driver) for line in lines for point in line.points}
-    document.check_count(name, "coordinates that move points", len(drivers - {""}), MAX_DRIVERS)
+    moving = [point for line in lines for point in line.points if point.driver]
+    document.check_count(name, "moving and conditional points", len(moving), MAX_MOVING_POINTS)
+    drivers = {linkage.leader(point.driver) for point in moving}
+    document.check_count(name, "coordinates that move points", len(drivers), MAX_DRIVERS)
     notes = {
         "Ligaments and springs are left out": passive,
         "Muscles that are disabled are left out": disabled,
@@ -166,7 +169,7 @@ def _members(force: Element, *sets: str) -> list[Element]:
 
 
 def _line(
-    linkage: Linkage,
+    linkage: BodyTree,
     shapes: Mapping[str, WrapShape | None],
     element: Element,
     file: str,
@@ -188,7 +191,7 @@ def _line(
     return ModelLine(name, force if force > 0 else Muscle.force, points, tuple(wraps.values()))
 
 
-def _point(linkage: Linkage, element: Element, index: int, unread: set[str]) -> ModelPoint:
+def _point(linkage: BodyTree, element: Element, index: int, unread: set[str]) -> ModelPoint:
     def coordinate(socket: str) -> str:
         name = last_name(link_of(element, socket, socket))
         if name and name not in linkage.coordinates:
@@ -212,7 +215,7 @@ def _point(linkage: Linkage, element: Element, index: int, unread: set[str]) -> 
     return ModelPoint(body, location, index, tuple(moves), condition, frame)
 
 
-def _shape(linkage: Linkage, owner: Element, element: Element) -> WrapShape | None:
+def _shape(linkage: BodyTree, owner: Element, element: Element) -> WrapShape | None:
     """Read a wrap object, unless it is switched off."""
     if document.is_off(element):
         return None
