@@ -17,7 +17,7 @@ from ..scene.actions import keys
 from ..scene.actions.sources import Source, active_action
 from ..scene.arguments import wrong_kind
 from ..scene.keying import results
-from ..scene.muscles import baked_readouts, baked_skin, drawing, poses, state
+from ..scene.muscles import baked_lines, baked_readouts, baked_skin, drawing, poses, shaping, state
 from ..scene.muscles.analysis import MuscleShares
 from ..scene.muscles.bake_options import MOST_BULGE
 from ..scene.muscles.baked_readouts import Readout, property_name
@@ -25,15 +25,8 @@ from ..scene.muscles.poses import RigPoses
 from ..scene.muscles.properties import has_muscles
 from ..scene.muscles.record import RigMuscles
 from ..scene.rigs import check_editable
-from . import muscle_shares, muscle_skin, muscles
+from . import muscle_lines, muscle_shares, muscle_skin, muscles
 from .muscle_skin import SolvedSkin
-
-try:
-    from ..scene.muscles import baked_lines
-except ImportError:  # until the lines can be baked
-    from types import SimpleNamespace
-
-    baked_lines = SimpleNamespace(objects_of=lambda _: [], remove=lambda _: None)
 
 # Each quantity's tooltip, and how far its keys may stray. A closer fit only adds keys.
 _QUANTITIES = {
@@ -41,6 +34,8 @@ _QUANTITIES = {
     "effort": ("The share of its strength that the muscle pulls with", 0.005),
     "fatigue": ("The share of the muscle's strength that is spent", 0.002),
 }
+_KEYS_A_SECOND = 4000  # of all readouts, at 72 bytes each: under 3 MB in ten seconds
+_LOOSENINGS = 1, 2, 3, 4  # of those tolerances, to keep within that
 
 
 @dataclass(frozen=True)
@@ -87,16 +82,16 @@ def bake(
 
     bones = [*rig.tracer.bones, *flesh.tracer.bones]
     bones += [*rig.humanoid(armature).bones, *flesh.humanoid(armature).bones]
-    bones += baked_lines.bones_for(armature, rig) if lines else ()
+    bones += shaping.shaper_of(armature, rig).bones if lines else ()
     sampling = poses.as_played(armature, source, tuple(dict.fromkeys(bones)), rig.moving)
     posed = yield from part(sampling, 0.1, 0.2)
     shares, solved, skin, keyed = None, None, SolvedSkin([], {}, []), {}
-    if chosen or (bulge and flesh is rig) or (lines and baked_lines.needs_shares(armature)):
+    if chosen or (bulge and flesh is rig) or (lines and muscle_lines.needs_shares(armature)):
         sharing = muscle_shares.shares_through(armature, rig, source, posed, settings)
         shares = yield from part(sharing, 0.2, 0.45)
         keyed = yield from part(_line_readouts(rig, posed, shares, chosen), 0.45, 0.5)
     if lines:
-        solved = yield from part(baked_lines.solve(armature, rig, posed, shares), 0.5, 0.8)
+        solved = yield from part(muscle_lines.solve(armature, rig, posed, shares), 0.5, 0.8)
     if bulge:
         given = (posed, shares) if flesh is rig else (replace(posed, placements=None), None)
         solving = muscle_skin.solve(armature, flesh, source, *given, settings, bulge)
@@ -136,13 +131,13 @@ def _write(
 ) -> list[Object]:
     """Replace the earlier bake, and list the objects that hold the new one."""
     name, made = source.name if source else armature.name, []
+    is_cyclic = bool(source and source.track and any(map(keys.cycling, source.track.curves)))
     if lines:
-        made += baked_lines.write(armature, lines, name)
+        made += baked_lines.write(armature, lines, name, is_cyclic=is_cyclic)
     else:
         baked_lines.remove(armature)
     baked_skin.remove(armature)
     if readouts:
-        is_cyclic = bool(source and source.track and any(map(keys.cycling, source.track.curves)))
         made.append(holder := baked_readouts.write(armature, readouts, name, is_cyclic=is_cyclic))
         if skin.skins:
             made += baked_skin.write(armature, skin.skins, holder, muscle_skin.REGIONS)
@@ -157,6 +152,7 @@ def _prepare(armature: Object) -> None:
     check_editable(armature, "hold baked muscles")
     if not armature.users_scene:
         raise WindedError(f"'{armature.name}' is in no scene; link it to one first.")
+    baked_lines.check_not_newer(armature)
     baked_readouts.check_not_newer(armature)
     baked_skin.check_removable(armature)
 
@@ -184,10 +180,14 @@ def _line_readouts(
 ) -> Job[dict[str, Readout]]:
     stretch = rig.elongation("standing")(rig.tracer.lengths(posed.poses, posed.placements))
     values: Array = np.stack([stretch, *muscle_shares.at_all_frames(shares, posed)])
+    most = _KEYS_A_SECOND * max(len(posed.frames) / posed.rate, 10)
     found = {}
-    for done, line in enumerate(chosen):
-        for (quantity, (about, tolerance)), own in zip(_QUANTITIES.items(), values, strict=True):
-            points = keys.thinned(posed.frames, own[:, line], tolerance)
-            found[property_name(rig.muscles.names[line], quantity)] = Readout(points, about)
-        yield done / len(chosen)
+    for attempt, looser in enumerate(_LOOSENINGS):
+        for done, line in enumerate(chosen):
+            for (quantity, (about, slack)), own in zip(_QUANTITIES.items(), values, strict=True):
+                points = keys.thinned(posed.frames, own[:, line], looser * slack)
+                found[property_name(rig.muscles.names[line], quantity)] = Readout(points, about)
+            yield (attempt + done / len(chosen)) / len(_LOOSENINGS)
+        if sum(len(readout.points["co"]) for readout in found.values()) <= most:
+            break
     return found

@@ -36,7 +36,7 @@ from . import muscle_shares
 
 REGIONS = [region.name for region in bulges.REGIONS]
 
-_TOLERANCE = 0.004  # of a key's range, which moves the skin by less than a tenth of a millimetre
+_TOLERANCE = 0.01  # of a key's range, which moves the skin by a fifth of a millimetre
 _LEAST_MOVE = 5e-4  # metres: a shape key that moves no vertex further is left out
 _FULL_DEPTH = 0.45  # the breath's depth at which the chest heaves three quarters of the way
 

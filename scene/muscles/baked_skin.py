@@ -165,7 +165,8 @@ def _add_keys(skin: SkinBulges, armature: Object, holder: Object) -> None:
 
 def _strip(item: Object) -> None:
     """Delete the generated shape keys, and what was made to hold them."""
-    mesh, note = item.data, _NOTE.read(item.data, dict) or {}
+    mesh = item.data
+    note: dict[str, object] = _NOTE.read(mesh, dict) or {}
     doomed = [block.name for block, _ in _generated(mesh)]
     del mesh[_NOTE.key]
     baked_heat.remove_attributes(mesh)

@@ -89,6 +89,19 @@ def test_drivers_outlast_a_second_bake_and_all_plays_without_winded(curler, scen
     assert (curled > hanging + 0.2).all()
 
 
+def test_each_bake_replaces_the_last_and_removal_leaves_no_trace(curler):
+    api.add_muscles(curler)
+    curler.winded_muscles.search = "biceps long"
+    before = traces()
+    made = api.bake_muscles(curler, bulge=1, readouts=True).objects
+    assert {item.type for item in made} == {"ARMATURE", "MESH", "EMPTY"}
+    once = traces()[0]
+    api.bake_muscles(curler, bulge=1, readouts=True)
+    assert traces()[0] == once
+    api.remove_baked_muscles(curler)
+    assert traces() == before
+
+
 def test_a_named_action_is_baked_and_then_plays(curler):
     api.bake_muscles(curler, "Boxing", lines=False, readouts=BICEPS)
     assert curler.animation_data.action.name == baked_readouts.baked_name(curler) == "Boxing"

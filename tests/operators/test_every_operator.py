@@ -37,6 +37,7 @@ FOR_LIVE_INPUT = {
 }
 MAKE_A_CHARACTER = {"add_demo_character", "add_demo_exercise", "add_demo_task", "import_motion"}
 TAKE_AWAY = {"clear_clips", "delete_muscle", "remove_graph", "remove_muscles", "remove_recognizer"}
+TAKE_AWAY |= {"remove_baked_muscles"}
 NEED_NO_CHARACTER = MAKE_A_CHARACTER | {"start_marker_map", "remove_preset"}
 
 
@@ -67,6 +68,7 @@ def arguments(folder):
         "train_recognizer": {"recordings": str(folder / "index.csv")},
         "drive": {"recording": str(folder / "idle.csv")},
         "mirror_muscle": {"muscle": MUSCLE},
+        "bake_muscles": {"lines": False, "bulge": 1, "muscles": MUSCLE},
         "retarget": {"source": "Partner"},
         "match_fatigue": {"reference": "Partner"},
         "copy_exercise": {"source": "Partner"},
@@ -161,6 +163,7 @@ def equip(rig, folder):
         "bake_fatigue",
     ):
         getattr(ops, name)()
+    ops.bake_muscles(lines=False, muscles=MUSCLE)
     compat.selection_holder(rig.pose.bones["hand.R"]).select = True
     ops.edit_muscle(muscle=MUSCLE)
     for name, given in arguments(folder).items():

@@ -19,7 +19,16 @@ from winded.core.fatigue.settings import presets
 from winded.core.formats.c3d_plates import ForcePlate
 from winded.core.skeleton.figure import Figure
 from winded.core.skeleton.roles import ROLES
-from winded.jobs import analysis, director, driving, graph, graph_motion, handles, muscles
+from winded.jobs import (
+    analysis,
+    director,
+    driving,
+    graph,
+    graph_motion,
+    handles,
+    muscle_bake,
+    muscles,
+)
 from winded.scene.keying.takes import KeyedMotion
 
 RESULTS = {
@@ -29,6 +38,8 @@ RESULTS = {
     "motion": KeyedMotion,
     "generated motion": graph_motion.GeneratedMotion,
     "measurement": muscles.Measurement,
+    "added muscles": muscle_bake.AddedMuscles,
+    "baked muscles": muscle_bake.BakedMuscles,
     "graph": graph.MotionGraph,
     "performance": director.Performance,
     "event": director.Event,
