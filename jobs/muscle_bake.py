@@ -14,7 +14,7 @@ from ..core.errors import WindedError, unknown
 from ..core.fatigue.settings.values import checked_flag, checked_number
 from ..core.progress import Job, part
 from ..scene.actions import keys
-from ..scene.actions.sources import Source, active_action
+from ..scene.actions.sources import Source, active_action, scene_rate
 from ..scene.arguments import wrong_kind
 from ..scene.keying import results
 from ..scene.muscles import baked_lines, baked_readouts, baked_skin, drawing, poses, shaping, state
@@ -83,7 +83,8 @@ def bake(
     bones = [*rig.tracer.bones, *flesh.tracer.bones]
     bones += [*rig.humanoid(armature).bones, *flesh.humanoid(armature).bones]
     bones += shaping.shaper_of(armature, rig).bones if lines else ()
-    sampling = poses.as_played(armature, source, tuple(dict.fromkeys(bones)), rig.moving)
+    needed = tuple(dict.fromkeys(bones))
+    sampling = poses.as_played(armature, source, needed, rig.moving, rate=scene_rate())
     posed = yield from part(sampling, 0.1, 0.2)
     shares, solved, skin, keyed = None, None, SolvedSkin([], {}, []), {}
     if chosen or (bulge and flesh is rig) or (lines and muscle_lines.needs_shares(armature)):
@@ -100,7 +101,7 @@ def bake(
     if source and action and source.action != active_action(armature):
         results.show(armature, source.action)
     made = _write(armature, source, solved, skin, keyed | skin.readouts)
-    warnings = [*(solved.warnings if solved else ()), *skin.warnings]
+    warnings = list(skin.warnings)
     if not made:
         warnings.append(f"Nothing was baked, so '{armature.name}' now has no baked muscles.")
     return BakedMuscles(made, warnings)

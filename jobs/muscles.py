@@ -11,9 +11,9 @@ from bpy.types import Action, Object
 from ..core.arrays import Array
 from ..core.body.model import Physique
 from ..core.errors import WindedError, listing
-from ..core.fatigue.settings import RANGES, Settings
+from ..core.fatigue.settings import Settings
 from ..core.files import StrPath
-from ..core.muscles import edits, effort, storage
+from ..core.muscles import edits, storage
 from ..core.muscles.atlas import fit_atlas
 from ..core.muscles.model import MuscleSet
 from ..core.muscles.opensim.fitting import fit_model
@@ -21,13 +21,12 @@ from ..core.muscles.opensim.reading import OpenSimModel, is_model, read_model
 from ..core.muscles.tracing import blocks
 from ..core.progress import Job, part
 from ..core.skeleton import stance
-from ..scene.actions import keys
 from ..scene.actions.sources import Source
 from ..scene.muscles import analysis, live, objects, poses, state
-from ..scene.muscles.poses import RigPoses
 from ..scene.muscles.properties import has_muscles
 from ..scene.muscles.record import RigMuscles, skin_of
 from ..scene.rigs import check_armature, read_humanoid
+from .muscle_shares import shares_through
 
 _FITTING_FRAMES = 300  # sampled from a clip: enough to show how the limbs bend
 _BLOCK_FRAMES = 96  # between progress reports, so that Esc works
@@ -128,39 +127,9 @@ def analyse(armature: Object, settings: Settings) -> Job[None]:
     armature.update_tag()
 
 
-def shares_through(
-    armature: Object, rig: RigMuscles, source: Source | None, posed: RigPoses, settings: Settings
-) -> Job[analysis.MuscleShares]:
-    """Work out each line's effort and fatigue in `posed`, which holds the humanoid's bones too."""
-    skipped = stance.reference_frames(rig.humanoid(armature), posed.poses, posed.rate)
-    efforts = yield from part(_efforts(armature, rig, posed, skipped, settings), 0.0, 0.95)
-    frames, floor = posed.frames[skipped:], np.array(settings.fatigue)
-    if source and (curve := source.fatigue_curve()):
-        floor = np.clip(np.nan_to_num(keys.evaluate(curve, frames)), *RANGES["fatigue"])
-    spent = effort.fatigue(
-        rig.muscles, efforts, posed.rate, floor, settings.prior_seconds, settings.build_up
-    )
-    shares = np.stack([efforts, spent], axis=1)
-    return analysis.MuscleShares(rig.muscles.names, float(frames[0]), float(frames[-1]), shares)
-
-
 def playing(armature: Object, action: Action | str | None) -> Source | None:
     """Return the source for `action`, or else for what is playing, if anything is."""
     return Source.required(armature, action) if action else Source.as_it_plays(armature)
-
-
-def _efforts(
-    armature: Object, rig: RigMuscles, posed: RigPoses, skipped: int, settings: Settings
-) -> Job[Array]:
-    """Solve for the efforts in the world, without the first `skipped` frames."""
-    world, sign = posed.in_world()
-    axis = settings.up_axis
-    if axis == "auto":
-        sides = replace(world.poses, heads=sign * world.poses.heads)
-        axis = stance.up_axis(read_humanoid(armature, rig.roles), sides)
-    physique, up = replace(settings.physique, height=rig.height), sign * stance.AXES[axis]
-    placed = world.placements and world.placements[skipped:]
-    return effort.solve(rig.solver, world.poses[skipped:], posed.rate, physique, placed, up)
 
 
 def prepare(armature: Object) -> None:

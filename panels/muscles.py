@@ -108,7 +108,7 @@ def _draw_look(layout: UILayout, armature: Object) -> None:
     if own.use_render:
         draw_note(layout, "Renders show the lines once the skin is hidden or see-through.")
     column = fields(layout)
-    draw_props(column, own, "thickness", "colour")
+    draw_props(column, own, "style", "stay_inside", "thickness", "colour")
     if own.colour == "elongation":
         column.prop(own, "reference")
     elif own.colour != "plain":

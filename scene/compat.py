@@ -68,8 +68,17 @@ def new_slot(action: Action, owner: ID) -> Slot:
         action.id_root = owner.id_type
         return None
     slot = action.slots.new(owner.id_type, owner.name)
-    action.layers.new("Layer").strips.new(type="KEYFRAME").channelbag(slot, ensure=True)
+    if not action.layers:
+        action.layers.new("Layer").strips.new(type="KEYFRAME")
+    action.layers[0].strips[0].channelbag(slot, ensure=True)
     return slot
+
+
+def share_of(action: Action, owner: ID) -> tuple[Action, Slot]:
+    """Give `owner` a new slot of the action or, before slots, an action with a like name."""
+    is_taken = not HAS_SLOTS and action.users
+    action = bpy.data.actions.new(f"{action.name} {owner.name}") if is_taken else action
+    return action, new_slot(action, owner)
 
 
 def keep_only_slot(action: Action, name: str) -> Slot:
@@ -143,14 +152,6 @@ def clear_curves(item: Object) -> None:
             item.data.materials.append(material)
         bpy.data.hair_curves.remove(old)
         item.data.name = name
-
-
-def sweep_by_radius(tree: Any, curve_to_mesh: Any) -> None:
-    """Make a Curve to Mesh node heed the radius, which from Blender 4.5 on needs its Scale."""
-    if scale := curve_to_mesh.inputs.get("Scale"):
-        radius = tree.nodes.new("GeometryNodeInputRadius")
-        radius.location = curve_to_mesh.location.x - 200, -340
-        tree.links.new(radius.outputs[0], scale)
 
 
 def keep_overrides(item: Object, group: str, *subgroups: str) -> None:

@@ -19,10 +19,12 @@ Fitting to a rig:
     binding, skin            scale the atlas's parts to the rig's bones, and to its meshes
     parts                    converts between the atlas's coordinates and the rig's
     postures                 poses a fitted rig by anatomical angles
+    opensim                  reads OpenSim models, and fits them in place of the atlas
 Following the lines through poses:
     frames                   each part's transform, with the sliding scapula and kneecap
     wrapping                 the shortest path over cylinders
     tracing                  the lines' paths and lengths
+    shape                    what is drawn for them: flesh within the skin, live or baked
 Measuring:
     elongation, moments      stretch, and moment arms
     effort                   effort by static optimization, and fatigue

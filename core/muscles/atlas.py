@@ -60,7 +60,8 @@ def read_atlas(binding: Binding, text: str) -> MuscleSet:
             if heading == ["Cylinders"]:
                 cylinders.append(_cylinder(binding, name, side, fields))
             else:
-                path = tuple(_stop(binding, side, field) for field in fields[1:])
+                stops = [_stop(binding, side, field) for field in fields[1:]]
+                path = _within_limb(binding, side, stops)
                 group, region = heading
                 muscles.append(Muscle(f"{name}.{side}", group, path, float(fields[0]), region))
     return MuscleSet(binding, tuple(muscles), tuple(cylinders))
@@ -82,6 +83,17 @@ def _stop(binding: Binding, side: str, field: str) -> PathPoint | Wrap:
         return _point(binding, side, field)
     name, _, middle = field[1:].rpartition(" ")
     return Wrap(f"{name}.{side}", int(field[0] + "1"), float(np.radians(float(middle))))
+
+
+def _within_limb(
+    binding: Binding, side: str, stops: list[PathPoint | Wrap]
+) -> tuple[PathPoint | Wrap, ...]:
+    """End a line at its last point above the wrist, if the rig has no bone for the hand."""
+    hand = f"hand.{side}"
+    if binding.parts[hand].bone == binding.parts[f"forearm.{side}"].bone:
+        while isinstance(stops[-1], Wrap) or stops[-1].part == hand:
+            stops.pop()
+    return tuple(stops)
 
 
 def _point(binding: Binding, side: str, field: str) -> PathPoint:

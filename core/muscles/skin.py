@@ -33,13 +33,18 @@ _SLICE_HEIGHT = 0.12  # metres: about the spacing of the slices
 _TRUNK_RADIUS = 0.13  # metres, in the atlas: tells the trunk's skin from the limbs'
 
 
-def sample_surface(triangles: Array) -> Array:
+def sample_surface(triangles: Array, count: int = _POINTS) -> Array:
     """Sample points on triangles `(n, 3, 3)` evenly by area, as vertices crowd round joints."""
+    chosen, weights = spread_over(triangles, count)
+    return np.einsum("nk,nkd->nd", weights, triangles[chosen])
+
+
+def spread_over(triangles: Array, count: int) -> tuple[Array, Array]:
+    """Choose the triangles of `sample_surface`, and each sample's weights of their corners."""
     first, second, third = triangles.transpose(1, 0, 2)
     areas = np.nan_to_num(norm(cross(second - first, third - first)), posinf=0).cumsum()
-    chosen = np.searchsorted(areas, (np.arange(_POINTS) + 0.5) / _POINTS * areas[-1])
-    weights = np.random.default_rng(0).dirichlet(np.ones(3), _POINTS)
-    return np.einsum("nk,nkd->nd", weights, triangles[chosen])
+    chosen = np.searchsorted(areas, (np.arange(count) + 0.5) / count * areas[-1])
+    return chosen, np.random.default_rng(0).dirichlet(np.ones(3), count)
 
 
 def fit_girth(binding: Binding, skeleton: Skeleton, skin: Array) -> Binding:

@@ -99,11 +99,11 @@ class Tracer:
         points, cylinders = self._place(self.frames.at(poses), placements)
         solved = self._solve(points, cylinders)
         drawn = np.empty((len(poses), self.starts[-1], 3))
-        drawn[:, self._slots] = points.swapaxes(0, 1)
+        drawn[:, self.slots] = points.swapaxes(0, 1)
         sunk = np.zeros((len(self.names), len(poses)), bool)
         for group, passages in zip(self.span_groups, solved, strict=True):
             arcs = wrapping.polyline(passages, ARC_POINTS)
-            slots = self._slots[group.first] + 1 + np.arange(len(arcs))[:, None]
+            slots = self.slots[group.first] + 1 + np.arange(len(arcs))[:, None]
             drawn[:, slots] = arcs.transpose(2, 0, 1, 3)
             np.logical_or.at(sunk, group.lines, np.min([p.clearance for p in passages], axis=0) < 0)
         used = Placements(self._cylinder_names, *(array.swapaxes(0, 1) for array in cylinders))
@@ -174,7 +174,8 @@ class Tracer:
                 spans.setdefault(len(wraps), []).append((line, len(slots) - 1, wraps))
                 slots.append(slots[-1] + 1 + ARC_POINTS * len(wraps))
             starts.append(slots[-1] + 1)
-        self.starts, self._slots = np.array(starts), np.array(slots, int)
+        self.starts, self.slots = np.array(starts), np.array(slots, int)
+        """Where in `Paths.points` each line starts, and where each of `Muscle.points` is."""
         lines = np.array([line for alike in spans.values() for line, _, _ in alike], int)
         entries = np.ones(len(lines)), (lines, np.arange(len(lines)))
         self._sums = csr_array(entries, (len(self.names), len(lines)))

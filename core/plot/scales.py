@@ -28,3 +28,10 @@ class Scale:
         steps = np.linspace(0, 1, len(self.stops))
         channels = [np.interp(shares, steps, channel) for channel in zip(*self.stops, strict=True)]
         return np.stack([*channels, np.ones(len(shares))], axis=-1)
+
+
+def to_srgb(colours: Array) -> Array:
+    """Convert linear colours `(n, 4)` to sRGB, as images and the built-in shaders take them."""
+    linear = colours[:, :3]
+    curved = np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+    return np.hstack([curved, colours[:, 3:]]).astype("f4")

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import bpy
 import numpy as np
 from bpy.types import Mesh, Object
+from mathutils import Matrix
 from numpy.typing import ArrayLike
 
 from ...core.arrays import Array
 from ...core.skeleton.mannequin import Mannequin
-from ..muscles.properties import is_part
+from ..muscles.properties import is_baked_line, is_part
 
 
 def build_mesh(name: str, vertices: Array, faces: Array) -> Mesh:
@@ -36,11 +37,11 @@ def add_skin(armature: Object, figure: Mannequin) -> Object:
 
 
 def attached_objects(armature: Object) -> list[Object]:
-    """List the meshes and empties that the armature carries or deforms, but not bones' shapes."""
+    """List the meshes and empties that the armature carries or deforms, but no shape or muscle."""
     skinned = (item for item in bpy.context.scene.objects if _is_skin(item, armature))
     shapes = {bone.custom_shape for bone in armature.pose.bones}
     found = dict.fromkeys([*armature.children_recursive, *skinned])
-    own = (item for item in found if not is_part(item))  # muscles are not for export
+    own = (item for item in found if not (is_part(item) or is_baked_line(item)))
     return [item for item in own if item.type in ("MESH", "EMPTY") and item not in shapes]
 
 
@@ -63,13 +64,34 @@ def _is_skin(item: Object, armature: Object) -> bool:
 
 def _skins(armature: Object) -> Iterator[tuple[Object, Array]]:
     """Yield each mesh object that the armature deforms, with its rest vertices in the world."""
-    for item in attached_objects(armature):
-        if _is_skin(item, armature) and item.data.vertices:
-            world = item.matrix_world
-            if item.hide_viewport and item.parent == armature and item.parent_type == "OBJECT":
-                # Blender does not keep a disabled object's matrix up to date.
-                world = armature.matrix_world @ item.matrix_parent_inverse @ item.matrix_basis
-            yield item, transform_points(vertices_of(item.data), world)
+    for item in skins_of(armature):
+        world = armature.matrix_world @ matrix_on(armature, item)
+        yield item, transform_points(vertices_of(item.data), world)
+
+
+def skins_of(armature: Object) -> list[Object]:
+    """List the mesh objects that the armature deforms."""
+    return [i for i in attached_objects(armature) if _is_skin(i, armature) and i.data.vertices]
+
+
+def matrix_on(armature: Object, item: Object) -> Matrix:
+    """Return an object's matrix in the armature's space."""
+    if item.parent == armature and item.parent_type == "OBJECT" and not item.constraints:
+        # Blender does not keep a disabled object's matrix up to date.
+        return item.matrix_parent_inverse @ item.matrix_basis
+    return armature.matrix_world.inverted_safe() @ item.matrix_world
+
+
+def skin_weights(item: Object, bones: Sequence[str], vertices: Array) -> Array:
+    """Read some vertices' weights `(vertices, bones)`, from the groups with the bones' names."""
+    columns, mesh = {name: column for column, name in enumerate(bones)}, item.data
+    of_group = {group.index: columns.get(group.name, -1) for group in item.vertex_groups}
+    distinct, order = np.unique(vertices, return_inverse=True)
+    weights = np.zeros((len(distinct), len(bones) + 1), "f4")
+    for row, vertex in zip(weights, distinct.tolist(), strict=True):
+        for member in mesh.vertices[vertex].groups:
+            row[of_group.get(member.group, -1)] = member.weight
+    return weights[order, :-1]
 
 
 def triangles(evaluated: Object) -> tuple[Array, Array]:

@@ -12,7 +12,7 @@ from bpy.types import Object
 from gpu_extras.batch import batch_for_shader
 
 from ...core.arrays import Array, dot, norm, unit
-from ...core.plot.scales import Scale
+from ...core.plot.scales import Scale, to_srgb
 
 _RING = np.linspace(0, 2 * np.pi, 33)  # radians; 32 sides read as a circle
 _BAR = 180, 10  # the legend's width and height, in pixels at an interface scale of 1
@@ -37,7 +37,7 @@ def polylines(points: Array, counts: Array, colours: Array, width: float, *, thr
     shader = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
     content = {
         "pos": points.astype("f4")[(firsts[:, None] + [0, 1]).ravel()],
-        "color": np.repeat(_to_srgb(colours), 2 * (counts - 1), axis=0),
+        "color": np.repeat(to_srgb(colours), 2 * (counts - 1), axis=0),
     }
     batch = batch_for_shader(shader, "LINES", content)
     shader.bind()
@@ -80,7 +80,7 @@ def solid(vertices: Array, normals: Array, triangles: Array, colour: Array, pull
     light = 0.2 + 0.8 * dot(facing, _LIGHT).clip(0)[:, None] ** 1.5 + 0.5 * rim
     shades = np.hstack([colour[:3] * light, colour[3] + (1 - colour[3]) * rim]).clip(0, 1)
     shader = gpu.shader.from_builtin("SMOOTH_COLOR")
-    content = {"pos": seen.astype("f4"), "color": _to_srgb(shades)}
+    content = {"pos": seen.astype("f4"), "color": to_srgb(shades)}
     batch = batch_for_shader(shader, "TRIS", content, indices=triangles.astype("i4"))
     with gpu.matrix.push_pop():
         gpu.matrix.load_identity()
@@ -108,7 +108,7 @@ def decals(corners: Array, colours: Array, pull: float) -> None:
     else:
         seen *= 1 - pull / np.maximum(norm(seen), 2 * pull)[:, None]
     shader = gpu.shader.from_builtin("SMOOTH_COLOR")
-    shades = np.repeat(_to_srgb(colours), corners.shape[1], axis=0)
+    shades = np.repeat(to_srgb(colours), corners.shape[1], axis=0)
     batch = batch_for_shader(shader, "TRIS", {"pos": seen.astype("f4"), "color": shades})
     with gpu.matrix.push_pop():
         gpu.matrix.load_identity()
@@ -131,7 +131,7 @@ def dots(centres: Array, colours: Array, radius: float) -> None:
     shader = gpu.shader.from_builtin("SMOOTH_COLOR")
     content = {
         "pos": points.reshape(-1, 3).astype("f4"),
-        "color": np.repeat(_to_srgb(shades.reshape(-1, 4)), len(fan), axis=0),
+        "color": np.repeat(to_srgb(shades.reshape(-1, 4)), len(fan), axis=0),
     }
     batch_for_shader(shader, "TRIS", content).draw(shader)
 
@@ -148,7 +148,7 @@ def boxes(corners: Array, colours: Array) -> None:
     shader = gpu.shader.from_builtin("SMOOTH_COLOR")
     content = {
         "pos": np.pad(points, ((0, 0), (0, 1))).astype("f4"),
-        "color": np.repeat(_to_srgb(colours), 6, axis=0),
+        "color": np.repeat(to_srgb(colours), 6, axis=0),
     }
     batch_for_shader(shader, "TRIS", content).draw(shader)
 
@@ -158,7 +158,7 @@ def legend(scale: Scale, left: float, bottom: float, size: float) -> None:
     width, height = _BAR[0] * size, _BAR[1] * size
     shares = np.linspace(0, 1, 33)
     corners = [(left + s * width, bottom + y, 0) for s in shares for y in (0, height)]
-    colours = np.repeat(_to_srgb(scale.ramp(shares)), 2, axis=0)
+    colours = np.repeat(to_srgb(scale.ramp(shares)), 2, axis=0)
     shader = gpu.shader.from_builtin("SMOOTH_COLOR")
     batch_for_shader(shader, "TRI_STRIP", {"pos": corners, "color": colours}).draw(shader)
     caption(scale.title, left, bottom + height + 6 * size, 11 * size)
@@ -176,8 +176,3 @@ def caption(text: str, x: float, y: float, points: float) -> None:
     blf.position(0, x, y, 0)
     blf.draw(0, text)
     blf.disable(0, blf.SHADOW)
-
-
-def _to_srgb(colours: Array) -> Array:
-    """Convert linear colours to the sRGB that the built-in shaders take."""
-    return np.hstack([colours[:, :3] ** (1 / 2.2), colours[:, 3:]]).astype("f4")

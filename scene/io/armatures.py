@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -57,27 +58,33 @@ def build_armature(clip: Clip, name: str) -> Object:
     skeleton = clip.skeleton()
     armature = bpy.data.objects.new(name, bpy.data.armatures.new(name))
     armature.scale = (1 / metres_per_unit(),) * 3
-    bpy.context.scene.collection.objects.link(armature)
-    with selecting([armature]):
-        bpy.ops.object.mode_set(mode="EDIT")
-        bones: list[bpy.types.EditBone] = []
-        for title, parent, head, tail in zip(
-            clip.names, clip.parents, skeleton.heads, skeleton.tails, strict=True
-        ):
-            bone = armature.data.edit_bones.new(title)
-            bone.head, bone.tail, bone.parent = head, tail, bones[parent] if parent >= 0 else None
-            bones.append(bone)
-        names = [bone.name for bone in bones]  # Blender shortens long ones
-        bpy.ops.object.mode_set(mode="OBJECT")
-    active, top = bpy.context.collection, bpy.context.scene.collection
-    if active != top and not active.library:
-        active.objects.link(armature)
-        top.objects.unlink(armature)
+    names = add_bones(armature, clip.names, clip.parents, skeleton.heads, skeleton.tails)
+    active = bpy.context.collection
+    (bpy.context.scene.collection if active.library else active).objects.link(armature)
 
     paths = {names[clip.names.index(joint)]: path for joint, path in clip.positions.items()}
     renamed = replace(clip, names=tuple(names), positions=paths)
     nla.play(nla.animation_data(armature), key_clip(armature, renamed, name))
     return armature
+
+
+def add_bones(
+    armature: Object, names: Sequence[str], parents: Sequence[int], heads: Array, tails: Array
+) -> list[str]:
+    """Give bones to an armature that is in no scene. Returns their names, which may be cut."""
+    top = bpy.context.scene.collection
+    top.objects.link(armature)
+    with selecting([armature]):
+        bpy.ops.object.mode_set(mode="EDIT")
+        bones: list[bpy.types.EditBone] = []
+        for name, parent, head, tail in zip(names, parents, heads, tails, strict=True):
+            bone = armature.data.edit_bones.new(name)
+            bone.head, bone.tail, bone.parent = head, tail, bones[parent] if parent >= 0 else None
+            bones.append(bone)
+        kept = [bone.name for bone in bones]
+        bpy.ops.object.mode_set(mode="OBJECT")
+    top.objects.unlink(armature)
+    return kept
 
 
 def key_clip(armature: Object, clip: Clip, name: str) -> Track:

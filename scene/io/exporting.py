@@ -22,6 +22,7 @@ from .. import compat
 from ..actions.sources import Source, metres_per_unit
 from ..actions.tracks import Track
 from ..director.record import moved_in
+from ..muscles import baked_lines
 from ..rigs import check_armature, is_plain
 from ..sampling.stage import presented, staged
 from ..temporary import setting, silence
@@ -80,6 +81,10 @@ def export_file(
     else:
         props = moved_in(sources[0]) if len(sources) == 1 else []
         objects = export_setup.export_objects(armature, props, with_meshes=not animation_only)
+        # Baked muscles fit one take, and are a second skeleton, which an engine's character lacks.
+        is_baked = [source.name for source in sources] in ([], [baked_lines.baked_name(armature)])
+        if is_baked and not (target or animation_only):
+            objects += baked_lines.objects_of(armature)
         with ExitStack() as stack:
             # Beside props, the character must keep the size and the axes that it has in the scene.
             stack.enter_context(export_setup.selected_for_export(objects, as_imported=not props))

@@ -26,6 +26,7 @@ from ...core.skeleton import stance
 from .. import compat
 from ..actions.sources import Source, metres_per_unit, scene_rate, set_scene_rate
 from ..actions.tracks import all_strips, retime_action
+from ..muscles.properties import is_baked_line
 from ..rigs import check_armature, read_humanoid
 from ..sampling.stage import staged
 from ..temporary import (
@@ -116,7 +117,7 @@ def open_empty_file() -> None:
 
 def _ranked_armatures(objects: list[Object]) -> list[Object]:
     """List the armatures among `objects`: animated ones first, then by number of bones."""
-    armatures = [item for item in objects if item.type == "ARMATURE"]
+    armatures = [item for item in objects if item.type == "ARMATURE" and not is_baked_line(item)]
     return sorted(armatures, key=lambda item: (not is_animated(item), -len(item.data.bones)))
 
 

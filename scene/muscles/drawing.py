@@ -10,23 +10,23 @@ from bpy.types import Depsgraph, Object
 
 from ...core.arrays import Array
 from ...core.muscles import effort
+from ...core.muscles.shape.sections import Shaper
 from ...core.muscles.tracing import Paths
 from ...core.plot.scales import Scale
 from ...core.progress import finish
 from ...core.skeleton import stance
 from .. import memo
 from ..properties.fatigue_panel import read_panel
-from . import analysis, poses, state
+from . import analysis, poses, shaping, state
 from .poses import RigPoses
+from .properties import has_muscles
 from .record import RigMuscles
-
-_RADIUS = 0.006  # metres, for a line of `_FORCE`: thin enough to tell neighbours apart
-_FORCE = 700.0  # newtons: stronger lines are drawn thicker, and weaker ones thinner
 
 # Linear RGB.
 _BLUE, _FLESH, _RED = (0.02, 0.2, 0.9), (0.72, 0.4, 0.3), (0.8, 0.015, 0.01)
 _SLATE, _AMBER, _VIOLET = (0.16, 0.26, 0.42), (0.95, 0.6, 0.03), (0.3, 0.01, 0.5)
 _MUSCLE, _GREY = (0.55, 0.045, 0.035), (0.35, 0.35, 0.35)
+TENDON = (0.8, 0.76, 0.68, 1.0)
 
 PLAIN = Scale("", (), (_MUSCLE, _MUSCLE))
 EFFORT = Scale("Effort", ("0", "25%", "50%"), (_SLATE, _AMBER, _RED), highest=0.5)
@@ -47,29 +47,41 @@ class MuscleDrawing:
     counts: Array
     """The number of points in each line."""
     points: Array
-    """The lines' points, in the armature's space."""
+    """The lines' stations, in the armature's space."""
+    axes: Array
+    """Each station's `Sections.axes`, likewise."""
+    paleness: Array
+    """How far each station has turned to tendon."""
     colours: Array
-    radii: Array
+    """Each line's colour."""
     scale: Scale
 
 
 def of(armature: Object, depsgraph: Depsgraph) -> MuscleDrawing:
     """Return the rig's drawing, which is the same object until something that it shows changes."""
     own, rig = armature.winded_muscles, state.current(armature)
-    posed = poses.as_posed(armature, depsgraph, rig.tracer.bones, rig.moving)
-    hidden = frozenset(group.name for group in own.groups if not group.is_shown)
-    choice = rig, hidden, own.search, own.editing
-    shown = memo.remembered(armature, "shown", choice, lambda: _shown(*choice))
+    shaper, shown = shaping.shaper_of(armature, rig), shown_lines(armature, rig)
+    posed = poses.as_posed(armature, depsgraph, shaper.bones, rig.moving)
     arrays = [posed.frames, posed.poses.heads, posed.poses.rotations, posed.to_world]
     if placed := posed.placements:
         arrays += [placed.centres, placed.axes, placed.radii]
     loads = None
     if own.colour in ("effort", "fatigue"):
         loads = analysis.read(armature, rig.muscles.names) or read_panel(armature)
-    key = choice, own.colour, own.reference, own.thickness, loads, [a.tobytes() for a in arrays]
+    key = rig, shaper, own.colour, own.reference, loads, [a.tobytes() for a in (shown, *arrays)]
     return memo.remembered(
-        armature, depsgraph.mode, key, lambda: _build(rig, posed, shown, own, loads)
+        armature, depsgraph.mode, key, lambda: _build(rig, shaper, posed, shown, own, loads)
     )
+
+
+def shown_lines(armature: Object, rig: RigMuscles) -> Array:
+    """Return the index of each line that the panel's groups and search choose."""
+    if not has_muscles(armature):
+        return np.arange(len(rig.muscles.muscles))
+    own = armature.winded_muscles
+    hidden = frozenset(group.name for group in own.groups if not group.is_shown)
+    choice = rig, hidden, own.search, own.editing
+    return memo.remembered(armature, "shown", choice, lambda: _shown(*choice))
 
 
 def matches(search: str, name: str, group: str) -> bool:
@@ -85,38 +97,51 @@ def _shown(rig: RigMuscles, hidden: frozenset[str], search: str, editing: str) -
     return np.flatnonzero([is_shown(muscle.name, muscle.group) for muscle in rig.muscles.muscles])
 
 
-def _build(rig: RigMuscles, posed: RigPoses, shown: Array, own: Any, loads: Any) -> MuscleDrawing:
+def _build(
+    rig: RigMuscles, shaper: Shaper, posed: RigPoses, shown: Array, own: Any, loads: Any
+) -> MuscleDrawing:
     paths, size = rig.tracer.paths(posed.poses, posed.placements), posed.to_armature[0]
-    counts = np.diff(rig.tracer.starts)
-    is_shown = np.isin(np.arange(len(counts)), shown)
-    points = paths.points[0, np.repeat(is_shown, counts)] * size
-    forces = np.array([muscle.force for muscle in rig.muscles.muscles])[shown]
-    radii = np.clip((forces / _FORCE) ** 0.4, 0.45, 1.8) * _RADIUS / rig.muscles.binding.metres
-    scale, values = _values(rig, posed, paths.lengths[0], own, loads)
-    tints, radii = scale(np.nan_to_num(values[shown])), radii * size * own.thickness
-    return MuscleDrawing(rig, posed, paths, shown, counts[shown], points, tints, radii, scale)
+    sections, stations = shaper.at(posed.poses, paths), np.isin(shaper.strands.lines, shown)
+    scale, values = colour_values(rig, posed, paths.lengths, own.colour, own.reference, loads)
+    return MuscleDrawing(
+        rig,
+        posed,
+        paths,
+        shown,
+        shaper.strands.counts[shown],
+        sections.centres[0, stations] * size,
+        sections.axes[0, stations] * size,
+        shaper.build.paleness[stations],
+        scale(values[0, shown]),
+        scale,
+    )
 
 
-def _values(
-    rig: RigMuscles, posed: RigPoses, lengths: Array, own: Any, loads: Any
+def colour_values(
+    rig: RigMuscles, posed: RigPoses, lengths: Array, colour: str, reference: str, loads: Any
 ) -> tuple[Scale, Array]:
-    """Return the colour scale that the panel asks for, and each line's value on it.
+    """Return the scale for a choice of colour, and the lines' values on it, `(frames, lines)`.
 
     `loads` is the clip's analysis or, if there is none, the fatigue panel's settings.
     """
-    colour, reference = own.colour, own.reference
+    scale, values = UNKNOWN if colour == "fatigue" else PLAIN, np.zeros_like(lengths)
     if colour == "elongation":
-        return elongation_scale(reference), rig.elongation(reference)(lengths)
-    if isinstance(loads, analysis.MuscleShares):
+        scale, values = elongation_scale(reference), rig.elongation(reference)(lengths)
+    elif isinstance(loads, analysis.MuscleShares) and colour != "plain":
         scale = EFFORT if colour == "effort" else FATIGUE
-        return scale, loads.at(colour, posed.frames[0])
-    if colour == "effort":
+        values = np.array([loads.at(colour, frame) for frame in posed.frames])
+    elif colour == "effort":
         world, sign = posed.in_world()
         up = sign * stance.AXES.get(loads.up_axis, stance.AXES["Z"])
         body = replace(loads.physique, height=rig.height)
         job = effort.solve(rig.solver, world.poses, 1.0, body, world.placements, up)
-        return HOLDING, finish(job)[0]
-    return UNKNOWN if colour == "fatigue" else PLAIN, np.zeros_like(lengths)
+        scale, values = HOLDING, finish(job)
+    return scale, np.nan_to_num(values)
+
+
+def paled(colours: Array, paleness: Array) -> Array:
+    """Mix each station's colour with that of tendon."""
+    return colours + paleness[..., None] * (TENDON - colours)
 
 
 def elongation_scale(reference: str) -> Scale:

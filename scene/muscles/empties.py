@@ -6,6 +6,7 @@ display size.
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -79,7 +80,8 @@ def seat_of(item: Object) -> Seat | None:
 def point_at_seat(point: PathPoint, seat: Seat) -> PathPoint:
     """Move a point to its empty's seat. On another bone, it no longer follows its part."""
     bone, matrix = seat
-    return PathPoint(bone, vector(matrix[3::4]), point.part if bone == point.bone else "")
+    offset = vector(matrix[3::4])
+    return replace(point, offset=offset) if bone == point.bone else PathPoint(bone, offset)
 
 
 def cylinder_at_seat(cylinder: Cylinder, seat: Seat) -> Cylinder:

@@ -10,7 +10,7 @@ from bpy.types import Depsgraph, Object, Scene
 from mathutils import Matrix
 
 from ...core.errors import WindedError
-from ...core.muscles.frames import affine
+from ...core.muscles.frames import affine, transform_points
 from ...core.muscles.model import PathPoint
 from .. import memo
 from ..hooks import Hooks, undo_at_exit
@@ -30,8 +30,7 @@ def refresh(armature: Object, depsgraph: Depsgraph) -> None:
     drawn, item = drawing.of(armature, depsgraph), own.tubes
     if item and item.parent == armature:
         # Filling the curves calls this again, which must then do nothing.
-        lines = drawn.points, drawn.counts, drawn.colours, drawn.radii
-        memo.remembered(item, "filled", drawn, lambda: tubes.fill(item, *lines))
+        memo.remembered(item, "filled", drawn, lambda: tubes.fill(item, drawn))
     if own.editing and not is_render:
         _carry_handles(armature, depsgraph, drawn)
 
@@ -47,6 +46,8 @@ def _carry_handles(armature: Object, depsgraph: Depsgraph, drawn: MuscleDrawing)
             bone = muscles.binding.bones[point.bone]
             in_stance = affine(np.array(bone.head), np.array(bone.rotation))
             shown = moved[tracer.frames.row(point)] @ in_stance
+            unslid = transform_points(shown, np.array(point.offset))
+            shown[:3, 3] += tracer.locate(point, drawn.posed.poses) - unslid
             shown[:3] *= drawn.posed.to_armature[0]
             parent = pose[point.bone].matrix @ empties.child_matrix(armature.data.bones[point.bone])
             inverse = parent.inverted_safe() @ Matrix(shown)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import ID, Object, Scene
 from mathutils import Matrix
 
 from ...core.errors import WindedError
@@ -40,6 +40,8 @@ def install(armature: Object, fitted: RigMuscles) -> None:
     # A handler moves the curves during a render, while the viewport must not be reading them.
     render = armature.users_scene[0].render
     own.has_locked, render.use_lock_interface = not render.use_lock_interface, True
+    # These are not the properties' defaults, so that rigs stored with 0.1 keep their look.
+    own.style, own.stay_inside = "anatomy", True
     _store(armature, fitted, {})
     memo.forget()
 
@@ -115,6 +117,7 @@ def update_visibility(armature: Object) -> None:
     for name, item in state.cylinders_of(armature).items():
         _hide(item, name not in wanted)
     if own.tubes:
+        tubes.upgrade(own.tubes)
         _hide(own.tubes, not own.show_tubes)
         tubes.set_look(own.tubes, own.use_render, own.show_tubes, own.show_through)
 
@@ -180,7 +183,7 @@ def _put_cylinders(armature: Object, muscles: MuscleSet, placed: dict[str, Cylin
         item = items.get(cylinder.name)
         if item is None:
             item = empties.new_cylinder(f"Cylinder {cylinder.name}")
-            _link_beside(armature, item)
+            link_beside(armature, item)
         if placed.get(cylinder.name) != cylinder:
             empties.place_cylinder(item, armature, cylinder)
         _link(own.cylinders, cylinder.name, item)
@@ -194,7 +197,7 @@ def _put_handles(armature: Object, muscles: MuscleSet) -> None:
     for index, stop in enumerate(muscles.muscle(own.editing).path if own.editing else ()):
         if isinstance(stop, PathPoint):
             item = empties.new_handle(f"Point {index + 1} of {own.editing}", muscles.binding)
-            _link_beside(armature, item)
+            link_beside(armature, item)
             empties.place_point(item, armature, stop)
             _link(own.handles, str(index), item)
 
@@ -205,10 +208,10 @@ def _ensure_tubes(armature: Object) -> None:
         own.tubes = tubes.new_tubes(f"{armature.name} Muscles")
         own.tubes.parent, own.tubes[MARK] = armature, True
     if not own.tubes.users_collection:
-        _link_beside(armature, own.tubes)
+        link_beside(armature, own.tubes)
 
 
-def _link_beside(armature: Object, item: Object) -> None:
+def link_beside(armature: Object, item: Object) -> None:
     """Link an object to the rig's own collection, where the outliner folds it under the rig."""
     homes = (c for c in armature.users_collection if not (c.library or c.override_library))
     next(homes, armature.users_scene[0].collection).objects.link(item)
@@ -219,7 +222,7 @@ def _copy_for(armature: Object, original: Object) -> Object:
     if item.parent_bone:  # even if the original rig has since been deleted
         item.parent, item.parent_type, item.parent_bone = armature, "BONE", original.parent_bone
         item.matrix_parent_inverse = original.matrix_parent_inverse  # which a new parent resets
-    _link_beside(armature, item)
+    link_beside(armature, item)
     return item
 
 
@@ -243,14 +246,20 @@ def _hide(item: Object, is_hidden: bool) -> None:
 
 
 def _delete(armature: Object | None, items: Iterable[Object | None]) -> None:
-    """Delete objects and the data that only they use. If one is active, the rig becomes active."""
-    doomed, layer = [item for item in items if item], bpy.context.view_layer
-    if layer.objects.active in doomed:
-        layer.objects.active = armature
+    doomed = [item for item in items if item]
     data = [block for item in doomed if item.type == "CURVES" for block in tubes.data_of(item)]
     data += [item.animation_data.action for item in doomed if item.animation_data]
-    if doomed:
-        bpy.data.batch_remove(doomed)
-    for block in dict.fromkeys(filter(None, data)):
+    delete(armature, doomed, data)
+
+
+def delete(armature: Object | None, items: list[Object], data: Iterable[ID | None]) -> None:
+    """Delete objects, and then in turn what is unused of `data`. The rig takes over as active."""
+    layer = bpy.context.view_layer
+    if layer.objects.active in items:
+        layer.objects.active = armature
+    data = dict.fromkeys(filter(None, data))
+    if items:
+        bpy.data.batch_remove(items)
+    for block in data:
         if not block.users:
             bpy.data.batch_remove([block])

@@ -71,14 +71,15 @@ def as_played(
     bones: Sequence[str],
     moving: Sequence[str] = (),
     most_frames: int | None = None,
+    rate: float | None = None,
 ) -> Job[RigPoses]:
     """Sample all of `source`, or the present pose if it is None.
 
-    `moving` names the cylinders to sample too.
+    `moving` names the cylinders to sample too, and `rate` is that of `Source.timeline`.
     """
     if source is None:
         return as_posed(armature, bpy.context.evaluated_depsgraph_get(), bones, moving)
-    timeline, items = _timeline(source), _empties(armature, moving)
+    timeline, items = _timeline(source, rate), _empties(armature, moving)
     step = len(timeline.frames) // most_frames + 1 if most_frames else 1
     frames, placed = timeline.frames[::step], []
     with staged(source, with_layers=True) as stage:
@@ -95,11 +96,11 @@ def as_played(
     return _with_placements(posed, moving, placed)
 
 
-def _timeline(source: Source) -> Timeline:
+def _timeline(source: Source, rate: float | None) -> Timeline:
     """Return the source's timeline, even for a single pose, which cannot tire but is measured."""
     start, end = source.span()
     if end - start > _ONE_FRAME:
-        return source.timeline()
+        return source.timeline(rate=rate)
     return Timeline(np.array([float(start)]), scene_rate(), False, False)
 
 

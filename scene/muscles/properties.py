@@ -24,6 +24,8 @@ from ..properties.rows import Rows
 NAME = "winded_muscles"
 MARK = "winded_muscle_part"
 """The custom property that marks every object and data-block made for the muscles."""
+BAKED = "winded_baked_muscles"
+"""The one that marks the baked lines' objects instead, which outlive the rig."""
 
 _COLOURS: list[Choice] = [
     ("elongation", "Elongation", "How stretched each line is", 0),
@@ -37,12 +39,17 @@ _REFERENCES: list[Choice] = [
     ("lying", "Lying", "Against the length when lying on the back", 2),
     ("range", "Joint Range", "From the shortest to the longest that its joints can make a line", 3),
 ]
+_STYLES: list[Choice] = [
+    ("lines", "Lines", "Thin, round lines", 0),
+    ("anatomy", "Anatomy", "Bellies that keep their volume, pale tendons, and sheets", 1),
+]
 _SWITCHES = {
     "show_overlay": ("Overlay", "Draw the lines in the viewport", True),
     "show_through": ("X-Ray", "Show the lines through the skin", True),
     "show_legend": ("Legend", "Show what the colours mean", True),
     "show_cylinders": ("Cylinders", "Show every cylinder, not just the edited muscle's", False),
     "show_tubes": ("Tubes", "Show in the viewport the curves that renders show", False),
+    "stay_inside": ("Inside Skin", "Draw lines beneath the skin, even off their true paths", False),
     "use_render": ("Render", "Show the lines in renders", True),
 }
 _listeners: dict[str, Callable[[Object], None]] = {}
@@ -75,6 +82,7 @@ _Muscles = property_group(
         for key, (name, description, default) in _SWITCHES.items()
     }
     | {
+        "style": _look(EnumProperty, "Style", "What renders and bakes show", items=_STYLES),
         "colour": _look(EnumProperty, "Colour", "What the colours show", items=_COLOURS),
         "reference": _look(EnumProperty, "Against", "What counts as rest", items=_REFERENCES),
         "thickness": _look(
@@ -129,6 +137,17 @@ def rigs_in(scene: Scene) -> list[Object]:
 def is_part(item: ID) -> bool:
     """Test whether an object or data-block was made for the muscles."""
     return MARK in item
+
+
+def is_baked_line(item: ID) -> bool:
+    return BAKED in item
+
+
+def baked_for(item: Object) -> Object | None:
+    """Return the rig that an object of the baked lines follows, or None for any other object."""
+    holder = item.find_armature() or item
+    follows = (link for link in holder.constraints if link.type == "COPY_TRANSFORMS")
+    return next((link.target for link in follows), None) if is_baked_line(item) else None
 
 
 def chosen_name(armature: Object) -> str:

@@ -2,38 +2,46 @@
 
 from __future__ import annotations
 
+from math import pi
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ID, Material, NodeTree, Object
+from bpy.types import ID, Material, NodeSocket, NodeTree, Object
 
-from ...core.arrays import Array
+from ...core.arrays import Array, norm
+from ...core.muscles.shape.sections import SIDES
 from .. import compat
+from .drawing import MuscleDrawing, paled
 from .properties import MARK, is_part
 
 COLOUR = "muscle_colour"
 """The attribute that materials read."""
 
-_SIDES = 8  # of the profile: enough to look round when it is shaded smooth
-_CUTS = 3  # per segment, so that a line of two points has a middle to swell
-_TENDON = 0.35  # of the belly's radius: thin, but still visible at the ends
+_PALED = "muscle_surface"  # the colour with its tendons, which the mesh has as `COLOUR`
+_AXES = ("muscle_left", "muscle_right", "muscle_outward")
+_NODES = 2  # the version of the node group, which is its `MARK`; the first had True
 
 
 def new_tubes(name: str) -> Object:
     """Create the curves object, with its material and its modifier."""
     item = bpy.data.objects.new(name, bpy.data.hair_curves.new(name))
-    material = _material(name)
+    material = new_material(name)
     item.data.materials.append(material)
     modifier = item.modifiers.new("Tubes", "NODES")
-    modifier.node_group = _tube_nodes(name, material)
-    material[MARK] = modifier.node_group[MARK] = True
+    modifier.node_group = bpy.data.node_groups.new(name, "GeometryNodeTree")
+    for end in ("INPUT", "OUTPUT"):
+        modifier.node_group.interface.new_socket(
+            "Geometry", in_out=end, socket_type="NodeSocketGeometry"
+        )
+    _build_nodes(modifier.node_group, material)
     item.hide_select = True
     return item
 
 
-def fill(item: Object, points: Array, counts: Array, colours: Array, radii: Array) -> None:
-    """Write lines of `counts` points each, in the object's space, with linear `colours`."""
+def fill(item: Object, drawn: MuscleDrawing) -> None:
+    """Write a drawing's lines into the curves."""
+    counts = drawn.counts
     sizes = np.empty(len(item.data.curves), "i4")
     item.data.curves.foreach_get("points_length", sizes)
     if not np.array_equal(sizes, counts):
@@ -41,9 +49,13 @@ def fill(item: Object, points: Array, counts: Array, colours: Array, radii: Arra
         if len(counts):
             item.data.add_curves(counts.tolist())
     if len(counts):
-        _write(item.data, "position", "FLOAT_VECTOR", "vector", points)
-        _write(item.data, "radius", "FLOAT", "value", np.repeat(radii, counts))
-        _write(item.data, COLOUR, "FLOAT_COLOR", "color", np.repeat(colours, counts, axis=0))
+        colours = np.repeat(drawn.colours, counts, axis=0)
+        _write(item.data, "position", "FLOAT_VECTOR", "vector", drawn.points)
+        _write(item.data, "radius", "FLOAT", "value", norm(drawn.axes[:, 2]))
+        _write(item.data, COLOUR, "FLOAT_COLOR", "color", colours)
+        _write(item.data, _PALED, "FLOAT_COLOR", "color", paled(colours, drawn.paleness))
+        for name, vectors in zip(_AXES, drawn.axes.swapaxes(0, 1), strict=True):
+            _write(item.data, name, "FLOAT_VECTOR", "vector", vectors)
     item.data.update_tag()
 
 
@@ -51,6 +63,13 @@ def set_look(item: Object, in_renders: bool, in_viewport: bool, in_front: bool) 
     item.hide_render, item.show_in_front = not in_renders, in_front
     for modifier in item.modifiers[:1]:
         modifier.show_viewport = in_viewport
+
+
+def upgrade(item: Object) -> None:
+    """Rebuild a node group of 0.1, which can only draw round lines."""
+    for tree in (block for block in data_of(item) if isinstance(block, NodeTree)):
+        if tree[MARK] < _NODES and not tree.library:
+            _build_nodes(tree, next(iter(item.data.materials), None))
 
 
 def data_of(item: Object) -> list[ID]:
@@ -64,56 +83,55 @@ def _write(curves: Any, name: str, kind: str, field: str, values: Array) -> None
     attribute.data.foreach_set(field, np.ascontiguousarray(values, "f4").ravel())
 
 
-def _tube_nodes(name: str, material: Material) -> NodeTree:
-    """Build the node group that sweeps the curves into a mesh.
+def _build_nodes(tree: NodeTree, material: Material | None) -> None:
+    """Fill a node group with nodes that sweep the curves into the mesh of `Sections.vertices`.
 
     A mesh renders alike in every engine, and Cycles blurs only what a modifier has made.
     """
-    tree = bpy.data.node_groups.new(name, "GeometryNodeTree")
-    for end in ("INPUT", "OUTPUT"):
-        tree.interface.new_socket("Geometry", in_out=end, socket_type="NodeSocketGeometry")
-    kinds = ("CurveSplineType", "SubdivideCurve", "SetCurveRadius", "CurveToMesh", "SetMaterial")
-    chain = [
-        tree.nodes.new(kind)
-        for kind in ("NodeGroupInput", *(f"GeometryNode{k}" for k in kinds), "NodeGroupOutput")
-    ]
-    for place, node in enumerate(chain):
-        node.location.x = 200 * place
-        if place:
-            tree.links.new(chain[place - 1].outputs[0], node.inputs[0])
-    _, straight, divide, taper, sweep, paint, _ = chain
-    divide.inputs[1].default_value = _CUTS
-    tree.links.new(_belly(tree), taper.inputs[2])
-    straight.spline_type, paint.inputs[2].default_value = "POLY", material
-    profile = tree.nodes.new("GeometryNodeCurvePrimitiveCircle")
-    profile.location, profile.inputs[0].default_value = (600, -180), _SIDES
-    tree.links.new(profile.outputs[0], sweep.inputs[1])
-    compat.sweep_by_radius(tree, sweep)
-    return tree
+    tree.nodes.clear()
+    tree[MARK] = _NODES
+
+    def node(kind: str, inputs: dict[int | str, Any] | None = None, **settings: Any) -> Any:
+        made = tree.nodes.new(kind)
+        made.location = 180 * (len(tree.nodes) // 3), -200 * (len(tree.nodes) % 3)
+        for name, value in settings.items():
+            setattr(made, name, value)
+        for socket, value in (inputs or {}).items():
+            if isinstance(value, NodeSocket):
+                tree.links.new(value, made.inputs[socket])
+            else:
+                made.inputs[socket].default_value = value
+        return made.outputs[0] if made.outputs else None
+
+    def math(operation: str, *operands: Any, kind: str = "ShaderNodeMath") -> Any:
+        return node(kind, dict(enumerate(operands)), operation=operation)
+
+    angle = math("MULTIPLY", math("MODULO", node("GeometryNodeInputIndex"), SIDES), 2 * pi / SIDES)
+    cosine = math("COSINE", angle)
+    left, right = (math("MAXIMUM", math("MULTIPLY", cosine, sign), 0) for sign in (-1, 1))
+    offset = 0, 0, 0
+    for name, share in zip(_AXES, (left, right, math("SINE", angle)), strict=True):
+        axis = node("GeometryNodeInputNamedAttribute", {"Name": name}, data_type="FLOAT_VECTOR")
+        offset = math("MULTIPLY_ADD", axis, share, offset, kind="ShaderNodeVectorMath")
+    lines = node("GeometryNodeCurveSplineType", {0: node("NodeGroupInput")}, spline_type="POLY")
+    point = node("GeometryNodeCurvePrimitiveCircle", {"Resolution": SIDES, "Radius": 0})
+    mesh = node("GeometryNodeCurveToMesh", {0: lines, 1: point})
+    mesh = node("GeometryNodeSetPosition", {0: mesh, "Offset": offset})
+    colour = node("GeometryNodeInputNamedAttribute", {"Name": _PALED}, data_type="FLOAT_COLOR")
+    painting = {0: mesh, "Name": COLOUR, "Value": colour}
+    mesh = node("GeometryNodeStoreNamedAttribute", painting, data_type="FLOAT_COLOR")
+    node("NodeGroupOutput", {0: node("GeometryNodeSetMaterial", {0: mesh, "Material": material})})
 
 
-def _belly(tree: NodeTree) -> Any:
-    """Add nodes for a radius that is full mid-line and thin at the tendons; return their output."""
-    along, radius = (tree.nodes.new(f"GeometryNode{k}") for k in ("SplineParameter", "InputRadius"))
-    along.location, radius.location, value = (-400, -200), (0, -420), along.outputs[0]
-    steps = ("MULTIPLY", np.pi), ("SINE",), ("MULTIPLY_ADD", 1 - _TENDON, _TENDON), ("MULTIPLY",)
-    for place, (operation, *numbers) in enumerate(steps):
-        node = tree.nodes.new("ShaderNodeMath")
-        node.operation, node.location = operation, (200 * place - 200, -200)
-        for socket, number in zip(node.inputs[1:], numbers, strict=False):
-            socket.default_value = number
-        tree.links.new(value, node.inputs[0])
-        value = node.outputs[0]
-    tree.links.new(radius.outputs[0], node.inputs[1])
-    return value
-
-
-def _material(name: str) -> Material:
+def new_material(name: str, source: str = "ShaderNodeAttribute") -> Material:
+    """Create the muscles' material, whose colour comes from a node of the kind `source`."""
     material = bpy.data.materials.new(name)
-    material.diffuse_color = (0.6, 0.06, 0.05, 1.0)
+    material.diffuse_color, material[MARK] = (0.6, 0.06, 0.05, 1.0), True
     tree = compat.node_tree(material)
     surface = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
-    colour = tree.nodes.new("ShaderNodeAttribute")
-    colour.attribute_name, colour.location = COLOUR, (-240, 280)
+    colour = tree.nodes.new(source)
+    colour.name, colour.location = COLOUR, (-300, 280)
+    if colour.type == "ATTRIBUTE":
+        colour.attribute_name = COLOUR
     tree.links.new(colour.outputs[0], surface.inputs[0])
     return material

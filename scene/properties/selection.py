@@ -8,6 +8,7 @@ from typing import Any
 from bpy.types import Context, Object
 
 from ..director.fields import POINTERS
+from ..muscles.properties import baked_for
 
 
 def active_character(context: Context) -> Any:
@@ -18,6 +19,7 @@ def active_character(context: Context) -> Any:
     """
     if (item := context.view_layer.objects.active) is None:
         return None
+    item = baked_for(item) or item
     if item.type != "ARMATURE" and (deformer := item.find_armature()):
         return deformer
     above = item

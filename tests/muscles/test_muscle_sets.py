@@ -57,7 +57,7 @@ def test_a_set_survives_json_and_a_file(muscles, tmp_path):
 @pytest.mark.parametrize(
     ("keys", "value", "message"),
     [
-        (("version",), 2, "newer"),
+        (("version",), 3, "newer"),
         (("muscles",), 3, "damaged"),
         (("binding", "metres"), 0, "damaged"),
         (("binding", "parts"), {}, "lacks 'pelvis'"),

@@ -6,7 +6,16 @@ import json
 import bpy
 import numpy as np
 import pytest
-from muscle_scenes import curves, cylinder_of, drawn_lengths, length_of, lengths, still, traces
+from muscle_scenes import (
+    add_true_lines,
+    curves,
+    cylinder_of,
+    drawn_lengths,
+    length_of,
+    lengths,
+    still,
+    traces,
+)
 from scenes import rebuilt
 
 from winded import api, cli
@@ -19,7 +28,7 @@ ops = bpy.ops.winded
 
 @pytest.fixture
 def rig(addon, boxer):
-    api.add_muscles(boxer)
+    add_true_lines(boxer)
     return boxer
 
 

@@ -4,7 +4,16 @@ import bpy
 import numpy as np
 import pytest
 from mathutils import Matrix, Vector
-from muscle_scenes import curves, cylinder_of, drawn_lengths, length_of, lengths, still, traces
+from muscle_scenes import (
+    add_true_lines,
+    curves,
+    cylinder_of,
+    drawn_lengths,
+    length_of,
+    lengths,
+    still,
+    traces,
+)
 from scenes import contents, new_armature, rebuilt, scene_state
 
 import winded
@@ -18,7 +27,7 @@ TRICEPS = "Triceps lateral head.L"
 
 @pytest.fixture
 def rig(addon, boxer):
-    api.add_muscles(boxer)
+    add_true_lines(boxer)
     return boxer
 
 
@@ -80,7 +89,7 @@ def test_the_curves_show_the_measured_lines_in_any_order_of_frames(rig, scene):
     for frame in (200, 3, 77, 3):
         scene.frame_set(frame)
         ratios.append(drawn_lengths(rig) / measured[frame - 1])
-    np.testing.assert_allclose(ratios, np.median(ratios), rtol=0.01)
+    np.testing.assert_allclose(ratios, np.median(ratios), rtol=0.015)  # chords of the arcs
     assert np.array_equal(ratios[1], ratios[3])
 
 

@@ -4,7 +4,15 @@ import bpy
 import numpy as np
 import pytest
 from mathutils import Matrix
-from muscle_scenes import cylinder_of, drawn_lengths, length_of, lengths, still, traces
+from muscle_scenes import (
+    add_true_lines,
+    cylinder_of,
+    drawn_lengths,
+    length_of,
+    lengths,
+    still,
+    traces,
+)
 
 from winded import api
 from winded.scene.io.importing import open_empty_file, open_file
@@ -60,6 +68,7 @@ def test_undo_takes_back_an_edit_and_then_the_muscles(addon, boxer):
 def test_a_duplicate_gets_muscles_of_its_own(rig, with_cylinders):
     cylinder_of(rig, TRICEPS).scale *= 1.1
     rig.winded_muscles.show_cylinders = with_cylinders
+    rig.winded_muscles.stay_inside = False  # the twin has no skin
     before = lengths(rig)
     select([rig, *(item for item in rig.children if item.type == "EMPTY" and item.visible_get())])
     bpy.ops.object.duplicate()
@@ -91,7 +100,7 @@ def test_a_bone_that_is_made_longer_takes_its_muscles_along(rig):
 
 def test_applying_the_rigs_transform_keeps_the_lengths(addon, boxer):
     still(boxer)
-    api.add_muscles(boxer)
+    add_true_lines(boxer)
     cylinder_of(boxer, TRICEPS).scale *= 1.5
     cylinder_of(boxer, TRICEPS).location.y -= 0.01
     before, drawn = lengths(boxer), drawn_lengths(boxer)
@@ -129,7 +138,7 @@ def overridden(armature, folder, with_muscles):
         item.users_collection[0].objects.unlink(item)
         home.objects.link(item)
     if with_muscles:
-        api.add_muscles(armature)
+        add_true_lines(armature)
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "library.blend"), copy=True)
     open_empty_file()
     bpy.context.scene.render.fps = 30
@@ -147,7 +156,7 @@ def test_muscles_on_a_library_override_survive_reloading(addon, boxer, tmp_path,
     before = lengths(boxer)
     rig = overridden(boxer, tmp_path, with_muscles=in_library)
     select([rig])
-    api.add_muscles(rig)
+    add_true_lines(rig)
     assert not cylinder_of(rig, TRICEPS).visible_get()
     if in_library:
         with pytest.raises(RuntimeError, match="linked file"):

@@ -63,3 +63,9 @@ def traces():
         [[key for key in item.keys() if "muscle" in key] for item in scene.objects],  # noqa: SIM118
         scene.render.use_lock_interface,
     )
+
+
+def add_true_lines(armature):
+    """Add muscles that are drawn as thin lines, exactly along their paths."""
+    api.add_muscles(armature)
+    armature.winded_muscles.style, armature.winded_muscles.stay_inside = "lines", False
