@@ -25,6 +25,7 @@ Following the lines through poses:
     wrapping                 the shortest path over cylinders
     tracing                  the lines' paths and lengths
     shape                    what is drawn for them: flesh within the skin, live or baked
+    bulges                   how the skin swells over the large ones
 Measuring:
     elongation, moments      stretch, and moment arms
     effort                   effort by static optimization, and fatigue

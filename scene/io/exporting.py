@@ -22,7 +22,7 @@ from .. import compat
 from ..actions.sources import Source, metres_per_unit
 from ..actions.tracks import Track
 from ..director.record import moved_in
-from ..muscles import baked_lines
+from ..muscles import baked_lines, baked_skin
 from ..rigs import check_armature, is_plain
 from ..sampling.stage import presented, staged
 from ..temporary import setting, silence
@@ -88,6 +88,7 @@ def export_file(
         with ExitStack() as stack:
             # Beside props, the character must keep the size and the axes that it has in the scene.
             stack.enter_context(export_setup.selected_for_export(objects, as_imported=not props))
+            stack.enter_context(baked_skin.for_export(armature, [s.name for s in sources]))
             if sources[1:]:
                 stack.enter_context(export_setup.as_nla_strips(sources, is_fbx=suffix == ".fbx"))
             elif sources:

@@ -47,7 +47,7 @@ def key(track: Track, material: Material, frames: Array) -> None:
 
 
 def paint(mesh: Mesh, colours: Array, lines: Array, paleness: Array) -> None:
-    """Give a mesh's corners, which are on `lines`, their UVs and their mean colour over the clip."""
+    """Give a mesh's corners, which are on `lines`, their UVs and their clip's mean colour."""
     across = (2 * lines + 0.5 + paleness) / (2 * colours.shape[1])
     places = np.column_stack([across, np.full(len(lines), 0.5 / _row_count(colours))])
     mesh.uv_layers.new().data.foreach_set("uv", places.astype("f4").ravel())

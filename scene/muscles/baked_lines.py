@@ -26,7 +26,7 @@ from ..drawing.meshes import build_mesh
 from ..io.armatures import add_bones
 from ..storage.notes import Note
 from . import baked_colours, objects
-from .properties import BAKED, baked_for, has_muscles
+from .properties import BAKED, MARK, baked_for, has_muscles
 
 _NOTE = Note(BAKED, version=1)
 _ROOT = "Muscles"
@@ -117,7 +117,7 @@ def remove(armature: Object) -> None:
 
 
 def _is_own(material: ID) -> bool:
-    return objects.MARK in material
+    return MARK in material
 
 
 def _tracks(items: list[Object]) -> list[Track]:

@@ -14,6 +14,7 @@ from bpy.types import ID, DriverVariable, FCurve, Object
 from ..actions import keys, nla
 from ..actions.tracks import Track
 from ..storage.notes import Note
+from . import objects
 
 _NOTE = Note("winded_muscle_readouts", version=1)
 _LONGEST_NAME = 63  # bytes, of a custom property
@@ -71,9 +72,7 @@ def write(
 def remove(armature: Object) -> None:
     if holder := holder_of(armature):
         _clear(holder)
-        if bpy.context.view_layer.objects.active == holder:
-            bpy.context.view_layer.objects.active = armature
-        bpy.data.objects.remove(holder)
+        objects.delete(armature, [holder], ())
 
 
 def drive(curve: FCurve, holder: Object, name: str) -> None:
@@ -95,8 +94,7 @@ def add_variable(curve: FCurve, name: str, owner: ID, path: str) -> DriverVariab
 def _new_holder(armature: Object) -> Object:
     holder = bpy.data.objects.new(f"{armature.name} Muscle Readouts", None)
     holder.parent, holder.empty_display_size = armature, 0.01
-    homes = (c for c in armature.users_collection if not (c.library or c.override_library))
-    next(homes, armature.users_scene[0].collection).objects.link(holder)
+    objects.link_beside(armature, holder)
     return holder
 
 

@@ -257,9 +257,9 @@ def delete(armature: Object | None, items: list[Object], data: Iterable[ID | Non
     layer = bpy.context.view_layer
     if layer.objects.active in items:
         layer.objects.active = armature
-    data = dict.fromkeys(filter(None, data))
+    blocks = dict.fromkeys(block for block in data if block)
     if items:
         bpy.data.batch_remove(items)
-    for block in data:
+    for block in blocks:
         if not block.users:
             bpy.data.batch_remove([block])

@@ -118,7 +118,7 @@ def _build_nodes(tree: NodeTree, material: Material | None) -> None:
     mesh = node("GeometryNodeCurveToMesh", {0: lines, 1: point})
     mesh = node("GeometryNodeSetPosition", {0: mesh, "Offset": offset})
     colour = node("GeometryNodeInputNamedAttribute", {"Name": _PALED}, data_type="FLOAT_COLOR")
-    painting = {0: mesh, "Name": COLOUR, "Value": colour}
+    painting: dict[int | str, Any] = {0: mesh, "Name": COLOUR, "Value": colour}
     mesh = node("GeometryNodeStoreNamedAttribute", painting, data_type="FLOAT_COLOR")
     node("NodeGroupOutput", {0: node("GeometryNodeSetMaterial", {0: mesh, "Material": material})})
 

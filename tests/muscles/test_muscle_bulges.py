@@ -197,8 +197,7 @@ def test_engines_get_the_bulges_as_animated_morph_targets(curler, tmp_path, suff
     add_own_keys(skin)
     bulge(curler)
     wanted = [values(skin, frame) for frame in (1, 12, TOP)]
-    with baked_skin.for_export(curler, ["Curl"]):
-        api.export_motion(curler, file)
+    api.export_motion(curler, file)
     assert heat(skin, TOP).max() > 0.15
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     bpy.context.scene.render.fps = 30

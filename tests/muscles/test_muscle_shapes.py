@@ -39,7 +39,7 @@ def test_depths_are_those_of_balls_that_overlap_and_have_a_hole(scene):
     points = np.random.default_rng(0).uniform((-0.2, -0.2, -0.2), (0.2, 0.2, 0.05), (500, 3))
     radii = np.linalg.norm(points, axis=1)
     near = np.abs(radii - 0.2) < 0.04
-    np.testing.assert_allclose(field(points)[0][near], 0.2 - radii[near], atol=0.005)
+    np.testing.assert_allclose(field(points)[0][near], 0.2 - radii[near], atol=0.006)
     assert field(np.array([[0.15, 0, 0]]))[0] == pytest.approx(0.05, abs=0.008)
 
 

@@ -14,7 +14,17 @@ from winded.core.skeleton.humanoid import Humanoid
 
 from .recorded import recorded
 from .running import in_new_process
-from .tables import BenchRun, BenchTable, Measure, Rows, Unavailable, Value, by_measure, listing
+from .tables import (
+    BenchRun,
+    BenchTable,
+    Measure,
+    Rows,
+    Unavailable,
+    Value,
+    by_case,
+    by_measure,
+    listing,
+)
 from .timing import MINUTE, long_clip, medians, ratio, ratios
 
 _POSES = 200  # poses in each timed round
@@ -63,6 +73,23 @@ def anatomy(run: BenchRun) -> Rows:
         cases[f"Median of {len(others)} rigs"] = list(np.median(others, axis=0))
         cases["Their worst"] = [*np.min(others, axis=0)[:3], *np.max(others, axis=0)[3:]]
     return by_measure("", measures, cases | {"Demo mannequin": boxer, "KayKit's Knight": knight})
+
+
+def inside(run: BenchRun) -> Rows:
+    found = recorded(run, "muscles/test_muscle_shapes.py::test_lines_stay_inside_the_skin")
+    cases = {rig: [100 * share for share in own.values()] for rig, own in found.cases("outside")}
+    poses = ("At rest", "Deep squat", "Arms overhead", "Punch")
+    return by_case("", [Measure(pose, " %", ".1f", most=2) for pose in poses], cases)
+
+
+def baked(run: BenchRun) -> Rows:
+    test = "muscles/test_baked_lines.py::test_ten_seconds_of_boxing_on_a_skinned_character"
+    measures = (
+        Measure("Furthest from the live lines", " mm", ".1f", most=2),
+        Measure("Size", " MB", ".1f", most=20),
+    )
+    found = recorded(run, test).one("baked").items()
+    return by_case("", measures, {kind: [1e3 * gap, size / 1e6] for kind, (gap, size) in found})
 
 
 def cost(run: BenchRun) -> Rows:
@@ -158,5 +185,7 @@ def _mujoco(file: Path) -> Peer:
 TABLES = [
     BenchTable("Wrapping", wrapping, minutes=1.5),
     BenchTable("Muscles on any rig", anatomy, minutes=1.5),
+    BenchTable("Inside the skin", inside),
+    BenchTable("Baked lines", baked, minutes=1),
     BenchTable("The cost of muscles", cost, is_timed=True),
 ]

@@ -55,8 +55,8 @@ class DepthField:
         low, high = low - voxel, high + voxel
         crust = np.zeros(np.ceil((high - low) / voxel).astype(int) + 1, bool)
         crust[tuple(np.round((points - low) / voxel).astype(int).T)] = True
-        # A hole opens the slices of one direction, and seldom those of two.
-        solid = sum(_filled_slices(crust, axis) * 1 for axis in range(3)) >= 2
+        # A hole lets a place see out in one of the six directions, and seldom in two.
+        solid = crust | (sum(_walls(crust, axis) for axis in range(3)) >= 5)
         inner, outer = (ndimage.distance_transform_edt(side) for side in (solid, ~solid))
         depths = np.where(solid, inner - 0.5, 0.5 - outer).astype("f4") - _CRUST
         depths = ndimage.gaussian_filter(depths, 0.7, truncate=2)
@@ -172,13 +172,8 @@ def _unskinned(points: Array, skinning: Array) -> Array:
     return np.einsum("...ji,...j->...i", adjugates, points - shifts) / volumes[..., None]
 
 
-def _filled_slices(crust: Array, axis: int) -> Array:
-    """Fill what `crust` closes in, within each slice across `axis`."""
-    with loading("SciPy"):
-        from scipy import ndimage
-
-    in_plane = ndimage.generate_binary_structure(3, 1)
-    np.moveaxis(in_plane, axis, 0)[[0, 2]] = False
-    regions = ndimage.label(~crust, in_plane)[0]
-    corners = tuple(slice(None) if other == axis else slice(1) for other in range(3))
-    return regions != regions[corners]
+def _walls(crust: Array, axis: int) -> Array:
+    """Count on how many of its two sides along `axis` each voxel has some of `crust`."""
+    behind = np.logical_or.accumulate(crust, axis)
+    ahead = np.flip(np.logical_or.accumulate(np.flip(crust, axis), axis), axis)
+    return behind.astype("u1") + ahead

@@ -113,7 +113,12 @@ class Shaper:
             edges = sections.centres[:, own] + sections.axes[:, own, side]
             edges, _ = skin.confine(edges, skinning, (margins - heights / 2)[:, own], own)
             axes[:, own, side] = edges - centres[:, own]
-        return Sections(centres, axes)
+        # Neighbours may have been sent to either side of a crease, which would crumple the flesh.
+        rounded = self.strands.rounded
+        moves, changes = centres - sections.centres, (axes - sections.axes).swapaxes(1, 2)
+        return Sections(
+            sections.centres + rounded(moves), sections.axes + rounded(changes).swapaxes(1, 2)
+        )
 
 
 def quads(counts: Array) -> Array:
