@@ -29,7 +29,7 @@ _SHARED_OPTIONS: dict[str, dict[str, Any]] = {
     "--marker-map": {"metavar": "FILE", "help": "for C3D files with other markers"},
     "--overwrite": {"action": "store_true", "help": "replace outputs that exist"},
     "--picture": {"metavar": "FILE", "help": "draw the graph, as .png or .svg"},
-    "--target": {"type": str.lower, "choices": ("unity", "unreal"), "help": "for this engine"},
+    "--target": {"type": str.lower, "choices": ("unity", "unreal", "none"), "help": "the engine"},
 }
 _CHARACTER = ("--armature", "--marker-map")
 _EXPORT = ("--target", "--animation-only", "--overwrite")
@@ -41,6 +41,8 @@ def main(arguments: Sequence[str]) -> int:
         options = _parser().parse_args(arguments)
     except SystemExit as leaving:  # argparse has said why; Blender must not see the exception
         return int(leaving.code or 0)
+    if vars(options).get("target") == "none":  # for a farm's template, which must give a value
+        options.target = None
     from .jobs import commands  # after parsing, since loading Blender takes seconds
 
     for stream in (sys.stdout, sys.stderr):
@@ -108,6 +110,11 @@ def _parser() -> ArgumentParser:
 
     _add_bake_options(command("bake", "bake fatigue onto files"))
 
+    merge = command("merge", "join the reports of a bake's shards into one")
+    merge.add_argument("reports", nargs="+", metavar="REPORT", help="files, or folders of them")
+    merge.add_argument("-o", "--output", required=True, metavar="OUT.json")
+    _add_shared(merge, "--overwrite")
+
     _add_match_options(command("match", "find the preset that tires one clip like another"))
 
     _add_muscles_options(command("muscles", "measure muscle lines, or add them to a character"))
@@ -169,6 +176,7 @@ def _add_bake_options(bake: ArgumentParser) -> None:
     )
     add("--jobs", type=_count, default=1, metavar="N", help="files to bake at once (default: 1)")
     add("--shard", type=_shard, default=(1, 1), metavar="K/N", help="only share K of N, from 1")
+    add("--exit-zero", action="store_true", help="exit with 0 even if inputs fail")
 
 
 def _add_match_options(match: ArgumentParser) -> None:

@@ -16,7 +16,7 @@ from pathlib import Path
 from winded.core.libraries import OLDEST_MACOS, zip_name
 
 ROOT = Path(__file__).resolve().parents[1]
-_SHIPPED = (".py", ".onnx", ".md", ".txt")
+_SHIPPED = (".py", ".onnx", ".md", ".txt", ".yaml")
 
 # A zip holds one Python's wheels, since Blender 4.2.0 installs them whatever their tags say.
 # SciPy 1.15 is the last that imports on the NumPy of Blender 4.2.

@@ -89,7 +89,7 @@ def _given_settings(options: Namespace) -> dict[str, Any]:
 
 
 def _levels(fatigue: str | None) -> list[dict[str, Any]]:
-    if fatigue is None:
+    if not fatigue:
         return [{}]
     if re.fullmatch(r"0,[1-9]\d*", fatigue.strip()):
         raise WindedError(
