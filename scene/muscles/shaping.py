@@ -10,7 +10,8 @@ from bpy.types import Object
 
 from ...core.arrays import Array
 from ...core.muscles.shape import build
-from ...core.muscles.shape.enclosure import Confinement, DepthField, Enclosure
+from ...core.muscles.shape.depths import DepthField
+from ...core.muscles.shape.enclosure import Confinement, Enclosure
 from ...core.muscles.shape.sections import Shaper
 from ...core.muscles.shape.strands import Strands
 from ...core.muscles.skin import spread_over
@@ -57,7 +58,7 @@ def _bind(armature: Object, items: list[Object], strands: Strands) -> Confinemen
     if (skin := _enclosure(armature, items, metres)) is None:
         return None
     rest = read_skeleton(armature, np.eye(4)).rest(strands.tracer.bones)
-    found = Confinement(skin, strands.on(strands.tracer.paths(rest).points)[0], metres)
+    found = Confinement(skin, strands, strands.on(strands.tracer.paths(rest).points)[0])
     return found if found.is_body else None
 
 

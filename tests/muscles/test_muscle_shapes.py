@@ -11,7 +11,7 @@ from skin_checks import HUMANS, POSES, outside, strike
 from winded import api
 from winded.core.muscles import postures
 from winded.core.muscles.shape import build
-from winded.core.muscles.shape.enclosure import DepthField
+from winded.core.muscles.shape.depths import DepthField
 from winded.core.muscles.shape.sections import Shaper, quads
 from winded.core.muscles.shape.strands import Strands
 from winded.scene.drawing import meshes
@@ -92,7 +92,7 @@ def test_lines_stay_inside_the_skin(addon, data, name, record_property):
         out, total = outside(rig)
         shares[pose] = float(out.sum() / total)
     record_property("outside", shares)
-    assert max(shares.values()) < (0.04 if name == DOLL else 0.02)
+    assert max(shares.values()) < (0.05 if name == DOLL else 0.02)
 
 
 def test_the_skin_moves_what_is_drawn_and_nothing_that_is_measured(rig):

@@ -160,7 +160,7 @@ def _belly_ends(strands: Strands) -> Array:
 
 def _is_on(strands: Strands, kind: str, side: str) -> Array:
     """Tell which stations are of a line that reaches the segment `kind`."""
-    return strands.totals((_segments(strands) == f"{kind}.{side}").any(axis=1) * 1) > 0
+    return strands.totals((strands.segments == f"{kind}.{side}").any(axis=1) * 1) > 0
 
 
 def _members(strands: Strands, across: Array, name: str, side: str) -> list[Array]:
@@ -176,7 +176,7 @@ def _members(strands: Strands, across: Array, name: str, side: str) -> list[Arra
 
 def _across(strands: Strands) -> Array:
     """Find the direction across each line that lies along the body's surface."""
-    binding, segments = strands.tracer.muscles.binding, _segments(strands)
+    binding, segments = strands.tracer.muscles.binding, strands.segments
     chest = np.array(binding.parts["chest"].origin)
     # The top of the axis that each segment's lines lie round.
     tops = np.array([binding.joints[name] for name in segments.ravel()]).reshape(-1, 2, 3)
@@ -192,19 +192,13 @@ def _across(strands: Strands) -> Array:
     return unit(across - dot(across, tangents)[:, None] * tangents)
 
 
-def _segments(strands: Strands) -> Array:
-    """Name the body segments of the two points that each station lies between."""
-    bones = strands.tracer.muscles.binding.bones
-    return np.array([bones[point.bone].segment for point in strands.points], str)[strands.between]
-
-
 def _of_trunk(segments: Array) -> Array:
     return np.isin(segments, ("pelvis", "spine", "chest", "clavicle.L", "clavicle.R"))
 
 
 def _is_on_trunk(strands: Strands) -> Array:
     """Tell which stations are of a line that never leaves the trunk."""
-    return strands.totals(~_of_trunk(_segments(strands)).all(axis=1) * 1) == 0
+    return strands.totals(~_of_trunk(strands.segments).all(axis=1) * 1) == 0
 
 
 def _strengths(strands: Strands) -> Array:

@@ -7,75 +7,24 @@ against the body never pushes the body's muscles, and no mesh is evaluated.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from itertools import product
-
 import numpy as np
 
 from ...arrays import Array, cross, dot, norm
+from ...body.segments import INDEX, PARENTS
 from ...libraries import loading
 from ...skeleton.skeleton import Poses
 from ..frames import affine, transform_points
-from ..skin import sample_surface
+from .depths import DepthField
+from .strands import Strands
 
-_VOXEL = 0.01  # metres
-_MOST_VOXELS = 3e6  # a larger body gets larger voxels
-_SAMPLES = 400_000  # on the surface: enough for every voxel that it cuts to get some
-_BORDER = 0.05  # metres round the skin, beyond which the field carries on as it is there
-_CRUST = 0.5  # voxels: how far, on average, those that the surface cuts stand out of it
-_SLOPE_BLUR = 1.5  # voxels
 _REACH = 0.15  # metres: what is further out than this has no skin, as the legs of a bust have none
 _LEAST_INSIDE = 0.4  # of the stations
 _SOFTNESS = 0.002  # metres: stations ease up to their margin, and keep their order beneath it
 _STEPS = 3  # down the field's slope
 _NEIGHBOURS = 16  # of the skin's samples, whose weights a station takes
+_LEAST_KIN = 0.4  # of such a sample's weights, on the station's own segments or the next ones
 _SPREAD = 0.03  # metres over which it blends them
 _FLATTEST = 0.05  # of its volume: skinning that squashes the skin more cannot be undone
-_CORNERS = np.array(list(product((0, 1), repeat=3)))
-
-
-@dataclass(frozen=True, eq=False)
-class DepthField:
-    """The depth beneath a surface, which is negative outside it, on a grid."""
-
-    origin: Array
-    voxel: float
-    values: Array
-    """The depth, and then its slope, `(x, y, z, 4)`."""
-
-    @classmethod
-    def of(cls, triangles: Array, metres: float) -> DepthField:
-        """Measure triangles `(n, 3, 3)`, which may overlap, have holes and face either way."""
-        with loading("SciPy"):
-            from scipy import ndimage
-
-        points = sample_surface(triangles, _SAMPLES)
-        low, high = points.min(axis=0) - _BORDER / metres, points.max(axis=0) + _BORDER / metres
-        voxel = max(_VOXEL / metres, float(np.cbrt(np.prod(high - low) / _MOST_VOXELS)))
-        low, high = low - voxel, high + voxel
-        crust = np.zeros(np.ceil((high - low) / voxel).astype(int) + 1, bool)
-        crust[tuple(np.round((points - low) / voxel).astype(int).T)] = True
-        # A hole lets a place see out in one of the six directions, and seldom in two.
-        solid = crust | (sum(_walls(crust, axis) for axis in range(3)) >= 5)
-        inner, outer = (ndimage.distance_transform_edt(side) for side in (solid, ~solid))
-        depths = np.where(solid, inner - 0.5, 0.5 - outer).astype("f4") - _CRUST
-        depths = ndimage.gaussian_filter(depths, 0.7, truncate=2)
-        # Smoother slopes lead past the surface's creases, in which a station would jitter.
-        slopes = np.gradient(ndimage.gaussian_filter(depths, _SLOPE_BLUR, truncate=2))
-        return cls(low, voxel, np.stack([depths * voxel, *slopes], -1, dtype="f4"))
-
-    def __call__(self, points: Array) -> tuple[Array, Array]:
-        """Interpolate the depths at `points`, and the directions in which they grow."""
-        shape = np.array(self.values.shape[:3])
-        wanted = (points - self.origin) / self.voxel
-        within = np.clip(wanted, 0, shape - 1.001)
-        cells, strides = within.astype(int), np.array([shape[1] * shape[2], shape[2], 1])
-        rows = np.add.outer(_CORNERS @ strides, cells @ strides)
-        found = self.values.reshape(-1, 4).take(rows, axis=0)
-        for share in np.moveaxis((within - cells).astype("f4"), -1, 0):
-            near, far = found.reshape(2, -1, *found.shape[1:])
-            found = near + share[..., None] * (far - near)
-        return found[0, ..., 0] - norm(wanted - within) * self.voxel, found[0, ..., 1:]
 
 
 class Enclosure:
@@ -92,7 +41,7 @@ class Enclosure:
         self._from_rest = np.linalg.inv(affine(rest.heads, rest.rotations))
         self.samples = samples = np.einsum("nk,nkd->nd", shares, corners)
         weights = weights * shares[..., None]
-        self._weights = weights.sum(axis=1, dtype="f4")
+        self.weights = weights.sum(axis=1, dtype="f4")
         # Only corners are skinned, so a large triangle cuts across the bend of its weights.
         chords = np.einsum("nkb,nkd->nbd", weights, corners - samples[:, None])
         self._chords = chords.reshape(len(samples), -1).astype("f4")
@@ -101,7 +50,7 @@ class Enclosure:
         """Return each sample's matrix from rest to the poses, `(frames, samples, 3, 4)`."""
         poses = poses.only(self.bones)
         bones = (affine(poses.heads, poses.rotations) @ self._from_rest)[..., :3, :].astype("f4")
-        matrices = (self._weights @ bones.reshape(len(poses), -1, 12)).reshape(len(poses), -1, 3, 4)
+        matrices = (self.weights @ bones.reshape(len(poses), -1, 12)).reshape(len(poses), -1, 3, 4)
         matrices[..., 3] += self._chords @ bones[..., :3].swapaxes(-1, -2).reshape(
             len(poses), -1, 3
         )
@@ -109,15 +58,13 @@ class Enclosure:
 
 
 class Confinement:
-    """An enclosure, bound to stations that are at `at_rest` in its rest pose."""
+    """An enclosure, bound to the stations of `strands`, which are at `at_rest` in its rest pose."""
 
-    def __init__(self, enclosure: Enclosure, at_rest: Array, metres: float) -> None:
-        with loading("SciPy"):
-            from scipy.spatial import KDTree
-
+    def __init__(self, enclosure: Enclosure, strands: Strands, at_rest: Array) -> None:
+        metres = strands.tracer.muscles.binding.metres
         self.enclosure, self._softness = enclosure, _SOFTNESS / metres
         self._homes, self._spread = self._sunk(at_rest, np.zeros(1))[0], _SPREAD / metres
-        self._nearest = KDTree(enclosure.samples).query(self._homes, _NEIGHBOURS)[1]
+        self._nearest = _own_samples(enclosure, strands, self._homes)
         self._offsets = (enclosure.samples[self._nearest] - self._homes[:, None]) / self._spread
         self._usual = self._shares(self._homes, slice(None))
         depths = enclosure.depths(at_rest)[0] * metres
@@ -165,15 +112,33 @@ class Confinement:
         return places, depths
 
 
+def _own_samples(enclosure: Enclosure, strands: Strands, homes: Array) -> Array:
+    """Find each station's nearest samples, among those of its body segments and the next ones.
+
+    A stout body can have an arm nearer to its belly's muscles than the belly's own skin is.
+    """
+    with loading("SciPy"):
+        from scipy.spatial import KDTree
+
+    bones = strands.tracer.muscles.binding.bones
+    of_bones = [
+        INDEX[bones[name].segment if name in bones else "pelvis"] for name in enclosure.bones
+    ]
+    pairs = np.vectorize(INDEX.get)(strands.segments)
+    nearest = np.empty((len(homes), _NEIGHBOURS), int)
+    for pair in np.unique(pairs, axis=0):
+        is_kin = np.isin(np.arange(len(PARENTS)), [*pair, *np.take(PARENTS, pair)])
+        shares = enclosure.weights @ (is_kin | np.isin(PARENTS, pair))[of_bones]
+        own = np.flatnonzero(shares >= min(_LEAST_KIN, np.sort(shares)[-_NEIGHBOURS]))
+        stations = (pairs == pair).all(axis=1)
+        nearest[stations] = own[
+            KDTree(enclosure.samples[own]).query(homes[stations], _NEIGHBOURS)[1]
+        ]
+    return nearest
+
+
 def _unskinned(points: Array, skinning: Array) -> Array:
     turns, shifts = skinning[..., :3], skinning[..., 3]
     adjugates = cross(turns[..., [1, 2, 0], :], turns[..., [2, 0, 1], :])
     volumes = np.maximum(dot(turns[..., 0, :], adjugates[..., 0, :]), _FLATTEST)
     return np.einsum("...ji,...j->...i", adjugates, points - shifts) / volumes[..., None]
-
-
-def _walls(crust: Array, axis: int) -> Array:
-    """Count on how many of its two sides along `axis` each voxel has some of `crust`."""
-    behind = np.logical_or.accumulate(crust, axis)
-    ahead = np.flip(np.logical_or.accumulate(np.flip(crust, axis), axis), axis)
-    return behind.astype("u1") + ahead

@@ -39,6 +39,9 @@ class Strands:
         self.shares = (index - (np.cumsum(steps) - steps)[behind]) / steps[behind]
         """How far each station is from the first of them to the second."""
 
+        bones = [muscles.binding.bones[point.bone] for point in self.points]
+        self.segments = np.array([bone.segment for bone in bones], str)[self.between]
+        """The body segments of those two."""
         self.rows = np.array([*map(tracer.frames.row, self.points)], int)[self.between]
         """The two rows of `PartFrames` that carry each station, by `weights`."""
         second = self.shares.round() + (self.shares - self.shares.round()) * 2 * _FIRMEST
