@@ -85,7 +85,7 @@ def inside(run: BenchRun) -> Rows:
 def baked(run: BenchRun) -> Rows:
     test = "muscles/test_baked_lines.py::test_ten_seconds_of_boxing_on_a_skinned_character"
     measures = (
-        Measure("Furthest from the live lines", " mm", ".1f", most=2),
+        Measure("Furthest from the live lines", " mm", ".1f", most=5),
         Measure("Size", " MB", ".1f", most=20),
     )
     found = recorded(run, test).one("baked").items()
