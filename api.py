@@ -114,7 +114,7 @@ def import_motion(
 ) -> Object:
     """Import a file, and return its armature: upright, human-sized and at its true duration.
 
-    It reads BVH, FBX, glTF, VRM, .blend, C3D and Kinect files. The keywords are for C3D alone:
+    It reads BVH, FBX, glTF, VRM, .blend, C3D, TRC and Kinect files. Keywords are for C3D and TRC:
 
     marker_map   Names the markers of an unknown set: a JSON file, or a dict.
     unit         The metres in one of the file's units. By default, as the file says.
@@ -138,7 +138,7 @@ def export_motion(
     action: Action | str | Sequence[Action | str] | None = None,
     target: str | None = None,
     animation_only: bool = False,
-) -> None:
+) -> list[str]:
     """Write the armature and its motion to a .fbx, .glb, .gltf, .bvh or .blend file.
 
     path             Its suffix chooses the format.
@@ -146,12 +146,13 @@ def export_motion(
                      file, or a file each if the path holds `{action}`.
     target           "unity" or "unreal", to follow that engine's conventions.
     animation_only   Leaves the meshes out.
+
+    It returns warnings that name what the file could not keep.
     """
     style: dict[str, Any] = {"target": target, "animation_only": animation_only}
     if isinstance(action, Sequence) and not isinstance(action, str):
-        _sets.export_set(armature, path, _sets.by_name(action), **style)
-    else:
-        _exporting.export_file(armature, path, [action], **style)
+        return _sets.export_set(armature, path, _sets.by_name(action), **style)[1]
+    return _exporting.export_file(armature, path, [action], **style)
 
 
 def map_rig(armature: Object) -> dict[str, str]:

@@ -26,7 +26,7 @@ _SHARED_OPTIONS: dict[str, dict[str, Any]] = {
     "--animation-only": {"action": "store_true", "help": "leave the meshes out"},
     "--armature": {"metavar": "NAME", "help": "which character, if there are several"},
     "--json": {"action": "store_true", "help": "print JSON"},
-    "--marker-map": {"metavar": "FILE", "help": "for C3D files with other markers"},
+    "--marker-map": {"metavar": "FILE", "help": "for C3D and TRC files with other markers"},
     "--overwrite": {"action": "store_true", "help": "replace outputs that exist"},
     "--picture": {"metavar": "FILE", "help": "draw the graph, as .png or .svg"},
     "--target": {"type": str.lower, "choices": ("unity", "unreal", "none"), "help": "the engine"},

@@ -20,7 +20,7 @@ from .keywords import SKIP_SAVE, action_property, file_properties, text_property
 _TARGETS = [
     ("any", "Any", "For no engine in particular"),
     ("unity", "Unity", "So that no bone has a scale of 100"),
-    ("unreal", "Unreal", "In centimetres, and with no extra root bone"),
+    ("unreal", "Unreal", "In centimetres, with one root bone and no scale"),
 ]
 _RESULTS = [
     ("active", "Playing", "What is playing, whether it is a result or not"),
@@ -53,10 +53,10 @@ class WINDED_OT_import_motion(FileLoader, InObjectMode):
 
     def draw(self, context: Context) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
-        self.layout.label(text="For C3D files")
+        self.layout.label(text="For C3D and TRC files")
         for name in ("marker_map", "unit", "up_axis"):
             self.layout.prop(self, name)
-        if self.filepath.lower().endswith(".c3d"):
+        if self.filepath.lower().endswith((".c3d", ".trc")):
             self.layout.operator("winded.start_marker_map").path = self.filepath
 
     def run(self, context: Context) -> None:
@@ -70,13 +70,13 @@ class WINDED_OT_import_motion(FileLoader, InObjectMode):
 
 
 class WINDED_OT_start_marker_map(OnFile):
-    """Write a marker map to edit, beside the C3D file, with the recognised markers filled in"""
+    """Write a marker map to edit, beside the recording, with the recognised markers filled in"""
 
     bl_idname = "winded.start_marker_map"
     bl_label = "Start Marker Map"
     bl_options = {"INTERNAL"}
 
-    path: text_property("File", "The C3D file")
+    path: text_property("File", "The C3D or TRC file")
 
     def run(self, context: Context) -> None:
         recording = Path(self.file())
@@ -136,21 +136,21 @@ class WINDED_OT_export_motion(FileSaver, OnCharacter):
         target = self.target if self.target in exporting.TARGETS else None
         style: dict[str, Any] = {"target": target, "animation_only": self.animation_only}
         if self.results == "active":
-            exporting.export_file(armature, file, [self.action or None], **style)
+            self.warn(exporting.export_file(armature, file, [self.action or None], **style))
             return
         if self.action:
             raise WindedError("Both an action and several results were asked for; leave one out.")
         actions, warnings = sets.latest_results(armature, only_chosen=self.results == "chosen")
         if self.file_each or (file.suffix.lower() == ".bvh" and len(actions) > 1):
             file = sets.for_each(file)
-        written = sets.export_set(armature, file, actions, **style)
-        self.warn(warnings)
+        written, lacking = sets.export_set(armature, file, actions, **style)
+        self.warn(warnings + lacking)
         place = f"{len(written)} files" if written[1:] else f"'{written[0].name}'"
         self.report({"INFO"}, f"Exported {listing(actions, 3)} to {place}")
 
 
 def draw_import_menu(menu: Menu, context: Context) -> None:
-    text = "Motion for Winded (.c3d, .bvh, .fbx, .glb, Kinect)"
+    text = "Motion for Winded (.c3d, .trc, .bvh, .fbx, .glb, Kinect)"
     menu.layout.operator("winded.import_motion", text=text)
 
 

@@ -29,7 +29,7 @@ from .widgets import (
 
 _MOST_LEFT_OUT = 12  # clips listed with a reason; the list marks the others
 _WIDE_PIXELS = 340  # a wider sidebar has room for each clip's state too
-_SINGLE_TAKE_SUFFIXES = (".bvh", ".c3d", ".txt", ".csv")
+_SINGLE_TAKE_SUFFIXES = (".bvh", ".c3d", ".trc", ".txt", ".csv")
 
 
 class WINDED_UL_graph_clips(RowList):

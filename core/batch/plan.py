@@ -24,7 +24,7 @@ from .stamps import is_our_output
 OVERRIDES = Document("settings file", "clips")
 DEFAULT_NAME = "{stem}_{level}"
 
-_WRITTEN_AS = {".vrm": ".glb", ".c3d": ".fbx"} | dict.fromkeys(kinect.SUFFIXES, ".bvh")
+_WRITTEN_AS = {".vrm": ".glb", ".c3d": ".fbx", ".trc": ".fbx"} | dict.fromkeys(kinect.SUFFIXES, ".bvh")
 _NAME_FIELDS = ("stem", "level", "fatigue", "action")
 _CLIP_OPTIONS = ("armature", "action", "bone_map", "marker_map", "preset")
 

@@ -4,10 +4,13 @@ Motion:
     bvh             BVH files, read and written
     kinect          Kinect v2 joint recordings
     takes           either of those as a recording, without Blender
-    c3d_trial       a C3D file as a clip with force plates, made from the next three
+    c3d_trial       a C3D or TRC file as a clip with force plates, made from the next six
     c3d_layout      its header and parameters
     c3d             its points and analog channels
     c3d_plates      its force plates
+    c3d_segments    its segment rotations
+    trc             TRC marker files
+    marker_files    the markers of either kind of file
     fbx, gltf       checks before Blender imports a file, and a glTF file's other files
     blend           a check that Blender has written a file whole
     rates           frame rates that files have rounded

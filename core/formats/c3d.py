@@ -11,6 +11,7 @@ import os
 import struct
 import tempfile
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,11 +20,24 @@ from ..arrays import Array
 from ..errors import WindedError
 from ..libraries import loading
 from .c3d_layout import BLOCK, DEC, KEY, C3dLayout
+from .marker_files import MarkerFile
 
 _PIECE_FRAMES = 30_000  # a copy's frame count must fit a signed 16-bit word
 _PIECE_WORDS = 2**20  # bounds the memory that one copy takes
 _PIECE_POINTS = 255  # the most entries that one C3D parameter holds
 _LARGEST_VALUE = 1e9  # file units; anything larger is damage
+
+
+def markers_of(layout: C3dLayout) -> MarkerFile:
+    return MarkerFile(
+        layout.file.name,
+        layout.rate,
+        layout.marker_labels(),
+        partial(read_points, layout),
+        layout.parameters.text("POINT:UNITS"),
+        layout.parameters.text("POINT:Y_SCREEN"),
+        layout.warnings,
+    )
 
 
 def read_points(layout: C3dLayout, columns: Sequence[int]) -> Array:

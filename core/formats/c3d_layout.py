@@ -19,6 +19,8 @@ BLOCK = 512
 INTEL, DEC, MIPS = 84, 85, 86
 KEY = 80
 """The second byte of every C3D file."""
+POSE_WORDS = 17
+"""The floats in one pose of a segment."""
 
 _WORD_MAX = 0xFFFF
 _LARGEST_PARAMETER_BYTES = 16 * 2**20  # no more of a file is read to find its parameters
@@ -80,11 +82,15 @@ class C3dLayout:
     """The byte at which the frames begin."""
     frames: int
     warnings: tuple[str, ...]
+    segments: int = 0
+    """The number of segments whose poses follow the frames."""
+    segment_samples: int = 1
+    """The number of poses of each segment in one frame."""
 
     def numbers(self, words: Array) -> Array:
         """Decode stored words as a flat array of numbers, before any scale."""
         data = words.tobytes()
-        return _floats(data, self.processor) if self.scale < 0 else np.frombuffer(data, "<i2") * 1.0
+        return floats(data, self.processor) if self.scale < 0 else np.frombuffer(data, "<i2") * 1.0
 
     def marker_labels(self) -> dict[int, str]:
         """Map columns to labels, without the angles and forces that are stored as points."""
@@ -112,12 +118,13 @@ def _layout(file: Path, head: bytes, size: int) -> C3dLayout:
     processor = _processor(head, what)
     points, analogs, first, last, _, _, block, samples = struct.unpack_from("<5HI2H", head, 2)
     parameters = _parameters(head, processor)
-    scale, rate = _floats(head[12:16] + head[20:24], processor).tolist()
+    scale, rate = floats(head[12:16] + head[20:24], processor).tolist()
     scale = parameters.number("POINT:SCALE") or scale
-    rate = parameters.number("POINT:RATE") or rate
+    rate = parameters.number("POINT:RATE") or rate or parameters.number("ROTATION:RATE")
+    segments = parameters.whole("ROTATION:USED")
     start = ((block or parameters.whole("POINT:DATA_START")) - 1) * BLOCK
     channels = parameters.whole("ANALOG:USED") or analogs // max(samples, 1)
-    if not points:
+    if not points and not segments:
         raise WindedError(f"{what} holds no markers; export it with its labelled trajectories.")
     if (used := parameters.whole("POINT:USED")) not in (0, points):
         raise Malformed(f"is damaged: it declares both {points:,} and {used:,} points")
@@ -125,17 +132,25 @@ def _layout(file: Path, head: bytes, size: int) -> C3dLayout:
         raise Malformed(f"is damaged: {analogs:,} analog values do not fill {channels} channels")
     if not 0.1 <= rate <= 1e5:
         raise Malformed(f"has an impossible rate of {rate:g} Hz")
+    if not points and not analogs:
+        scale, start = -1.0, head[0] * BLOCK  # neither is used, so writers leave anything there
     if not (scale < 0 or 1e-12 < scale < 1e12) or start < head[0] * BLOCK:
         raise Malformed("is damaged: its scale or the start of its frames is impossible")
     frame_bytes = (4 * points + analogs) * (4 if scale < 0 else 2)
-    held = max(size - start, 0) // frame_bytes
+    ratio = parameters.whole("ROTATION:RATIO") or round(parameters.number("ROTATION:RATE") / rate)
+    ratio = max(ratio, 1)
+    if frame_bytes:
+        held = max(size - start, 0) // frame_bytes
+    else:
+        poses_start = max((parameters.whole("ROTATION:DATA_START") - 1) * BLOCK, start)
+        held = max(size - poses_start, 0) // (4 * POSE_WORDS * segments * ratio)
     frames = _frame_count(parameters, first, last, held)
     limits.check_frames(what, frames)
     limits.check_duration(what, frames / rate)
     if not 0 < frames <= held:
         raise Malformed(f"is cut off: it holds {held:,} of its {frames:,} frames")
     # The last block is padded, and segment rotations follow the frames.
-    has_more = (held - frames) * frame_bytes > 2 * BLOCK and not parameters.whole("ROTATION:USED")
+    has_more = (held - frames) * frame_bytes > 2 * BLOCK and not segments
     warning = f"{what} has room for {held:,} frames, but only the {frames:,} it declares were read."
     return C3dLayout(
         file,
@@ -149,6 +164,8 @@ def _layout(file: Path, head: bytes, size: int) -> C3dLayout:
         start,
         frames,
         (warning,) if has_more else (),
+        segments,
+        ratio,
     )
 
 
@@ -221,7 +238,7 @@ def _value(record: memoryview, processor: int) -> Array | list[str]:
     if kind == -1:
         width = max(shape[0], 1) if shape else 1
         return [_text(data[at : at + width]) for at in range(0, size, width)]
-    numbers = _floats(data, processor) if kind == 4 else np.frombuffer(data, f"<i{kind}") * 1.0
+    numbers = floats(data, processor) if kind == 4 else np.frombuffer(data, f"<i{kind}") * 1.0
     return numbers.reshape(shape[::-1])
 
 
@@ -229,7 +246,7 @@ def _text(data: bytes) -> str:
     return files.decode(data.partition(b"\0")[0]).strip()
 
 
-def _floats(data: bytes, processor: int) -> Array:
+def floats(data: bytes, processor: int) -> Array:
     """Decode floats. DEC's is an IEEE float of four times the value, with its words exchanged."""
     words = np.frombuffer(data, "<u2").reshape(-1, 2)
     ordered = np.ascontiguousarray(words[:, ::-1] if processor == DEC else words)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,11 @@ from ..errors import WindedError, listing, unknown
 from ..files import StrPath
 from ..markers.cloud import Selection
 from ..markers.landmarks import KNOWN_LABELS, LANDMARKS, is_helper, label_key
-from .c3d import read_points
+from .c3d import markers_of
 from .c3d_layout import C3dLayout, read_layout
 from .documents import Document
+from .marker_files import MarkerFile
+from .trc import read_trc
 
 MARKER_MAP = Document("marker map", "markers")
 GivenMap = StrPath | Mapping[str, Any] | None
@@ -26,7 +29,7 @@ _LEAST_OF_A_PERSON = 6  # landmarks; a prefix with fewer is a prop or a stray
 
 @dataclass(frozen=True)
 class _Marker:
-    """One labelled point of a C3D file."""
+    """One labelled point of a file."""
 
     column: int
     subject: str
@@ -35,20 +38,28 @@ class _Marker:
     """The share of the frames in which it is seen."""
 
 
-def select_markers(layout: C3dLayout, given: GivenMap = None) -> Selection:
+def open_markers(path: StrPath) -> tuple[MarkerFile, C3dLayout | None]:
+    """Open a TRC or a C3D file. Only the latter has a layout, with its plates and segments."""
+    if Path(path).suffix.lower() == ".trc":
+        return read_trc(path), None
+    layout = read_layout(path)
+    return markers_of(layout), layout
+
+
+def select_markers(file: MarkerFile, given: GivenMap = None) -> Selection:
     """Read one subject's markers, and assign them to landmarks by the map or by their labels."""
     subject, entries = _entries(given)
-    labels = layout.marker_labels()
+    labels = file.labels
     named = {label_key(label) for wanted in entries.values() for label in wanted}
     known = KNOWN_LABELS | named
     parts = {column: _split(label, known) for column, label in labels.items()}
     wanted = [column for column, (_, label) in parts.items() if label_key(label) in known]
-    values = read_points(layout, wanted)
+    values = file.read(wanted)
     shares = np.isfinite(values[..., 0]).mean(axis=0)
     points = [_Marker(at, *parts[column], shares[at]) for at, column in enumerate(wanted)]
     for label in (label for own in entries.values() for label in own):
         if not any(label_key(point.label) == label_key(label) for point in points):
-            raise unknown(f"marker in '{layout.file.name}' called", label, labels.values())
+            raise unknown(f"marker in '{file.name}' called", label, labels.values())
     subject, others, found = _one_person(points, entries, subject)
     used = list(dict.fromkeys(point for own in found.values() for point in own))
     return Selection(
@@ -60,9 +71,9 @@ def select_markers(layout: C3dLayout, given: GivenMap = None) -> Selection:
     )
 
 
-def write_starter_map(c3d: StrPath, path: StrPath) -> None:
+def write_starter_map(recording: StrPath, path: StrPath) -> None:
     """Write a marker map to edit, with the detected landmarks filled in and the rest empty."""
-    selection = select_markers(read_layout(c3d))
+    selection = select_markers(open_markers(recording)[0])
     content: dict[str, Any] = {_SUBJECT: selection.subject}
     for landmark in LANDMARKS:
         labels = [selection.labels[column] for column in selection.columns.get(landmark, [])]

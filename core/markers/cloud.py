@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
+from .. import rotation
 from ..arrays import Array, norm
-from ..skeleton.roles import other_side
+from ..skeleton.roles import both_sides, other_side
 from . import gaps
 from .landmarks import LANDMARKS, is_helper
 
 # Distances between markers as shares of a person's height, the most telling first.
 _SPANS = (
     (("pelvis_front", "knee", "ankle"), 0.525),
+    (("shoulder", "hip", "knee", "ankle"), 0.775),
+    (("hip", "knee", "ankle"), 0.49),
     (("shoulder", "elbow"), 0.185),
     (("pelvis_front", "knee"), 0.285),
+    (("hip", "knee"), 0.245),
 )
 _PELVIS_WIDTH = 0.145  # statures between the front pelvis markers: the last resort
+_BALL = 0.8  # of the way from the heel to the keypoints of the toes
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +48,8 @@ class Cloud:
     frames: int
     paths: dict[str, Array]
     """Each landmark's path `(frames, 3)`, with NaN where it is not known."""
+    turns: dict[str, Array] = field(default_factory=dict)
+    """The rotations `(frames, 4)` of the bones' segments, where the capture gives those."""
 
     @classmethod
     def of(cls, selection: Selection, rate: float) -> Cloud:
@@ -57,7 +64,25 @@ class Cloud:
             for name, columns in selection.columns.items()
             if not is_helper(name)
         }
-        return cls(rate, len(points), paths)
+        cloud = cls(rate, len(points), paths)
+        return cloud._as_keypoints() if cloud.has_centres else cloud
+
+    @cached_property
+    def has_centres(self) -> bool:
+        """Whether the points are the joints' centres, as from video, and not on the skin."""
+        on_skin = self.has("pelvis_front.L") and self.has("pelvis_front.R")
+        return self.has("hip.L") and self.has("hip.R") and not on_skin
+
+    def _as_keypoints(self) -> Cloud:
+        """Make each joint its own inner landmark, and move the toes' tips back to the ball."""
+        paths = dict(self.paths)
+        for joint in both_sides("elbow", "knee", "ankle"):
+            paths.setdefault(joint.replace(".", "_inner."), self[joint])
+        for side in "LR":
+            for tip in (f"foot_inner.{side}", f"foot_outer.{side}"):
+                if self.has(heel := f"heel.{side}"):
+                    paths[tip] = self[heel] + _BALL * (self[tip] - self[heel])
+        return replace(self, paths=paths)
 
     def __getitem__(self, landmark: str) -> Array:
         """A landmark's path, which is all NaN if it has no marker."""
@@ -96,6 +121,10 @@ class Cloud:
 
     def transformed(self, matrix: Array) -> Cloud:
         return replace(self, paths={name: path @ matrix.T for name, path in self.paths.items()})
+
+    def turned(self, turn: Array) -> Cloud:
+        turns = {bone: rotation.multiply(turn, own) for bone, own in self.turns.items()}
+        return replace(self.transformed(rotation.to_matrix(turn)), turns=turns)
 
     def mirrored(self) -> Cloud:
         return replace(self, paths={other_side(name): path for name, path in self.paths.items()})

@@ -52,6 +52,12 @@ def fit_skeleton(cloud: Cloud) -> tuple[Clip, slice]:
         if leg[1].seen.any():
             bones[f"thigh.{side}"] = FittedBone("pelvis", trunk.hip_offset(cloud, side), leg[0])
             add_leg_bones(bones, side, ball, leg, cloud.stature)
+    return clip_in_view(bones, cloud)
+
+
+def clip_in_view(bones: FittedBones, cloud: Cloud) -> tuple[Clip, slice]:
+    """Build a clip of the frames that have the body in view, and return those too."""
+    pelvis = bones["pelvis"].placement
     seen = np.mean([bone.placement.seen for bone in bones.values()], axis=0) * pelvis.seen
     in_view = np.flatnonzero(seen >= _IN_VIEW * seen.max())
     frames = slice(int(in_view[0]), int(in_view[-1]) + 1)
@@ -63,31 +69,43 @@ def _add_trunk(bones: FittedBones, cloud: Cloud) -> None:
     spine, chest, neck = trunk.place_spine(cloud, bones["pelvis"].placement)
     if not chest.seen.any():
         return
-    spine_length, chest_length = length(spine.joint, chest.joint), length(chest.joint, neck)
-    bones["spine"] = FittedBone("pelvis", trunk.WAIST * cloud.stature, spine)
-    bones["chest"] = FittedBone("spine", spine_length * Z, chest, chest_length * Z)
     head = trunk.place_head(cloud)
+    if not head.seen.any():
+        head = trunk.place_head_by_nose(cloud, chest, neck)
+    add_trunk_bones(bones, (spine, chest, head), neck, cloud.stature)
+    for side in SIDES:
+        arm = limbs.place_arm(cloud, side, chest)
+        if arm[1].seen.any():
+            add_shoulder_and_arm(bones, side, arm, cloud.stature)
+
+
+def add_trunk_bones(
+    bones: FittedBones, placed: Sequence[BonePlacement], neck: Array, stature: float
+) -> None:
+    """Add a spine and a chest, and a neck and head if the head is ever seen."""
+    spine, chest, head = placed
+    spine_length, chest_length = length(spine.joint, chest.joint), length(chest.joint, neck)
+    bones["spine"] = FittedBone("pelvis", trunk.WAIST * stature, spine)
+    bones["chest"] = FittedBone("spine", spine_length * Z, chest, chest_length * Z)
     turn = rotation.from_axes(head.joint - neck, chest.axis(X) + 0.9 * head.axis(X))
     if gaps.is_seen(turn).any():
         bones["neck"] = FittedBone("chest", chest_length * Z, BonePlacement(neck, turn))
-        crown = _HEAD * cloud.stature * Z
+        crown = _HEAD * stature * Z
         bones["head"] = FittedBone("neck", length(neck, head.joint) * Z, head, crown)
-    for side in SIDES:
-        _add_arm(bones, cloud, side, chest_length)
 
 
-def _add_arm(bones: FittedBones, cloud: Cloud, side: str, chest_length: float) -> None:
+def add_shoulder_and_arm(
+    bones: FittedBones, side: str, arm: Sequence[BonePlacement], stature: float
+) -> None:
+    """Add a clavicle that points at the shoulder, and the arm below it."""
     chest, outward = bones["chest"].placement, 1 if side == "L" else -1
-    upper, lower, hand = limbs.place_arm(cloud, side, chest)
-    if not lower.seen.any():
-        return
-    collar = chest_length * Z + (outward * X - Z) * _COLLAR * cloud.stature
+    collar = bones["chest"].tip + (outward * X - Z) * _COLLAR * stature
     start = chest.point(collar)
-    reach = upper.joint - start
+    reach = arm[0].joint - start
     usual = np.array([gaps.typical(part) for part in rotation.unrotate(chest.turn, reach).T])
     turn = rotation.aimed(chest.turn, usual, reach)
     bones[f"clavicle.{side}"] = FittedBone("chest", collar, BonePlacement(start, turn))
-    add_arm_bones(bones, side, usual, (upper, lower, hand), cloud.stature)
+    add_arm_bones(bones, side, usual, arm, stature)
 
 
 def add_arm_bones(

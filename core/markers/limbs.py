@@ -42,7 +42,8 @@ JointFinder = Callable[[Array], tuple[Array, Array]]
 def place_arm(cloud: Cloud, side: str, chest: BonePlacement) -> list[BonePlacement]:
     """Place the upper arm, the forearm and the hand."""
     outward, size = (1 if side == "L" else -1) * cloud.stature, cloud.stature
-    shoulder = cloud[f"shoulder.{side}"] - chest.axis(Z) * _SHOULDER_DEPTH * size
+    depth = 0.0 if cloud.has_centres else _SHOULDER_DEPTH * size
+    shoulder = cloud[f"shoulder.{side}"] - chest.axis(Z) * depth
     outer, inner, thumb, little = cloud.on(side, "elbow elbow_inner wrist_thumb wrist_little")
     wrist = cloud.best((thumb + little) / 2, cloud[f"wrist.{side}"], little, thumb)
 

@@ -7,7 +7,7 @@ from numbers import Real
 
 import numpy as np
 
-from ..arrays import TINY, Array, Z, dot, unit
+from ..arrays import TINY, Array, Y, Z, dot, unit
 from ..errors import WindedError, unknown
 from ..skeleton import stance
 from . import gaps
@@ -18,6 +18,7 @@ UNITS = {"mm": 0.001, "m": 1.0, "cm": 0.01, "in": 0.0254, "dm": 0.1, "ft": 0.304
 """Each unit's length in metres, the likeliest first."""
 _HUMAN_HEIGHTS = (0.7, 2.5)  # metres: a unit that gives another height is in doubt
 _NEAR_FLOOR = 0.25  # metres: a lowest marker this near zero shows where the floor is
+_CLEAR_LEAD = 0.08  # metres, summed over the parts that lie ahead of the body
 _SPELLINGS = {"mil": "mm", "met": "m", "cen": "cm", "inc": "in", "fee": "ft", "foo": "ft"}
 
 
@@ -68,6 +69,15 @@ def choose_up_axis(cloud: Cloud, declared: str, given: str) -> str:
 
 def is_mirrored(cloud: Cloud) -> bool:
     """Whether left-handed axes, or labels on the wrong sides, turn the pelvis upside down."""
+    if cloud.turns:  # rotations cannot be mirrored
+        return False
+    if cloud.has_centres:  # which cannot turn it over, but make toes, knees and nose point back
+        leads = [cloud["nose"] - cloud.middle("shoulder")]
+        for side in "LR":
+            hip, knee, ankle, toe, tip = cloud.on(side, "hip knee ankle toe foot_inner")
+            leads += [knee - (hip + ankle) / 2, toe - ankle, tip - ankle]
+        back = place_pelvis(cloud).axis(Y)
+        return bool(np.nansum([gaps.typical(dot(lead, back)) for lead in leads]) > _CLEAR_LEAD)
     return gaps.typical(dot(place_pelvis(cloud).axis(Z), _lengthwise(cloud))) < -0.3
 
 
@@ -77,7 +87,7 @@ def _is_human(height: float) -> bool:
 
 def _lengthwise(cloud: Cloud) -> Array:
     """The direction from the feet to the head, in each frame."""
-    waist = cloud.middle("pelvis_front")
+    waist = cloud.middle("hip" if cloud.has_centres else "pelvis_front")
     tops = ("neck_back", "shoulder.L", "shoulder.R")
     parts = [cloud[name] - waist for name in tops] + [waist - cloud[f"ankle.{s}"] for s in "LR"]
     total = np.nansum(parts, axis=0)

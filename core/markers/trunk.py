@@ -22,6 +22,13 @@ WAIST = np.array([0.0, 0.0, 0.06])
 """The waist's offset from midway between the hips."""
 _NECK_FROM_BACK = np.array([0.0, -0.035, -0.018])  # from the C7 marker to the base of the neck
 _NECK_FROM_SHOULDERS = np.array([0.0, 0.0, 0.012])  # from midway between the shoulders
+NECK_FROM_CENTRES = np.array([0.0, 0.0, 0.046])
+"""The base of the neck's offset from midway between the centres of the shoulders."""
+CHEST = 0.55
+"""The chest's share of the way from the waist to the base of the neck."""
+_NECK = 0.05  # the neck's length, where no markers on the head give it
+_NOSE_LEAN = np.radians(48)  # from upright, of the line from the base of the neck to the nose
+_THIGHS_SHARE = 0.3  # how much the thighs tilt a pelvis that has no markers, against the trunk's 1
 _HEAD_SHAPE = {  # from the joint at the top of the neck
     "head_front.L": (0.034, -0.048, 0.050),
     "head_front.R": (-0.034, -0.048, 0.050),
@@ -55,10 +62,13 @@ class BonePlacement:
 
 def hip_offset(cloud: Cloud, side: str) -> Array:
     """A hip's offset from the pelvis's joint, which lies midway between the hips."""
-    return _HIP[0] * cloud.stature * (X if side == "L" else -X)
+    half = gaps.typical(norm(cloud.across("hip"))) / 2
+    return (half if cloud.has_centres else _HIP[0] * cloud.stature) * (X if side == "L" else -X)
 
 
 def place_pelvis(cloud: Cloud) -> BonePlacement:
+    if cloud.has_centres:
+        return _pelvis_between_hips(cloud)
     front, left = cloud.middle("pelvis_front"), cloud.across("pelvis_front")
     singles = (cloud[name] for name in ("sacrum", "pelvis_back.L", "pelvis_back.R"))
     back = cloud.best(cloud.middle("pelvis_back"), *singles)
@@ -69,6 +79,14 @@ def place_pelvis(cloud: Cloud) -> BonePlacement:
     )
 
 
+def _pelvis_between_hips(cloud: Cloud) -> BonePlacement:
+    """Place a pelvis of which only the hips are known, tilted between the trunk and the thighs."""
+    hips, left = cloud.middle("hip"), cloud.across("hip")
+    above, below = unit(cloud.middle("shoulder") - hips), unit(hips - cloud.middle("knee"))
+    up = cloud.best(above + _THIGHS_SHARE * below, above, below)
+    return BonePlacement(hips, rotation.from_axes(cross(left, cross(up, left)), left))
+
+
 def place_spine(cloud: Cloud, pelvis: BonePlacement) -> tuple[BonePlacement, BonePlacement, Array]:
     """Place the spine and the chest, and find the base of the neck."""
     waist, size = pelvis.point(WAIST * cloud.stature), cloud.stature
@@ -76,15 +94,16 @@ def place_spine(cloud: Cloud, pelvis: BonePlacement) -> tuple[BonePlacement, Bon
     top = cloud.best(top, cloud["neck_back"], cloud["neck_front"])
     left = _chest_left(cloud, top - waist, pelvis.axis(X))
     rough = rotation.from_axes(top - waist, left)
+    lift = NECK_FROM_CENTRES if cloud.has_centres else _NECK_FROM_SHOULDERS
     neck = cloud.best(
         cloud.between("neck_back", "neck_front"),
         cloud["neck_back"] + rotation.rotate(rough, _NECK_FROM_BACK * size),
-        cloud.middle("shoulder") + rotation.rotate(rough, _NECK_FROM_SHOULDERS * size),
+        cloud.middle("shoulder") + rotation.rotate(rough, lift * size),
         cloud["neck_front"] - rotation.rotate(rough, _NECK_FROM_BACK * size),
     )
     straight = unit(neck - waist)
     up = unit(cloud.best(_chest_up(cloud, neck, left, straight), straight))
-    ribs = neck - up * gaps.typical(norm(neck - waist)) * 0.55
+    ribs = neck - up * gaps.typical(norm(neck - waist)) * CHEST
     spine = rotation.from_axes(ribs - waist, unit(left) + pelvis.axis(X))
     return BonePlacement(waist, spine), BonePlacement(ribs, rotation.from_axes(up, left)), neck
 
@@ -101,6 +120,20 @@ def place_head(cloud: Cloud) -> BonePlacement:
     placed[seen] = gaps.rigid_fit(shape, points[seen], np.array([0 * X, Z, X]))
     joint, above, beside = placed.swapaxes(0, 1)
     return BonePlacement(joint, rotation.from_axes(above - joint, beside - joint))
+
+
+def place_head_by_nose(cloud: Cloud, chest: BonePlacement, neck: Array) -> BonePlacement:
+    """Place a head that has too few markers, turning it to its nose and rolling it by its ears."""
+    ahead = cloud["nose"] - neck
+    left = cloud.best(unit(cloud.across("head_side")), unit(cross(chest.axis(Z), ahead)))
+    turn = rotation.multiply(rotation.from_axes(ahead, left), rotation.from_rotvec(-_NOSE_LEAN * X))
+    return head_on_neck(cloud, chest, neck, turn)
+
+
+def head_on_neck(cloud: Cloud, chest: BonePlacement, neck: Array, turn: Array) -> BonePlacement:
+    """Place a head of known rotation on a neck that bends half as far."""
+    up = unit(chest.axis(Z) + rotation.rotate(turn, Z))
+    return BonePlacement(neck + up * _NECK * cloud.stature, turn)
 
 
 def _chest_left(cloud: Cloud, up: Array, pelvis_left: Array) -> Array:

@@ -28,7 +28,7 @@ def import_c3d(
     unit: float | None = None,
     up_axis: str = "auto",
 ) -> Object:
-    """Fit an armature to a C3D file's markers, and add it to the scene.
+    """Fit an armature to a C3D or TRC file's markers or segments, and add it to the scene.
 
     `unit` is the metres in one of the file's units. It and `up_axis` overrule the file.
     """
@@ -43,7 +43,9 @@ def import_c3d(
         )
     # Not `add_clip`, whose guess at the size would overrule `unit` and part feet from plates.
     armature = build_armature(clip, file.stem)
-    origin = Origin(".c3d", clip.rate, trial.up_axis, unit=trial.unit, warnings=warnings)
+    origin = Origin(
+        file.suffix.lower(), clip.rate, trial.up_axis, unit=trial.unit, warnings=warnings
+    )
     write_origin(armature, origin)
     if trial.plates:
         _write_force_plates(armature.animation_data.action, trial.plates)

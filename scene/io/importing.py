@@ -16,10 +16,10 @@ from bpy.types import Object
 
 from ...core import files, ledger
 from ...core.errors import WindedError, listing
-from ...core.formats import kinect
+from ...core.formats import kinect, marker_files
 from ...core.formats.bvh import read_bvh
-from ...core.formats.fbx import check_fbx, read_space
-from ...core.formats.gltf import check_gltf, parts
+from ...core.formats.fbx import check_fbx, read_fbx_contents, read_space
+from ...core.formats.gltf import check_gltf, parts, read_contents
 from ...core.formats.rates import usual_rate
 from ...core.progress import finish
 from ...core.skeleton import stance
@@ -39,8 +39,8 @@ from ..temporary import (
     watch_new_data,
 )
 from . import c3d, externals
-from .armatures import FIRST_FRAME, PROBE_FRAMES, add_clip
-from .origins import Origin, origin_of, write_origin
+from .armatures import FIRST_FRAME, PROBE_FRAMES, add_clip, free_moving_bones
+from .origins import Origin, origin_of, write_contents, write_origin
 
 
 def import_file(
@@ -56,7 +56,7 @@ def import_file(
         raise WindedError(
             f"'{file.name}' is not a kind of file that Winded reads; use {listing(SUFFIXES)}."
         )
-    options = c3d_options if file.suffix.lower() == ".c3d" else {}
+    options = c3d_options if file.suffix.lower() in marker_files.SUFFIXES else {}
     known = {item.session_uid for item in externals.all_data()}
     with rollback_on_error() as new, selecting([]):
         reader(file, adopt_rate, **options)
@@ -93,6 +93,11 @@ def open_file(path: files.StrPath, marker_map: files.StrPath | None = None) -> l
     if armatures := _ranked_armatures(list(bpy.context.scene.objects)):
         return armatures
     raise WindedError(f"'{file.name}' holds no armature in its scene; save it with one.")
+
+
+def is_exchange_file(path: files.StrPath) -> bool:
+    """Tell whether a file is one asset, all of whose objects belong in a copy of it."""
+    return _READERS.get(Path(path).suffix.lower()) in (_read_fbx, _read_gltf)
 
 
 def opening_warnings(armature: Object | None = None) -> list[str]:
@@ -145,6 +150,8 @@ def _read_gltf(file: Path, adopt_rate: bool) -> None:
     for armature in _ranked_armatures(new("objects"))[:1]:
         for action in new("actions"):
             action.name = compat.gltf_take_name(action, armature)
+    for armature in _ranked_armatures(new("objects")):
+        write_contents(armature, read_contents(file))
     _finish_import(file, new, Origin(file.suffix.lower(), rate), whole_rate, 0, adopt_rate)
 
 
@@ -163,6 +170,9 @@ def _read_fbx(file: Path, adopt_rate: bool) -> None:
                 if importer is importers[-1]:
                     raise
         rate = usual_rate(scene_rate())
+    for armature in _ranked_armatures(new("objects")):
+        free_moving_bones(armature, new("actions"))
+        write_contents(armature, read_fbx_contents(file))
     origin = Origin(".fbx", rate, *read_space(file))
     _finish_import(file, new, origin, rate, FIRST_FRAME, adopt_rate)
 
@@ -250,7 +260,7 @@ def _stand_up(armature: Object, roots: list[Object], origin: Origin) -> None:
 
 _READERS: dict[str, Callable[..., object]] = {
     ".bvh": _read_bvh,
-    ".c3d": c3d.import_c3d,
+    **dict.fromkeys(marker_files.SUFFIXES, c3d.import_c3d),
     ".fbx": _read_fbx,
     ".glb": _read_gltf,
     ".gltf": _read_gltf,
