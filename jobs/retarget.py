@@ -39,7 +39,7 @@ def retarget(
     `action` is the source's, and `bone_map` is for `armature`.
     """
     check_new_motion(armature, frame_start, name)
-    read_humanoid(armature, bone_map)  # before a long file is read in vain
+    humanoid = read_humanoid(armature, bone_map)  # before a long file is read in vain
     if isinstance(source, str | os.PathLike):
         reading = _read_file(Path(source), action)
     else:
@@ -52,7 +52,7 @@ def retarget(
         draft,
         name or f"{reading.name}_retargeted",
         recipe={"retargeted": reading.name},
-        warnings=reading.warnings,
+        warnings=(*reading.warnings, *humanoid.map_warnings(armature.name)),
     )
 
 

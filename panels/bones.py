@@ -4,12 +4,29 @@ from __future__ import annotations
 
 from bpy.types import Object, UILayout
 
+from ..core.errors import WindedError
 from ..core.skeleton import roles
 from ..scene.properties.dials import attribute
+from ..scene.properties.fatigue_panel import stored_bone_map
+from ..scene.rigs import read_humanoid, read_matrices
 from .base import FatigueSubpanel
-from .widgets import draw_button, draw_files, draw_note
+from .widgets import draw_button, draw_files, draw_note, draw_problem
 
 _GROUPS = (roles.TRUNK, roles.both_sides(*roles.ARM), roles.both_sides(*roles.LEG))
+_checked: dict[tuple[object, ...], list[str]] = {}  # the last rig's warnings, as redraws are many
+
+
+def map_warnings(armature: Object) -> list[str]:
+    bones, stored = armature.data.bones, stored_bone_map(armature) or {}
+    rest = read_matrices(bones, "matrix_local").tobytes()
+    key = armature.name, tuple(bones.keys()), rest, tuple(stored.items())
+    if key not in _checked:
+        _checked.clear()
+        try:
+            _checked[key] = read_humanoid(armature).map_warnings(armature.name)
+        except WindedError:
+            _checked[key] = []  # the list marks what is missing
+    return _checked[key]
 
 
 class WINDED_PT_bones(FatigueSubpanel):
@@ -22,6 +39,8 @@ class WINDED_PT_bones(FatigueSubpanel):
         is_edited = any(getattr(stored, attribute(role)) for role in roles.ROLES)
         if not is_edited:
             draw_note(layout, "Empty: detected at each bake.")
+        for warning in map_warnings(armature):
+            draw_problem(layout, warning)
         for group in _GROUPS:
             column = layout.column(align=True)
             for role in group:

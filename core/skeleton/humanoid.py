@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Array, angle_between, dot, norm, unit
 from ..errors import WindedError, listing, unknown
 from . import roles
-from .mapping import anatomy
+from .mapping import anatomy, plausibility
 from .mapping.detection import detect_roles
 from .roles import ARM, LEG, BoneMap
 from .skeleton import Poses, Skeleton
@@ -37,6 +37,10 @@ class Humanoid:
                 " Winded needs a humanoid."
             )
         return humanoid
+
+    def map_warnings(self, name: str) -> list[str]:
+        """Warn if the bone map does not fit the skeleton's geometry. The warning cites `name`."""
+        return plausibility.map_warnings(name, self.skeleton, self.roles)
 
     def mirrored(self, parts: Collection[str] = (*ARM, *LEG)) -> Humanoid:
         """Swap the left and right roles of `parts`."""

@@ -39,6 +39,7 @@ def _armature_facts(armature: Object) -> dict[str, Any]:
     humanoid, height = None, None
     try:
         humanoid = read_humanoid(armature)
+        warnings += humanoid.map_warnings(armature.name)
         height = round(stance.stature(humanoid, humanoid.rest()) * metres_per_unit(), 3)
         warnings += _bake_warnings(armature, humanoid)
     except WindedError as error:

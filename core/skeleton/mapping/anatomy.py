@@ -6,12 +6,20 @@ from hidden bones, and game rigs often parent the feet, or everything, to the ro
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...arrays import TINY, Array, dot, norm, unit
 from ..skeleton import Skeleton
+from .bone_names import part_of, side_of
 
 _FEWEST_BONES = 10  # the required roles: fewer deforming bones cannot be the whole body
+_LONGEST_LEAF = 0.3  # of the rig's size: a longer bone with no children has a made-up tail
+_LONGEST_GIRDLE = 0.2  # of the rig's size
+_TRUNK = ("pelvis", "spine", "neck", "head")
+_SAME_PLACE = 1e-3  # of the rig's size
+_IN_LINE = 0.97  # the cosine of the angle within which a bone points at a joint
 
 
 def deform_skeleton(skeleton: Skeleton) -> Skeleton:
@@ -52,15 +60,45 @@ def reattach_loose_parts(skeleton: Skeleton) -> Skeleton:
     parent_of[main] = None
     loose = list(parts)
     heads = np.array([skeleton.head(bone) for bone in loose]).reshape(-1, 3)
-    gaps, nearest = _nearest_bones(skeleton, heads, body)
+    sides = np.array([side_of(bone) for bone in loose], object)
+    is_trunk = np.array([part_of(bone) in _TRUNK for bone in loose], bool)
+    # Twins are as far as each other from the first bone of the spine, whichever way the rig faces.
+    ends = np.array([skeleton.head(main), skeleton.tail(main)])
+    places = norm(heads[:, None] - ends) / max(float(norm(np.ptp(skeleton.heads, axis=0))), TINY)
+    counts = np.array([len(parts[bone]) for bone in loose])
+    trimmed = _with_likely_tails(skeleton, loose, heads)
+    gaps, nearest = _nearest_bones(trimmed, heads, body)
     for _ in loose:
         closest = int(gaps.argmin())
         parent_of[loose[closest]] = nearest[closest]
         gaps[closest] = np.inf
-        new_gaps, new_nearest = _nearest_bones(skeleton, heads, parts[loose[closest]])
+        new_gaps, new_nearest = _nearest_bones(trimmed, heads, parts[loose[closest]])
         closer = (new_gaps < gaps) & np.isfinite(gaps)
+        closer &= (counts != counts[closest]) | (norm(places - places[closest]) > _SAME_PLACE)
+        if sides[closest]:  # nothing on one side carries the other side, or the trunk
+            closer &= (sides == sides[closest]) | ((sides == "") & ~is_trunk)
         gaps[closer], nearest[closer] = new_gaps[closer], new_nearest[closer]
     return skeleton.rearranged(parent_of)
+
+
+def _with_likely_tails(skeleton: Skeleton, loose: list[str], heads: Array) -> Skeleton:
+    """End each overlong lone bone at the loose part that it points at, or else at its own head.
+
+    glTF has no tails, and its importer makes a childless root as long as it is far from the origin.
+    """
+    size, tails = float(norm(np.ptp(skeleton.heads, axis=0))), skeleton.tails.copy()
+    for bone in loose:
+        head = skeleton.head(bone)
+        span = skeleton.tail(bone) - head
+        if not skeleton.children(bone) and norm(span) > _LONGEST_LEAF * size:
+            away = norm(heads - head)
+            is_ahead = (unit(heads - head) @ unit(span) > _IN_LINE) & (
+                away < _LONGEST_GIRDLE * size
+            )
+            tails[skeleton.index[bone]] = (
+                heads[is_ahead][away[is_ahead].argmin()] if is_ahead.any() else head
+            )
+    return replace(skeleton, tails=tails)
 
 
 def _main_part(skeleton: Skeleton, parts: dict[str, list[str]]) -> str:

@@ -39,7 +39,8 @@ _PARTS = {
     "thumb": "thumb daumen pouce pulgar pollice polegar 親指 拇指",
     "finger": "finger fingers index middle mid ring pinky little palm metacarpal inhand",
     "helper": "ik pole target ctrl control mch tweak helper roll share end nub leaf tip top dummy"
-    " socket slot attach weapon prop corrective bck fwd jiggle 捩",
+    " socket slot attach weapon prop corrective bck fwd jiggle 捩"
+    " pv hint goal effector ctl",
     "twist": "twist",
 }
 

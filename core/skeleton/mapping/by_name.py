@@ -6,6 +6,7 @@ from ...body.segments import SIDES
 from ..roles import BoneMap
 from ..skeleton import Skeleton
 from .bone_names import part_of, side_of
+from .impostors import true_end, true_middle
 
 
 def find_limbs(skeleton: Skeleton) -> BoneMap:
@@ -27,11 +28,13 @@ def _arm(skeleton: Skeleton, named: dict[str, list[str]]) -> dict[str, str | Non
     upper_arm = _first(skeleton, named, "upper_arm", "arm", "shoulder", above=forearm)
     if forearm is None and upper_arm is not None:
         forearm = _first(skeleton, named, "arm", below=upper_arm)
+    hand = _first(skeleton, named, "hand", below=forearm)
+    forearm, hand = _without_impostors(skeleton, upper_arm, forearm, hand, named.get("forearm", []))
     return {
         "clavicle": _first(skeleton, named, "clavicle", "shoulder", above=upper_arm),
         "upper_arm": upper_arm,
         "forearm": forearm,
-        "hand": _first(skeleton, named, "hand", below=forearm),
+        "hand": hand,
     }
 
 
@@ -41,8 +44,24 @@ def _leg(skeleton: Skeleton, named: dict[str, list[str]]) -> dict[str, str | Non
     thigh = _first(skeleton, named, "thigh", "leg", "hip", above=shin)
     shin = shin or _first(skeleton, named, "leg", below=thigh)
     foot = _first(skeleton, named, "foot", below=shin)
+    shin, foot = _without_impostors(skeleton, thigh, shin, foot, named.get("shin", []))
     toe = _first(skeleton, named, "toe", "foot", below=foot) if foot else None
+    if foot and toe and part_of(toe) == "foot" and not skeleton.path(foot, toe):
+        toe = None  # a second foot that hangs elsewhere is a goal
     return {"thigh": thigh, "shin": shin, "foot": foot, "toe": toe}
+
+
+def _without_impostors(
+    skeleton: Skeleton, upper: str | None, lower: str | None, end: str | None, namesakes: list[str]
+) -> tuple[str | None, str | None]:
+    """Return a limb's lower bone and its end, with real bones in the place of controls."""
+    if upper is None or lower is None:
+        return lower, end
+    middle = true_middle(skeleton, upper, lower, end, namesakes)
+    is_girdle = part_of(upper) in ("shoulder", "hip") and skeleton.parent(middle) != upper
+    if middle != lower and is_girdle:
+        return None, end  # neither long bone is named, so the limb's shape must tell
+    return middle, end and true_end(skeleton, middle, end)
 
 
 def _first(

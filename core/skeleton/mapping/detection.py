@@ -8,7 +8,7 @@ from ...arrays import norm
 from .. import roles
 from ..roles import BoneMap
 from ..skeleton import Skeleton
-from . import anatomy, by_name, by_shape
+from . import anatomy, by_name, by_shape, plausibility
 from .bone_names import part_of, side_of
 
 
@@ -26,20 +26,22 @@ def detect_roles(skeleton: Skeleton) -> BoneMap:
         (by_name.find_limbs, skeleton),
     )
     best: BoneMap = {}
+    best_rank = _rank(skeleton, best)
     for find_limbs, bones in attempts:
         limbs = find_limbs(bones)
         found = limbs | _find_trunk(bones, limbs)
-        if len(set(found.values())) == len(found) and _rank(found) > _rank(best):
-            best = found
-        if _rank(best)[:2] == (0, 4):
+        if len(set(found.values())) == len(found) and (rank := _rank(bones, found)) > best_rank:
+            best, best_rank = found, rank
+        if best_rank[:3] == (0, True, 4):
             break
     return roles.in_order(best)
 
 
-def _rank(bones: BoneMap) -> tuple[int, int, bool]:
-    """Rank a map by its required roles, then by its hands and feet. Higher is better."""
+def _rank(skeleton: Skeleton, bones: BoneMap) -> tuple[int, bool, int, bool]:
+    """Rank a map by its required roles, its plausibility, and its hands and feet. Higher wins."""
     ends = sum(role in bones for role in roles.both_sides("hand", "foot"))
-    return -sum(role not in bones for role in roles.REQUIRED), ends, bool(bones)
+    lacking = sum(role not in bones for role in roles.REQUIRED)
+    return -lacking, not plausibility.faults(skeleton, bones), ends, bool(bones)
 
 
 def _find_trunk(skeleton: Skeleton, limbs: BoneMap) -> BoneMap:
@@ -101,6 +103,8 @@ def _head_by_shape(skeleton: Skeleton, chest: str, free: list[str], limbs: BoneM
         steps = norm(np.diff([skeleton.head(bone) for bone in chain], axis=0))
         if steps[-1] > 1.2 * steps[:-1].max():
             chain.pop()
-    while len(chain) > 2 and part_of(chain[-2]) == "spine" != part_of(chain[-1]):
-        chain.pop()  # Rigify's head is the last of its "spine" bones, and carries a face
+    parts = [part_of(bone) for bone in chain]
+    last = max((at for at, part in enumerate(parts) if part == "spine"), default=0)
+    if last and "neck" not in parts[last:-1]:
+        return chain[last]  # Rigify's head is the last of its "spine" bones, and carries a face
     return chain[-1] if chain else None
