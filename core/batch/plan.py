@@ -24,7 +24,8 @@ from .stamps import is_our_output
 OVERRIDES = Document("settings file", "clips")
 DEFAULT_NAME = "{stem}_{level}"
 
-_WRITTEN_AS = {".vrm": ".glb", ".c3d": ".fbx", ".trc": ".fbx"} | dict.fromkeys(kinect.SUFFIXES, ".bvh")
+_WRITTEN_AS = {".vrm": ".glb", ".c3d": ".fbx", ".trc": ".fbx"}
+_WRITTEN_AS |= dict.fromkeys(kinect.SUFFIXES, ".bvh")
 _NAME_FIELDS = ("stem", "level", "fatigue", "action")
 _CLIP_OPTIONS = ("armature", "action", "bone_map", "marker_map", "preset")
 

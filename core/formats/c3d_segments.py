@@ -1,7 +1,7 @@
 """The segment poses in a C3D file's `ROTATION` group, as Theia3D writes them.
 
-They follow the frames of points. Each is a 4 by 4 matrix, column by column, and then a residual that
-is negative where the segment was lost. That layout is as ezc3d reads it.
+They follow the frames of points. Each is a 4 by 4 matrix, column by column, and then a residual
+that is negative where the segment was lost. That layout is as ezc3d reads it.
 """
 
 from __future__ import annotations

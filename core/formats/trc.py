@@ -10,6 +10,7 @@ import math
 import re
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -75,7 +76,7 @@ def _parse(data: bytes, name: str) -> MarkerFile:
 
 
 def _settings(rows: list[Row]) -> dict[str, str]:
-    for (_, keys), (_, values) in zip(rows, rows[1:], strict=False):
+    for (_, keys), (_, values) in pairwise(rows):
         if "datarate" in (names := " ".join(keys).lower().split()):
             return dict(
                 zip(names, values if "" in values else " ".join(values).split(), strict=False)

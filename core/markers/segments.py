@@ -21,7 +21,7 @@ from .fitting import FittedBone, FittedBones
 from .trunk import BonePlacement
 
 
-class Segment(NamedTuple):
+class SegmentLabels(NamedTuple):
     """The landmark at a segment's origin, if any, and its labels, Theia3D's first."""
 
     joint: str
@@ -41,7 +41,7 @@ _TABLE = (
     ("toe.*", "toe.*", "*_toes *_toe"),
 )
 SEGMENTS = {
-    bone.replace("*", side): Segment(
+    bone.replace("*", side): SegmentLabels(
         joint.replace("*", side), labels.replace("*", side.lower()).split()
     )
     for bone, joint, labels in _TABLE
@@ -97,7 +97,7 @@ def _add_trunk(bones: FittedBones, cloud: Cloud, axes: Array) -> None:
     # Shoulders shrug, and get lost, while the ribs do neither.
     origin = cloud["chest"]
     neck = origin + rotation.rotate(turn, _usual(turn, neck - origin))
-    ribs = neck - rotation.rotate(turn, trunk.CHEST * fitting.length(waist, neck) * Z)
+    ribs: Array = neck - rotation.rotate(turn, trunk.CHEST * fitting.length(waist, neck) * Z)
     chest = BonePlacement(ribs, turn)
     spine = BonePlacement(waist, rotation.from_axes(ribs - waist, chest.axis(X) + pelvis.axis(X)))
     head = trunk.head_on_neck(cloud, chest, neck, _turn(cloud, "head", axes))

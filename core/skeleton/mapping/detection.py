@@ -41,7 +41,8 @@ def _rank(skeleton: Skeleton, bones: BoneMap) -> tuple[int, bool, int, bool]:
     """Rank a map by its required roles, its plausibility, and its hands and feet. Higher wins."""
     ends = sum(role in bones for role in roles.both_sides("hand", "foot"))
     lacking = sum(role not in bones for role in roles.REQUIRED)
-    return -lacking, not plausibility.faults(skeleton, bones), ends, bool(bones)
+    is_sound = not plausibility.faults(skeleton, bones, proportions=False)
+    return -lacking, is_sound, ends, bool(bones)
 
 
 def _find_trunk(skeleton: Skeleton, limbs: BoneMap) -> BoneMap:

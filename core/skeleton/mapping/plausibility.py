@@ -34,13 +34,19 @@ def map_warnings(name: str, skeleton: Skeleton, bones: BoneMap) -> list[str]:
     return []
 
 
-def faults(skeleton: Skeleton, bones: BoneMap) -> list[str]:
-    """List the ways in which a map does not fit a body. An incomplete map has none."""
+def faults(skeleton: Skeleton, bones: BoneMap, *, proportions: bool = True) -> list[str]:
+    """List the ways in which a map does not fit a body. An incomplete map has none.
+
+    Without `proportions`, only the faults of layout count, which no style of character explains.
+    """
     if roles.missing(bones) or not all(bone in skeleton.index for bone in bones.values()):
         return []
     mapped = _Mapped(skeleton, bones)
     found = [fault for limb in (*ARMS, *LEGS) for fault in mapped.limb_faults(limb)]
-    return [*found, *mapped.branch_faults(), *mapped.twin_faults(), *mapped.place_faults()]
+    found += mapped.branch_faults()
+    if proportions:
+        found += [*mapped.length_faults(), *mapped.twin_faults(), *mapped.place_faults()]
+    return found
 
 
 class _Mapped:
@@ -63,13 +69,16 @@ class _Mapped:
 
     def limb_faults(self, limb: Limb) -> Iterator[str]:
         upper, lower, end = limb.joints
-        lengths = self.lengths(limb)
         if swapped := [(a, b) for a, b in combinations(limb.joints, 2) if self.carries(b, a)]:
             yield f"{self.cite(swapped[0][0])} hangs from {self.cite(swapped[0][1])}"
         elif self._is_beside(limb):
             yield f"{self.cite(lower)} is not on the way from {upper} to {end}"
-        elif lengths.max() > _UNEVEN_BONES * lengths.min() + TINY:
-            yield f"{self.cite(lower)} is far from the middle of the {limb.name}"
+
+    def length_faults(self) -> Iterator[str]:
+        for limb in (*ARMS, *LEGS):
+            lengths = self.lengths(limb)
+            if lengths.max() > _UNEVEN_BONES * lengths.min() + TINY:
+                yield f"{self.cite(limb.lower)} is far from the middle of the {limb.name}"
 
     def _is_beside(self, limb: Limb) -> bool:
         """Whether the elbow or knee is off the limb's chain, and stands out from it as a pole."""
