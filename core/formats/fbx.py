@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import mmap
 import re
 import struct
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import WindedError
+from .contents import Contents
 
 _MAGIC = b"Kaydara FBX Binary  \0\x1a\0"
 _WIDE_OFFSETS_VERSION = 7500
@@ -43,6 +45,12 @@ def check_fbx(file: Path) -> None:
     raise WindedError(
         f"'{file.name}' is cut off, damaged or not an FBX file; export or copy it again."
     )
+
+
+def read_fbx_contents(file: Path) -> Contents:
+    """Tell whether the meshes have tangents, which Blender's importers pass over."""
+    with file.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as whole:
+        return Contents(attributes=["TANGENT"] if whole.find(b"LayerElementTangent") >= 0 else [])
 
 
 def read_space(file: Path) -> FbxSpace:

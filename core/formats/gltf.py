@@ -1,4 +1,4 @@
-"""Checking a glTF file before Blender imports it, and finding or renaming its other files."""
+"""Checking a glTF file, rewriting an exported one, and finding or renaming its other files."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from urllib.parse import quote, unquote
 
 from .. import files, ledger, limits
 from ..errors import WindedError
+from .contents import Contents
 from .rates import usual_rate
 
 _DAMAGE = (ValueError, TypeError, LookupError, AttributeError, RecursionError, struct.error)
@@ -33,6 +34,39 @@ def check_gltf(file: Path) -> float | None:
         ) from None
     even = [rate for rate in rates if rate >= _SLOWEST_RECORDING and _is_usual(rate)]
     return max(even, default=None)
+
+
+def read_contents(file: Path) -> Contents:
+    """Read the names and notices of a file that `check_gltf` has passed."""
+    try:
+        return Contents.of_gltf(_document(file))
+    except _DAMAGE:
+        return Contents()
+
+
+def read_whole(file: Path) -> tuple[Any, bytes]:
+    """Read the document and the one buffer of a file that Blender has written."""
+    document = _document(file)
+    if buffers := parts(file, ("buffers",)):
+        return document, buffers[0].read_bytes()
+    content = file.read_bytes() if document.get("buffers") else b""
+    return document, content[28 + int.from_bytes(content[12:16], "little") :]
+
+
+def write_whole(file: Path, document: Any, buffer: bytes) -> None:
+    """Replace what `read_whole` has read."""
+    text = json.dumps(document, separators=(",", ":")).encode()
+    if file.suffix.lower() == ".gltf":
+        for part in parts(file, ("buffers",)):
+            part.write_bytes(buffer)
+        file.write_bytes(text)
+        return
+    chunks = [
+        (b"JSON", text + b" " * (-len(text) % 4)),
+        (b"BIN\0", buffer + bytes(-len(buffer) % 4)),
+    ]
+    body = b"".join(struct.pack("<I4s", len(data), kind) + data for kind, data in chunks if data)
+    file.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body)
 
 
 def companions(file: Path) -> list[Path]:

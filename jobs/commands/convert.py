@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from ...scene.actions.sources import bakeable_actions
-from ...scene.io.exporting import check_request
-from ...scene.io.importing import opening_warnings
-from .shared import check_output, checking_usage, done, export, open_character
+from ...scene.actions.sources import actions_for
+from ...scene.io.exporting import check_request, export_file
+from ...scene.io.importing import is_exchange_file, opening_warnings
+from .shared import check_output, checking_usage, done, open_character
 
 
 def run(options: Namespace) -> int:
@@ -16,8 +16,15 @@ def run(options: Namespace) -> int:
         output = check_request(options.output, options.target)
     check_output(options.output, [options.input], overwrite=options.overwrite)
     armature = open_character(options.input, options.armature, options.marker_map)
-    own = bakeable_actions(armature)
+    own = actions_for(armature)
     holds_many = output.suffix.lower() not in (".bvh", ".blend") and not options.action
     actions = own if holds_many and own[1:] else list(dict.fromkeys(options.action or [None]))
-    export(armature, actions, options)
-    return done(options.output, opening_warnings(armature))
+    lacking = export_file(
+        armature,
+        options.output,
+        actions,
+        target=options.target,
+        animation_only=options.animation_only,
+        whole_scene=is_exchange_file(options.input),
+    )
+    return done(options.output, opening_warnings(armature) + lacking)

@@ -25,7 +25,7 @@ from ...scene.actions.sources import Source, actions_for, bakeable_actions, scen
 from ...scene.actions.tracks import find_action
 from ...scene.drawing.lineup import is_rendered_row
 from ...scene.io.exporting import export_file
-from ...scene.io.importing import opening_warnings
+from ...scene.io.importing import is_exchange_file, opening_warnings
 from ...scene.keying import results
 from ..analysis import Result
 from ..bake import bake
@@ -160,10 +160,20 @@ class _FileBake:
                 finish(render_before_after(self.armature, made[0], file, bone_map))
         with stamping(path, outcome=outcome):
             style = {k: self.options[k] for k in ("target", "animation_only") if k in self.options}
-            export_file(self.armature, path, actions, **style)
+            style["whole_scene"] = is_exchange_file(self.file)
+            takes = actions if only else actions + self._poses(path)
+            outcome["warnings"] += export_file(self.armature, path, takes, **style)
         if path.suffix.lower() == ".blend":
             self._armature = self._baked = None  # a .blend keeps everything, so each starts afresh
         return outcome | {"path": str(path), "status": "baked"}
+
+    def _poses(self, output: Path) -> list[Action]:
+        """List the single poses that go along with all of an exchange file's actions."""
+        is_whole = self.options.get("all_actions") and not self.options.get("action")
+        if not (is_whole and is_exchange_file(self.file) and is_exchange_file(output)):
+            return []
+        moving = bakeable_actions(self.armature)
+        return [action for action in actions_for(self.armature) if action not in moving]
 
     def _check_replaceable(self, *outputs: Path) -> None:
         for file in outputs:

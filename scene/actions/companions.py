@@ -131,8 +131,9 @@ def _tracks(action: Action, owner: ID) -> list[Track]:
 
 
 def _is_of_a_take(armature: Object, owner: ID, track: Track) -> bool:
-    takes = [action for action in bpy.data.actions if _of_take(armature, owner, action) == track]
-    return any(action in actions_for(armature, among=takes) for action in takes)
+    likeliest_first = sorted(bpy.data.actions, key=lambda action: action != track.action)
+    takes = (action for action in likeliest_first if _of_take(armature, owner, action) == track)
+    return any(actions_for(armature, among=[action]) for action in takes)
 
 
 def _of_take(armature: Object, owner: ID, action: Action) -> Track | None:

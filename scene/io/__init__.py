@@ -4,6 +4,10 @@ importing      any supported file into the scene, upright and at its true durati
 exporting      an armature and its actions to a file
 sets           exports several actions at once
 export_setup   the scene, arranged for Blender's own exporters
+export_takes   one take or several, played with their faces and props
+export_writers runs the FBX and glTF exporters, and tells what a file lacks
+stand_ins      a copy of a character as Unreal wants it
+engine_bones   the one tree of bones that an engine gets
 armatures      armatures from clips, and clips from armatures
 c3d            marker recordings as armatures, with their force plates
 origins        an imported armature's rate, axes and unit, for its export

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Action, Object
 
 from ...core import kinematics, rotation
 from ...core.arrays import Array, norm
@@ -19,12 +19,12 @@ from ...core.progress import Job
 from ...core.skeleton import stance
 from ...core.skeleton.clip import Clip
 from ...core.skeleton.humanoid import Humanoid
-from ..actions import nla
+from ..actions import keys, nla
 from ..actions.sources import metres_per_unit, scene_rate, set_scene_rate
-from ..actions.tracks import Track, bone_path
+from ..actions.tracks import Track, bone_in, bone_path
 from ..rigs import read_skeleton
 from ..sampling.stage import Stage
-from ..temporary import selecting
+from ..temporary import selecting, setting
 from .origins import Origin, write_origin
 
 FIRST_FRAME = 1  # where Blender's own importers start a clip
@@ -85,6 +85,28 @@ def add_bones(
         bpy.ops.object.mode_set(mode="OBJECT")
     top.objects.unlink(armature)
     return kept
+
+
+def free_moving_bones(armature: Object, actions: Sequence[Action]) -> None:
+    """Disconnect a new armature's bones that the actions move.
+
+    FBX's importer connects a bone at its parent's tail, and a connected bone ignores its location.
+    """
+    connected = {bone.name: bone.length for bone in armature.data.bones if bone.use_connect}
+    tracks = filter(None, (Track.of(armature, action) for action in actions))
+    moving = {
+        name
+        for curve in (curve for track in tracks for curve in track.curves)
+        if curve.data_path.endswith(".location")
+        and (name := bone_in(curve.data_path)) in connected
+        and (np.abs(keys.read(curve, ["co"])["co"][:, 1]) > 1e-3 * connected[name]).any()
+    }
+    if moving:
+        with setting(armature, hide_viewport=False), selecting([armature]):
+            bpy.ops.object.mode_set(mode="EDIT")
+            for name in moving:
+                armature.data.edit_bones[name].use_connect = False
+            bpy.ops.object.mode_set(mode="OBJECT")
 
 
 def key_clip(armature: Object, clip: Clip, name: str) -> Track:

@@ -4,38 +4,63 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
-from math import ceil
 
 import bpy
-from bpy.types import ID, NlaStrip, Object, Scene
+from bpy.types import Modifier, Object, Scene
 
-from ...core.progress import finish
-from ..actions import companions, nla
-from ..actions.sources import Source, frame_rate_settings, scene_rate
-from ..actions.tracks import Track, all_strips, retime_action
+from ...core.errors import listing
 from ..drawing.meshes import attached_objects
-from ..sampling.stage import presented, staged
+from ..muscles.properties import is_baked_line, is_part
+from ..sampling.surroundings import bone_shapes, carrier_of
 from ..temporary import keeping_frame, selecting, setting
-from .origins import is_import_holder, origin_of
+from .origins import is_import_holder
 
 _PARKING_FRAME = -500_000  # where no take is
+_WRITTEN = ("MESH", "EMPTY", "CAMERA", "LIGHT", "CURVE", "SURFACE", "FONT", "META")
 
 
 def export_objects(
-    armature: Object, props: Sequence[Object] = (), *, with_meshes: bool
-) -> list[Object]:
-    """List the armature and its props, their parents, and what they carry or deform."""
+    armature: Object, props: Sequence[Object] = (), *, with_meshes: bool, whole_scene: bool = False
+) -> tuple[list[Object], list[str]]:
+    """List the armature and its props, their parents, and what they carry or deform.
+
+    A warning names what had to be left out. `whole_scene` asks for the scene's other objects too.
+    """
+    wanted, refused = [armature, *props], []
+    if with_meshes:
+        shapes = bone_shapes()
+        wanted += attached_objects(armature)
+        wanted += [child for prop in props for child in prop.children_recursive]
+        for item in bpy.context.scene.objects:
+            if item in wanted or item in shapes or is_part(item) or is_baked_line(item):
+                continue
+            if whole_scene or carrier_of(item, armature) is not None:
+                is_own = _rig_of(item) in (None, armature)
+                (wanted if is_own and item.type in _WRITTEN else refused).append(item)
     objects = []
-    for item in (armature, *props):
+    for item in wanted:
         objects.append(item)
         while objects[-1].parent:
             objects.append(objects[-1].parent)
-    if with_meshes:
-        objects += attached_objects(armature) + [
-            c for prop in props for c in prop.children_recursive
-        ]
-    return list(dict.fromkeys(objects))
+    names = [f"'{item.name}'" for item in refused if item not in objects]
+    warning = (
+        f"The export lacks {listing(names, 6)}: it holds one armature, with meshes, empties,"
+        " cameras and lights."
+    )
+    return list(dict.fromkeys(objects)), [warning] if names else []
+
+
+def _rig_of(item: Object) -> Object | None:
+    """Find the nearest armature that deforms an object, or that it hangs from."""
+    if item.type == "ARMATURE":
+        return item
+    return item.find_armature() or (_rig_of(item.parent) if item.parent else None)
+
+
+def shaping_modifiers(item: Object) -> list[Modifier]:
+    """List a mesh's modifiers that are on, other than its armature."""
+    modifiers = item.modifiers if item.type == "MESH" else ()
+    return [each for each in modifiers if each.type != "ARMATURE" and each.show_viewport]
 
 
 @contextmanager
@@ -61,30 +86,6 @@ def selected_for_export(objects: list[Object], *, as_imported: bool) -> Iterator
 
 
 @contextmanager
-def as_single_take(source: Source, objects: list[Object]) -> Iterator[None]:
-    """Name the scene after one take, and play that from frame 0 at its recorded rate."""
-    scene, armature, (start, end) = bpy.context.scene, source.armature, source.span()
-    rate = origin_of(armature).rate or scene_rate()
-    stretch = rate / scene_rate()
-    with staged(source, with_layers=True) as stage:
-        whole = finish(stage.as_one_action(source))
-    with ExitStack() as stack:
-        stack.callback(whole.discard)
-        stack.enter_context(keeping_frame())
-        retime_action(whole.action, stretch, start, 0)
-        stack.enter_context(presented(source, with_meshes=True))
-        stack.enter_context(nla.playing(armature, whole, None))
-        shape_keys = [item.data.shape_keys for item in objects if item.type == "MESH"]
-        others = (item for item in objects if item != armature)
-        for owner in dict.fromkeys([*others, armature.data, *filter(None, shape_keys)]):
-            stack.enter_context(_retimed(owner.animation_data, stretch, start))
-        stack.enter_context(setting(scene.render, **frame_rate_settings(rate)))
-        last = ceil((end - start) * stretch - 0.02)
-        stack.enter_context(setting(scene, name=source.name, frame_start=0, frame_end=last))
-        yield
-
-
-@contextmanager
 def rest_pose_outside_takes(armature: Object) -> Iterator[None]:
     """Hold the rest pose, except while an exporter steps through a take.
 
@@ -104,75 +105,3 @@ def rest_pose_outside_takes(armature: Object) -> Iterator[None]:
         stack.callback(bpy.app.handlers.frame_change_pre.remove, choose_pose)
         scene.frame_set(_PARKING_FRAME)
         yield
-
-
-@contextmanager
-def _retimed(data: bpy.types.AnimData | None, stretch: float, start: float) -> Iterator[None]:
-    """Play a copy of the action that is stretched, and has `start` moved to frame 0."""
-    original = Track.playing(data)
-    if original is None:
-        yield
-        return
-    copy = original.copy()
-    try:
-        retime_action(copy.action, stretch, start, 0)
-        nla.play(data, copy)
-        yield
-    finally:
-        nla.play(data, original)
-        copy.discard()
-
-
-@contextmanager
-def as_nla_strips(sources: list[Source], *, is_fbx: bool) -> Iterator[None]:
-    """Put several takes in NLA strips, where the exporters read them, and mute all others."""
-    armature = sources[0].armature
-    takes = [source for source in sources if source.track]
-    beside = {
-        owner: [companions.companion(armature, owner, take.action) for take in takes]
-        for owner in filter(companions.can_play, companions.owners(armature))
-    }
-    with ExitStack() as stack:
-        stack.enter_context(presented(replace(sources[0], track=None, stack=("REPLACE", 1.0))))
-        strips = stack.enter_context(_in_strips(armature, takes, [take.track for take in takes]))
-        for owner, tracks in beside.items():
-            if any(map(companions.is_retimed, [*tracks, Track.playing(owner.animation_data)])):
-                stack.enter_context(companions.playing({owner: None}))
-                stack.enter_context(
-                    _following(owner, tracks, strips)
-                    if is_fbx
-                    else _in_strips(owner, takes, tracks)
-                )
-        yield
-
-
-@contextmanager
-def _in_strips(
-    owner: ID, takes: list[Source], tracks: list[Track | None]
-) -> Iterator[list[NlaStrip]]:
-    """Give each track an NLA track with its take's name, by which glTF's exporter joins them."""
-    lanes, strips = owner.animation_data.nla_tracks, []
-    with ExitStack() as stack:
-        for strip in all_strips(owner):
-            stack.enter_context(setting(strip, mute=True))
-        for take, track in zip(takes, tracks, strict=True):
-            if track:
-                strips.append(nla.add_strip(owner, track, take.name, *take.span()))
-                stack.callback(lanes.remove, lanes[-1])
-        yield strips
-
-
-@contextmanager
-def _following(owner: ID, tracks: list[Track | None], strips: list[NlaStrip]) -> Iterator[None]:
-    """Play each track while its strip alone plays, since FBX's exporter steps through those."""
-
-    def follow(*_: object) -> None:
-        playing = [track for track, strip in zip(tracks, strips, strict=True) if not strip.mute]
-        if len(playing) == 1:
-            nla.play(owner.animation_data, playing[0])
-
-    bpy.app.handlers.frame_change_pre.append(follow)
-    try:
-        yield
-    finally:
-        bpy.app.handlers.frame_change_pre.remove(follow)

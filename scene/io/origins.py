@@ -6,9 +6,11 @@ from dataclasses import asdict, dataclass, field
 
 from bpy.types import Object
 
+from ...core.formats.contents import Contents
 from ..storage.notes import Note
 
 _ORIGIN = Note("winded_import", version=1)
+_CONTENTS = Note("winded_contents", version=1)
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,16 @@ def origin_of(item: Object) -> Origin:
 
 def write_origin(item: Object, origin: Origin) -> None:
     _ORIGIN.write(item, asdict(origin))
+
+
+def contents_of(armature: Object) -> Contents:
+    """Read what the armature's file held besides what Blender imported. It too is only a hint."""
+    return _CONTENTS.read(armature, Contents) or Contents()
+
+
+def write_contents(armature: Object, contents: Contents) -> None:
+    if contents != Contents():
+        _CONTENTS.write(armature, asdict(contents))
 
 
 def is_import_holder(item: Object) -> bool:

@@ -67,10 +67,10 @@ def export_set(
     *,
     target: str | None = None,
     animation_only: bool = False,
-) -> list[Path]:
-    """Export actions to one file or, if `path` holds `EACH`, to a file each. Return the files.
+) -> tuple[list[Path], list[str]]:
+    """Export actions to one file or, if `path` holds `EACH`, to a file each.
 
-    None is replaced until all have been written.
+    It returns the files and the warnings. No file is replaced until all have been written.
     """
     pattern = check_request(path, target)
     check_armature(armature)
@@ -88,12 +88,13 @@ def export_set(
         planned = {Path(with_action(str(pattern), n)): [each] for n, each in actions.items()}
         if len({str(file).casefold() for file in planned}) < len(actions):
             raise WindedError("Two of the actions would get the same file name; rename one.")
+    warnings = []
     with ExitStack() as arrivals:
         for file, own in planned.items():
-            export_file(
+            warnings += export_file(
                 armature, file, own, target=target, animation_only=animation_only, among=arrivals
             )
-    return list(planned)
+    return list(planned), list(dict.fromkeys(warnings))
 
 
 def _is_layer(action: Action) -> bool:
