@@ -195,6 +195,7 @@ def _notes(reading: Reading, settings: Settings) -> list[str]:
     """List the warnings that come from the source and its scene, not from the solve."""
     shot = reading.shot
     notes = [REFERENCE_POSE_NOTE] if len(shot.lead_in) else []
+    notes += shot.humanoid.map_warnings(reading.source.armature.name)
     if settings.slowing and any(pin["target"] for pin in settings.pins):
         notes.append("Slowing retimes the character alone, so a pinned hand lags a moving object.")
     if not settings.pins and (props := moved_in(reading.source)):
