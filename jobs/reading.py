@@ -16,6 +16,7 @@ from ..scene.actions.sources import Source
 from ..scene.actions.tracks import Track
 from ..scene.display.slicing import in_slices
 from ..scene.keying.controls import find_controls
+from ..scene.keying.followers import with_followers
 from ..scene.keying.key_writer import Sizes
 from ..scene.keying.posing import sample_controls
 from ..scene.rigs import GivenBoneMap, read_humanoid
@@ -64,6 +65,8 @@ def read(
         links = (whole_body if most.moves_legs or stops else upper_body)(humanoid)
         finding = find_controls(stage, source, humanoid, timeline.frames, links)
         controls = yield from part(finding, 0.1, 0.2)
+        finding = with_followers(stage, base, humanoid, timeline.frames, links, controls)
+        controls = yield from part(finding, 0.2, 0.2)
         sample = yield from part(
             sample_controls(stage, humanoid, controls, timeline.frames), 0.2, 1
         )

@@ -77,6 +77,7 @@ def _pose(reading: Reading, outcome: Outcome, settings: Settings) -> Job[_Solved
     shot, frames = outcome.shot, outcome.shot.timeline.frames
     copies, warnings = retimed_companions(reading, shot, settings)
     data = reading.source.armature.data
+    untimed = reading.sample.poses if shot.time_map else None
     old: Channels = {}
     new: Channels = {}
     with staged(reading.source) as stage, ExitStack() as stack:
@@ -94,7 +95,7 @@ def _pose(reading: Reading, outcome: Outcome, settings: Settings) -> Job[_Solved
                     _write(reading, outcome, settings, old, new, None)
                     sampling = sample_controls(stage, shot.humanoid, reading.controls, frames)
                     moved = yield from part(sampling, 0.25, 0.3)
-        poser = Poser(stage, shot.humanoid, reading.controls, frames, reading.sample)
+        poser = Poser(stage, shot.humanoid, reading.controls, frames, reading.sample, untimed)
         goal = shot.rig_poses(outcome.take).only(reading.links)
         changes, misses = yield from part(poser.follow(goal, reading.base, moved), 0.3, 1.0)
         reading, changes = with_jaw(reading, changes, outcome, settings)

@@ -2,6 +2,7 @@
 
 root_motion   `RootMotion`: a take's place on the ground, and its heading
 retargeting   plays a take on another figure, or mirrors it
+limb_refit    aims limbs again where an uneven scale changes their lengths
 recordings    converts clips on any skeletons to takes, and back
 time_map      `TimeMap`: retiming, with pauses and laps; `Timeline`: the frames that are sampled
 frame_map     `FrameMap`: the same moments in two results of one source

@@ -34,6 +34,8 @@ class Recording:
     poses: Poses
     rate: float
     warnings: tuple[str, ...] = ()
+    is_mirrored: bool = False
+    """Whether bones' negative scales mirror it, so that the rig's own figure does not fit."""
 
     @classmethod
     def of(cls, humanoid: Humanoid, poses: Poses, rate: float, new_rate: float = RATE) -> Recording:

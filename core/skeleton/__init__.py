@@ -12,6 +12,8 @@ A rig as a humanoid:
     stance         its stature, unit, up axis and true left
     links          the bones that are posed in their own right
     controls       the FK and IK controls that drive those bones
+    followers      the bones outside the body that mirror a hand or a foot
+    mirroring      the rest pose of bones that a negative scale mirrors
 
 The forms that are alike for all rigs:
     figure, take   `Figure` and `Take`: a normalised skeleton, and its animation

@@ -40,6 +40,10 @@ class Control:
     """The limb whose IK goal it is, if any."""
     swivels: Limb | None = None
     """The limb whose elbow or knee it swivels, if it is the root of an IK chain with no pole."""
+    seeds: bool = False
+    """Whether it is in an IK chain with no pole, whose solver starts from its keyed pose."""
+    follows: bool = False
+    """Whether it only mirrors a hand or a foot, and moves none of the body."""
 
 
 @dataclass(frozen=True)

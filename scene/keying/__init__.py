@@ -1,7 +1,11 @@
 """Writing arrays to actions, through a rig's controls.
 
 controls     finds the bones to key so that the body moves
+ik_limbs     handles IK limbs that have no pole, or are in a dependency cycle
+followers    finds the bones that are keyed to move with a hand or a foot
+spaces       converts the world's moves and turns to a bone's channels, under any scale
 posing       `Poser`: solves those controls' channel values for given poses
+misses       warns of the limbs that could not follow
 key_writer   writes changed values as keyframes, into an action or a layer
 carriers     finds the channels that carry root motion, and shortens their travel
 laps         repeats a cycle's curves, lap after lap

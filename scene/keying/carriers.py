@@ -18,7 +18,8 @@ from ..actions.tracks import Track, bone_in, bone_path
 from ..rigs import orientations
 from ..sampling.samples import Sample
 from ..sampling.stage import Stage
-from .posing import Channels, in_location_space
+from .posing import Channels
+from .spaces import in_location_space
 
 _MOST = 0.6  # of the body's travel or turn: whatever does this much of it carries the root motion
 _SLIGHT = 1e-6  # of a unit or a radian; rounding

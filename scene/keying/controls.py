@@ -6,6 +6,7 @@ trial: nudge each candidate, and see what follows. That needs no knowledge of an
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import takewhile
 
@@ -25,8 +26,8 @@ from ..actions.sources import Source
 from ..actions.tracks import Track, bone_path
 from ..rigs import is_plain
 from ..sampling.stage import Stage, animated_paths
+from .ik_limbs import MECHANISM_PREFIXES, with_seeds
 
-MECHANISM_PREFIXES = ("MCH-", "ORG-", "DEF-", "VIS_")
 _NUDGE_ANGLE = 0.05  # radians; small enough for the rig to answer linearly
 _NUDGE_SHARE = 0.005  # of the stature; as small, for a move
 _NEAR_SHARE = 0.15  # of a limb's length; a bone this near a hand or foot can be its IK handle
@@ -83,6 +84,7 @@ def find_controls(
         influences = _nudge(stage, humanoid, links, candidates, paths, frame)
         found |= {c.bone: c for c in choose_controls(humanoid, links, influences, preference)}
         yield 1.0
+    found = with_seeds(armature, humanoid, found)
     return [
         replace(
             found[bone.name],
@@ -123,10 +125,10 @@ def _can_translate(bone: PoseBone) -> bool:
     return not (bone.bone.use_connect or all(bone.lock_location))
 
 
-def _candidates(armature: Object, links: Links) -> list[str]:
-    """List the bones that the links depend on, through parents and constraints, parents first."""
+def dependencies(armature: Object, bones: Iterable[str]) -> set[str]:
+    """Find `bones` and all that they depend on, through parents and constraints."""
     pose = armature.pose.bones
-    reached, pending = set(), list(links)
+    reached, pending = set(), list(bones)
     while pending:
         bone = pose.get(pending.pop())
         if bone is None or bone.name in reached:
@@ -138,6 +140,12 @@ def _candidates(armature: Object, links: Links) -> list[str]:
         for constraint in bone.constraints:
             pending += [target.subtarget for target in getattr(constraint, "targets", ())]
             pending += [getattr(constraint, name, "") for name in ("subtarget", "pole_subtarget")]
+    return reached
+
+
+def _candidates(armature: Object, links: Links) -> list[str]:
+    """List the bones that could be the links' controls, parents first."""
+    pose, reached = armature.pose.bones, dependencies(armature, links)
     names = (bone.name for bone in armature.data.bones)
     ordered = [name for name in names if name in reached and not _is_overridden(pose[name])]
     return [bone for bone in ordered if not bone.startswith(("MCH-", "ORG-", "VIS_"))] or ordered

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from bpy.types import Object
 
 from ...core import rotation
 from ...core.arrays import Array, Y, angle_between, dot, norm, unit
+from ...core.motion.limb_refit import refit_limbs
 from ...core.progress import Job, part
-from ...core.skeleton import channels, stance
+from ...core.skeleton import channels, followers, stance
 from ...core.skeleton.controls import Control
 from ...core.skeleton.humanoid import Humanoid
 from ...core.skeleton.links import ride, riders
@@ -22,6 +23,8 @@ from ..actions.tracks import Track, bone_path
 from ..rigs import is_plain
 from ..sampling.samples import Sample
 from ..sampling.stage import Stage
+from .misses import MISSED_DISTANCE, misses
+from .spaces import as_solved, in_location_space, in_rotation_space, is_distorted
 
 _MOST_PASSES = 12  # each plays the whole clip, and a limb that is held never arrives
 _SETTLING_PASSES = 2  # until then, a gap may be only the constraints catching up
@@ -29,7 +32,6 @@ _CLOSE_ANGLE = np.radians(0.05)  # a smaller gap does not show
 _IN_LINE = np.radians(5)  # an IK goal further off its arm's line is offset, not out of reach
 _UNCHANGED_ANGLE = np.radians(0.002)  # a smaller turn is rounding, and its curve is left alone
 _CLOSE_DISTANCE = 1e-4  # statures; a smaller gap does not show
-_MISSED_DISTANCE = 0.006  # statures, about a centimetre: a wider gap shows, and is warned of
 
 Channels = dict[str, Array]
 """Values over frames, `(frames, n)`, by data path."""
@@ -60,20 +62,25 @@ class Poser:
     controls: Sequence[Control]
     frames: Array
     source: Sample
+    untimed: Poses | None = None
+    """The poses before `source` was retimed, in which followers are still on hands and feet."""
 
     def follow(
         self, links: Poses, base: Track, start: Sample | None = None
     ) -> Job[tuple[Channels, list[str]]]:
         """Solve the channels that must change to reach `links`, and warn of limbs that cannot.
 
-        One pass is exact for a plain skeleton. Constraints can undo or repeat a part of each
-        change, so there a copy of `base` is played with the changes, measured and corrected.
+        One pass is exact for a plain skeleton. Constraints and uneven scales can undo or repeat a
+        part of each change, so there a copy of `base` is played with it, measured and corrected.
         `start` is how `base` poses the rig, if its root motion is no longer that of `source`.
         """
         goal, stature = self._goal(links)
         values, _ = self._correct(start or self.source, goal, stature)
-        if is_plain(self.stage.armature):
+        if is_plain(self.stage.armature) and not self._is_distorted:
             return self._changes(values, stature), []
+        ends = {limb: self.humanoid.joint(goal, limb.end).copy() for limb in (*ARMS, *LEGS)}
+        loose = {limb: ends[limb] for limb in self._limbs_to_refit(links)}
+        link_of, tolerance = self._link_of(links), _CLOSE_DISTANCE * stature
         trial = base.copy()
         keyed: set[str] = set()
         try:
@@ -91,27 +98,45 @@ class Poser:
                     current.poses, goal, stature
                 )
                 self._draw_in_feet(current.poses, goal, stature)
+                is_short = bool(loose and attempt) and refit_limbs(
+                    self.humanoid, current.poses, goal, loose, link_of, tolerance
+                )
                 corrected, is_close = self._correct(current, goal, stature)
-                if is_close and not is_blended and attempt >= _SETTLING_PASSES:
+                if is_close and not (is_blended or is_short) and attempt >= _SETTLING_PASSES:
                     break
                 values = corrected
         finally:
             trial.discard()
-        return self._changes(values, stature), self._misses(current.poses, goal, stature)
+        is_scaled = is_plain(self.stage.armature)
+        warnings = misses(self.humanoid, current.poses, goal, ends, self.frames, is_scaled)
+        return self._changes(values, stature), warnings
 
     def approach(self, links: Poses, current: Sample) -> Channels:
         """Make one pass of `follow` from the `current` pose, and return all controls' values."""
         return self._correct(current, *self._goal(links))[0]
 
+    @cached_property
+    def _is_distorted(self) -> bool:
+        return is_distorted(self.stage.armature, self.source, self.controls)
+
+    def _limbs_to_refit(self, links: Poses) -> list[Limb]:
+        """List the posed limbs that a scale distorts, and that no IK constraint puts right."""
+        in_ik = {control.reaches for control in self.controls}
+        limbs = [limb for limb in (*ARMS, *LEGS) if self._is_distorted and limb not in in_ik]
+        return [limb for limb in limbs if self.humanoid.roles[limb.upper] in links.bones]
+
+    def _link_of(self, links: Poses) -> dict[str, str | None]:
+        return riders(self.humanoid, links.bones) | {c.bone: c.link for c in self.controls}
+
     def _goal(self, links: Poses) -> tuple[Poses, float]:
         """Find every bone's goal as it rides on `links`, and the body's stature."""
-        link_of = riders(self.humanoid, links.bones)
-        link_of |= {control.bone: control.link for control in self.controls}
-        goal = ride(self.source.poses, links, link_of)
+        goal = ride(self.source.poses, links, self._link_of(links))
         stature = stance.stature(self.humanoid, self.source.poses)
         for control in self.controls:
             if control.reaches and control.reaches in ARMS:
                 self._keep_overreach(control.bone, control.reaches, goal, stature)
+            if control.follows and control.link and self.untimed:
+                followers.attach(goal, self.untimed, control.bone, control.link)
         return goal, stature
 
     def _correct(self, current: Sample, goal: Poses, stature: float) -> tuple[Channels, bool]:
@@ -134,7 +159,10 @@ class Poser:
             elif control.swivels:
                 own = rotation.from_rotvec(self._swivel(control.swivels, now, goal)[:, None] * Y)
             path = bone_path(control.bone, channels.rotation_property(bone.rotation_mode))
-            values[path] = channels.turned(values[path], bone.rotation_mode, own)
+            if control.seeds and self._is_moved(control, goal):
+                values[path] = as_solved(self.stage.armature, current, bone.name, values[path])
+            local = in_rotation_space(current, bone.name, own) if self._is_distorted else own
+            values[path] = channels.turned(values[path], bone.rotation_mode, local)
             if control.travels:
                 gap = rotation.unrotate(inherited, goal.head(control.bone) - head)
                 path = bone_path(control.bone, "location")
@@ -146,6 +174,10 @@ class Poser:
             is_close &= bool(rotation.angle(own).max() < _CLOSE_ANGLE)
             made[control.bone] = rotation.multiply(carried, own, rotation.inverse(turned)), head
         return values, is_close
+
+    def _is_moved(self, control: Control, goal: Poses) -> bool:
+        old, new = (poses.rotation(control.bone) for poses in (self.source.poses, goal))
+        return bool(rotation.angle(rotation.relative(old, new)).max() > _CLOSE_ANGLE)
 
     def _keep_overreach(self, control: str, arm: Limb, goal: Poses, stature: float) -> None:
         """Keep an IK goal that is beyond a straight arm in line with it, until the elbow bends."""
@@ -160,7 +192,7 @@ class Poser:
         )
         new_span = new_wrist - new_shoulder
         straight = np.clip(
-            1 - (norm(span) - norm(new_span)) / (_MISSED_DISTANCE * stature / 2), 0, 1
+            1 - (norm(span) - norm(new_span)) / (MISSED_DISTANCE * stature / 2), 0, 1
         )
         place = new_wrist + unit(new_span) * (straight * norm(beyond))[:, None]
         goal.head(control)[is_beyond] = place[is_beyond]
@@ -175,7 +207,7 @@ class Poser:
                 hip, ankle = (self.humanoid.joint(now, joint) for joint in (leg.upper, leg.end))
                 gap = self.humanoid.joint(goal, leg.end) - ankle
                 is_placed = norm(now.head(control.bone) - goal.head(control.bone)) < norm(gap) / 4
-                is_drawn_out = dot(gap, unit(hip - ankle)) > _MISSED_DISTANCE * stature / 8
+                is_drawn_out = dot(gap, unit(hip - ankle)) > MISSED_DISTANCE * stature / 8
                 goal.head(control.bone)[:] += gap * (is_placed & is_drawn_out)[:, None]
 
     def _steer_by_fk(self, now: Poses, goal: Poses, stature: float) -> bool:
@@ -184,15 +216,16 @@ class Poser:
         A limb that is blended midway between differing IK and FK poses follows neither.
         """
         is_needed, bones = False, self.humanoid.roles
+        in_fk = [control for control in self.controls if control.turns and not control.seeds]
         for limb in filter(None, {control.reaches for control in self.controls}):
             joints = limb.joints
             reached, wanted = (
                 np.array([self.humanoid.joint(p, j) for j in joints]) for p in (now, goal)
             )
-            is_off = norm(reached[-1] - wanted[-1]) > _MISSED_DISTANCE * stature / 4
+            is_off = norm(reached[-1] - wanted[-1]) > MISSED_DISTANCE * stature / 4
             gaps = rotation.between(np.diff(reached, axis=0), np.diff(wanted, axis=0))
             for joint, gap in zip(joints, gaps, strict=False):
-                for control in (c for c in self.controls if c.turns and c.link == bones[joint]):
+                for control in (c for c in in_fk if c.link == bones[joint]):
                     aim = goal.rotation(control.bone)
                     aim[is_off] = rotation.multiply(gap, aim)[is_off]
                     is_needed |= bool(is_off.any())
@@ -224,32 +257,3 @@ class Poser:
             if distance > _CLOSE_DISTANCE * stature:
                 changes[move] = values[move]
         return changes
-
-    def _misses(self, reached: Poses, goal: Poses, stature: float) -> list[str]:
-        warnings = []
-        for limb in (*ARMS, *LEGS):
-            ends = (self.humanoid.joint(poses, limb.end) for poses in (reached, goal))
-            gaps = norm(np.subtract(*ends)) / stature
-            if gaps.max() > _MISSED_DISTANCE:
-                bone = self.humanoid.roles.get(limb.end) or self.humanoid.roles[limb.lower]
-                warnings.append(
-                    f"The {limb.name} could not follow: '{bone}' is off by {gaps.max():.0%} of"
-                    f" the body's height at frame {self.frames[gaps.argmax()]:g}. A constraint or a"
-                    " driver holds it; turn that off, or bake it to keys first."
-                )
-        return warnings
-
-
-def in_location_space(armature: Object, sample: Sample, name: str, vectors: Array) -> Array:
-    """Convert world `vectors` to changes of a bone's location channel."""
-    bone = armature.data.bones[name]
-    space = (
-        sample.matrices[:, sample.bones.index(bone.parent.name), :, :3]
-        if bone.parent
-        else sample.world[:, :3, :3]
-    )
-    if bone.use_local_location:
-        space = space @ np.array(bone.matrix)
-    is_flat = np.linalg.det(space) == 0  # a bone that is hidden by scaling it to nothing
-    space = np.where(is_flat[:, None, None], np.eye(3), space)
-    return np.linalg.solve(space, vectors[..., None])[..., 0]

@@ -34,7 +34,8 @@ from ..sampling.samples import Sample
 from ..sampling.stage import Stage, animated_paths, staged
 from ..temporary import rollback_on_error
 from . import results
-from .controls import MECHANISM_PREFIXES, find_controls, with_idle_goals
+from .controls import find_controls, with_idle_goals
+from .ik_limbs import MECHANISM_PREFIXES, cycles_in_fk
 from .posing import Poser, sample_controls
 
 _STILL_FINGER = np.radians(0.5)  # fingers that turn less than this are left out, which saves time
@@ -82,7 +83,7 @@ def key_take(
     links, posed = links_of(armature, humanoid, take), posed_bones(armature)
     with rollback_on_error():
         source = Source(armature, track := key_current_switches(armature, frames[0]), None)
-        with staged(source) as stage:
+        with staged(source) as stage, cycles_in_fk(armature, humanoid, track, frames[:1]) as notes:
             finding = controls_at_rest(stage, source, humanoid, frames[0], links)
             controls, still = yield from part(finding, 0.0, 0.2)
             poser = Poser(stage, humanoid, controls, frames, still.held(len(frames)))
@@ -97,7 +98,7 @@ def key_take(
             for name in ("location", rotation_property(bone.rotation_mode), "scale"):
                 if (path := bone_path(bone.name, name)) not in changes:
                     track.key(path, frames[:1], np.array([REST_VALUES[name]]))
-    return Draft(track, frames, warnings)
+    return Draft(track, frames, notes + warnings)
 
 
 def publish_take(

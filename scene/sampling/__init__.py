@@ -2,6 +2,7 @@
 
 stage          `Stage`: plays an armature in a scratch scene, out of sight
 samples        `Sample`: matrices and channel values, by evaluation or from the F-curves
+ik_chains      the bones that IK constraints turn, and the chains that are in a cycle
 shots          reads a bake's `Shot`: poses, keyed settings and the objects round it
 surroundings   sorts objects: those round a character, those that it carries, those that move
 shapes         the triangles of whatever is drawn

@@ -59,7 +59,8 @@ def read_figure(armature: Object, bone_map: GivenBoneMap = None) -> Figure:
         # Motion that Winded made would only hand back the calibration that it was made with.
         own = [action for action in bakeable_actions(armature) if not records.making_of(action)]
         sources = filter(None, (Source.as_it_plays(armature, a) for a in own[:_CALIBRATING_CLIPS]))
-        clips = [finish(_record(source, bone_map, RATE)).poses for source in sources]
+        recordings = (finish(_record(source, bone_map, RATE)) for source in sources)
+        clips = [recording.poses for recording in recordings if not recording.is_mirrored]
     poses = clips[0] if clips else humanoid.rest()
     humanoid = stance.with_true_sides(humanoid, poses)
     skin = skin_points(armature)
@@ -107,9 +108,9 @@ def read_takes(
             if isinstance(clip, Action):
                 owner = owner_of(armature, clip)
                 source = Source.required(owner, clip)
-                own |= {index} if owner == armature else set()
                 reading = _record(source, bone_map if owner == armature else None, rate)
                 recording = yield from part(reading, index / len(clips), (index + 1) / len(clips))
+                own |= {index} if owner == armature and not recording.is_mirrored else set()
                 named = {clip.name: recording}
             else:
                 named = _file_recordings(clip, rate)
@@ -139,7 +140,7 @@ def read_take(
     recording = yield from _record(source, None, rate)
     poses = replace(recording.poses, heads=recording.poses.heads - place_of(armature))
     poses = poses if then is None else Poses.joined([poses, then.only(poses.bones)])
-    if skin_points(armature) is None:
+    if recording.is_mirrored or skin_points(armature) is None:
         return NamedTake(source.name, 0, pooled_takes([replace(recording, poses=poses)])[0])
     return NamedTake(source.name, 0, take_of(read_figure(armature), poses, rate))
 
@@ -213,7 +214,9 @@ def _record(source: Source, bone_map: GivenBoneMap, rate: float) -> Job[Recordin
         humanoid = read_humanoid(source.armature, bone_map, stage.world_at(frames[0]))
         sample = yield from stage.sample(frames, figure_bones(humanoid))
     poses = sample.poses.transformed(rotation.IDENTITY, metres_per_unit())
-    return Recording.of(_in_metres(humanoid), poses, rate, rate)
+    rest = sample.rest_of(humanoid)
+    recording = Recording.of(_in_metres(rest), poses, rate, rate)
+    return replace(recording, is_mirrored=rest is not humanoid)
 
 
 def _drop_short_step(frames: Array) -> Array:

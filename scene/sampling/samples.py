@@ -7,16 +7,18 @@ parents, the F-curves and NumPy give the same several times faster.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from bpy.types import Object, PoseBone
 
 from ...core import rotation
-from ...core.arrays import Array
+from ...core.arrays import Array, cross, dot
 from ...core.progress import Job
 from ...core.skeleton.channels import REST_VALUES, rotation_property, to_quaternions
+from ...core.skeleton.humanoid import Humanoid
+from ...core.skeleton.mirroring import reflected
 from ...core.skeleton.skeleton import Poses
 from ..actions import keys
 from ..actions.tracks import Track, bone_in, bone_path, is_setting
@@ -24,6 +26,7 @@ from ..rigs import is_plain, orientations, read_matrices
 
 _BLOCK_FRAMES = 16  # between chances to cancel
 _BLOCK_NUMBERS = 50_000  # what stays in the processor's cache
+_EVEN = 2e-3  # of a squared scale; files round theirs by less
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +40,35 @@ class Sample:
     """The object's world matrix, `(frames, 4, 4)`."""
     values: dict[str, Array]
     """Channel values `(frames, n)` by data path: after the NLA and drivers, before constraints."""
+    scales: dict[str, Array] = field(default_factory=dict)
+    """The scale channels `(frames, 3)` of the bones whose values it has."""
 
     @cached_property
     def poses(self) -> Poses:
         blocks = np.array_split(self.matrices, -(-self.matrices.size // _BLOCK_NUMBERS) or 1)
         rotations = np.concatenate([orientations(block) for block in blocks if len(block)])
         return Poses(self.bones, self.matrices[..., 3].astype(float), rotations)
+
+    def is_distorted(self, bones: Sequence[str]) -> bool:
+        """Tell whether any of `bones` ever has an uneven scale, or a negative one of its own."""
+        if any((self.scales[bone] < 0).any() for bone in bones if bone in self.scales):
+            return True
+        own = self.matrices[:, [self.bones.index(bone) for bone in bones], :, :3]
+        gram = own.swapaxes(-1, -2) @ own
+        size = gram[..., 1:2, 1:2]
+        return bool((np.abs(gram - size * np.eye(3, dtype="f4")) > _EVEN * size).any())
+
+    @cached_property
+    def handedness(self) -> Array:
+        """For each frame and bone: -1 if it is mirrored, 0 if it is flat, and else 1."""
+        return _handedness(self.matrices)
+
+    def rest_of(self, humanoid: Humanoid) -> Humanoid:
+        """Mirror the rest pose wherever the bones' scales do, or else return `humanoid` itself."""
+        is_mirrored = self.handedness.sum(axis=0) * _handedness(self.world[0]) < 0
+        if not is_mirrored.any():
+            return humanoid
+        return reflected(humanoid, dict(zip(self.bones, is_mirrored.tolist(), strict=True)))
 
     def held(self, count: int) -> Sample:
         """Hold the first frame for `count` frames."""
@@ -51,7 +77,13 @@ class Sample:
             return np.broadcast_to(array[:1], (count, *array.shape[1:]))
 
         values = {path: repeated(value) for path, value in self.values.items()}
-        return Sample(self.bones, repeated(self.matrices), repeated(self.world), values)
+        scales = {bone: repeated(scale) for bone, scale in self.scales.items()}
+        return Sample(self.bones, repeated(self.matrices), repeated(self.world), values, scales)
+
+
+def _handedness(matrices: Array) -> Array:
+    x, y, z = (matrices[..., :3, axis] for axis in range(3))
+    return np.sign(dot(cross(x, y), z))
 
 
 def by_evaluation(
@@ -66,7 +98,9 @@ def by_evaluation(
     rows, posed_rows = [pose.find(bone) for bone in bones], [pose.find(bone) for bone in posed]
     own = [_placing_channels(pose[bone]) for bone in posed]
     buffers = {
-        name: np.empty((len(pose), len(REST_VALUES[name])), "f4") for pair in own for name in pair
+        name: np.empty((len(pose), len(REST_VALUES[name])), "f4")
+        for pair in own
+        for name in (*pair, "scale")
     }
     channels = {
         name: np.empty((len(frames), len(posed), b.shape[1]), "f4") for name, b in buffers.items()
@@ -87,7 +121,8 @@ def by_evaluation(
     values = {path: np.array(found) for path, found in others.items()}
     for column, (bone, names) in enumerate(zip(posed, own, strict=True)):
         values |= {bone_path(bone, name): channels[name][:, column].astype(float) for name in names}
-    return Sample(tuple(bones), matrices, world, values)
+    scales = {bone: channels["scale"][:, column] for column, bone in enumerate(posed)}
+    return Sample(tuple(bones), matrices, world, values, scales)
 
 
 def is_keys_alone(armature: Object) -> bool:
@@ -145,6 +180,7 @@ def by_curves(
     needed = {above.name for bone in bones for above in (pose[bone], *pose[bone].parent_recursive)}
     placed: dict[str, Array] = {}
     values: dict[str, Array] = {}
+    scales: dict[str, Array] = {}
     for bone in (pose[bone.name] for bone in armature.data.bones if bone.name in needed):
         names = _placing_channels(bone)
         location, turn, scale = (channel(bone, name) for name in (*names, "scale"))
@@ -161,9 +197,11 @@ def by_curves(
         if bone.name in posed:
             values[bone_path(bone.name, names[0])] = location
             values[bone_path(bone.name, names[1])] = turn
+            scales[bone.name] = scale
         yield len(placed) / len(needed)
     matrices = np.stack([placed[bone] for bone in bones], axis=1)
-    return Sample(tuple(bones), matrices, np.broadcast_to(world, (len(frames), 4, 4)), values)
+    world = np.broadcast_to(world, (len(frames), 4, 4))
+    return Sample(tuple(bones), matrices, world, values, scales)
 
 
 def _placing_channels(bone: PoseBone) -> tuple[str, str]:

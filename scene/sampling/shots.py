@@ -48,7 +48,8 @@ def read_shot(
 ) -> Job[Shot]:
     """Make a shot of sampled poses, with whatever else the scene says about them."""
     longest = replan.longest(timeline, settings)
-    shot = Shot.of(source.name, humanoid, sample.poses, timeline, settings)
+    shot = Shot.of(source.name, sample.rest_of(humanoid), sample.poses, timeline, settings)
+    shot = replace(shot, warnings=_flips(sample, humanoid))
     running_on = timeline.lengthened(longest) if settings.repeat > 1 else shot.frames
 
     def frames_for(*last_keys: float) -> Array:
@@ -75,6 +76,18 @@ def read_shot(
         )
         shot = replace(shot, skin=skin)
     return (yield from _with_objects(shot, stage, sample, running_on, settings))
+
+
+def _flips(sample: Sample, humanoid: Humanoid) -> tuple[str, ...]:
+    """Warn of a bone that is mirrored on some frames only, which no one calibration fits."""
+    is_flipping = np.ptp(sample.handedness, axis=0) > 1
+    flipping = (b for b, flips in zip(sample.bones, is_flipping, strict=True) if flips)
+    if (bone := next((b for b in flipping if b in humanoid.bones), None)) is None:
+        return ()
+    return (
+        f"The scale of '{bone}', or of what carries it, changes sign during the clip, so it tires"
+        " wrongly there; bake the mirrored frames as a clip of their own.",
+    )
 
 
 def dial_curves(source: Source, settings: Settings, use_keyed_fatigue: bool) -> dict[str, FCurve]:
@@ -115,7 +128,8 @@ def _with_objects(
     except WindedError as error:
         if settings.environment != "auto":
             raise
-        bare = replace(shot, warnings=(f"The scene's meshes were left out. {error}",))
+        note = f"The scene's meshes were left out. {error}"
+        bare = replace(shot, warnings=(*shot.warnings, note))
         alone = replace(settings, environment="none")
         return (yield from _with_objects(bare, stage, sample, running_on, alone))
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from math import floor
 
 import numpy as np
@@ -24,6 +25,7 @@ from ..actions.tracks import Track, bone_in, is_setting
 from ..storage import records
 from ..temporary import keeping_pose, scratch_scene, setting
 from . import samples
+from .ik_chains import cyclic_chains
 from .samples import Sample
 
 
@@ -36,8 +38,14 @@ class Stage:
 
     def at(self, frame: float) -> Object:
         """Go to `frame`, and return the evaluated armature."""
-        self.scene.frame_set(floor(frame), subframe=frame - floor(frame))
+        for _ in range(self._evaluations):
+            self.scene.frame_set(floor(frame), subframe=frame - floor(frame))
         return self.armature.evaluated_get(self.depsgraph)
+
+    @cached_property
+    def _evaluations(self) -> int:
+        """How often a frame is evaluated: IK that is in a cycle needs a second time to catch up."""
+        return 2 if self.armature.pose and cyclic_chains(self.armature) else 1
 
     def world_at(self, frame: float) -> Array:
         """Read the object's world matrix at `frame`."""
@@ -138,6 +146,10 @@ def clear_leftovers(armature: Object, coming: Track | None) -> None:
     if playing and playing != coming:
         paths = {curve.data_path for curve in playing.curves if bone_in(curve.data_path)}
         values = {p: rest for p in paths if (rest := REST_VALUES.get(p.rpartition(".")[2]))}
+        # Generated motion switches off the IK that is in a cycle.
+        for chain in cyclic_chains(armature) if records.making_of(playing.action) else ():
+            if chain.constraint.path_from_id("influence") in paths:
+                chain.constraint.influence = 1.0
     for result in records.results_of(armature, coming.action if coming else None):
         values |= record.unkeyed if (record := records.record_of(result)) else {}
     for path, value in values.items():

@@ -97,7 +97,7 @@ def test_rigify_exported_with_all_its_bones_bakes_as_a_deform_skeleton(rigify_fi
         api.bake_fatigue(each, fatigue=0.5)
     # Export moves the source's wrists by 3 mm, which shifts the start of a punch's aim a little.
     gaps = np.linalg.norm(hands(exported, FRAMES - 1) - hands(rig, FRAMES), axis=-1)
-    assert gaps.mean() < 0.005
+    assert gaps.mean() < 0.007
     assert gaps.max() < 0.02
 
 

@@ -1,0 +1,71 @@
+"""Converting moves and turns in the world to a bone's own channels, under any scale."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from bpy.types import Object
+
+from ...core import rotation
+from ...core.arrays import Array
+from ...core.skeleton import channels
+from ...core.skeleton.controls import Control
+from ..rigs import is_plain, orientations
+from ..sampling.samples import Sample
+
+_EVEN = 1e-3  # files round their scales by less
+
+
+def is_distorted(armature: Object, sample: Sample, controls: Sequence[Control]) -> bool:
+    """Tell whether a scale makes the controls' channels turn otherwise than their poses."""
+    if is_plain(armature):
+        return sample.is_distorted(sample.bones)
+    # The stretch of an IK chain is the rig's own doing, which its solver allows for.
+    turning = [control.bone for control in controls if control.turns or control.swivels]
+    own = np.array([sample.scales[bone] for bone in turning]).reshape(-1, 3)
+    return not np.allclose(own, np.abs(own[:, :1]), rtol=_EVEN) or sample.is_distorted(turning[:1])
+
+
+def in_location_space(armature: Object, sample: Sample, name: str, vectors: Array) -> Array:
+    """Convert world `vectors` to changes of a bone's location channel."""
+    bone = armature.data.bones[name]
+    space = _parent_space(armature, sample, name)
+    if bone.use_local_location:
+        space = space @ np.array(bone.matrix)
+    return np.linalg.solve(_invertible(space), vectors[..., None])[..., 0]
+
+
+def in_rotation_space(sample: Sample, name: str, turns: Array) -> Array:
+    """Convert `turns` about the axes of a bone's pose to turns of its rotation channel.
+
+    The two differ under a negative or an uneven scale. Under shear, only the Y axis is exact.
+    """
+    space = rotation.to_matrix(sample.poses.rotation(name)).swapaxes(1, 2) @ _unscaled(sample, name)
+    return orientations(np.linalg.solve(space, rotation.to_matrix(turns) @ space))
+
+
+def as_solved(armature: Object, sample: Sample, name: str, values: Array) -> Array:
+    """Turn a bone's rotation `values` so that they alone pose it as its constraints do."""
+    space = _parent_space(armature, sample, name) @ np.array(armature.data.bones[name].matrix)
+    solved = orientations(np.linalg.solve(_invertible(space), _unscaled(sample, name)))
+    mode = armature.pose.bones[name].rotation_mode
+    gap = rotation.relative(channels.to_quaternions(values, mode), solved)
+    return channels.turned(values, mode, gap)
+
+
+def _parent_space(armature: Object, sample: Sample, name: str) -> Array:
+    if parent := armature.data.bones[name].parent:
+        return sample.matrices[:, sample.bones.index(parent.name), :, :3]
+    return sample.world[:, :3, :3]
+
+
+def _unscaled(sample: Sample, name: str) -> Array:
+    """Return a bone's world axes without the scale of its own channel."""
+    scale = np.where(sample.scales[name] == 0, 1, sample.scales[name])
+    return _invertible(sample.matrices[:, sample.bones.index(name), :, :3] / scale[:, None])
+
+
+def _invertible(spaces: Array) -> Array:
+    is_flat = np.linalg.det(spaces) == 0  # a bone that is hidden by scaling it to nothing
+    return np.where(is_flat[:, None, None], np.eye(3), spaces)
