@@ -19,6 +19,7 @@ X, Y, Z = np.eye(3)
 TINY = 1e-12  # keeps a divisor off zero
 FEW = 512  # numbers: up to this many, fewer NumPy calls beat less arithmetic
 _BLOCK_NUMBERS = 32_768  # so that a block's temporaries fit the processor's cache
+_ONES = {size: np.ones(size) for size in (2, 3, 4)}
 _NEXT, _LAST = np.array([[1, 2, 0], [2, 0, 1]])
 
 
@@ -31,7 +32,7 @@ def in_cache(function: Callable[[Array, Array], Array]) -> Callable[[Array, Arra
     @wraps(function)
     def by_blocks(a: Array, b: ArrayLike) -> Array:
         b = np.asarray(b)
-        if max(a.size, b.size) <= 2 * _BLOCK_NUMBERS:
+        if a.size <= 2 * _BLOCK_NUMBERS >= b.size:
             return function(a, b)
         shape = np.broadcast_shapes(a.shape[:-1], b.shape[:-1])
         a, b = (np.broadcast_to(x, (*shape, x.shape[-1])) for x in (a, b))
@@ -47,11 +48,24 @@ def in_cache(function: Callable[[Array, Array], Array]) -> Callable[[Array, Arra
 
 def dot(a: ArrayLike, b: ArrayLike) -> Array:
     a, b = np.asarray(a), np.asarray(b)
-    return a.dot(b) if a.ndim == b.ndim == 1 else np.einsum("...i,...i->...", a, b)
+    if b.ndim == 1:
+        return a.dot(b) if a.ndim < 3 else (a.reshape(-1, len(b)) @ b).reshape(a.shape[:-1])
+    if a.shape == b.shape and a.shape[-1] in _ONES and a.dtype == float:
+        # A matrix product sums short rows faster than `einsum` or `sum` does.
+        size = a.shape[-1]
+        return (a * b).reshape(-1, size).dot(_ONES[size]).reshape(a.shape[:-1])
+    return np.einsum("...i,...i->...", a, b)
 
 
 def norm(vectors: ArrayLike) -> Array:
     return np.sqrt(dot(vectors, vectors))
+
+
+def scaled(vectors: Array, factors: Array) -> Array:
+    """Multiply each vector by its factor. NumPy is slow to broadcast along a short last axis."""
+    if vectors.size <= FEW:
+        return vectors * factors[..., None]
+    return vectors * factors.repeat(vectors.shape[-1]).reshape(vectors.shape)
 
 
 def unit(vectors: Array) -> Array:
@@ -59,7 +73,7 @@ def unit(vectors: Array) -> Array:
     lengths = norm(vectors)
     if not lengths.ndim:
         return np.divide(vectors, max(float(lengths), TINY))
-    return vectors / np.maximum(lengths, TINY)[..., None]
+    return scaled(vectors, 1 / np.maximum(lengths, TINY))
 
 
 def components(vectors: ArrayLike) -> Array:
@@ -74,7 +88,15 @@ def cross(a: ArrayLike, b: ArrayLike) -> Array:
         return np.array(_cross(a.tolist(), b.tolist()))
     if a.size + b.size <= FEW:
         return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
-    return np.stack(_cross(components(a), components(b)), axis=-1)
+    return packed(*_cross(components(a), components(b)))
+
+
+def packed(*parts: Array) -> Array:
+    """Undo `components`. For arrays of one shape, this is quicker than `np.stack`."""
+    whole = np.empty((*parts[0].shape, len(parts)), parts[0].dtype)
+    for index, part in enumerate(parts):
+        whole[..., index] = part
+    return whole
 
 
 def _cross(a: Iterable[Any], b: Iterable[Any]) -> list[Any]:

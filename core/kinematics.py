@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from . import rotation
 from .arrays import Array
 
+_FEW_JOINTS = 64
+
 
 def world_rotations(parents: Sequence[int], local: Array) -> Array:
     """Chain `(frames, joints, 4)` rotations, each given in its parent's frame."""
-    world = local.copy()
-    for level in _levels(parents):
-        above = [parents[joint] for joint in level]
-        world[:, level] = rotation.multiply(world[:, above], local[:, level])
-    return world
+    # Joint by joint, each one's frames lie together in memory.
+    world = local.swapaxes(0, 1).copy()
+    for level, above in _levels(tuple(parents)):
+        world[level] = rotation.multiply(world[above], world[level])
+    return np.ascontiguousarray(world.swapaxes(0, 1))
 
 
 def local_rotations(parents: Sequence[int], world: Array) -> Array:
@@ -26,14 +29,19 @@ def local_rotations(parents: Sequence[int], world: Array) -> Array:
 
 def parent_rotations(parents: Sequence[int], world: Array) -> Array:
     """The world rotation of each joint's parent, which for a root is the identity."""
-    above = world[:, list(parents)]
+    above = world.take(parents, axis=1)
     above[:, np.asarray(parents) < 0] = rotation.IDENTITY
     return above
 
 
 def world_positions(parents: Sequence[int], world: Array, offsets: Array) -> Array:
     """Joint positions `(frames, joints, 3)`, from offsets in the parents' frames."""
-    return subtrees(parents).T @ rotation.rotate(parent_rotations(parents, world), offsets)
+    spans = rotation.rotate(parent_rotations(parents, world), offsets)
+    if len(parents) > _FEW_JOINTS:
+        return subtrees(parents).T @ spans
+    return (spans.reshape(len(spans), 3 * len(parents)) @ _sums(tuple(parents))).reshape(
+        spans.shape
+    )
 
 
 def subtrees(parents: Sequence[int]) -> Array:
@@ -45,11 +53,19 @@ def subtrees(parents: Sequence[int]) -> Array:
     return carried
 
 
-def _levels(parents: Sequence[int]) -> list[list[int]]:
-    """The joints below the roots, grouped by depth."""
+@lru_cache
+def _sums(parents: tuple[int, ...]) -> Array:
+    """The matrix that adds up all frames' spans in one product, and not in one for each frame."""
+    return np.kron(subtrees(parents), np.eye(3))
+
+
+@lru_cache
+def _levels(parents: tuple[int, ...]) -> list[tuple[Array, Array]]:
+    """The joints below the roots, grouped by depth, each group with its parents."""
     depths: list[int] = []
-    levels: dict[int, list[int]] = {}
-    for joint, parent in enumerate(parents):
+    for parent in parents:
         depths.append(0 if parent < 0 else depths[parent] + 1)
-        levels.setdefault(depths[-1], []).append(joint)
-    return [levels[depth] for depth in range(1, len(levels))]
+    levels = (
+        np.flatnonzero(np.equal(depths, depth)) for depth in range(1, max(depths, default=0) + 1)
+    )
+    return [(level, np.take(parents, level)) for level in levels]

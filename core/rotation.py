@@ -1,4 +1,8 @@
-"""Unit quaternions, `wxyz`, over any leading dimensions."""
+"""Unit quaternions, `wxyz`, over any leading dimensions.
+
+Arrays of them are multiplied as pairs of complex numbers, (w + xi) + (y + zi)j, which takes NumPy a
+third as many passes as the real parts do.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +15,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import FEW, TINY, Array, X, Y, components, cross, dot, in_cache, norm, skew, unit
+from .arrays import (
+    FEW,
+    TINY,
+    Array,
+    X,
+    Y,
+    components,
+    cross,
+    dot,
+    in_cache,
+    norm,
+    packed,
+    scaled,
+    skew,
+    unit,
+)
 from .libraries import loading
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
@@ -23,7 +42,11 @@ def identity(*shape: int) -> Array:
 
 
 def inverse(q: Array) -> Array:
-    return q * _CONJUGATE
+    if q.size <= FEW:
+        return q * _CONJUGATE
+    inverted = np.negative(q, dtype=float)
+    inverted[..., 0] = q[..., 0]
+    return inverted
 
 
 def multiply(*factors: Array) -> Array:
@@ -38,7 +61,17 @@ def _product(a: Array, b: Array) -> Array:
     if a.size + b.size <= FEW:
         pairs = a[..., :, None] * b[..., None, :]
         return pairs.reshape(-1, 16).dot(_HAMILTON).reshape(pairs.shape[:-1])
-    return np.stack(_hamilton(components(a), components(b)), axis=-1)
+    (a1, a2), (b1, b2) = _halves(a), _halves(b)
+    return packed(a1 * b1 - a2 * b2.conj(), a1 * b2 + a2 * b1.conj()).view(float)
+
+
+def _halves(q: Array) -> tuple[Array, Array]:
+    """Split into the two complex halves.
+
+    They are copies, since NumPy 1 rounds products of strided ones by where they lie in memory.
+    """
+    pairs = np.ascontiguousarray(q, float).view(complex)
+    return pairs[..., 0].copy(), pairs[..., 1].copy()
 
 
 def _hamilton(a: Iterable[Any], b: Iterable[Any]) -> list[Any]:
@@ -51,6 +84,14 @@ def _hamilton(a: Iterable[Any], b: Iterable[Any]) -> list[Any]:
 
 
 _HAMILTON = np.array([_hamilton(a, b) for a in np.eye(4) for b in np.eye(4)], "f4")
+# The same for q·v·q⁻¹: row by row, the matrix that each product of two of q's parts adds.
+_SANDWICH = np.array(
+    [
+        np.array([_hamilton(_hamilton(a, v), b * _CONJUGATE)[1:] for v in np.eye(4)[1:]]).T.ravel()
+        for a in np.eye(4)
+        for b in np.eye(4)
+    ]
+)
 
 
 def relative(base: Array, q: Array) -> Array:
@@ -60,8 +101,13 @@ def relative(base: Array, q: Array) -> Array:
 
 @in_cache
 def rotate(q: Array, vectors: Array) -> Array:
-    twice = 2 * cross(q[..., 1:], vectors)
-    return vectors + q[..., :1] * twice + cross(q[..., 1:], twice)
+    if q.ndim == 1:  # one rotation is one matrix
+        return vectors.dot(to_matrix(q).T)
+    (first, second), vectors = _halves(q), np.ascontiguousarray(vectors, float)
+    x, yz = vectors[..., 0] * 1j, vectors[..., 1:].view(complex)[..., 0].copy()
+    near, far = first * x - second * yz.conj(), first * yz - second * x
+    yz = far * first - near * second
+    return packed((near * first.conj() + far * second.conj()).imag, yz.real, yz.imag)
 
 
 def unrotate(q: Array, vectors: ArrayLike) -> Array:
@@ -77,13 +123,18 @@ def from_rotvec(rotvecs: Array) -> Array:
     if rotvecs.ndim == 1:
         whole = max(math.hypot(*rotvecs.tolist()), TINY)
         return np.array([np.cos(whole / 2), *(rotvecs * (np.sin(whole / 2) / whole)).tolist()])
-    half = np.maximum(norm(rotvecs), TINY)[..., None] / 2
-    return np.concatenate([np.cos(half), rotvecs * (np.sin(half) / (2 * half))], axis=-1)
+    half = np.maximum(norm(rotvecs), TINY) / 2
+    share = np.sin(half) / (2 * half)
+    x, y, z = components(rotvecs)
+    return packed(np.cos(half), x * share, y * share, z * share)
 
 
 def to_rotvec(q: Array) -> Array:
     """Convert to rotation vectors (axis times angle), taking the shorter way round."""
-    return unit(q[..., 1:]) * np.copysign(angle(q), q[..., 0])[..., None]
+    w, x, y, z = components(q)
+    sines = np.sqrt(x * x + y * y + z * z)
+    share = np.copysign(2 * np.arctan2(sines, np.abs(w)), w) / np.maximum(sines, TINY)
+    return packed(x * share, y * share, z * share)
 
 
 def rotvec_jacobian(rotvecs: Array) -> Array:
@@ -95,15 +146,13 @@ def rotvec_jacobian(rotvecs: Array) -> Array:
 
 
 def to_matrix(q: Array) -> Array:
-    w, x, y, z = np.sqrt(2.0) * np.ascontiguousarray(components(q))
-    xx, yy, zz = x * x, y * y, z * z
-    xy, xz, yz, wx, wy, wz = x * y, x * z, y * z, w * x, w * y, w * z
-    rows = [
-        [1 - yy - zz, xy - wz, xz + wy],
-        [xy + wz, 1 - xx - zz, yz - wx],
-        [xz - wy, yz + wx, 1 - xx - yy],
-    ]
-    return np.moveaxis(np.array(rows), (0, 1), (-2, -1))
+    """Convert to matrices `(..., 3, 3)`, whose entries are sums of products of two parts."""
+    if q.size <= FEW:
+        pairs = (q[..., :, None] * q[..., None, :]).reshape(-1, 16)
+    else:
+        parts = np.ascontiguousarray(q.reshape(-1, 4).T)
+        pairs = (parts[:, None] * parts).reshape(16, -1).T
+    return (pairs @ _SANDWICH).reshape(*q.shape[:-1], 3, 3)
 
 
 def from_matrix(matrices: Array) -> Array:
@@ -132,8 +181,10 @@ def from_axes(z: Array, x: Array) -> Array:
 
 def from_euler(angles: Array, order: str) -> Array:
     """Convert intrinsic Euler angles, given in the `order` of their axes, such as `ZYX`."""
-    turns = (angles[..., [i]] * np.eye(3)["XYZ".index(axis)] for i, axis in enumerate(order))
-    return multiply(identity(*angles.shape[:-1]), *map(from_rotvec, turns))
+    turns = np.zeros((len(order), *angles.shape[:-1], 4))
+    for turn, half, axis in zip(turns, components(angles) / 2, order, strict=True):
+        turn[..., 0], turn[..., 1 + "XYZ".index(axis)] = np.cos(half), np.sin(half)
+    return multiply(*turns) if order else identity(*angles.shape[:-1])
 
 
 def to_euler(q: Array, order: str, near: Array | None = None) -> Array:
@@ -162,12 +213,11 @@ def wrap(angles: Array) -> Array:
 
 def between(a: Array, b: Array) -> Array:
     """The shortest-arc rotation from direction `a` to `b`, or the identity if either is zero."""
-    a, b = np.broadcast_arrays(unit(a), unit(b))
-    w = 1 + dot(a, b)[..., None]
-    axis = cross(a, b)
+    a, b = unit(a), unit(b)
+    w, axis = 1 + dot(a, b), cross(a, b)
     if (opposite := w < TINY).any():
-        axis = np.where(opposite, _perpendicular(a), axis)
-    return unit(np.concatenate([w, axis], axis=-1))
+        axis = np.where(opposite[..., None], _perpendicular(a), axis)
+    return unit(packed(w, *components(axis)))
 
 
 def aimed(frames: Array, axis: Array, target: Array) -> Array:
@@ -186,8 +236,9 @@ def mean(q: Array, weights: Array) -> Array:
 
 def continuous(q: Array) -> Array:
     """Choose quaternion signs so that neighbouring frames never flip."""
-    flips = np.cumsum(dot(q[1:], q[:-1]) < 0, axis=0) % 2
-    return np.concatenate([q[:1], q[1:] * (1 - 2 * flips)[..., None]])
+    signs = np.ones(q.shape[:-1], q.dtype)
+    signs[1:][dot(q[1:], q[:-1]) < 0] = -1
+    return scaled(q, np.cumprod(signs, axis=0))
 
 
 def yaw(q: Array) -> Array:

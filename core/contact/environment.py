@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -51,15 +52,27 @@ class Environment:
         with loading("SciPy"):
             from scipy.spatial import cKDTree
 
+        tree_of = partial(cKDTree, balanced_tree=False)  # which is built in half the time
         still, surfaces = [], []
         for name, triangles in shapes.items():
             path = paths.get(name)
-            boxes = _boxes(_local(take.heads, path), floor=None if path else _RUG)
-            points = np.vstack([surface_points(triangles, box, SPACING) for box in boxes])
-            if len(points) and not _passes_through(take, tree := cKDTree(points), path):
+            joints, axes = _local(take.heads, path), _trunk_axes(take, path)
+            boxes = _boxes(joints, floor=None if path else _RUG)
+            # A little of a surface is enough to see that the body is in it most of the time.
+            tight = np.array([axes.min(axis=(0, 1, 2)), axes.max(axis=(0, 1, 2))])
+            tight += [[-_THROUGH], [_THROUGH]]
+            through = _frames_near(tree_of(_points_in(triangles, boxes, tight)), axes, _THROUGH)
+            if through > _GHOSTLY * axes.shape[1]:
+                continue
+            tree = tree_of(_points_in(triangles, boxes))
+            if tree.n and not (
+                through and through > _GHOSTLY * _frames_near(tree, axes, REACH / 2)
+            ):
                 surfaces += [(tree, path)] if path else []
-                still += [] if path else [points]
-        return cls([*surfaces, *([(cKDTree(np.vstack(still)), None)] if still else [])])
+                still += [] if path else [tree]
+        if still[1:]:
+            still = [tree_of(np.vstack([tree.data for tree in still]))]
+        return cls([*surfaces, *((tree, None) for tree in still)])
 
     def nearest(self, points: Array, is_asked: Array | bool = True) -> tuple[Array, Array]:
         """Find how far `(frames, n, 3)` points are from a surface, up to `REACH`, and which way.
@@ -121,7 +134,9 @@ def surface_points(triangles: Array, box: Array, spacing: float) -> Array:
     """Sample a surface within `box`, so that none is much over half a `spacing` from a point."""
     found = [np.zeros((0, 3))]
     while len(triangles):
-        is_near = ((triangles.max(axis=1) >= box[0]) & (triangles.min(axis=1) <= box[1])).all(1)
+        corners = triangles.swapaxes(0, 1)
+        highs, lows = reduce(np.maximum, corners), reduce(np.minimum, corners)
+        is_near = reduce(np.logical_and, ((highs >= box[0]) & (lows <= box[1])).T)
         triangles = triangles[is_near]
         edges = norm(triangles - np.roll(triangles, -1, axis=1))
         is_small = edges.max(axis=1, initial=0) <= 8 * spacing
@@ -135,7 +150,7 @@ def surface_points(triangles: Array, box: Array, spacing: float) -> Array:
         middle = (a + b) / 2
         triangles = np.concatenate([np.stack([a, middle, c], 1), np.stack([middle, b, c], 1)])
     points = np.concatenate(found)
-    points = points[((points >= box[0]) & (points <= box[1])).all(axis=1)]
+    points = points[reduce(np.logical_and, ((points >= box[0]) & (points <= box[1])).T)]
     cells = ((points - box[0]) / (spacing / 2)).astype(np.int64) @ [1 << 42, 1 << 21, 1]
     return points[np.unique(cells, return_index=True)[1]]
 
@@ -165,11 +180,21 @@ def _boxes(joints: Array, floor: float | None) -> list[Array]:
     return boxes
 
 
-def _passes_through(take: Take, tree: Any, path: Path | None) -> bool:
+def _points_in(triangles: Array, boxes: list[Array], bounds: Array | None = None) -> Array:
+    """Sample a surface in each of `boxes`, as far as that is within `bounds`."""
+    cut = (box if bounds is None else np.clip(box, *bounds) for box in boxes)
+    return np.vstack([surface_points(triangles, box, SPACING) for box in cut])
+
+
+def _trunk_axes(take: Take, path: Path | None) -> Array:
+    """Set points along the spine and the thighs, `(points, some frames, 3, 3)`."""
     figure, some = take.figure, slice(None, None, len(take) // _GLANCES + 1)
     shoulders = take.heads[:, figure.pair("upper_arm")].mean(axis=1, keepdims=True)
     ends = np.hstack([shoulders, take.heads[:, figure.pair("shin")]])
     joints = _local(np.hstack([take.root[:, None], ends]), path)[some]
-    axes = np.linspace(joints[:, :1], joints[:, 1:], 24)
-    gaps = tree.query(axes, distance_upper_bound=REACH / 2)[0].min(axis=(0, 2))
-    return bool((gaps < _THROUGH).sum() > _GHOSTLY * np.isfinite(gaps).sum())
+    return np.linspace(joints[:, :1], joints[:, 1:], 24)
+
+
+def _frames_near(tree: Any, axes: Array, distance: float) -> int:
+    gaps = tree.query(axes, distance_upper_bound=distance)[0]
+    return np.count_nonzero(np.isfinite(gaps).any(axis=(0, 2)))

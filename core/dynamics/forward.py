@@ -47,6 +47,8 @@ def forward_dynamics(
     first = np.zeros(round(_SETTLING_SECONDS * source.rate), int)
     held_drive = static_torques(body, source[first]) - unmet[0]
     deviation = np.zeros((len(first) + 2, *FREE_AXES.shape))
+    if guess is not None:
+        deviation[:] = guess[0]
     finish(_solve(body, source[first], held_drive, bracing[first], deviation, tolerance))
     settled = deviation[-1]
 

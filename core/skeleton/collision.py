@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from .. import rotation
-from ..arrays import TINY, Array, Y, Z, dot, norm
+from ..arrays import TINY, Array, Y, Z, norm
 from .figure import Figure
 
 # In statures, for the capsules.
@@ -186,20 +186,17 @@ def out_of_body(fresh: CollisionProxy, tired: CollisionProxy, old: Array, new: A
     They get there in steps, and slide round what they meet, so none passes through a thigh.
     A point may stay as deep as the `fresh` pose has it.
     """
-    first, last = fresh.capsules, tired.capsules
-    start, _ = distances(first, old)
-    room, cushion = start - girths(fresh), CUSHION * fresh.stature
+    first, last, old, new = map(_frames_last, (fresh.capsules, tired.capsules, old, new))
+    start = _lengths(_from_axes(first, old)[0])
+    room, cushion = start - girths(fresh)[:, None], CUSHION * fresh.stature
     push = np.zeros_like(old)
     for share in np.arange(1, _STEPS + 1) / _STEPS:
-        (bases, tips), points = first + share * (last - first), old + share * (new - old) + push
-        distance, along = distances((bases, tips), points)
+        away, _ = _from_axes(first + share * (last - first), old + share * (new - old) + push)
+        distance = _lengths(away)
         depth = overrun(start - distance, room, cushion)
-        # As in `joined`, but with no vector for each pair of a point and a capsule.
-        weights = depth * (depth.max(axis=2) / (depth.sum(axis=2) + TINY))[..., None]
-        weights /= distance + TINY
-        nearest = weights @ bases + (weights * along) @ (tips - bases)
-        push += weights.sum(axis=2)[..., None] * points - nearest
-    return push
+        weights = depth * (depth.max(axis=1) / (depth.sum(axis=1) + TINY))[:, None]  # as `joined`
+        push += np.einsum("dpcf,pcf->dpf", away, weights / (distance + TINY))
+    return np.ascontiguousarray(push.T)
 
 
 def girths(shape: CollisionProxy) -> Array:
@@ -212,11 +209,23 @@ def distances(capsules: Array | tuple[Array, Array], points: Array) -> tuple[Arr
 
     Both are `(frames, points, capsules)`.
     """
-    bases, tips = capsules
-    axes = tips - bases
-    lengths = dot(axes, axes)[:, None] + TINY
-    ahead = points @ axes.swapaxes(1, 2) - dot(bases, axes)[:, None]
-    along = np.clip(ahead / lengths, 0, 1)
-    to_base = dot(points, points)[..., None] + dot(bases, bases)[:, None]
-    to_base -= 2 * points @ bases.swapaxes(1, 2)
-    return np.sqrt(np.maximum(to_base + along * (along * lengths - 2 * ahead), 0)), along
+    away, along = _from_axes(_frames_last(np.asarray(capsules)), _frames_last(points))
+    return np.moveaxis(_lengths(away), -1, 0), np.moveaxis(along, -1, 0)
+
+
+def _frames_last(vectors: Array) -> Array:
+    """Lay `(..., frames, n, 3)` out as `(..., 3, n, frames)`, where NumPy's loops are longest."""
+    return np.ascontiguousarray(vectors.swapaxes(-1, -3))
+
+
+def _from_axes(capsules: Array, points: Array) -> tuple[Array, Array]:
+    """Find the ways `(3, points, capsules, frames)` from the axes, and their starts on those."""
+    bases, axes = capsules[0], capsules[1] - capsules[0]
+    away = points[:, :, None] - bases[:, None]
+    along = np.einsum("dpcf,dcf->pcf", away, axes / ((axes * axes).sum(axis=0) + TINY)).clip(0, 1)
+    away -= along * axes[:, None]
+    return away, along
+
+
+def _lengths(ways: Array) -> Array:
+    return np.sqrt(np.einsum("dpcf,dpcf->pcf", ways, ways))
