@@ -4,6 +4,7 @@ BPY ?=
 WINDED_DATA ?= ../shared/data
 MOCAP ?= $(WINDED_DATA)/mocap
 PY = $(VENV)/bin/python
+READERS = three@0.188.0 gltf-validator@2.0.0-dev.3.10
 
 .PHONY: setup demo test lint dist bench models
 
@@ -12,7 +13,7 @@ setup: $(VENV)/.installed
 demo: setup
 	$(VENV)/bin/winded demo -o out
 
-test: $(VENV)/.with-test $(VENV)/.opensim
+test: $(VENV)/.with-test $(VENV)/.opensim $(VENV)/.readers
 	$(PY) -m pytest $(PYTEST_ARGS)
 
 # mypy wants the package's folder to bear its name, whatever the clone is called.
@@ -25,7 +26,7 @@ lint: $(VENV)/.with-lint
 dist: setup
 	$(PY) tools/build.py $(PLATFORMS)
 
-bench: $(VENV)/.with-test $(VENV)/.opensim
+bench: $(VENV)/.with-test $(VENV)/.opensim $(VENV)/.readers
 	OPENBLAS_NUM_THREADS=1 $(PY) -m winded.tools.bench "$(WINDED_DATA)" $(SECTIONS)
 
 models: $(VENV)/.with-train
@@ -45,6 +46,15 @@ $(VENV)/.installed: pyproject.toml
 # tests are skipped and its benchmarks left out.
 $(VENV)/.opensim: $(VENV)/.installed
 	-$(PY) -m pip install -qq --no-deps opensim && touch $@
+
+# Exports are read with three.js and Khronos's validator. Without Node.js, those tests are skipped.
+$(VENV)/.readers: $(VENV)/.installed Makefile
+	if command -v npm >/dev/null; then \
+		mkdir -p $(VENV)/readers && \
+		npm install --prefix $(VENV)/readers --loglevel=error --no-save --no-package-lock \
+			--no-audit --no-fund --ignore-scripts $(READERS) && \
+		rm -f $(VENV)/readers/node_modules/.package-lock.json && touch $@; \
+	fi
 
 $(VENV)/.with-%: $(VENV)/.installed
 	$(PY) -m pip install -qq --editable ".[$*]"

@@ -66,7 +66,7 @@ class Contents:
             if name in self.extras:
                 part["extras"] = self.extras[name]
         for take in document.get("animations", ()):
-            if (name := source_names.get(take["name"])) in self.take_extras:
+            if (name := source_names.get(take["name"], "")) in self.take_extras:
                 take["extras"] = self.take_extras[name]
 
     def missing_from(self, other: Contents) -> dict[str, list[str]]:
@@ -93,10 +93,13 @@ def _parts_with_extras(document: Any) -> Iterator[Any]:
         yield from (part for part in document.get(kind, ()) if isinstance(part.get("extras"), dict))
 
 
-def _original(name: str, own: set[str]) -> str:
-    """Undo the number that Blender gives a name that is taken, and its cutting of a long one."""
+def is_named(name: str, wanted: str) -> bool:
+    """Tell whether `name` is `wanted`, which Blender numbers if it is taken and cuts if long."""
     stem = _NUMBER.sub("", name)
-    if name in own or stem in own:
-        return name if name in own else stem
-    longer = [each for each in own if each.startswith(stem)]
-    return longer[0] if len(longer) == 1 and len(stem.encode()) >= _SHORTEST_CUT else name
+    is_cut = wanted.startswith(stem) and len(stem.encode()) >= _SHORTEST_CUT
+    return is_cut or wanted in (name, stem)
+
+
+def _original(name: str, own: set[str]) -> str:
+    found = [] if name in own else [each for each in own if is_named(name, each)]
+    return found[0] if len(found) == 1 else name

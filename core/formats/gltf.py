@@ -44,6 +44,16 @@ def read_contents(file: Path) -> Contents:
         return Contents()
 
 
+def skinned_nodes(file: Path) -> list[tuple[str, str]]:
+    """Pair the name of each named node that has a skin with its mesh's, as Blender names that."""
+    document = _document(file)
+    nodes = (n for n in document.get("nodes", ()) if {"name", "mesh", "skin"} <= n.keys())
+    return [
+        (node["name"], document["meshes"][node["mesh"]].get("name") or f"Mesh_{node['mesh']}")
+        for node in nodes
+    ]
+
+
 def read_whole(file: Path) -> tuple[Any, bytes]:
     """Read the document and the one buffer of a file that Blender has written."""
     document = _document(file)

@@ -30,23 +30,24 @@ def cut_takes(document: Any, buffer: bytes, spans: Sequence[TakeSpan], rate: flo
     values = [_samples(document, buffer, sampler) for sampler in samplers]
     used = {sampler[end] for sampler in samplers for end in ("input", "output")}
     kinds = [document["accessors"][sampler["output"]]["type"] for sampler in samplers]
+    manners = [sampler.get("interpolation", "LINEAR") for sampler in samplers]
     buffer = _drop_accessors(document, buffer, used)
     keys = _Keys(document)
 
-    def cut(samples: Array, kind: str, span: TakeSpan) -> dict[str, Any]:
+    def cut(samples: Array, kind: str, manner: str, span: TakeSpan) -> dict[str, Any]:
         frames = np.arange(span.last - span.first + 1)
         # The exporter gives a channel that never changes its two ends alone.
         own = samples[np.minimum(span.first + frames, len(samples) - 1)]
         if len(own) > 2 and (own == own[0]).all():
             frames, own = frames[[0, -1]], own[:2]
         times = keys.add(frames / rate, "SCALAR", is_time=True)
-        return {"input": times, "output": keys.add(own, kind), "interpolation": "LINEAR"}
+        return {"input": times, "output": keys.add(own, kind), "interpolation": manner}
 
     document["animations"] = [
         {
             "name": span.name,
             "channels": whole["channels"],
-            "samplers": [cut(*each, span) for each in zip(values, kinds, strict=True)],
+            "samplers": [cut(*each, span) for each in zip(values, kinds, manners, strict=True)],
         }
         for span in spans
     ]

@@ -160,9 +160,10 @@ class _FileBake:
                 finish(render_before_after(self.armature, made[0], file, bone_map))
         with stamping(path, outcome=outcome):
             style = {k: self.options[k] for k in ("target", "animation_only") if k in self.options}
-            style["whole_scene"] = is_exchange_file(self.file)
+            is_whole = is_exchange_file(self.file)
             takes = actions if only else actions + self._poses(path)
-            outcome["warnings"] += export_file(self.armature, path, takes, **style)
+            lacking = export_file(self.armature, path, takes, whole_scene=is_whole, **style)
+            outcome["warnings"] += lacking
         if path.suffix.lower() == ".blend":
             self._armature = self._baked = None  # a .blend keeps everything, so each starts afresh
         return outcome | {"path": str(path), "status": "baked"}

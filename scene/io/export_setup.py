@@ -26,7 +26,7 @@ def export_objects(
 
     A warning names what had to be left out. `whole_scene` asks for the scene's other objects too.
     """
-    wanted, refused = [armature, *props], []
+    wanted, refused = [armature, *props], list[Object]()
     if with_meshes:
         shapes = bone_shapes()
         wanted += attached_objects(armature)

@@ -12,19 +12,20 @@ import bpy
 import numpy as np
 from bpy.types import ID, NlaStrip, Object
 
-from ...core.errors import listing
+from ...core.errors import WindedError, listing
 from ...core.formats.gltf_takes import TakeSpan
 from ...core.progress import finish
-from ..actions import companions, nla
+from ..actions import companions, keys, nla
 from ..actions.sources import Source, frame_rate_settings, scene_rate
-from ..actions.tracks import Track, retime_action
+from ..actions.tracks import Track, all_strips, retime_action
 from ..sampling.stage import presented, staged
 from ..storage import records
 from ..temporary import setting
 from .origins import origin_of
+from .still_channels import completed, keep_values, scratch
 
-_TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "scale")
-_FBX_LAYER = re.compile(r"\|(Base ?(Layer|Animation)|(Anim)?Layer ?\d*)(?=_|$)")
+_LAST_FRAME = 1_048_574  # of any scene
+_FBX_LAYER = re.compile(r"\|([^|]*:)?(Base ?(Layer|Animation)|(Anim)?Layer ?\d*)(?=_|$)")
 
 
 @dataclass
@@ -46,7 +47,11 @@ def playing(sources: list[Source], objects: list[Object]) -> Iterator[Takes]:
     with ExitStack() as stack:
         if sources := [source for source in sources if source.track] if sources[1:] else sources:
             arrange = _end_to_end if sources[1:] else _alone
-            arrange(stack, takes, sources, _owners(sources[0].armature, objects))
+            owners = _owners(sources[0].armature, objects)
+            held = [each for each in owners if each.animation_data.is_property_readonly("action")]
+            takes.warnings += _out_of_step(sources, owners) + _held_warnings(held)
+            owners = [owner for owner in owners if owner not in held]
+            arrange(stack, takes, sources, owners)
             stack.enter_context(
                 setting(bpy.context.scene, frame_start=0, frame_end=takes.spans[-1].last)
             )
@@ -66,7 +71,7 @@ def led_by(lead: Object, takes: Takes) -> Iterator[None]:
             yield
             return
         if (leading := takes.strips.get(lead)) is None:
-            still = _scratch(stack, Track.new(".winded", lead))
+            still = scratch(stack, Track.new(".winded", lead))
             leading = _add_strips(stack, lead, takes.spans, [(still, 0.0)] * len(takes.spans))
         exported = (item for item in bpy.context.selected_objects if item != lead)
         others = [strip for item in exported for strip in takes.strips.get(item, ())]
@@ -90,6 +95,35 @@ def _owners(armature: Object, objects: list[Object]) -> list[ID]:
     return [owner for owner in found if owner != armature and owner.animation_data]
 
 
+def _held_warnings(held: list[ID]) -> list[str]:
+    names = [f"'{companions.label(each)}'" for each in held if each.animation_data.action]
+    warning = (
+        f"The animation of {listing(names, 4)} cannot"
+        " follow the takes; leave NLA tweak mode, or make it local."
+    )
+    return [warning] if names else []
+
+
+def _out_of_step(sources: list[Source], owners: list[ID]) -> list[str]:
+    """Warn of objects that were keyed to a source whose result has another length."""
+    names = []
+    for source in (source for source in sources if source.action):
+        fresh = records.source_action(source.action)
+        before = Track.of(source.armature, fresh) if fresh else None
+        if before is None or np.allclose(before.span(), source.span(), atol=1):
+            continue
+        for item in (owner for owner in owners if isinstance(owner, Object)):
+            own = _part_of(source, item)
+            is_fresh = own and np.allclose(own.span(), before.span(), atol=1)
+            if own and is_fresh and not all(map(keys.is_flat, own.curves)):
+                names.append(f"'{item.name}'")
+    warning = (
+        f"The animation of {listing(dict.fromkeys(names), 4)} keeps the timing of the fresh take;"
+        " retime it, or parent it to a bone."
+    )
+    return [warning] if names else []
+
+
 def _take_name(source: Source) -> str:
     """Name a take, without the object and the layer that FBX's importer adds to the name."""
     if origin_of(source.armature).suffix != ".fbx":
@@ -104,16 +138,16 @@ def _alone(stack: ExitStack, takes: Takes, sources: list[Source], owners: list[I
     rate = origin_of(armature).rate or scene_rate()
     stretch = rate / scene_rate()
     with staged(source, with_layers=True) as stage:
-        whole = _scratch(stack, finish(stage.as_one_action(source)))
+        whole = scratch(stack, finish(stage.as_one_action(source)))
     retime_action(whole.action, stretch, start, 0)
     stack.enter_context(presented(source, with_meshes=True))
     stack.enter_context(nla.playing(armature, whole, None))
-    for owner in filter(companions.can_play, owners):
+    for owner in owners:
         shown = Track.playing(owner.animation_data)
         own = _part_of(source, owner) if source.action and not nla.live_strips(owner) else shown
-        _keep_values(stack, owner)
-        if track := _completed(stack, owner, [own])[0]:
-            copy = _scratch(stack, track.copy())
+        keep_values(stack, owner)
+        if track := completed(stack, owner, [own])[0]:
+            copy = scratch(stack, track.copy())
             retime_action(copy.action, stretch, start, 0)
             stack.callback(nla.play, owner.animation_data, shown)
             nla.play(owner.animation_data, copy)
@@ -129,21 +163,25 @@ def _end_to_end(stack: ExitStack, takes: Takes, sources: list[Source], owners: l
         last = first + ceil(source.span()[1] - start - 0.02)
         takes.spans.append(TakeSpan(_take_name(source), first, last))
         first = last + 2
+    if last > _LAST_FRAME:
+        raise WindedError(
+            f"The actions last {last:,} frames in all, and one file can hold {_LAST_FRAME:,};"
+            " put {action} in the path for a file each."
+        )
     if layered := [f"'{companions.label(owner)}'" for owner in owners if nla.live_strips(owner)]:
         takes.warnings.append(
             f"The NLA strips of {listing(layered, 4)} belong to no take, and were left out;"
             " export one action at a time to keep them."
         )
     parts = {armature: [source.track for source in sources]} | {
-        owner: [_part_of(source, owner) for source in sources]
-        for owner in filter(companions.can_play, owners)
+        owner: [_part_of(source, owner) for source in sources] for owner in owners
     }
     stack.enter_context(presented(replace(sources[0], track=None, stack=("REPLACE", 1.0))))
     for owner, own in parts.items():
-        _keep_values(stack, owner)
+        keep_values(stack, owner)
         if companions.is_retimed(Track.playing(owner.animation_data)):
             stack.enter_context(companions.playing({owner: None}))
-        tracks = list(filter(None, _completed(stack, owner, own)))
+        tracks = list(filter(None, completed(stack, owner, own)))
         stack.enter_context(nla.playing(owner, None, ("REPLACE", 1.0)))
         for lane in owner.animation_data.nla_tracks:
             stack.enter_context(setting(lane, mute=True, is_solo=False))
@@ -164,9 +202,13 @@ def _add_strips(
 ) -> list[NlaStrip]:
     """Play each track over its span, from the frame that comes with it, in a new NLA track."""
     lanes = nla.animation_data(owner).nla_tracks
+    names = {span.name for span in spans}
+    for strip in all_strips(owner):
+        if strip.name in names:  # FBX's takes are named after the strips, whose names are unique
+            stack.enter_context(setting(strip, name=".winded"))
     if lanes.active:
         stack.callback(setattr, lanes, "active", lanes.active)
-    lane, strips = lanes.new(), []
+    lane, strips = lanes.new(), list[NlaStrip]()
     stack.callback(lanes.remove, lane)
     for span, (track, start) in zip(spans, plays, strict=True):
         strip = lane.strips.new(span.name, span.first, track.action)
@@ -178,47 +220,3 @@ def _add_strips(
         strip.extrapolation = "HOLD_FORWARD" if strips else "HOLD"
         strips.append(strip)
     return strips
-
-
-def _values(owner: ID) -> dict[str, object]:
-    """Read the shape keys' values, or the object's transform, by data path."""
-    if owner.id_type == "KEY":
-        return {block.path_from_id("value"): block.value for block in owner.key_blocks}
-    return {name: getattr(owner, name)[:] for name in _TRANSFORM if isinstance(owner, Object)}
-
-
-def _keep_values(stack: ExitStack, owner: ID) -> None:
-    """Restore afterwards what a take may leave on channels that the owner's action lacks."""
-    for block in owner.key_blocks if owner.id_type == "KEY" else ():
-        stack.enter_context(setting(block, value=block.value))
-    if isinstance(owner, Object):
-        stack.enter_context(setting(owner, **{n: getattr(owner, n).copy() for n in _TRANSFORM}))
-
-
-def _completed(stack: ExitStack, owner: ID, tracks: list[Track | None]) -> list[Track | None]:
-    """Hold still in each track what only others key, so that no take leaks into another."""
-
-    def keyed(track: Track | None) -> set[tuple[str, int]]:
-        curves = track.curves if track else ()
-        return {(curve.data_path, curve.array_index) for curve in curves}
-
-    values, shown = _values(owner), keyed(Track.playing(owner.animation_data))
-    if owner.id_type == "KEY":
-        values |= {path: 0.0 for path, _ in shown if path in values}
-    wanted = {place for place in shown.union(*map(keyed, tracks)) if place[0] in values}
-    if not (wanted or any(tracks)):
-        return tracks
-    completed: list[Track | None] = []
-    for track in tracks:
-        if (lacking := wanted - keyed(track)) or track is None:
-            track = _scratch(stack, track.copy() if track else Track.new(".winded", owner))
-            for path, index in sorted(lacking):
-                value = np.atleast_1d(np.array(values[path]))[index]
-                track.curve(path, index).keyframe_points.insert(0, value)
-        completed.append(track)
-    return completed
-
-
-def _scratch(stack: ExitStack, track: Track) -> Track:
-    stack.callback(track.discard)
-    return track

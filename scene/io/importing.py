@@ -19,7 +19,7 @@ from ...core.errors import WindedError, listing
 from ...core.formats import kinect, marker_files
 from ...core.formats.bvh import read_bvh
 from ...core.formats.fbx import check_fbx, read_fbx_contents, read_space
-from ...core.formats.gltf import check_gltf, parts, read_contents
+from ...core.formats.gltf import check_gltf, parts, read_contents, skinned_nodes
 from ...core.formats.rates import usual_rate
 from ...core.progress import finish
 from ...core.skeleton import stance
@@ -41,6 +41,7 @@ from ..temporary import (
 from . import c3d, externals
 from .armatures import FIRST_FRAME, PROBE_FRAMES, add_clip, free_moving_bones
 from .origins import Origin, origin_of, write_contents, write_origin
+from .skinned_nodes import rejoin
 
 
 def import_file(
@@ -147,6 +148,7 @@ def _read_gltf(file: Path, adopt_rate: bool) -> None:
     with setting(bpy.context.scene.render, fps=(whole_rate := max(round(rate), 1)), fps_base=1.0):
         options = {"filepath": str(file), "disable_bone_shape": True, "import_scene_extras": False}
         _run_importer(file, lambda: compat.call(bpy.ops.import_scene.gltf, **options))
+    rejoin(skinned_nodes(file), new("objects"))
     for armature in _ranked_armatures(new("objects"))[:1]:
         for action in new("actions"):
             action.name = compat.gltf_take_name(action, armature)

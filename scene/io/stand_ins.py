@@ -150,6 +150,6 @@ def _hang(
 def _take_name(stack: ExitStack, copy: ID, name: str, among: Any, made: list[ID]) -> None:
     """Name a copy, and meanwhile rename the local data-block that has that name."""
     holder = among.get((name, None))
-    if holder and not (holder.override_library or holder in made):
+    if holder and holder not in made:
         stack.enter_context(setting(holder, name=".winded original"))
     copy.name = name
