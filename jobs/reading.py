@@ -10,7 +10,7 @@ from ..core.fatigue.solve.breather import Breather
 from ..core.fatigue.solve.shot import Shot
 from ..core.progress import Job, part
 from ..core.skeleton import stance
-from ..core.skeleton.controls import Control
+from ..core.skeleton.controls import Control, on_sides_of
 from ..core.skeleton.links import Links, upper_body, whole_body
 from ..scene.actions.sources import Source
 from ..scene.actions.tracks import Track
@@ -74,7 +74,9 @@ def read(
             stage, source, humanoid, sample, timeline, settings, use_keyed_fatigue
         )
     shot = yield from part(_with_own_actions(shot, source, settings, breather), 1, 1)
-    return Reading(source, shot, base, links, controls, sample)
+    return Reading(
+        source, shot, base, links, on_sides_of(controls, humanoid, shot.humanoid), sample
+    )
 
 
 def read_in_slices(

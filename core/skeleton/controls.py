@@ -162,6 +162,14 @@ def choose_controls(
     return list(controls.values())
 
 
+def on_sides_of(controls: Sequence[Control], old: Humanoid, new: Humanoid) -> list[Control]:
+    """Rename the controls' limbs for a humanoid whose left and right may have been swapped."""
+    limbs = (*ARMS, *LEGS)
+    by_bone = {new.roles[limb.upper]: limb for limb in limbs}
+    same: dict[Limb | None, Limb | None] = {limb: by_bone[old.roles[limb.upper]] for limb in limbs}
+    return [replace(c, reaches=same.get(c.reaches), swivels=same.get(c.swivels)) for c in controls]
+
+
 def _pelvis_control(humanoid: Humanoid, effects: list[Influence], preference: Preference) -> str:
     """Name the most specific control of the whole trunk, if any: not the hips' own or the root."""
     pelvis, chest = humanoid.roles["pelvis"], humanoid.spine[-1]

@@ -27,6 +27,7 @@ from ..actions.tracks import Track, bone_path
 from ..rigs import is_plain
 from ..sampling.stage import Stage, animated_paths
 from .ik_limbs import MECHANISM_PREFIXES, with_seeds
+from .spaces import evenly_scaled
 
 _NUDGE_ANGLE = 0.05  # radians; small enough for the rig to answer linearly
 _NUDGE_SHARE = 0.005  # of the stature; as small, for a move
@@ -81,7 +82,9 @@ def find_controls(
     found: dict[str, Control] = {}
     preference = {b: (not b.startswith(MECHANISM_PREFIXES), b in keyed) for b in candidates}
     for frame in frames[list(dict.fromkeys(states))[:_MOST_STATES]]:
-        influences = _nudge(stage, humanoid, links, candidates, paths, frame)
+        # In a squashed or mirrored rig no bone seems to turn quite as its control does.
+        with evenly_scaled(armature):
+            influences = _nudge(stage, humanoid, links, candidates, paths, frame)
         found |= {c.bone: c for c in choose_controls(humanoid, links, influences, preference)}
         yield 1.0
     found = with_seeds(armature, humanoid, found)
@@ -174,8 +177,10 @@ def _nudge(
     """Play the pose at `frame` over and over, each time with one candidate turned or moved."""
     armature, bones = stage.armature, tuple(dict.fromkeys([*humanoid.bones, *links, *candidates]))
     still = finish(stage.sample(np.array([frame]), bones, candidates, paths))
-    count = 4 * len(candidates)
+    count = 4 * len(candidates) + 1  # the last frame is left as it is
     values = {path: np.repeat(value, count, axis=0) for path, value in still.values.items()}
+    for path in (path for path in values if path.rpartition(".")[2] == "scale"):
+        values[path][:] = np.abs(values[path][:, 1:2])
     reach = _NUDGE_SHARE * stance.stature(humanoid, still.poses)
     turns = rotation.from_rotvec(_NUDGE_ANGLE * np.array([X, Y, Z]))
     for index, bone in enumerate(candidates):
@@ -194,4 +199,4 @@ def _nudge(
             nudged = finish(stage.sample(np.arange(count), bones))
     finally:
         trial.discard()
-    return Influence.measure(candidates, still.poses, nudged.poses, _NUDGE_ANGLE, reach)
+    return Influence.measure(candidates, nudged.poses[-1:], nudged.poses, _NUDGE_ANGLE, reach)

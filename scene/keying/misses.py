@@ -25,7 +25,7 @@ def misses(
     """Name the limbs that miss their `ends`, or bend against `goal`. `is_scaled` blames scale."""
     warnings, stature = [], stance.stature(humanoid, goal)
     cause = (
-        "An uneven scale puts that out of its reach; make the scale even."
+        "An uneven or negative scale keeps it from there; apply or clear that scale."
         if is_scaled
         else "A constraint or a driver holds it; turn that off, or bake it to keys first."
     )

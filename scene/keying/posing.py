@@ -24,7 +24,7 @@ from ..rigs import is_plain
 from ..sampling.samples import Sample
 from ..sampling.stage import Stage
 from .misses import MISSED_DISTANCE, misses
-from .spaces import as_solved, in_location_space, in_rotation_space, is_distorted
+from .spaces import as_solved, handedness, in_location_space, in_rotation_space, is_distorted
 
 _MOST_PASSES = 12  # each plays the whole clip, and a limb that is held never arrives
 _SETTLING_PASSES = 2  # until then, a gap may be only the constraints catching up
@@ -64,6 +64,8 @@ class Poser:
     source: Sample
     untimed: Poses | None = None
     """The poses before `source` was retimed, in which followers are still on hands and feet."""
+    places_hands: bool = True
+    """Whether arms that a scale distorts must reach for their hands' places, and not just turn."""
 
     def follow(
         self, links: Poses, base: Track, start: Sample | None = None
@@ -80,6 +82,8 @@ class Poser:
             return self._changes(values, stature), []
         ends = {limb: self.humanoid.joint(goal, limb.end).copy() for limb in (*ARMS, *LEGS)}
         loose = {limb: ends[limb] for limb in self._limbs_to_refit(links)}
+        for arm in () if self.places_hands else loose.keys() & ARMS:
+            del loose[arm], ends[arm]
         link_of, tolerance = self._link_of(links), _CLOSE_DISTANCE * stature
         trial = base.copy()
         keyed: set[str] = set()
@@ -107,8 +111,7 @@ class Poser:
                 values = corrected
         finally:
             trial.discard()
-        is_scaled = is_plain(self.stage.armature)
-        warnings = misses(self.humanoid, current.poses, goal, ends, self.frames, is_scaled)
+        warnings = misses(self.humanoid, current.poses, goal, ends, self.frames, self._is_distorted)
         return self._changes(values, stature), warnings
 
     def approach(self, links: Poses, current: Sample) -> Channels:
@@ -157,11 +160,14 @@ class Poser:
             if control.turns:
                 own = rotation.relative(carried, goal.rotation(control.bone))
             elif control.swivels:
-                own = rotation.from_rotvec(self._swivel(control.swivels, now, goal)[:, None] * Y)
+                angles = self._swivel(control.swivels, now, goal)
+                angles *= handedness(self.stage.armature, current, bone.name)
+                own = rotation.from_rotvec(angles[:, None] * Y)
             path = bone_path(control.bone, channels.rotation_property(bone.rotation_mode))
             if control.seeds and self._is_moved(control, goal):
                 values[path] = as_solved(self.stage.armature, current, bone.name, values[path])
-            local = in_rotation_space(current, bone.name, own) if self._is_distorted else own
+            is_skewed = control.turns and self._is_distorted
+            local = in_rotation_space(current, bone.name, own) if is_skewed else own
             values[path] = channels.turned(values[path], bone.rotation_mode, local)
             if control.travels:
                 gap = rotation.unrotate(inherited, goal.head(control.bone) - head)

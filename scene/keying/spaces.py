@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 from bpy.types import Object
+from mathutils import Vector
 
 from ...core import rotation
 from ...core.arrays import Array
@@ -13,6 +15,7 @@ from ...core.skeleton import channels
 from ...core.skeleton.controls import Control
 from ..rigs import is_plain, orientations
 from ..sampling.samples import Sample
+from ..temporary import setting
 
 _EVEN = 1e-3  # files round their scales by less
 
@@ -43,6 +46,22 @@ def in_rotation_space(sample: Sample, name: str, turns: Array) -> Array:
     """
     space = rotation.to_matrix(sample.poses.rotation(name)).swapaxes(1, 2) @ _unscaled(sample, name)
     return orientations(np.linalg.solve(space, rotation.to_matrix(turns) @ space))
+
+
+def handedness(armature: Object, sample: Sample, name: str) -> Array:
+    """Return -1 for the frames on which a bone's channels turn it the other way in the world."""
+    return np.copysign(1.0, np.linalg.det(_parent_space(armature, sample, name)))
+
+
+@contextmanager
+def evenly_scaled(armature: Object) -> Iterator[None]:
+    """Make each scale even and positive for the length of the block."""
+    with ExitStack() as stack:
+        for item in (armature, *armature.pose.bones):
+            x, y, z = item.scale
+            if y < 0 or max(abs(x - y), abs(z - y)) > _EVEN * y:
+                stack.enter_context(setting(item, scale=Vector([abs(y) or 1.0] * 3)))
+        yield
 
 
 def as_solved(armature: Object, sample: Sample, name: str, values: Array) -> Array:

@@ -86,7 +86,8 @@ def key_take(
         with staged(source) as stage, cycles_in_fk(armature, humanoid, track, frames[:1]) as notes:
             finding = controls_at_rest(stage, source, humanoid, frames[0], links)
             controls, still = yield from part(finding, 0.0, 0.2)
-            poser = Poser(stage, humanoid, controls, frames, still.held(len(frames)))
+            held = still.held(len(frames))
+            poser = Poser(stage, humanoid, controls, frames, held, places_hands=False)
             following = poser.follow(goal.only(links), track)
             changes, warnings = yield from part(following, 0.2, 0.9)
         yield 0.9

@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from rigify_rigs import rigify
 from scenes import contents, gap, play, playing, rebuilt, world_matrices
 
 from winded import api
@@ -120,6 +121,17 @@ def test_a_mirrored_source_retargets_as_the_plain_one(punch):
     expected = world_matrices(punch, JOINTS, FRAMES)
     api.retarget(other, punch)
     assert gap(world_matrices(punch, JOINTS, FRAMES), expected) < 0.01
+
+
+@pytest.mark.parametrize(("bone", "scale"), [(None, (-1, 1, 1)), ("root", (1.2, 1, 0.8))])
+def test_a_scaled_rigify_rig_bakes_through_its_usual_controls(rigify_file, bone, scale):
+    rig, bones = rigify(rigify_file, 0.0), ["DEF-hand.L", "DEF-foot.L", "DEF-foot.R"]
+    (rig.pose.bones[bone] if bone else rig).scale = scale
+    fresh = places(rig, bones, FRAMES[:20:4])
+    assert api.bake_fatigue(rig, fatigue=0.5).warnings == []
+    tired = places(rig, bones, FRAMES[:20:4])
+    assert gap(tired[:, 1:], fresh[:, 1:]) < 0.001
+    assert (fresh - tired)[:, 0, 2].mean() > 0.06
 
 
 def test_a_scale_that_changes_sign_is_warned_of(punch):
