@@ -12,6 +12,8 @@ Motion:
     trc             TRC marker files
     marker_files    the markers of either kind of file
     fbx, gltf       checks before Blender imports a file, and a glTF file's other files
+    fbx_records     a binary FBX file as a tree that can be edited
+    fbx_edits       edits that make up for what Blender adds to an FBX
     gltf_takes      an exported glTF's animation, cut into its takes
     contents        the names and notices of a file that Blender's importers forget
     blend           a check that Blender has written a file whole

@@ -26,6 +26,8 @@ class Contents:
     extras: dict[str, Any] = field(default_factory=dict)
     """Those of the "document", the "asset" and the "scene"."""
     take_extras: dict[str, Any] = field(default_factory=dict)
+    lacks_armature_node: bool = False
+    """Whether an armature that is named `Armature` is one that FBX's importer made up."""
 
     @classmethod
     def of_gltf(cls, document: Any) -> Contents:

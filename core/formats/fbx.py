@@ -12,7 +12,7 @@ from ..errors import WindedError
 from .contents import Contents
 
 _MAGIC = b"Kaydara FBX Binary  \0\x1a\0"
-_WIDE_OFFSETS_VERSION = 7500
+WIDE_OFFSETS_VERSION = 7500
 
 
 class FbxSpace(NamedTuple):
@@ -33,7 +33,7 @@ def check_fbx(file: Path) -> None:
                 return  # a text file, with its last block closed
         elif len(start) == len(_MAGIC) + 4:
             version = int.from_bytes(start[-4:], "little")
-            offset = struct.Struct("<Q" if version >= _WIDE_OFFSETS_VERSION else "<I")
+            offset = struct.Struct("<Q" if version >= WIDE_OFFSETS_VERSION else "<I")
             # Each top-level record starts with where it ends, and a zero ends the list.
             while len(field := stream.read(offset.size)) == offset.size:
                 (end,) = offset.unpack(field)
@@ -48,9 +48,12 @@ def check_fbx(file: Path) -> None:
 
 
 def read_fbx_contents(file: Path) -> Contents:
-    """Tell whether the meshes have tangents, which Blender's importers pass over."""
+    """Tell whether the meshes have tangents, and whether any node is named `Armature`."""
     with file.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as whole:
-        return Contents(attributes=["TANGENT"] if whole.find(b"LayerElementTangent") >= 0 else [])
+        has_tangents = whole.find(b"LayerElementTangent") >= 0
+        # As a binary file names it, and as a text file does.
+        found = max(whole.find(b"\0Armature\0\1Model"), whole.find(b'"Model::Armature"'))
+    return Contents(attributes=["TANGENT"] * has_tangents, lacks_armature_node=found < 0)
 
 
 def read_space(file: Path) -> FbxSpace:

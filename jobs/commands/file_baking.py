@@ -30,6 +30,7 @@ from ...scene.keying import results
 from ..analysis import Result
 from ..bake import bake
 from ..before_after import render_before_after
+from ..film import render_side_by_side
 from .planning import MAPS
 from .shared import open_character
 
@@ -156,8 +157,10 @@ class _FileBake:
                 result.export(file)
         for file in pictures:
             with stamping(file, outcome={}):
-                bone_map = self.options.get("bone_map")
-                finish(render_before_after(self.armature, made[0], file, bone_map))
+                render = (
+                    render_side_by_side if file.suffix.lower() == ".mp4" else render_before_after
+                )
+                finish(render(self.armature, made[0], file, self.options.get("bone_map")))
         with stamping(path, outcome=outcome):
             style = {k: self.options[k] for k in ("target", "animation_only") if k in self.options}
             is_whole = is_exchange_file(self.file)

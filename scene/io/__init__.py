@@ -10,6 +10,7 @@ still_channels holds still what a take does not key
 stand_ins      a copy of a character as Unreal wants it
 engine_bones   the one tree of bones that an engine gets
 armatures      armatures from clips, and clips from armatures
+fbx_import     mends the curves that start late in an FBX file
 skinned_nodes  rejoins the meshes that glTF's importer splits
 c3d            marker recordings as armatures, with their force plates
 origins        an imported armature's rate, axes and unit, for its export

@@ -15,8 +15,9 @@ from bpy.types import ID, Object
 
 from ...core.errors import listing
 from ...core.formats import gltf
-from ...core.formats.contents import Contents, drop_extras
+from ...core.formats.contents import Contents, drop_extras, is_named
 from ...core.formats.fbx import FbxSpace
+from ...core.formats.fbx_edits import remove_idle_node
 from ...core.formats.gltf_takes import cut_takes
 from .. import compat
 from ..actions.sources import metres_per_unit, scene_rate
@@ -81,12 +82,19 @@ def write_fbx(export: Export, file: Path) -> list[str]:
             path_mode="COPY",
             embed_textures=True,
         )
+    warnings = _lost_shape_keys(export.objects)
+    is_made_up = contents.lacks_armature_node and is_named(armature.name, "Armature")
+    if is_made_up and target != "unreal" and not remove_idle_node(file, armature.name):
+        warnings.append(
+            f"The bones hang from a node '{armature.name}' that their source file lacked, since"
+            " it moves, turns or scales them."
+        )
     lost = {
         "copyright line": [contents.copyright] if contents.copyright else [],
         "glTF extensions": [] if export.animation_only else contents.names.get("extensions", []),
         "extras of": [*contents.extras, *contents.take_extras],
     }
-    return _lost_shape_keys(export.objects) + _loss_warnings(lost)
+    return warnings + _loss_warnings(lost)
 
 
 def write_gltf(export: Export, file: Path) -> list[str]:

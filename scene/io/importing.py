@@ -40,6 +40,7 @@ from ..temporary import (
 )
 from . import c3d, externals
 from .armatures import FIRST_FRAME, PROBE_FRAMES, add_clip, free_moving_bones
+from .fbx_import import import_fbx
 from .origins import Origin, origin_of, write_contents, write_origin
 from .skinned_nodes import rejoin
 
@@ -165,7 +166,7 @@ def _read_fbx(file: Path, adopt_rate: bool) -> None:
     with setting(scene.render, fps=scene.render.fps, fps_base=scene.render.fps_base):
         for importer in importers:
             try:
-                _run_importer(file, partial(importer, filepath=str(file)))
+                _run_importer(file, partial(import_fbx, importer, file))
                 break
             except WindedError:
                 bpy.data.batch_remove(new())

@@ -1,6 +1,7 @@
 """An output is its input, but tired, to readers that are not Blender's."""
 
 import json
+import struct
 
 import bpy
 import numpy as np
@@ -21,6 +22,8 @@ from scenes import new_armature, world_matrices
 
 from winded import api
 from winded.core.formats import gltf
+from winded.core.formats.fbx_edits import remove_idle_node
+from winded.core.formats.fbx_records import Tree
 from winded.scene.actions import nla
 from winded.scene.actions.tracks import Track
 from winded.scene.temporary import silence
@@ -126,6 +129,27 @@ def test_a_baked_fbx_keeps_its_takes_names_and_faces(dressed, tmp_path, run):
     assert [peak_weight(after, take) for take in after.takes] == [1, 0.25, 0]
 
 
+def test_fbx_bones_with_no_node_above_them_get_none(dressed, tmp_path, run):
+    source, output = tmp_path / "a.fbx", tmp_path / "b.fbx"
+    dressed.rotation_euler.x = np.pi / 2  # which cancels the file's axes, as Unity's unit its scale
+    api.export_motion(dressed, source, action=list(SMILES), target="unity")
+    with_node = read(source)
+    assert remove_idle_node(source, "Boxer")
+    assert "warning" not in run(f"convert {source} -o {output}").err
+    before, after = read(source), read(output)
+    assert (after.parents, after.parents["pelvis"]) == (before.parents, None)
+    assert after.document["skin_gap"] < 1e-3
+    for take in SMILES:
+        expected = places(with_node, take, before.joints)[[0, -1]]
+        assert places(after, take, before.joints)[[0, -1]] == pytest.approx(expected, abs=1e-3)
+
+    rig = bpy.data.objects["Armature"]
+    rig.location.x = 1
+    (warning,) = api.export_motion(rig, output)
+    assert "'Armature'" in warning
+    assert read(output).parents["pelvis"] == "Armature"
+
+
 @FORMATS
 def test_tangents_are_written_if_the_source_had_them(boxer, tmp_path, run, suffix):
     source, output = tmp_path / f"a{suffix}", tmp_path / f"b{suffix}"
@@ -147,6 +171,25 @@ def test_what_cannot_be_written_is_named(dressed, tmp_path):
     lacking, flattened = api.export_motion(dressed, tmp_path / "a.fbx")
     assert "'Whistle'" in lacking
     assert "shape keys of 'Boxer Body'" in flattened
+
+
+def test_an_fbx_curve_that_starts_late_holds_its_first_key(dressed, tmp_path, run):
+    source, output = tmp_path / "a.fbx", tmp_path / "b.fbx"
+    api.export_motion(dressed, source, action="Left", animation_only=True)
+    tree = Tree(source)
+    for curve in tree.top.all(b"Objects")[0].all(b"AnimationCurve"):
+        times, values = (curve.all(name)[0] for name in (b"KeyTime", b"KeyValueFloat"))
+        if np.ptp(np.frombuffer(values.values[0], "<f4")) > 0.5:
+            late = np.frombuffer(times.values[0], "<i8") // 2
+            late += late[-1]
+            times.data = struct.pack("<cIII", b"l", len(late), 0, late.nbytes) + late.tobytes()
+            lifted = np.frombuffer(values.values[0], "<f4") + np.float32(2)
+            values.data = struct.pack("<cIII", b"f", len(late), 0, lifted.nbytes) + lifted.tobytes()
+    tree.write(source)
+    run(f"convert {source} -o {output}")
+    before, after = read(source), read(output)
+    expected = places(before, "Left", before.joints)
+    assert places(after, "Left", before.joints) == pytest.approx(expected, abs=1e-3)
 
 
 def test_a_bone_at_its_parents_tail_keeps_its_travel_through_fbx(scene, tmp_path):

@@ -7,22 +7,27 @@ from readers import places, read
 
 from winded import cli
 
-SMALL = ["rigs/CesiumMan.glb"]
-LARGE = [
-    "rigs/m2m-sample-rig.glb",
-    "rigs/135_01.fbx",
-    "rigs/AnimationLibrary_Godot_Standard.gltf",
-    "rigs/Knight.glb",
-    "tired/resting/human-addon-animations.glb",
-]
+# Each has its moments to compare, and the millimetres allowed there.
+SMALL = {"CesiumMan.glb": ("rigs/CesiumMan.glb", 24, 1)}
+LARGE = {
+    "m2m-sample-rig.glb": ("rigs/m2m-sample-rig.glb", 24, 1),
+    "Quaternius's library, .gltf": ("rigs/AnimationLibrary_Godot_Standard.gltf", 24, 1),
+    "Knight.glb": ("rigs/Knight.glb", 24, 1),
+    "human-addon-animations.glb": ("tired/resting/human-addon-animations.glb", 24, 1),
+    "135_01.fbx, at every fourth frame": ("rigs/135_01.fbx", 380, 1),
+    # Its keys are cubic, and an export's are linear.
+    "135_01.fbx, between frames": ("rigs/135_01.fbx", 24, 10),
+}
+CASES = SMALL | LARGE if IS_THOROUGH else SMALL
 
 
-@pytest.mark.parametrize("name", SMALL + LARGE * IS_THOROUGH)
-def test_an_untired_output_is_its_input(data, tmp_path, record_property, name):
+@pytest.mark.parametrize("case", CASES)
+def test_an_untired_output_is_its_input(data, tmp_path, record_property, case):
+    name, moments, allowed = CASES[case]
     source, output = data / name, tmp_path / (data / name).name
     untired = ["--all-actions", "--fatigue", "0", "--build-up", "0", "--quality", "draft"]
     assert cli.main(["bake", str(source), "-o", str(output), *untired]) == 0
-    before, after = read(source, 24), read(output, 24)
+    before, after = read(source, moments), read(output, moments)
 
     for kind in ("parents", "meshes", "materials", "morph_targets", "unit"):
         assert getattr(after, kind) == getattr(before, kind)
@@ -39,4 +44,4 @@ def test_an_untired_output_is_its_input(data, tmp_path, record_property, name):
         moved = places(after, tired, before.joints) - places(before, fresh, before.joints)
         gaps[fresh] = 1000 * np.linalg.norm(moved, axis=-1).max()
     record_property("round trip", [len(before.parents), len(pairs), max(gaps.values())])
-    assert {take: gap for take, gap in gaps.items() if gap > 1} == {}
+    assert {take: gap for take, gap in gaps.items() if gap > allowed} == {}

@@ -21,8 +21,12 @@ def place(node):
 
 
 def play(scene, stack, moments):
-    take = {"seconds": stack.time_end - stack.time_begin, "places": [], "weights": []}
-    for time in np.linspace(stack.time_begin, stack.time_end, moments):
+    # A take may declare a longer span than it has keys for. Blender's importer reads the keys'.
+    values = [value for layer in stack.layers for value in layer.anim_values]
+    curves = [curve for value in values for curve in value.curves if curve]
+    start, end = min(c.min_time for c in curves), max(c.max_time for c in curves)
+    take = {"seconds": end - start, "places": [], "weights": []}
+    for time in np.linspace(start, end, moments):
         now = kept(scene.evaluate(stack.anim, float(time)))
         take["places"].append({node.name: place(node) for node in now.nodes if not node.is_root})
         take["weights"].append({each.name: [each.weight] for each in now.blend_channels})
