@@ -94,7 +94,7 @@ def _parser() -> ArgumentParser:
         added.register("action", None, _OneValue)
         return added
 
-    demo = command("demo", "write a tired boxer, its picture, a chase, and two scenes to direct")
+    demo = command("demo", "write a tired boxer, its film, a chase, and two scenes to direct")
     demo.add_argument("-o", "--output", default="winded_demo", metavar="DIR")
     demo.add_argument("--overwrite", action="store_true", help="replace files that are not its own")
 
@@ -167,7 +167,7 @@ def _add_bake_options(bake: ArgumentParser) -> None:
     add("--name", default=DEFAULT_NAME, help="of the outputs in a folder (default: %(default)s)")
     _add_shared(bake, *_CHARACTER, *_EXPORT)
     add("--report", metavar="FILE", help="write each input's outcome as JSON")
-    add("--preview", metavar="PNG", help="render a before-and-after picture")
+    add("--preview", metavar="FILE", help="render fresh beside tired, as a .png or an .mp4")
     add(
         "--analysis",
         type=lambda text: text.lower().lstrip("."),

@@ -27,8 +27,8 @@ _SAMPLES = 90  # frames that are searched for those moments
 _STRIDING = 0.15  # of `Intent.stride`, above which a body walks or runs
 _HALF_STRIDE_SECONDS = 0.6  # of a slow walk, so that every phase is this near
 _PHASES = 25  # frames that are searched for the same phase
-_COLOURS = (0.52, 0.58, 0.66), (0.95, 0.38, 0.13)  # linear RGB: fresh, tired
-_VIEW = np.radians(60)  # the camera's angle round from the character's front
+COLOURS = (0.52, 0.58, 0.66), (0.95, 0.38, 0.13)  # linear RGB: fresh, tired
+VIEW = np.radians(60)  # the camera's angle round from the character's front
 
 
 def render_before_after(
@@ -43,8 +43,8 @@ def render_before_after(
     tired = Source.as_it_plays(armature, result.action) or fresh
     rows = np.linspace(0, len(result.time_map) - 1, _SAMPLES)[1:].round().astype(int)
     frames, shown = result._timing.first_frame + rows * 1.0, result.time_map[rows]
-    before = yield from part(_sample(fresh, False, humanoid, shown), 0.0, 0.2)
-    after = yield from part(_sample(tired, True, humanoid, frames), 0.2, 0.4)
+    before = yield from part(sample(fresh, False, humanoid, shown), 0.0, 0.2)
+    after = yield from part(sample(tired, True, humanoid, frames), 0.2, 0.4)
     gaps = norm(_hands(humanoid, before) - _hands(humanoid, after))
     spans = np.array_split(np.arange(len(frames)), _MOMENTS)
     moments = np.array([span[gaps[span].argmax()] for span in spans])
@@ -52,13 +52,13 @@ def render_before_after(
     if result._outcome.shot.time_map:
         strides = np.interp(frames, result._outcome.shot.frames, result._outcome.intent.stride)
         shown = yield from part(_in_step(fresh, humanoid, shown, strides, after), 0.4, 0.5)
-    before = yield from part(_sample(fresh, False, humanoid, shown), 0.5, 0.55)
+    before = yield from part(sample(fresh, False, humanoid, shown), 0.5, 0.55)
 
     sides = [(fresh, False, shown, before, "Fresh"), (tired, True, frames, after, "Tired")]
     figures: list[list[PosedMesh]] = []
-    for (source, with_layers, own, poses, word), colour in zip(sides, _COLOURS, strict=True):
+    for (source, with_layers, own, poses, word), colour in zip(sides, COLOURS, strict=True):
         with staged(source, with_layers=with_layers) as stage:
-            shapes = list(_shapes(stage, humanoid, own, poses))
+            shapes = list(shapes_of(stage, humanoid, own, poses))
         feet = humanoid.between(poses, "foot")
         figures.append(
             [
@@ -76,7 +76,7 @@ def render_before_after(
     render_row([figure for pair in zip(*figures, strict=True) for figure in pair], path)
 
 
-def _sample(source: Source, with_layers: bool, humanoid: Humanoid, frames: Array) -> Job[Poses]:
+def sample(source: Source, with_layers: bool, humanoid: Humanoid, frames: Array) -> Job[Poses]:
     with staged(source, with_layers=with_layers) as stage:
         return (yield from stage.sample(frames, humanoid.bones)).poses
 
@@ -95,7 +95,7 @@ def _in_step(
     """
     reach = (strides > _STRIDING) * _HALF_STRIDE_SECONDS * scene_rate()
     near = (frames[:, None] + np.outer(reach, np.linspace(-1, 1, _PHASES))).clip(*fresh.span())
-    poses = yield from _sample(fresh, False, humanoid, near.ravel())
+    poses = yield from sample(fresh, False, humanoid, near.ravel())
     misses = np.zeros(near.shape)
     for part_of_leg in ("shin", "foot"):
         own = humanoid.across(poses, part_of_leg).reshape(*near.shape, 3)
@@ -103,7 +103,7 @@ def _in_step(
     return near[np.arange(len(near)), misses.argmin(axis=1)]
 
 
-def _shapes(
+def shapes_of(
     stage: Stage, humanoid: Humanoid, frames: Array, poses: Poses
 ) -> Iterator[tuple[Array, Array]]:
     """Yield each frame's vertices and faces: the character's meshes, or else a mannequin."""
@@ -130,6 +130,6 @@ def _face_camera(humanoid: Humanoid, poses: Poses, at: int, vertices: Array) -> 
     """Stand the vertices upright and one unit tall, and turn them to a fixed heading."""
     upright = stance.to_upright(stance.up_axis(humanoid, poses))
     left = rotation.rotate(upright, humanoid.across(poses, "thigh")[at])
-    heading = rotation.from_rotvec((_VIEW - np.arctan2(left[1], left[0])) * Z)
+    heading = rotation.from_rotvec((VIEW - np.arctan2(left[1], left[0])) * Z)
     turned = rotation.rotate(rotation.multiply(heading, upright), vertices)
     return turned / stance.stature(humanoid, poses)

@@ -37,6 +37,7 @@ from . import graph
 from .bake import bake
 from .before_after import render_before_after
 from .coach import suggest_and_keep
+from .film import render_side_by_side
 from .graph_motion import follow_path
 
 _SETTINGS = Settings(fatigue=0.5)  # more tired than the default, so that it shows at a glance
@@ -108,14 +109,15 @@ def add_demo_task(key: str) -> Object:
 
 
 def demo_files(folder: Path) -> list[Path]:
-    """List the demo's files: the boxer's scene and picture, each task's two, and the chase."""
+    """List the demo's files: the boxer's scene and picture, each task's two, and the rest."""
     names = [f"{key}_task.{suffix}" for key in DEMO_TASKS for suffix in ("blend", "json")]
-    return [folder / n for n in ("winded_demo.blend", "winded_demo.png", *names, "chase.blend")]
+    names = ["winded_demo.blend", "winded_demo.png", *names, "chase.blend", "winded_demo.mp4"]
+    return [folder / name for name in names]
 
 
 def run_demo(folder: Path) -> Job[None]:
     """Write the `demo_files`, starting from an empty Blender file."""
-    blend, picture, *others, chased = demo_files(folder)
+    blend, picture, *others, chased, film = demo_files(folder)
     open_empty_file()
     set_scene_rate(boxing_clip().rate)
     armature = add_demo_character()
@@ -124,8 +126,9 @@ def run_demo(folder: Path) -> Job[None]:
     (result,) = yield from part(bake(armature, [None], settings), 0.0, 0.2)
     fit_scene_to(armature)
     export_file(armature, blend)
-    yield from part(render_before_after(armature, result, picture), 0.2, 0.5)
-    yield from part(_write_chase(chased), 0.5, 1.0)
+    yield from part(render_before_after(armature, result, picture), 0.2, 0.3)
+    yield from part(render_side_by_side(armature, result, film), 0.3, 0.8)
+    yield from part(_write_chase(chased), 0.8, 1.0)
     for task in zip(DEMO_TASKS, others[::2], others[1::2], strict=True):
         _write_task(*task)
 

@@ -154,6 +154,19 @@ def clear_curves(item: Object) -> None:
         item.data.name = name
 
 
+def strips_of(scene: Any) -> Any:
+    """Return the strips of a scene's sequencer, which were "sequences" before Blender 4.4."""
+    editor = scene.sequence_editor_create()
+    return editor.strips if hasattr(editor, "strips") else editor.sequences
+
+
+def render_video(render: Any) -> None:
+    """Make renders go to a video file, which Blender 5 chooses apart from the format."""
+    if hasattr(render.image_settings, "media_type"):
+        render.image_settings.media_type = "VIDEO"
+    render.image_settings.file_format = "FFMPEG"
+
+
 def keep_overrides(item: Object, group: str, *subgroups: str) -> None:
     """Make a library override's property groups survive saving.
 

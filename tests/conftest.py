@@ -147,6 +147,12 @@ def boxing(boxing_shot):
 
 
 @pytest.fixture
+def short_films(monkeypatch):
+    """Cut films to a few frames, since each takes a while to render."""
+    monkeypatch.setattr("winded.jobs.film.LONGEST_SECONDS", 0.2)
+
+
+@pytest.fixture
 def library(tmp_path, monkeypatch):
     """A working folder that holds `clips/`, with three short clips, one in a subfolder."""
     from winded.core import rotation

@@ -1,4 +1,4 @@
-"""The `demo` command: write the tired boxer, its picture, the chase, and two scenes to direct."""
+"""The `demo` command: write the tired boxer, its picture and film, the chase, and two tasks."""
 
 from __future__ import annotations
 

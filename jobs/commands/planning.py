@@ -30,8 +30,8 @@ def plan_bake(options: Namespace) -> tuple[list[BakeTask], list[str]]:
     plan.check_name(options.name)
     if options.bone_map:
         BONE_MAP.read(options.bone_map)
-    if options.preview and Path(options.preview).suffix.lower() != ".png":
-        raise WindedError(f"The preview '{options.preview}' must be a .png file.")
+    if options.preview and Path(options.preview).suffix.lower() not in (".png", ".mp4"):
+        raise WindedError(f"The preview '{options.preview}' must be a .png or an .mp4 file.")
     overrides = plan.OVERRIDES.read(options.settings) if options.settings else {}
     inputs = plan.find_inputs(options.inputs, importing.SUFFIXES, expanded(options.output))
     tasks = [_task(clip, options, overrides, is_alone=len(inputs) == 1) for clip in inputs]

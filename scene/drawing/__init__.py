@@ -3,6 +3,8 @@
 paint      GPU drawing in the viewport
 viewport   redrawing viewports, and telling when Blender is busy
 images     charts, as files and as Blender's images
-lineup     a rendered row of posed figures
+studio     the scratch scene in which figures are rendered
+lineup     a row of posed figures, as a picture
+film       figures side by side, as a video
 meshes     meshes to and from arrays, and a character's skin
 """

@@ -17,8 +17,9 @@ from winded.core.batch import workers
 from winded.core.batch.plan import BakeTask
 
 
-def test_demo_writes_a_scene_a_picture_and_tasks(tmp_path, run):
+def test_demo_writes_a_scene_a_picture_and_tasks(tmp_path, run, short_films):
     blend, picture, *tasks = run(f"demo -o {tmp_path}").out.split()
+    assert tasks[-1].endswith(".mp4")
     run(f"direct {tasks[2]} {tasks[3]} -o {tmp_path}/drilled.blend")
     bpy.ops.wm.open_mainfile(filepath=blend)
     assert {"Boxing", "Boxing_tired", "Walk"} <= set(bpy.data.actions.keys())

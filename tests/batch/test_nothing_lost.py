@@ -197,7 +197,7 @@ def test_a_sidecar_file_overwrites_only_its_earlier_version(library, run, flags,
     assert "baked" in run(f"{line} --fatigue 0.5").err
 
 
-def test_the_demo_keeps_what_was_edited(tmp_path, run):
+def test_the_demo_keeps_what_was_edited(tmp_path, run, short_films):
     (tmp_path / "cube_task.json").write_text("mine")
     assert "already exists" in run(f"demo -o {tmp_path}", code=1).err
     run(f"demo -o {tmp_path} --overwrite")
