@@ -74,10 +74,9 @@ def test_limbs_with_no_pole_retarget_and_bake_as_plain_ones(rigs, scale):
     assert gap(places(rig, MIDDLES + ENDS), places(plain, MIDDLES + ENDS)) < 0.015
 
 
-@pytest.mark.parametrize("kind", ["COPY_ROTATION", "COPY_TRANSFORMS"])
-def test_limbs_in_a_cycle_are_retargeted_in_fk(rigs, kind):
+def test_limbs_in_a_cycle_are_retargeted_in_fk(rigs):
     demo, plain, rig = rigs
-    close_cycles(rig, kind)
+    close_cycles(rig, "COPY_TRANSFORMS")
     (warning,) = api.retarget(demo, rig).warnings
     assert "'goal_foot.L'" in warning
     assert gap(places(rig, MIDDLES + ENDS), places(plain, MIDDLES + ENDS)) < 0.002

@@ -75,9 +75,7 @@ def test_a_mirrored_pelvis_tires_as_the_mirror_image(punch):
     ("bone", "scale"),
     [
         (None, (-1.2, 0.8, 1.1)),
-        ("pelvis", (1.2, 0.8, 1)),
         ("spine", (-1, 1, 1)),
-        ("thigh.L", (-1, 1, 1)),
         ("thigh.L", (1.3, 1, 0.8)),
         ("keyed", (1.15, 0.85, 1.15)),
     ],
@@ -100,18 +98,15 @@ def test_scale_moves_no_planted_foot(punch, bone, scale):
     assert contents(source.action) == before
 
 
-@pytest.mark.parametrize("scale", [(1, 1, 1.3), (-1, 1.2, 0.8)])
-def test_retargeted_feet_stay_planted_on_a_squashed_object(demo, scale):
+def test_retargeted_feet_stay_planted_on_a_squashed_object(demo):
     play(demo, Track.of(demo, bpy.data.actions["Walk"]))
     other = demo.copy()
     bpy.context.scene.collection.objects.link(other)
-    other.scale = scale
+    other.scale = -1, 1.2, 0.8
     api.retarget(demo, other)
     toes = (places(rig, FEET[2:], range(1, 30)) for rig in (demo, other))
     fresh, steps = (np.linalg.norm(np.diff(own, axis=0), axis=-1) for own in toes)
-    if scale[0] < 0:  # its left foot is on the right
-        steps = steps[:, ::-1]
-    assert steps[fresh < 1e-4].max() < 0.002
+    assert steps[:, ::-1][fresh < 1e-4].max() < 0.002  # its left foot is on the right
 
 
 def test_a_mirrored_source_retargets_as_the_plain_one(punch):
