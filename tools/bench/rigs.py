@@ -1,4 +1,4 @@
-"""One motion on many rigs, and skeletons fitted to markers."""
+"""One motion on many rigs, files that pass through a bake, and skeletons fitted to markers."""
 
 from __future__ import annotations
 
@@ -34,6 +34,16 @@ def any_rig(run: BenchRun) -> Rows:
     )
 
 
+def round_trips(run: BenchRun) -> Rows:
+    found = recorded(run, "scene/test_export_survey.py").cases("round trip")
+    measures = [
+        Measure("Nodes", form=".0f"),
+        Measure("Takes", form=".0f"),
+        Measure("Largest gap at a joint", " mm", most=1),
+    ]
+    return by_case("Sample", measures, dict(found))
+
+
 def markers(run: BenchRun) -> Rows:
     joints = ("Left knee", "Left elbow", "Right knee", "Right elbow")
     trials: dict[str, list[float]] = {}
@@ -42,4 +52,8 @@ def markers(run: BenchRun) -> Rows:
     return by_case("CMU trial", [Measure(joint, "°", ".1f", most=10) for joint in joints], trials)
 
 
-TABLES = [BenchTable("Any rig", any_rig, minutes=1.5), BenchTable("C3D", markers)]
+TABLES = [
+    BenchTable("Any rig", any_rig, minutes=1.5),
+    BenchTable("Round trips", round_trips, minutes=2.5),
+    BenchTable("C3D", markers),
+]
