@@ -29,24 +29,34 @@ def find(
 ) -> dict[str, tuple[str, bool]]:
     """Map each follower among `parents` to its hand, foot or toe, and whether it turns with it."""
     names = (humanoid.roles.get(role) for role in roles.both_sides("hand", "foot", "toe"))
-    ends, size, found = list(filter(None, names)), stance.stature(humanoid, poses), {}
+    ends, size = list(filter(None, names)), stance.stature(humanoid, poses)
     trunk = [humanoid.roles["pelvis"], humanoid.spine[-1], *humanoid.neck[-1:]]
-    for bone, parent in parents.items():
-        own = _seen_from(poses, parent, bone)[0] if parent else poses.head(bone)
-        loose = min(map(_spread, [own, *(_seen_from(poses, other, bone)[0] for other in trunk)]))
-        allowed = min(_RIGID * size, loose / _CLEARLY) if loose > _STILL * size else 0.0
-        fitting = []
-        for end in ends:
-            offsets, turns = _seen_from(poses, end, bone)
-            distance = np.quantile(norm(offsets), _MOSTLY) / size
-            strays = norm(offsets - np.median(offsets, axis=0))
-            is_carried = distance < _HELD and np.quantile(strays, _MOSTLY) < allowed
-            if strays.max() < _OVERREACH * size and (distance < _ON_JOINT or is_carried):
-                is_turning = rotation.angle(rotation.relative(turns[0], turns)).max() < _SAME_TURN
-                fitting.append((distance, end, bool(is_turning)))
-        if fitting:
-            found[bone] = min(fitting)[1:]
-    return found
+    if not ends:
+        return {}
+    own, bases = poses.only(parents), poses.only([*ends, *trunk])
+    above = poses.only(parent or bone for bone, parent in parents.items())
+    on_parent = rotation.unrotate(above.rotations, own.heads - above.heads)
+    is_root = np.array([parent is None for parent in parents.values()])
+    on_parent[:, is_root] = own.heads[:, is_root]
+    # Each bone as each base sees it, `(frames, bones, bases, 3)`.
+    spans = own.heads[:, :, None] - bases.heads[:, None]
+    offsets = np.concatenate(
+        [rotation.unrotate(bases.rotations[:, None], spans), on_parent[:, :, None]], axis=2
+    )
+    strays, count = norm(offsets - np.median(offsets, axis=0)) / size, len(ends)
+    spread = np.quantile(strays, _MOSTLY, axis=0)
+    distance = np.quantile(norm(spans[:, :, :count]), _MOSTLY, axis=0) / size
+    loose = spread[:, count:].min(axis=1, keepdims=True)
+    is_rigid = (loose > _STILL) & (spread[:, :count] < np.minimum(_RIGID, loose / _CLEARLY))
+    fits = (distance < _ON_JOINT) | (is_rigid & (distance < _HELD))
+    fits &= strays[:, :, :count].max(axis=0) < _OVERREACH
+    nearest = np.where(fits, distance, np.inf).argmin(axis=1)
+    turns = rotation.relative(bases.rotations[:, nearest], own.rotations)
+    is_turning = rotation.angle(rotation.relative(turns[:1], turns)).max(axis=0) < _SAME_TURN
+    return {
+        own.bones[row]: (ends[nearest[row]], bool(is_turning[row]))
+        for row in np.flatnonzero(fits.any(axis=1))
+    }
 
 
 def attach(goal: Poses, source: Poses, bone: str, end: str) -> None:
@@ -60,8 +70,3 @@ def attach(goal: Poses, source: Poses, bone: str, end: str) -> None:
 def _seen_from(poses: Poses, base: str, bone: str) -> tuple[Array, Array]:
     frames, offsets = poses.rotation(base), poses.head(bone) - poses.head(base)
     return rotation.unrotate(frames, offsets), rotation.relative(frames, poses.rotation(bone))
-
-
-def _spread(points: Array) -> float:
-    """Measure how far points are from their middle, on most frames."""
-    return float(np.quantile(norm(points - np.median(points, axis=0)), _MOSTLY))

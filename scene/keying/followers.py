@@ -8,11 +8,12 @@ from bpy.types import Object
 from ...core.arrays import Array
 from ...core.progress import Job
 from ...core.skeleton import followers
+from ...core.skeleton.channels import REST_VALUES
 from ...core.skeleton.controls import Control
 from ...core.skeleton.humanoid import Humanoid
 from ...core.skeleton.links import Links
 from ...core.skeleton.roles import both_sides
-from ..actions.tracks import Track
+from ..actions.tracks import Track, bone_in
 from ..sampling.stage import Stage
 from .controls import dependencies
 
@@ -48,7 +49,9 @@ def _loose_bones(armature: Object, humanoid: Humanoid, track: Track) -> list[str
     """List the keyed bones that neither move the body nor hang from its limbs or its head."""
     roles = [*both_sides("upper_arm", "thigh", "hand", "foot"), "head"]
     tops = {humanoid.roles.get(role) for role in roles}
-    keyed, loose = track.bones() - {*humanoid.bones}, []
+    paths = {curve.data_path for curve in track.curves}
+    placing = (path for path in paths if path.rpartition(".")[2] in REST_VALUES)
+    keyed, loose = set(map(bone_in, placing)) - {*humanoid.bones}, []
     for bone in (armature.pose.bones[b.name] for b in armature.data.bones if b.name in keyed):
         if not bone.constraints and tops.isdisjoint(b.name for b in bone.parent_recursive):
             loose.append(bone.name)
