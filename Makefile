@@ -1,6 +1,7 @@
 # VENV and BPY choose another Blender: make test VENV=.venv-5.2 BPY=5.2
 VENV ?= .venv
 BPY ?=
+JOBS ?= auto
 WINDED_DATA ?= ../shared/data
 MOCAP ?= $(WINDED_DATA)/mocap
 PY = $(VENV)/bin/python
@@ -14,7 +15,7 @@ demo: setup
 	$(VENV)/bin/winded demo -o out
 
 test: $(VENV)/.with-test $(VENV)/.opensim $(VENV)/.readers
-	$(PY) -m pytest $(PYTEST_ARGS)
+	OPENBLAS_NUM_THREADS=1 $(PY) -m pytest -n $(JOBS) --maxprocesses 4 --dist loadfile $(PYTEST_ARGS)
 
 # mypy wants the package's folder to bear its name, whatever the clone is called.
 lint: $(VENV)/.with-lint

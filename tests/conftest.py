@@ -214,3 +214,7 @@ class _Session:
 
 def pytest_configure(config):
     config.pluginmanager.register(_Session())
+    # Blender's threads spin while they wait for a busy core, so each worker keeps to its own.
+    if (worker := os.environ.get("PYTEST_XDIST_WORKER")) and hasattr(os, "sched_setaffinity"):
+        cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, {cores[int(worker.removeprefix("gw")) % len(cores)]})

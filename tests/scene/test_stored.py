@@ -19,6 +19,7 @@ from winded.core.batch import stamps
 from winded.jobs import demo
 from winded.scene.display import histories
 from winded.scene.storage import records
+from winded.scene.storage.timing import timing_of
 from winded.scene.temporary import select
 
 ops = bpy.ops.winded
@@ -183,3 +184,25 @@ def test_a_blend_file_opens_with_every_feature():
         bpy.data.objects["Cube"].animation_data is None
         or not bpy.data.objects["Cube"].animation_data.action
     )
+
+
+def test_what_was_first_stored_by_the_second_release_opens(boxer):
+    if not Path("report.json").exists():
+        pytest.skip("0.1 had none of these")
+    assert cli.main(["merge", "report.json", "-o", "merged.json"]) == 0
+    ops.load_muscles(path="muscle-set.json")
+    still = api.measure_muscles(boxer).lengths
+    ops.load_muscles(path="sliding-muscles.json")
+    assert np.abs(api.measure_muscles(boxer).lengths - still).max() > 0.01
+
+    bpy.ops.wm.open_mainfile(filepath=str(Path("everything.blend").absolute()))
+    boxer, count = bpy.data.objects["Boxer"], len(bpy.data.actions)
+    assert timing_of(bpy.data.actions["Trudge"]).time_map[-1] > 20
+    api.bake_fatigue(boxer, "Walk", name="Trudge", freedom="full", keep_edits=True)
+    assert len(bpy.data.actions) == count
+    assert "Muscle Biceps.L" in bpy.data.objects["Boxer Body"].data.shape_keys.key_blocks
+    api.remove_baked_muscles(boxer)
+    assert bpy.data.objects["Boxer Body"].data.shape_keys is None
+    assert not [
+        item for item in bpy.data.objects if "Baked" in item.name or "Readouts" in item.name
+    ]

@@ -2,13 +2,14 @@
 
     python tests/support/store_formats.py tests/stored/NAME
 
-Run it on the oldest Blender when a format's version rises, into a new folder. The folders that are
+Run it on the oldest Blender for each release, into a new folder. The folders that are
 there stand for what users have kept, and are never written again.
 """
 
 import json
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -20,11 +21,12 @@ from synthetic_markers import walker, write_c3d
 
 import winded
 from winded import api
-from winded.core.batch import stamps
+from winded.core.batch import reports, stamps
 from winded.core.batch.plan import OVERRIDES
 from winded.core.fatigue.settings import presets
 from winded.core.formats.marker_maps import MARKER_MAP
-from winded.core.muscles import edits
+from winded.core.muscles import edits, storage
+from winded.core.muscles.model import Slide
 from winded.jobs import demo
 from winded.scene.muscles import objects, state
 from winded.scene.properties.fatigue_panel import read_panel
@@ -40,6 +42,7 @@ def tired(armature):
     panel.props.pins.add().hand = "hand.L"
     ops.map_rig()
     ops.save_bone_map(path="bone-map.json")
+    api.bake_fatigue(armature, "Walk", name="Trudge", fatigue=0.5, freedom="full")
     ops.bake_fatigue(action="Punch", name="Tired")
     presets.save_preset("preset", read_panel(armature), Path())
 
@@ -52,6 +55,12 @@ def muscles(armature):
     armature.winded_muscles.colour = "effort"
     ops.analyse_muscles()
     ops.save_muscles(path="muscle-set.json")
+    api.bake_muscles(armature, bulge=1, readouts=True)
+    triceps = state.current(armature).muscles
+    first, *rest = triceps.muscles
+    slide = Slide("elbow_flexion.L", 0.0, 2.0, ((0.0, 0.0, 0.0), (0.0, 0.0, 0.05)))
+    first = replace(first, path=(replace(first.path[0], slide=slide), *first.path[1:]))
+    storage.save(replace(triceps, muscles=(first, *rest)), "sliding-muscles.json")
 
 
 def graph(armature):
@@ -96,6 +105,7 @@ def markers():
 
 def batch():
     OVERRIDES.write("settings-file.json", {"punch*": {"fatigue": 0.55, "lambdas": {"wrist": 0.4}}})
+    reports.write("report.json", [{"input": "punch.bvh", "status": "baked"}])
     with stamps.stamping(Path("output.txt"), "a recipe", {"quality": "standard"}):
         Path("output.txt").write_text("Any baked file.")
 
@@ -113,7 +123,7 @@ def main(folder):
     markers()
     batch()
     for action in bpy.data.actions[:]:
-        if "winded_demo_clip" in action and action.name not in ("Walk", "Punch", "Tired"):
+        if "winded_demo_clip" in action and action.name not in ("Walk", "Punch", "Tired", "Trudge"):
             bpy.data.actions.remove(action)
     panels = {name: panel_values(bpy.data.objects[name]) for name in ("Boxer", "Carrier")}
     Path("panels.json").write_text(json.dumps(panels, sort_keys=True) + "\n")
