@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Array
-from .fbx_records import Record, Tree
+from .fbx_records import FbxTree, Record
 
 _AT_REST = {b"Lcl Translation": 0.0, b"Lcl Rotation": 0.0, b"Lcl Scaling": 1.0}
 _NEAR = 1e-4
@@ -24,7 +24,7 @@ def hold_first_keys(file: Path, copy: Path) -> bool:
     which does not read the keys' tangents.
     """
     try:
-        tree = Tree(file)
+        tree = FbxTree(file)
         is_edited = [_start_together(curves) for curves in _curves_by_node(tree.top)]
     except _DAMAGE:  # a text file, or one that the importer will refuse
         return False
@@ -67,7 +67,7 @@ def _packed(kind: bytes, array: Array) -> bytes:
 
 def remove_idle_node(file: Path, name: str) -> bool:
     """Remove a node from between its parent and its children, unless it transforms them."""
-    tree = Tree(file)
+    tree = FbxTree(file)
     if is_removed := _remove(tree.top, name.encode() + b"\0\1Model"):
         tree.write(file)
     return is_removed

@@ -47,7 +47,7 @@ class Record:
         return values
 
 
-class Tree:
+class FbxTree:
     """A file's records, under `top`."""
 
     def __init__(self, file: Path) -> None:

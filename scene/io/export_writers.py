@@ -31,7 +31,7 @@ _OWN_PREFIX = "winded"  # of the custom properties that are Winded's records
 
 
 @dataclass(frozen=True)
-class Export:
+class ExportRequest:
     """What is to be written."""
 
     armature: Object
@@ -41,7 +41,7 @@ class Export:
     animation_only: bool
 
 
-def write_fbx(export: Export, file: Path) -> list[str]:
+def write_fbx(export: ExportRequest, file: Path) -> list[str]:
     """Write an FBX file, and return warnings of what it lacks."""
     armature, target, objects = export.armature, export.target, export.objects
     origin, contents = origin_of(armature), contents_of(armature)
@@ -97,7 +97,7 @@ def write_fbx(export: Export, file: Path) -> list[str]:
     return warnings + _loss_warnings(lost)
 
 
-def write_gltf(export: Export, file: Path) -> list[str]:
+def write_gltf(export: ExportRequest, file: Path) -> list[str]:
     """Write a glTF file, and return warnings of what it lacks."""
     armature, takes, contents = export.armature, export.takes, contents_of(export.armature)
     with ExitStack() as stack:

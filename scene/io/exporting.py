@@ -25,7 +25,7 @@ from ..sampling.stage import presented, staged
 from ..temporary import keeping_frame, setting, silence
 from . import export_setup, export_takes
 from .armatures import read_clip
-from .export_writers import Export, write_fbx, write_gltf
+from .export_writers import ExportRequest, write_fbx, write_gltf
 from .externals import linked_libraries
 from .origins import origin_of
 
@@ -110,7 +110,7 @@ def _write_scene(
         stack.enter_context(baked_skin.for_export(armature, [s.name for s in sources]))
         takes = stack.enter_context(export_takes.playing(sources, objects))
         written = [item for item in objects if item.select_get()]
-        export = Export(armature, written, takes, target, animation_only)
+        export = ExportRequest(armature, written, takes, target, animation_only)
         with files.replacing(file, among) as scratch, reporting(file):
             lacking = (write_fbx if file.suffix.lower() == ".fbx" else write_gltf)(export, scratch)
             if file.suffix.lower() == ".gltf":

@@ -23,7 +23,7 @@ from scenes import new_armature, world_matrices
 from winded import api
 from winded.core.formats import gltf
 from winded.core.formats.fbx_edits import remove_idle_node
-from winded.core.formats.fbx_records import Tree
+from winded.core.formats.fbx_records import FbxTree
 from winded.scene.actions import nla
 from winded.scene.actions.tracks import Track
 from winded.scene.temporary import silence
@@ -176,7 +176,7 @@ def test_what_cannot_be_written_is_named(dressed, tmp_path):
 def test_an_fbx_curve_that_starts_late_holds_its_first_key(dressed, tmp_path, run):
     source, output = tmp_path / "a.fbx", tmp_path / "b.fbx"
     api.export_motion(dressed, source, action="Left", animation_only=True)
-    tree = Tree(source)
+    tree = FbxTree(source)
     for curve in tree.top.all(b"Objects")[0].all(b"AnimationCurve"):
         times, values = (curve.all(name)[0] for name in (b"KeyTime", b"KeyValueFloat"))
         if np.ptp(np.frombuffer(values.values[0], "<f4")) > 0.5:
