@@ -7,6 +7,7 @@ those regions' values, which drivers bring from the readouts.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import bpy
@@ -14,6 +15,7 @@ import numpy as np
 from bpy.types import Mesh, Modifier, NodeTree, Object
 
 from ...core.arrays import Array
+from ..drawing import nodes
 from ..storage.notes import Note
 from . import baked_readouts
 from .baked_readouts import property_name
@@ -22,7 +24,6 @@ QUANTITIES = ("effort", "fatigue")
 
 _NOTE = Note("winded_muscle_heat", version=1)
 _REGIONS, _WEIGHTS = "winded_heat_regions", "winded_heat_weights"
-_COLUMN, _ROW = 220, -160  # between nodes
 
 
 def modifier_of(item: Object) -> Modifier | None:
@@ -33,51 +34,36 @@ def modifier_of(item: Object) -> Modifier | None:
 
 def new_tree(name: str, holder: Object, regions: Sequence[str]) -> NodeTree:
     """Build the node group that turns the regions' readouts into the two attributes."""
-    tree = bpy.data.node_groups.new(name, "GeometryNodeTree")
+    tree = nodes.new_group(name)
     _NOTE.write(tree, {})
-    for way in ("INPUT", "OUTPUT"):
-        tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+    node = partial(nodes.add, tree)
 
-    def node(kind: str, column: int, row: int, inputs: dict[Any, Any], **options: Any) -> Any:
-        made = tree.nodes.new(kind)
-        made.location = column * _COLUMN, row * _ROW
-        for option, value in options.items():
-            setattr(made, option, value)
-        for socket, given in inputs.items():
-            if isinstance(given, str):
-                made.inputs[socket].default_value = given
-            else:
-                tree.links.new(given, made.inputs[socket])
-        return made
-
-    def components(attribute: str, row: int) -> Any:
+    def components(attribute: str) -> Any:
         kind = "GeometryNodeInputNamedAttribute"
-        read = node(kind, 0, row, {"Name": attribute}, data_type="FLOAT_VECTOR")
-        return node("ShaderNodeSeparateXYZ", 1, row, {0: read.outputs[0]}).outputs
+        read = node(kind, {"Name": attribute}, data_type="FLOAT_VECTOR")
+        return node("ShaderNodeSeparateXYZ", {0: read.outputs[0]}).outputs
 
-    values = [node("ShaderNodeCombineXYZ", 1, 2 + i, {}, label=n) for i, n in enumerate(regions)]
+    values = [node("ShaderNodeCombineXYZ", label=region) for region in regions]
     for region, value in zip(regions, values, strict=True):
         for socket, quantity in zip(value.inputs, QUANTITIES, strict=False):
             curve = socket.driver_add("default_value")
             baked_readouts.drive(curve, holder, property_name(region, f"skin {quantity}"))
     total: dict[int, Any] = {}
-    pairs = zip(components(_REGIONS, 0), components(_WEIGHTS, 1), strict=True)
-    for row, (index, weight) in enumerate(pairs):
-        switch = node("GeometryNodeIndexSwitch", 2, 4 * row, {0: index}, data_type="VECTOR")
+    pairs = zip(components(_REGIONS), components(_WEIGHTS), strict=True)
+    for index, weight in pairs:
+        switch = node("GeometryNodeIndexSwitch", {0: index}, data_type="VECTOR")
         while len(switch.index_switch_items) < len(values):
             switch.index_switch_items.new()
         for socket, value in zip(switch.inputs[1:], values, strict=False):
             tree.links.new(value.outputs[0], socket)
         terms = {0: switch.outputs[0], 1: weight, **total}
-        total = {
-            2: node("ShaderNodeVectorMath", 3, row, terms, operation="MULTIPLY_ADD").outputs[0]
-        }
-    mixed = node("ShaderNodeSeparateXYZ", 4, 0, {0: total[2]}).outputs
-    geometry = node("NodeGroupInput", 4, -1, {}).outputs[0]
+        total = {2: node("ShaderNodeVectorMath", terms, operation="MULTIPLY_ADD").outputs[0]}
+    mixed = node("ShaderNodeSeparateXYZ", {0: total[2]}).outputs
+    geometry = node("NodeGroupInput").outputs[0]
     for column, quantity in enumerate(QUANTITIES):
         given = {"Geometry": geometry, "Name": f"muscle_{quantity}", "Value": mixed[column]}
-        geometry = node("GeometryNodeStoreNamedAttribute", 5 + column, 0, given).outputs[0]
-    node("NodeGroupOutput", 7, 0, {0: geometry})
+        geometry = node("GeometryNodeStoreNamedAttribute", given).outputs[0]
+    node("NodeGroupOutput", {0: geometry})
     return tree
 
 

@@ -7,11 +7,12 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ID, Material, NodeSocket, NodeTree, Object
+from bpy.types import ID, Material, NodeTree, Object
 
 from ...core.arrays import Array, norm
 from ...core.muscles.shape.sections import SIDES
 from .. import compat
+from ..drawing import nodes
 from .drawing import MuscleDrawing, paled
 from .properties import MARK, is_part
 
@@ -29,11 +30,7 @@ def new_tubes(name: str) -> Object:
     material = new_material(name)
     item.data.materials.append(material)
     modifier = item.modifiers.new("Tubes", "NODES")
-    modifier.node_group = bpy.data.node_groups.new(name, "GeometryNodeTree")
-    for end in ("INPUT", "OUTPUT"):
-        modifier.node_group.interface.new_socket(
-            "Geometry", in_out=end, socket_type="NodeSocketGeometry"
-        )
+    modifier.node_group = nodes.new_group(name)
     _build_nodes(modifier.node_group, material)
     item.hide_select = True
     return item
@@ -91,17 +88,8 @@ def _build_nodes(tree: NodeTree, material: Material | None) -> None:
     tree.nodes.clear()
     tree[MARK] = _NODES
 
-    def node(kind: str, inputs: dict[int | str, Any] | None = None, **settings: Any) -> Any:
-        made = tree.nodes.new(kind)
-        made.location = 180 * (len(tree.nodes) // 3), -200 * (len(tree.nodes) % 3)
-        for name, value in settings.items():
-            setattr(made, name, value)
-        for socket, value in (inputs or {}).items():
-            if isinstance(value, NodeSocket):
-                tree.links.new(value, made.inputs[socket])
-            else:
-                made.inputs[socket].default_value = value
-        return made.outputs[0] if made.outputs else None
+    def node(kind: str, inputs: dict[Any, Any] | None = None, **settings: Any) -> Any:
+        return next(iter(nodes.add(tree, kind, inputs, **settings).outputs), None)
 
     def math(operation: str, *operands: Any, kind: str = "ShaderNodeMath") -> Any:
         return node(kind, dict(enumerate(operands)), operation=operation)
@@ -118,7 +106,7 @@ def _build_nodes(tree: NodeTree, material: Material | None) -> None:
     mesh = node("GeometryNodeCurveToMesh", {0: lines, 1: point})
     mesh = node("GeometryNodeSetPosition", {0: mesh, "Offset": offset})
     colour = node("GeometryNodeInputNamedAttribute", {"Name": _PALED}, data_type="FLOAT_COLOR")
-    painting: dict[int | str, Any] = {0: mesh, "Name": COLOUR, "Value": colour}
+    painting = {0: mesh, "Name": COLOUR, "Value": colour}
     mesh = node("GeometryNodeStoreNamedAttribute", painting, data_type="FLOAT_COLOR")
     node("NodeGroupOutput", {0: node("GeometryNodeSetMaterial", {0: mesh, "Material": material})})
 
