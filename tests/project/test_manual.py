@@ -47,6 +47,7 @@ def files(tmp_path_factory):
     api.export_motion(hero, folder / "trainer.bvh")
     api.export_motion(hero, folder / "pupil.fbx")
     write_clips(folder / "clips", [*WALKS, *RUNS])
+    write_clips(folder / "library", ["Run", "Jump"])
     write_c3d(folder / "gait.c3d", walker(20)[0], plate=(1, [0, 0, 0], [0, 0, -600, 0, 0, 0]))
     (folder / "path.csv").write_text(*blocks("docs/formats.md", "csv"))
     shutil.copy(ROOT / "docs" / "examples" / "look.py", folder)
@@ -88,6 +89,19 @@ def test_the_scripts_run(page, folder, addon):
         assert Path(file).stat().st_size
     if page == "docs/sensors.md":
         assert [move.label for move in names["result"].moves] == ["walk", "run"]
+    if page == "docs/recipes.md":
+        check_recipes(names)
+
+
+def check_recipes(names):
+    """The recipes give what their text promises."""
+    files = {file.name for file in Path().glob("Hero_*.fbx")}
+    assert len(files) == 9
+    assert {"Hero_Idle_tired_10.fbx", "Hero_Spent_exit.fbx"} <= files
+    speeds = {result.action.name: result.speed for result in names["results"]}
+    assert 0 < speeds["Walk_tired_60"] < speeds["Walk_tired_10"]
+    assert any(event.type == "strike" for event in names["fight"].events)
+    assert [event.type for event in names["chase"].events][:2] == ["rest", "resume"]
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
@@ -95,6 +109,24 @@ def test_the_commands_run(page, folder, capfd):
     for call in commands(page):
         assert cli.main(call) == 0, f"{call}: {capfd.readouterr().err}"
         assert "-o" not in call or Path(call[call.index("-o") + 1]).exists()
+
+
+def test_the_tutorial_ends_in_a_file_of_a_boxer_who_rests(folder, addon):
+    run, scene = bpy.ops.winded, bpy.context.scene
+    run.add_demo_character()
+    boxer = bpy.context.object
+    panel, lengths = boxer.winded, [boxer.animation_data.action.frame_range[1]]
+    panel.fatigue, panel.slump, panel.breath, panel.aim = 0.6, 0.5, 2, 0.3
+    panel.catch_breath.recovery = "hands_on_knees"
+    steps = [("pose", run.bake_fatigue), ("full", run.bake_fatigue), ("full", run.catch_breath)]
+    for panel.freedom, press in steps:
+        scene.frame_set(120)
+        assert press() == {"FINISHED"}
+        assert boxer.animation_data.action.name == "Boxing_tired"
+        lengths.append(boxer.animation_data.action.frame_range[1])
+    assert lengths[0] == lengths[1] < lengths[2] < lengths[3]
+    assert run.export_motion(path="Boxer.glb") == {"FINISHED"}
+    assert Path("Boxer.glb").stat().st_size
 
 
 def test_every_kind_of_json_is_shown_and_read(tmp_path):
