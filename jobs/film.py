@@ -35,7 +35,7 @@ _TILE, _MARK, _FLOOR_RADIUS = 0.15, 0.012, 0.52
 _DIAMOND = np.array([[1, 0, 0], [0, 2, 0], [-1, 0, 0], [0, -2, 0]])
 
 
-class Performance(NamedTuple):
+class FilmSide(NamedTuple):
     """One side of a film."""
 
     source: Source
@@ -60,18 +60,18 @@ def render_side_by_side(
     seconds = np.clip(seconds, _SHORTEST_SECONDS if is_loop else 0, LONGEST_SECONDS)
     played = np.arange(round(seconds * rate) + 1) * scene_rate() / rate
     sides = [
-        Performance(source, start + (played % length if is_loop else played.clip(0, length)), own)
+        FilmSide(source, start + (played % length if is_loop else played.clip(0, length)), own)
         for source, start, length, own in zip(
             (fresh, tired), spans[:, 0], lengths, (False, True), strict=True
         )
     ]
-    yield from render_performances(read_humanoid(armature, bone_map), sides, rate, path)
+    yield from render_sides(read_humanoid(armature, bone_map), sides, rate, path)
 
 
-def render_performances(
-    humanoid: Humanoid, sides: Sequence[Performance], rate: float, path: StrPath
+def render_sides(
+    humanoid: Humanoid, sides: Sequence[FilmSide], rate: float, path: StrPath
 ) -> Job[None]:
-    """Film performances of as many frames each, from the angle that suits the first."""
+    """Film sides of as many frames each, from the angle that suits the first."""
     sampling = in_turn(
         [sample(side.source, side.is_tired, humanoid, side.frames) for side in sides]
     )
@@ -103,7 +103,7 @@ def _camera_track(humanoid: Humanoid, poses: Poses, view: Array, rate: float) ->
 
 
 def _lane(
-    humanoid: Humanoid, side: Performance, poses: Poses, track: Array, view: Array
+    humanoid: Humanoid, side: FilmSide, poses: Poses, track: Array, view: Array
 ) -> Iterator[tuple[Shape, Shape]]:
     """Yield each frame's figure and floor. The two lanes take turns to have the rig."""
     for first in range(0, len(poses), _BLOCK_FRAMES):

@@ -13,7 +13,7 @@ from bpy.types import Action, Object
 from winded import api
 from winded.core.demo import chase
 from winded.core.progress import finish
-from winded.jobs.film import Performance, render_performances
+from winded.jobs.film import FilmSide, render_sides
 from winded.scene.actions import keys
 from winded.scene.actions.sources import Source, scene_rate
 from winded.scene.actions.tracks import Track, bone_in, find_action
@@ -22,7 +22,6 @@ from winded.scene.rigs import read_humanoid
 
 PICTURE = Path(__file__).parents[1] / "docs/images/showreel.gif"
 _RATE = 50 / 3  # a GIF counts in hundredths of a second
-_TIRED = {"fatigue": 0.6, "freedom": "full"}
 _GAITS = ["Idle_Loop", "Walk_Loop", "Jog_Fwd_Loop"]
 _FITTED = "scale=480:-2,pad=480:336:0:336-ih:0xf5f4f2,setsar=1"
 _PALETTE = "split[a][b];[a]palettegen=24[p];[b][p]paletteuse=dither=none"
@@ -39,20 +38,22 @@ def main() -> None:
         for film, start, seconds in zip(films, (0.1, 6.0), (2.6, 4.5), strict=False):
             fresh = api.retarget(data / f"mocap/clips/{film.stem}.bvh", rig).action
             _clench_fists(rig, fresh)
-            tired = api.bake_fatigue(rig, fresh, **_TIRED)
+            tired = api.bake_fatigue(rig, fresh, fatigue=0.6, freedom="full")
             late = np.searchsorted(tired.time_map, 1 + start * scene_rate()) / scene_rate()
-            _film(rig, {fresh: start, tired.action: late}, seconds, film)
+            _film(rig, {fresh: start, tired.action: float(late)}, seconds, film)
         graph = api.build_graph(rig, _GAITS)
-        fresh, tired = (
+        jog, spent = (
             api.follow_path(rig, graph, chase.path(), states="run", stamina=stamina, name=name)
             for name, stamina in (("Fresh", None), ("Chase", chase.STAMINA))
         )
-        rest = [event.frame for event in tired.events if event.type == "rest"][-1] / scene_rate()
-        _film(rig, {fresh.action: 20.0, tired.action: rest - 3.5}, 7.0, films[-1])
+        rest = [event.frame for event in spent.events if event.type == "rest"][-1] / scene_rate()
+        _film(rig, {jog.action: 20.0, spent.action: rest - 3.5}, 7.0, films[-1])
         fitted = "".join(f"[{index}]{_FITTED}[v{index}];" for index in range(len(films)))
         inputs = [word for film in films for word in ("-i", str(film))]
         joined = f"{fitted}[v0][v1][v2]concat=3,{_PALETTE}"
-        subprocess.run(["ffmpeg", "-y", *inputs, "-filter_complex", joined, PICTURE], check=True)
+        subprocess.run(
+            ["ffmpeg", "-y", *inputs, "-filter_complex", joined, str(PICTURE)], check=True
+        )
 
 
 def _clench_fists(rig: Object, action: Action) -> None:
@@ -77,8 +78,8 @@ def _film(rig: Object, starts: dict[Action, float], seconds: float, path: Path) 
         source = Source.as_it_plays(rig, action)
         assert source
         frames = 1 + np.arange(start, start + seconds - 1e-3, 1 / _RATE) * scene_rate()
-        sides.append(Performance(source, frames, bool(is_tired)))
-    finish(render_performances(read_humanoid(rig), sides, _RATE, path))
+        sides.append(FilmSide(source, frames, bool(is_tired)))
+    finish(render_sides(read_humanoid(rig), sides, _RATE, path))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from ..signals import add_squares, second_derivative
 
 _SMOOTH_HERTZ = 2.0  # about the cadence of a walk: faster bobbing is smoothed away
 _FIRM = 1e6  # the weight of what must hold, where a wish has 1
-_MOST_PASSES = 40  # a guard: the search ends as soon as the frames at the ceiling settle
+_FREE_PASSES = 40  # after which no frame leaves the ceiling, since the search can go in circles
 _ACCELERATION, _JERK = (1, -2, 1), (-1, 3, -3, 1)
 
 
@@ -29,12 +29,13 @@ def height(wished: Array, ceiling: Array, is_flying: Array) -> Array:
     bands[0] += ~is_flying
     pull = wished * ~is_flying + np.convolve(flight * -GRAVITY / RATE**2, _ACCELERATION)
     touches = np.zeros(len(wished), bool)
-    for _ in range(_MOST_PASSES):
+    for passes in range(_FREE_PASSES + len(wished)):
         held = np.vstack([bands[0] + _FIRM * touches, bands[1:]])
         path = solveh_banded(held, pull + _FIRM * np.where(touches, ceiling, 0), lower=True)
-        if np.array_equal(path > ceiling, touches):
+        above = (path > ceiling) | (touches & (passes >= _FREE_PASSES))
+        if np.array_equal(above, touches):
             break
-        touches = path > ceiling
+        touches = above
     return path
 
 

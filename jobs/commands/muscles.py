@@ -18,7 +18,7 @@ from ...scene.io.importing import fit_scene_to, opening_warnings
 from ...scene.muscles.bake_options import MOST_BULGE
 from ...scene.sampling.stage import clear_leftovers
 from .. import muscle_bake, muscles
-from .shared import check_output, checking_usage, done, open_character
+from .shared import check_output, checking_usage, done, open_character, warn
 
 _BAKED = (".blend", ".glb", ".gltf", ".fbx")
 
@@ -44,7 +44,7 @@ def run(options: Namespace) -> int:
     else:
         armature.winded_muscles.show_tubes = True  # which a Blender without Winded shows too
     bpy.context.view_layer.update()
-    export_file(armature, output)
+    warn(export_file(armature, output))
     return done(options.output, warnings)
 
 

@@ -57,7 +57,7 @@ def check_output(output: StrPath, inputs: Iterable[StrPath | None], *, overwrite
 def export(armature: Object, actions: Sequence[Action | str | None], options: Namespace) -> None:
     """Write the actions to the command's output, as `--target` and `--animation-only` ask."""
     style = {"target": options.target, "animation_only": options.animation_only}
-    export_file(armature, options.output, actions, **style)
+    warn(export_file(armature, options.output, actions, **style))
 
 
 def open_character(path: StrPath, name: str | None, marker_map: StrPath | None = None) -> Object:

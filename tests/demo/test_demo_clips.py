@@ -5,7 +5,7 @@ from functools import cache
 import bpy
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from winded import api
@@ -159,6 +159,7 @@ def test_the_centre_of_mass_topples_as_an_inverted_pendulum():
 
 
 @given(st.integers(0, 1000))
+@example(621)  # on which a plain search goes in circles
 def test_the_pelvis_height_stays_under_any_upper_bound(seed):
     ceiling = np.random.default_rng(seed).uniform(0.9, 1.05, 60)
     path = balance.height(np.ones(60), ceiling, np.zeros(60, bool))
