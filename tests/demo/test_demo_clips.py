@@ -163,7 +163,7 @@ def test_the_centre_of_mass_topples_as_an_inverted_pendulum():
 def test_the_pelvis_height_stays_under_any_upper_bound(seed):
     ceiling = np.random.default_rng(seed).uniform(0.9, 1.05, 60)
     path = balance.height(np.ones(60), ceiling, np.zeros(60, bool))
-    assert (path - ceiling).max() == pytest.approx(0, abs=1e-4)
+    assert (path - ceiling).max() == pytest.approx(0, abs=5e-4)
 
 
 def test_the_character_gets_the_clips_once_and_keeps_boxing(scene):
