@@ -27,7 +27,7 @@ def read(curve: FCurve, attributes: Iterable[str] = ALL_ATTRIBUTES) -> Keys:
     for name in attributes:
         keys[name] = np.empty((count, 2) if name in _POINTS else count, _dtype(name))
         curve.keyframe_points.foreach_get(name, keys[name].ravel())
-    return keys
+    return {name: own.astype("i4") if name in _ENUMS else own for name, own in keys.items()}
 
 
 def frames(curve: FCurve) -> Array:
@@ -59,12 +59,17 @@ def cycling(curve: FCurve) -> bool:
 
 def is_flat(curve: FCurve) -> bool:
     """Tell whether the curve holds one value throughout, with its handles, and has no modifier."""
-    heights = np.concatenate([points[:, 1] for points in read(curve, _POINTS).values()])
-    return (
-        len(heights) > 0
-        and not curve.modifiers
-        and np.ptp(heights) <= 1e-6 * max(abs(heights[0]), 1)
-    )
+    points = curve.keyframe_points
+    if not (count := len(points)) or curve.modifiers:
+        return False
+    if count == 1 and curve.extrapolation == "CONSTANT":  # its handles are never read
+        return True
+    first = points[0].co[1]
+    tolerance = 1e-6 * max(abs(first), 1)
+    if abs(points[count // 2].co[1] - first) > tolerance:  # which spares reading every key
+        return False
+    heights = np.concatenate([own[:, 1] for own in read(curve, _POINTS).values()])
+    return bool(heights.max() - heights.min() <= tolerance)
 
 
 def write(curve: FCurve, keys: Keys) -> None:
@@ -170,7 +175,8 @@ def with_free_handles(keys: Keys) -> Keys:
 
 
 def _dtype(attribute: str) -> str:
-    return "i4" if attribute in _ENUMS else "f4"
+    """Return the type that Blender stores an attribute in, which it copies fastest."""
+    return "u1" if attribute in _ENUMS else "f4"
 
 
 def _attribute(keys: Keys, name: str) -> Array:

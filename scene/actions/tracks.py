@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import bpy
 import numpy as np
@@ -119,12 +120,14 @@ def users(owner: Object) -> list[AnimData | NlaStrip]:
     return [owner.animation_data, *all_strips(owner)] if owner.animation_data else []
 
 
+@lru_cache(maxsize=16_384)
 def bone_in(path: str) -> str:
     """Return the bone that a data path leads through, or ""."""
     match = _BONE_PATH.match(path)
     return bpy.utils.unescape_identifier(match[1]) if match else ""
 
 
+@lru_cache(maxsize=16_384)
 def bone_path(bone: str, attribute: str) -> str:
     return f'pose.bones["{bpy.utils.escape_identifier(bone)}"].{attribute}'
 

@@ -6,6 +6,7 @@ trial: nudge each candidate, and see what follows. That needs no knowledge of an
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import takewhile
@@ -21,11 +22,15 @@ from ...core.skeleton.controls import Control, Influence, choose_controls
 from ...core.skeleton.humanoid import Humanoid
 from ...core.skeleton.links import Links, riders, upper_body
 from ...core.skeleton.roles import ARMS, LEGS
-from ..actions import nla
+from .. import memo
+from ..actions import keys, nla
 from ..actions.sources import Source
-from ..actions.tracks import Track, bone_path
+from ..actions.tracks import Track, bone_in, bone_path
 from ..rigs import is_plain
+from ..sampling.samples import Sample
+from ..sampling.signature import signature
 from ..sampling.stage import Stage, animated_paths
+from ..sampling.upstream import Upstream, drivers_of
 from .ik_limbs import MECHANISM_PREFIXES, with_seeds
 from .spaces import evenly_scaled
 
@@ -64,28 +69,37 @@ def find_controls(
     """Find the controls that are in charge on any of `frames`, parents first.
 
     A limb that switches between IK and FK has both sets. They are for the upper body, unless other
-    `links` are given.
+    `links` are given. What the nudges of a pose showed is kept until the rig is edited.
     """
     armature, links = stage.armature, links or upper_body(humanoid)
     if is_plain(armature):
         return body_controls(armature, humanoid, links)
     candidates = _candidates(armature, links)
     keyed = {bone for track in source.tracks for bone in track.bones()}
-    paths = animated_paths(source)
-    switches = [path for path in paths if path.rpartition(".")[2] not in channels.REST_VALUES]
+    bones = tuple(dict.fromkeys([*humanoid.bones, *links, *candidates]))
+    upstream = Upstream.of(armature, bones)
+    paths = [path for path in animated_paths(source) if not upstream or upstream.reads(path)]
     states = [len(frames) // 2]
-    if switches:
+    if switches := _switches(source, paths):
         values = (yield from stage.sample(frames, [], paths=switches)).values.values()
         states += [
             int(pick(v[:, 0])) for v in values if np.ptp(v) for pick in (np.argmin, np.argmax)
         ]
     found: dict[str, Control] = {}
     preference = {b: (not b.startswith(MECHANISM_PREFIXES), b in keyed) for b in candidates}
+    known: dict[object, list[Control]] = (
+        memo.remembered(armature, "controls", signature(upstream), dict) if upstream else {}
+    )
     for frame in frames[list(dict.fromkeys(states))[:_MOST_STATES]]:
         # In a squashed or mirrored rig no bone seems to turn quite as its control does.
         with evenly_scaled(armature):
-            influences = _nudge(stage, humanoid, links, candidates, paths, frame)
-        found |= {c.bone: c for c in choose_controls(humanoid, links, influences, preference)}
+            posed = sorted(upstream.bones) if upstream else candidates
+            still = finish(stage.sample(np.array([frame]), bones, posed, paths))
+            question = _digest(still, humanoid.roles, links, preference)
+            if question not in known:
+                influences = _nudge(stage, humanoid, candidates, paths, still)
+                known[question] = choose_controls(humanoid, links, influences, preference)
+        found |= {control.bone: control for control in known[question]}
         yield 1.0
     found = with_seeds(armature, humanoid, found)
     return [
@@ -166,19 +180,33 @@ def _is_overridden(bone: PoseBone) -> bool:
     )
 
 
+def _switches(source: Source, paths: list[str]) -> list[str]:
+    """Pick the paths that place no bone and may change during the clip, as IK to FK does."""
+    switches = [path for path in paths if path.rpartition(".")[2] not in channels.REST_VALUES]
+    if source.stack or not source.track:
+        return switches
+    own = (curve for curve in source.track.curves if curve.data_path in switches)
+    changing = {curve.data_path for curve in own if not keys.is_flat(curve)}
+    changing |= {curve.data_path for curve in drivers_of(source.armature)}
+    return [path for path in switches if path in changing]
+
+
+def _digest(still: Sample, *plain: object) -> bytes:
+    """Hash a pose, and plain data."""
+    digest = hashlib.sha256(repr((still.bones, list(still.values), plain)).encode())
+    for values in (still.matrices, *still.values.values(), *still.scales.values()):
+        digest.update((values + 0.0).tobytes())  # the sum makes -0.0 plain
+    return digest.digest()
+
+
 def _nudge(
-    stage: Stage,
-    humanoid: Humanoid,
-    links: Links,
-    candidates: list[str],
-    paths: list[str],
-    frame: float,
+    stage: Stage, humanoid: Humanoid, candidates: list[str], paths: list[str], still: Sample
 ) -> list[Influence]:
-    """Play the pose at `frame` over and over, each time with one candidate turned or moved."""
-    armature, bones = stage.armature, tuple(dict.fromkeys([*humanoid.bones, *links, *candidates]))
-    still = finish(stage.sample(np.array([frame]), bones, candidates, paths))
+    """Play the `still` pose over and over, each time with one candidate turned or moved."""
+    armature, bones = stage.armature, still.bones
     count = 4 * len(candidates) + 1  # the last frame is left as it is
-    values = {path: np.repeat(value, count, axis=0) for path, value in still.values.items()}
+    played = {*paths, *(path for path in still.values if bone_in(path) in candidates)}
+    values = {p: np.repeat(v, count, axis=0) for p, v in still.values.items() if p in played}
     for path in (path for path in values if path.rpartition(".")[2] == "scale"):
         values[path][:] = np.abs(values[path][:, 1:2])
     reach = _NUDGE_SHARE * stance.stature(humanoid, still.poses)
@@ -194,7 +222,8 @@ def _nudge(
     trial = Track.new(".winded", armature)
     try:
         for path, rows_of_values in values.items():
-            trial.key(path, np.arange(count), rows_of_values)
+            held = 1 if (rows_of_values == rows_of_values[0]).all() else count
+            trial.key(path, np.arange(held), rows_of_values[:held])
         with nla.playing(armature, trial, None):
             nudged = finish(stage.sample(np.arange(count), bones))
     finally:

@@ -26,7 +26,13 @@ from ..storage import records
 from ..temporary import keeping_pose, scratch_scene, setting
 from . import samples
 from .ik_chains import cyclic_chains
+from .pruning import pruned
 from .samples import Sample
+from .upstream import Upstream
+
+# Pruning a rig costs as much as playing it for about a dozen frames.
+_FEWEST_FRAMES = 24
+_FEWEST_SPARED = 100  # bones
 
 
 @dataclass
@@ -35,6 +41,8 @@ class Stage:
 
     armature: Object
     scene: Scene
+    may_prune: bool = False
+    """Whether a copy of the armature may stay in the file between the steps of a job."""
 
     def at(self, frame: float) -> Object:
         """Go to `frame`, and return the evaluated armature."""
@@ -82,7 +90,8 @@ class Stage:
     ) -> Job[Sample]:
         """Sample the matrices of `bones`, the location and rotation of `posed`, and `paths`."""
         if paths or not samples.is_keys_alone(self.armature):
-            sample = yield from samples.by_evaluation(self.at, frames, bones, posed, paths)
+            with self._for_only([*bones, *posed], paths, len(frames)) as stage:
+                sample = yield from samples.by_evaluation(stage.at, frames, bones, posed, paths)
         else:
             world = self.world_at(frames[0])
             sample = yield from samples.by_curves(self.armature, world, frames, bones, posed)
@@ -93,6 +102,19 @@ class Stage:
                 " check its keys, drivers and constraints."
             )
         return sample
+
+    @contextmanager
+    def _for_only(self, bones: Sequence[str], paths: Sequence[str], frames: int) -> Iterator[Stage]:
+        """Give the quickest stage on which to read `bones` and `paths`: this, or a pruned rig's."""
+        most = len(self.armature.pose.bones) - _FEWEST_SPARED
+        may_pay = self.may_prune and frames >= _FEWEST_FRAMES and len({*bones}) <= most
+        upstream = Upstream.of(self.armature, bones, paths) if may_pay else None
+        if upstream is None or len(upstream.bones) > most:
+            yield self
+            return
+        with pruned(upstream) as copy, scratch_scene() as scene:
+            scene.collection.objects.link(copy)
+            yield Stage(copy, scene)
 
     def as_one_action(self, source: Source) -> Job[Track]:
         """Make a new action of what is playing: a copy, or the NLA stack flattened."""
@@ -114,7 +136,7 @@ def staged(source: Source, *, with_layers: bool = False) -> Iterator[Stage]:
         stack.enter_context(presented(source, with_layers=with_layers))
         scene = stack.enter_context(scratch_scene())
         scene.collection.objects.link(armature)
-        yield Stage(armature, scene)
+        yield Stage(armature, scene, may_prune=True)
 
 
 @contextmanager
