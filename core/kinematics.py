@@ -34,14 +34,21 @@ def parent_rotations(parents: Sequence[int], world: Array) -> Array:
     return above
 
 
-def world_positions(parents: Sequence[int], world: Array, offsets: Array) -> Array:
-    """Joint positions `(frames, joints, 3)`, from offsets in the parents' frames."""
-    spans = rotation.rotate(parent_rotations(parents, world), offsets)
-    if len(parents) > _FEW_JOINTS:
-        return subtrees(parents).T @ spans
-    return (spans.reshape(len(spans), 3 * len(parents)) @ _sums(tuple(parents))).reshape(
-        spans.shape
-    )
+def world_positions(
+    parents: Sequence[int], world: Array, offsets: Array, joints: Sequence[int] | None = None
+) -> Array:
+    """Joint positions `(frames, joints, 3)`, from offsets in the parents' frames.
+
+    It is quicker to ask for only some `joints`.
+    """
+    wanted = range(len(parents)) if joints is None else joints
+    needed, above, sums = _paths(tuple(parents), tuple(wanted))
+    turns = world.take(above, axis=1)
+    turns[:, above < 0] = rotation.IDENTITY
+    spans = rotation.rotate(turns, offsets if joints is None else offsets.take(needed, axis=-2))
+    if len(needed) > _FEW_JOINTS:
+        return sums.T @ spans
+    return (spans.reshape(len(spans), len(sums)) @ sums).reshape(len(spans), len(wanted), 3)
 
 
 def subtrees(parents: Sequence[int]) -> Array:
@@ -54,9 +61,15 @@ def subtrees(parents: Sequence[int]) -> Array:
 
 
 @lru_cache
-def _sums(parents: tuple[int, ...]) -> Array:
-    """The matrix that adds up all frames' spans in one product, and not in one for each frame."""
-    return np.kron(subtrees(parents), np.eye(3))
+def _paths(parents: tuple[int, ...], joints: tuple[int, ...]) -> tuple[Array, Array, Array]:
+    """The joints on the way to `joints`, their parents, and the matrix that adds up their spans.
+
+    For few joints, that does all frames in one product, and not in one for each frame.
+    """
+    carried = subtrees(parents)[:, joints]
+    needed = np.flatnonzero(carried.any(axis=1))
+    sums = carried[needed] if len(needed) > _FEW_JOINTS else np.kron(carried[needed], np.eye(3))
+    return needed, np.take(parents, needed), sums
 
 
 @lru_cache

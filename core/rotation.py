@@ -10,6 +10,7 @@ import math
 import warnings
 from collections.abc import Iterable
 from functools import reduce
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,6 @@ from .arrays import (
     norm,
     packed,
     scaled,
-    skew,
     unit,
 )
 from .libraries import loading
@@ -38,7 +38,9 @@ _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
 
 
 def identity(*shape: int) -> Array:
-    return np.tile(IDENTITY, (*shape, 1))
+    q = np.zeros((*shape, 4))
+    q[..., 0] = 1
+    return q
 
 
 def inverse(q: Array) -> Array:
@@ -62,7 +64,11 @@ def _product(a: Array, b: Array) -> Array:
         pairs = a[..., :, None] * b[..., None, :]
         return pairs.reshape(-1, 16).dot(_HAMILTON).reshape(pairs.shape[:-1])
     (a1, a2), (b1, b2) = _halves(a), _halves(b)
-    return packed(a1 * b1 - a2 * b2.conj(), a1 * b2 + a2 * b1.conj()).view(float)
+    first = a1 * b1
+    product = np.empty((*first.shape, 2), complex)
+    np.subtract(first, a2 * b2.conj(), out=product[..., 0])
+    np.add(a1 * b2, a2 * b1.conj(), out=product[..., 1])
+    return product.view(float)
 
 
 def _halves(q: Array) -> tuple[Array, Array]:
@@ -70,8 +76,14 @@ def _halves(q: Array) -> tuple[Array, Array]:
 
     They are copies, since NumPy 1 rounds products of strided ones by where they lie in memory.
     """
-    pairs = np.ascontiguousarray(q, float).view(complex)
+    pairs = _as_complex(q)
     return pairs[..., 0].copy(), pairs[..., 1].copy()
+
+
+def _as_complex(parts: Array) -> Array:
+    """View pairs of numbers as complex ones. Only the last axis need be packed for that."""
+    is_packed = parts.dtype == float and parts.strides[-1] == parts.itemsize
+    return (parts if is_packed else np.array(parts, float, order="C")).view(complex)
 
 
 def _hamilton(a: Iterable[Any], b: Iterable[Any]) -> list[Any]:
@@ -103,8 +115,11 @@ def relative(base: Array, q: Array) -> Array:
 def rotate(q: Array, vectors: Array) -> Array:
     if q.ndim == 1:  # one rotation is one matrix
         return vectors.dot(to_matrix(q).T)
-    (first, second), vectors = _halves(q), np.ascontiguousarray(vectors, float)
-    x, yz = vectors[..., 0] * 1j, vectors[..., 1:].view(complex)[..., 0].copy()
+    first, second = _halves(q)
+    x, yz = (
+        np.multiply(vectors[..., 0], 1j, order="C"),
+        _as_complex(vectors[..., 1:])[..., 0].copy(),
+    )
     near, far = first * x - second * yz.conj(), first * yz - second * x
     yz = far * first - near * second
     return packed((near * first.conj() + far * second.conj()).imag, yz.real, yz.imag)
@@ -139,20 +154,34 @@ def to_rotvec(q: Array) -> Array:
 
 def rotvec_jacobian(rotvecs: Array) -> Array:
     """The left Jacobian of SO(3): it maps a change of `rotvecs` to the rotation that it adds."""
-    size = np.maximum(norm(rotvecs), 1e-4)[..., None, None]
-    turn = skew(rotvecs)
+    size = np.maximum(norm(rotvecs), 1e-4)
     first, second = (1 - np.cos(size)) / size**2, (size - np.sin(size)) / size**3
-    return np.eye(3) + first * turn + second * (turn @ turn)
+    x, y, z = components(rotvecs)
+    xx, yy, zz, xy, xz, yz = (second * each for each in (x * x, y * y, z * z, x * y, x * z, y * z))
+    x, y, z = first * x, first * y, first * z
+    rows = (
+        (1 - yy - zz, xy - z, xz + y),
+        (xy + z, 1 - xx - zz, yz - x),
+        (xz - y, yz + x, 1 - xx - yy),
+    )
+    return packed(*chain(*rows)).reshape(*rotvecs.shape, 3)
 
 
 def to_matrix(q: Array) -> Array:
     """Convert to matrices `(..., 3, 3)`, whose entries are sums of products of two parts."""
     if q.size <= FEW:
         pairs = (q[..., :, None] * q[..., None, :]).reshape(-1, 16)
-    else:
-        parts = np.ascontiguousarray(q.reshape(-1, 4).T)
-        pairs = (parts[:, None] * parts).reshape(16, -1).T
-    return (pairs @ _SANDWICH).reshape(*q.shape[:-1], 3, 3)
+        return (pairs @ _SANDWICH).reshape(*q.shape[:-1], 3, 3)
+    w, x, y, z = np.ascontiguousarray(components(q), float)
+    more, less, plus, minus = w * w + x * x, w * w - x * x, y * y + z * z, y * y - z * z
+    wx, wy, wz = 2 * w * x, 2 * w * y, 2 * w * z
+    xy, xz, yz = 2 * x * y, 2 * x * z, 2 * y * z
+    rows = (
+        (more - plus, xy - wz, xz + wy),
+        (xy + wz, less + minus, yz - wx),
+        (xz - wy, yz + wx, less - minus),
+    )
+    return packed(*chain(*rows)).reshape(*q.shape[:-1], 3, 3)
 
 
 def from_matrix(matrices: Array) -> Array:
@@ -208,7 +237,7 @@ def to_euler(q: Array, order: str, near: Array | None = None) -> Array:
 
 def wrap(angles: Array) -> Array:
     """Wrap angles into the range from -π to π."""
-    return (angles + np.pi) % (2 * np.pi) - np.pi
+    return angles - 2 * np.pi * np.floor(angles / (2 * np.pi) + 0.5)  # `%` is far slower
 
 
 def between(a: Array, b: Array) -> Array:
@@ -248,8 +277,15 @@ def yaw(q: Array) -> Array:
 
 def to_swing_twist(q: Array) -> Array:
     """Decompose into `swing · twist`: the swing's X and Y rotation vector, and the Z twist."""
-    twist = wrap(yaw(q))[..., None] * [0.0, 0.0, 1.0]
-    return to_rotvec(multiply(q, from_rotvec(-twist))) + twist
+    w, x, y, z = components(q)
+    length = np.sqrt(w * w + z * z)
+    is_defined = length > TINY  # a swing of half a turn leaves the twist free
+    inverse_length = np.copysign(is_defined, w) / np.maximum(length, TINY)
+    cosine, sine = w * inverse_length + ~is_defined, z * inverse_length
+    sines = np.sqrt(x * x + y * y)
+    share = np.copysign(2 * np.arctan2(sines, length), w) / np.maximum(sines, TINY)
+    swing = (x * cosine - y * sine) * share, (x * sine + y * cosine) * share
+    return packed(*swing, 2 * np.arctan2(sine, cosine))
 
 
 def from_swing_twist(angles: Array) -> Array:

@@ -10,8 +10,11 @@ from .libraries import loading
 
 def extend(signal: Array, count: int) -> Array:
     """Add `count` samples at each end, carrying on at the speed that the signal has there."""
-    widths = [(count, count)] + [(0, 0)] * (signal.ndim - 1)
-    return np.pad(signal, widths, mode="reflect", reflect_type="odd")
+    if count >= len(signal):  # it takes several reflections
+        widths = [(count, count)] + [(0, 0)] * (signal.ndim - 1)
+        return np.pad(signal, widths, mode="reflect", reflect_type="odd")
+    before, after = signal[count:0:-1], signal[::-1][1 : count + 1]
+    return np.concatenate([2 * signal[:1] - before, signal, 2 * signal[-1:] - after])
 
 
 def low_pass(signal: Array, rate: float, cutoff: float) -> Array:
@@ -54,7 +57,7 @@ def moving_average(signal: Array, radius: int) -> Array:
     with loading("SciPy"):
         from scipy.ndimage import uniform_filter1d
 
-    return uniform_filter1d(signal, 2 * radius + 1, axis=0, mode="nearest")
+    return uniform_filter1d(signal, 2 * radius + 1, 0, _blank(signal), mode="nearest")
 
 
 def rounded(signal: Array, radius: int) -> Array:
@@ -64,9 +67,9 @@ def rounded(signal: Array, radius: int) -> Array:
 
 def local_mean(signal: Array, radius: int) -> Array:
     """Smooth like `rounded`, but near the ends over only the samples that there are."""
-    padded = np.pad(signal, [(2 * radius,) * 2] + [(0, 0)] * (signal.ndim - 1))
+    padded = _between_zeros(signal, 2 * radius)
     own = slice(2 * radius, 2 * radius + len(signal))
-    weights = rounded(np.pad(np.ones(len(signal)), 2 * radius), radius)[own]
+    weights = rounded(_between_zeros(np.ones(len(signal)), 2 * radius), radius)[own]
     return (rounded(padded, radius)[own].T / weights).T
 
 
@@ -76,7 +79,7 @@ def closed(signal: Array, radius: int) -> Array:
         from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
     size = 2 * radius + 1
-    padded = np.pad(signal, [(size, size)] + [(0, 0)] * (signal.ndim - 1))
+    padded = _between_zeros(signal, size)
     return minimum_filter1d(maximum_filter1d(padded, size, axis=0), size, axis=0)[size:-size]
 
 
@@ -88,6 +91,8 @@ def envelope(signal: Array, radius: int) -> Array:
 
 def resample(signal: Array, rate: float, times: Array) -> Array:
     """Resample by Catmull-Rom splines at `times`, in seconds from the first sample."""
+    if len(times) == len(signal) and np.array_equal(times, np.arange(len(signal)) / rate):
+        return signal.astype(float)
     position = times * rate
     beyond = max(0.0, -position.min(), position.max() - (len(signal) - 1))
     margin = 2 + int(beyond)
@@ -128,7 +133,7 @@ def second_derivative(signal: Array, rate: float) -> Array:
 
 def smoothstep(share: Array) -> Array:
     """Ease from 0 to 1 as `share` goes from 0 to 1."""
-    share = np.clip(share, 0.0, 1.0)
+    share = np.minimum(np.maximum(share, 0.0), 1.0)
     return share * share * (3 - 2 * share)
 
 
@@ -197,7 +202,7 @@ def widened(mask: Array, radius: int) -> Array:
     with loading("SciPy"):
         from scipy.ndimage import maximum_filter1d
 
-    return maximum_filter1d(mask, 2 * radius + 1, axis=0, mode="nearest")
+    return maximum_filter1d(mask, 2 * radius + 1, 0, _blank(mask), mode="nearest")
 
 
 def lasting(mask: Array, frames: float) -> Array:
@@ -221,3 +226,13 @@ def around(is_known: Array) -> tuple[Array, Array, Array]:
     before = known[np.maximum(np.searchsorted(known, frames, side="right") - 1, 0)]
     after = known[np.minimum(np.searchsorted(known, frames), len(known) - 1)]
     return before, after, np.clip((frames - before) / np.maximum(after - before, 1), 0, 1)
+
+
+def _between_zeros(signal: Array, count: int) -> Array:
+    zeros = np.zeros((count, *signal.shape[1:]), signal.dtype)
+    return np.concatenate([zeros, signal, zeros])
+
+
+def _blank(signal: Array) -> Array:
+    """Make a filter's output, which SciPy takes longer to do than to filter a short signal."""
+    return np.empty(signal.shape, signal.dtype)

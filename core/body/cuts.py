@@ -40,6 +40,8 @@ def _jumps(signal: Array, largest_step: float) -> Array:
     if len(signal) < 4:
         return np.zeros_like(signal)
     steps = np.diff(signal, axis=0)
+    if norm(steps).max() <= largest_step:
+        return np.zeros_like(signal)
     before = np.concatenate([steps[1:2], steps[:-1]])
     after = np.concatenate([steps[1:], steps[-2:-1]])
     usual = np.where((norm(before) < norm(after))[..., None], before, after)

@@ -57,8 +57,10 @@ def keep_in_range(local: Array, deviation: Array, ease_frames: int = 0) -> Array
         signals.envelope(x.clip(0), ease_frames) for x in (change - upper, lower - change)
     )
     allowed = np.clip(change - over + under, lower, upper)
-    limited = rotation.multiply(_ORIGINS, rotation.from_swing_twist((fresh + allowed) * _ORDER))
-    cut_back = rotation.to_rotvec(rotation.multiply(limited * _SIGNS, rotation.inverse(local)))
-    return np.where(
-        (np.abs(allowed - change) > 1e-9).any(axis=-1, keepdims=True), cut_back, deviation
-    )
+    frames = np.flatnonzero((np.abs(allowed - change) > 1e-9).any(axis=(1, 2)))
+    angles, kept = (fresh + allowed)[frames] * _ORDER, deviation.copy()
+    limited = rotation.multiply(_ORIGINS, rotation.from_swing_twist(angles)) * _SIGNS
+    cut_back = rotation.to_rotvec(rotation.multiply(limited, rotation.inverse(local[frames])))
+    is_cut = (np.abs(allowed - change)[frames] > 1e-9).any(axis=-1, keepdims=True)
+    kept[frames] = np.where(is_cut, cut_back, deviation[frames])
+    return kept

@@ -101,7 +101,7 @@ class Contacts:
     @property
     def feet(self) -> Array:
         """Whether each foot is planted, by its heel or its ball: `(frames, 2)`."""
-        return self.planted.any(axis=2)
+        return self.planted[..., 0] | self.planted[..., 1]
 
     @property
     def is_grounded(self) -> Array:

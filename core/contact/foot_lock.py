@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from .. import rotation, signals
@@ -119,4 +117,4 @@ def keep_in_reach(take: Take, ankles: Array, is_planted: Array) -> tuple[Take, A
     deepest = _DEEPEST_SINK * np.maximum(span[..., 2], 0)
     needed = np.clip(span[..., 2] - highest, 0, deepest).max(axis=1)
     sink = signals.envelope(needed, round(_SINK_SECONDS * take.rate))
-    return replace(take, root=take.root - np.outer(sink, Z)), ankles
+    return take.with_root(take.root - np.outer(sink, Z)), ankles

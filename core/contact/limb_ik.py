@@ -28,7 +28,7 @@ _FOREARM_TWIST = 0.8  # of a hand's slight twist, so that the wrist does not wri
 
 def span(upper: Array | float, lower: Array | float, bend: Array) -> Array:
     """The distance from root to end, for bones of these lengths at `bend` from straight."""
-    return np.hypot(upper + lower * np.cos(bend), lower * np.sin(bend))
+    return np.sqrt(np.maximum(upper**2 + lower**2 + 2 * upper * lower * np.cos(bend), 0))
 
 
 def two_bone_ik(
@@ -86,13 +86,13 @@ def pose_limbs(
     stays as it lies. Each elbow or knee swivels `pole_share` of the way to its pole.
     """
     limbs, is_leg = np.array([figure.limb(end) for end in ends]).T, ends[0] in FEET
-    root, middle, tip = (heads[..., bones, :] for bones in limbs)
-    hinge = np.stack([hinge_of(figure, world, end) for end in ends], axis=-2)
+    root, middle, tip = (heads.take(bones, axis=-2) for bones in limbs)
+    hinge = rotation.rotate(world.take(limbs[0], axis=-2), X if is_leg else -X)
     upper, lower = two_bone_ik(root, middle, tip, goals, hinge)
 
     last, line = rotation.identity(*lower.shape[:-1]), unit(goals - root)
     if turns is not None:
-        last = rotation.multiply(turns, rotation.inverse(world[..., limbs[2], :]))
+        last = rotation.multiply(turns, rotation.inverse(world.take(limbs[2], axis=-2)))
     if poles is not None:
         angle = swivel_to_pole(rotation.rotate(upper, hinge), line, poles) * pole_share
     else:
@@ -104,11 +104,13 @@ def pose_limbs(
     elif not is_leg:
         lower = _twist_forearm(lower, last, unit(tip - middle))
 
+    # Each bone turns with the lowest of the limbs' bones that carries it.
+    leaders = {
+        bone: number for number, top in enumerate(limbs.flat) for bone in figure.below[top].tolist()
+    }
+    changes = np.concatenate([upper, lower, last], axis=-2).take([*leaders.values()], axis=-2)
     posed = world.copy()
-    for bones, changes in zip(limbs, (upper, lower, last), strict=True):
-        for number, bone in enumerate(bones):
-            below, change = figure.below[bone], changes[..., number, None, :]
-            posed[..., below, :] = rotation.multiply(change, world[..., below, :])
+    posed[..., [*leaders], :] = rotation.multiply(changes, world.take([*leaders], axis=-2))
     return posed
 
 
@@ -124,7 +126,9 @@ def place_feet(take: Take, ankles: Array, turns: Array) -> Take:
 
 def measure_legs(figure: Figure, heads: Array) -> tuple[Array, Array, Array]:
     """Measure each leg: its hip, the vector to its ankle, and the length that its bend takes up."""
-    hips, knees, feet = (heads[..., figure.pair(part), :] for part in ("thigh", "shin", "foot"))
+    hips, knees, feet = (
+        heads.take(figure.pair(part), axis=-2) for part in ("thigh", "shin", "foot")
+    )
     return hips, feet - hips, norm(knees - hips) + norm(feet - knees) - norm(feet - hips)
 
 

@@ -44,13 +44,14 @@ def simulate(
     """
     cues = [cue for i in instructions for cue in (i.start, i.end) if cue]
     early = {(t.id, t.type) for cue in cues for t in cue.terms() if t.offset < 0}
+    unlisted = [Instruction(unit.type, unit, {}) for unit in ever_present]
     foreseen: Times = {}
     runs = _MOST_RUNS if early else 1
     for number in range(runs):
         with ExitStack() as closing:
             tasks = [
-                Task.of(each, _unit(each, character, scene, closing), each in instructions)
-                for each in (*instructions, *(Instruction(u.type, u, {}) for u in ever_present))
+                Task.of(each, _unit(each, character, scene, closing), n, n < len(instructions))
+                for n, each in enumerate([*instructions, *unlisted])
             ]
             schedule = Schedule(tasks, character.rate, foreseen)
             playing = _Run(schedule, scene, standing).play(animate)
@@ -97,14 +98,14 @@ class _Run:
             schedule.step += 1
             self.course = self.course[1:] if is_travelling else self.course
             yield schedule.progress
-        for task in (task for task in schedule.tasks if task.is_running):
+        for task in schedule.running:
             self._raise(task, "end")
         merged, warnings = Posture.stacked(postures), list(dict.fromkeys(self.warnings))
         return Rehearsal(merged, schedule.rate, constraints, scenes, self.events, warnings)
 
     def _start_and_abort(self) -> None:
         schedule = self.schedule
-        for task in schedule.tasks:
+        for task in schedule.in_order():
             if task.is_waiting and schedule.is_called(task):
                 self._try_to_start(task)
             if task.is_running and task.aborted == inf and schedule.is_ended(task):
@@ -130,8 +131,7 @@ class _Run:
     def _step_units(self) -> None:
         posture: Posture = self.course[0]
         changes: list[tuple[Task, Change]] = []
-        running = (task for task in self.schedule.tasks if task.is_running)
-        for task in sorted(running, key=lambda task: (task.unit.priority, task.started)):
+        for task in sorted(self.schedule.running, key=lambda t: (t.unit.priority, t.started)):
             with blaming(task.instruction.id):
                 step = _checked(task.unit.step(self._state(task, posture)), posture)
             posture = step.posture
@@ -142,7 +142,8 @@ class _Run:
                 self.constraints = {name: pin for name, pin in merged.items() if pin}
             changes += [(task, change) for change in step.changes]
             self.warnings += [f"Instruction '{task.instruction.id}': {w}" for w in step.warnings]
-            task.is_over = step.done
+            if step.done:
+                self.schedule.end(task)
             for event in (*step.events, *["end"] * bool(step.done)):
                 self._raise(task, event)
         self.posture = pins.solve(posture, self.constraints.values())
@@ -152,7 +153,7 @@ class _Run:
                 self.scene = apply_change(self.scene, change, self.posture)
 
     def _state(self, task: Task, posture: Posture, errand: Array | None = None) -> State:
-        others = [t.unit for t in self.schedule.tasks if t.is_running and t != task]
+        others = [other.unit for other in self.schedule.running if other is not task]
         return Among(
             self.schedule.time,
             max(self.schedule.time - task.started, 0),

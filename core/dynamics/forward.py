@@ -13,6 +13,7 @@ from ..arrays import Array, norm
 from ..body.model import Body
 from ..body.motion import Motion
 from ..body.segments import FREE_AXES
+from ..libraries import loading
 from ..progress import Job, finish
 from .inverse import static_torques
 from .law import Law
@@ -107,16 +108,17 @@ def _converge(law: Law, deviation: Array, tolerance: float) -> int:
 
 def _newton_step(law: Law, deviation: Array) -> Array:
     """Step the linearised law through time, for the correction to all frames but the first two."""
+    with loading("SciPy"):
+        from scipy.linalg.lapack import sgesv  # NumPy's would solve in double precision
+
     residual, (before, now, after) = law.linearise(deviation)
-    inverse = np.linalg.inv(after)
-    push = -np.einsum("fij,fj->fi", inverse, residual)
-    carry = inverse @ np.concatenate([before, now], axis=2)
+    carry, push = np.concatenate([before, now], axis=2), -residual.astype(np.float32)
     frames, dofs = residual.shape
     flat = np.zeros((frames + 2) * dofs, np.float32)
     with np.errstate(over="ignore", invalid="ignore"):
-        for frame in range(frames):
-            at = (frame + 2) * dofs
-            flat[at : at + dofs] = push[frame] - carry[frame] @ flat[at - 2 * dofs : at]
+        for frame, at in enumerate(range(2 * dofs, len(flat), dofs)):
+            left = push[frame] - carry[frame].dot(flat[at - 2 * dofs : at])
+            flat[at : at + dofs] = sgesv(after[frame], left)[2]
     step = np.zeros((frames, *FREE_AXES.shape))
     step[:, FREE_AXES] = np.nan_to_num(flat, nan=_LARGEST_STEP).reshape(-1, dofs)[2:]
     return step

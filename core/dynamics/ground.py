@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import rotation, signals
-from ..arrays import Array, Z, cross
+from ..arrays import Array, Z, cross, dot
 from ..body.model import GRAVITY, Body
 from ..body.motion import Motion
 from ..body.segments import LEG_SEGMENTS, PARENTS, pair
@@ -43,7 +43,7 @@ def support_of(body: Body, motion: Motion, soles: Array, masses: Array | None = 
     extended, joints = motion.extended(), motion.joint_positions(body)
     axes, needs = axes_and_forces(body, extended)
     free = world_torques(axes[1:-1], needs)
-    path = extended.root + axes @ body.first_moments / body.physique.mass
+    path = extended.root + dot(axes, body.first_moments) / body.physique.mass
     force = body.physique.mass * _against_gravity(path, motion.rate)
     centre, moment, size = path[1:-1], free[:, 0], body.size
 

@@ -8,7 +8,7 @@ from .. import rotation, signals
 from ..arrays import Array, Z, norm
 from ..body.model import GRAVITY, Body
 from ..body.motion import Motion
-from ..body.segments import CARRIED, REGIONS, TIRING
+from ..body.segments import CARRIED, REGIONS, TIRING, UPPER
 from .inverse import axes_and_forces, gravity_forces, world_torques
 
 # Stiffness for each radian, in multiples of the largest torque that gravity can put on the joint.
@@ -40,7 +40,7 @@ def springs(body: Body, motion: Motion, bracing: Array | float = 0.0) -> tuple[A
 
     The damping is critical for a raised limb, and so a little more than that for a hanging one.
     """
-    raised = signals.eased(-rotation.rotate(motion.rotations[:, TIRING], Z)[..., 2], (-0.2, 1))
+    raised = signals.eased(-rotation.rotate(motion.rotations.take(TIRING, 1), Z)[..., 2], (-0.2, 1))
     weights = weight_torques(body)
     stiffness = weights * (_SLACK + _RAISED * raised) + bracing
     damping = 2 * np.sqrt((weights * (_SLACK + _RAISED) + bracing) * _inertias(body))
@@ -53,10 +53,10 @@ def bracing_for(body: Body, motion: Motion) -> Array:
     A working muscle stiffens with its torque. A limb that is driven along its length bears none,
     yet would buckle like a pole, so that load counts too.
     """
-    axes, forces = axes_and_forces(body, motion.extended())
-    axes, dynamic = axes[1:-1], forces - gravity_forces(body)
-    along = (axes * dynamic).sum(axis=1).reshape(len(axes), -1, 3).sum(axis=2) @ CARRIED[TIRING].T
-    load = np.hypot(norm(world_torques(axes, dynamic)[:, TIRING]), along.clip(0))
+    axes, forces = axes_and_forces(body, motion.extended(), UPPER)
+    axes, dynamic = axes[1:-1], forces - gravity_forces(body)[..., : 3 * UPPER]
+    along = np.einsum("fda,fda->fa", axes, dynamic) @ CARRIED[TIRING, :UPPER].repeat(3, axis=1).T
+    load = np.hypot(norm(world_torques(axes, dynamic).take(TIRING, 1)), along.clip(0))
     return signals.envelope(load, round(_BRACING_SECONDS * motion.rate))
 
 

@@ -20,7 +20,7 @@ from .. import kinematics, rotation
 from ..arrays import Array, skew
 from ..body.model import Body
 from ..body.motion import Motion, deviate
-from ..body.segments import CARRIED, FREE_AXES, PARENTS, TIRING
+from ..body.segments import CARRIED, FREE_AXES, PARENTS, TIRING, UPPER
 from .impedance import springs
 from .inverse import axes_and_forces, in_parent_frames, world_torques
 from .stops import resistance, stops_around
@@ -31,7 +31,6 @@ _BETA = (_GAMMA + 0.5) ** 2 / 4
 # Weights of the previous, the current and the next frame.
 _POSITION = (0.5 - _GAMMA + _BETA, 0.5 + _GAMMA - 2 * _BETA, _BETA)
 _VELOCITY = (_GAMMA - 1, 1 - 2 * _GAMMA, _GAMMA)
-_ACCELERATION = (1.0, -2.0, 1.0)
 _NEIGHBOURS = (slice(None, -2), slice(1, -1), slice(2, None))
 
 # A degree of freedom is one free axis of one joint.
@@ -40,10 +39,11 @@ _DOF_SEGMENT = np.array(TIRING)[_DOF_JOINT]
 _DOF_COLUMN = 3 * np.array(PARENTS)[_DOF_SEGMENT] + _DOF_AXIS
 _SAME_JOINT = _DOF_JOINT[:, None] == _DOF_JOINT
 _ROW, _COLUMN = np.nonzero(_SAME_JOINT)
+_IS_DIAGONAL = _ROW == _COLUMN
 _CARRIES = CARRIED[np.ix_(_DOF_SEGMENT, _DOF_SEGMENT)].astype(np.float32)
-_MOVED_SEGMENTS = np.flatnonzero(CARRIED[TIRING].any(axis=0))
-_MOVED_AXES = (3 * _MOVED_SEGMENTS[:, None] + np.arange(3)).ravel()
-_MOVES = CARRIED[np.ix_(_DOF_SEGMENT, _MOVED_AXES // 3)].T[:, None].astype(np.float32)
+_CARRIED_BY_DOF = CARRIED[_DOF_SEGMENT, :UPPER].astype(np.float32)
+_MOVED_AXES = slice(3, 3 * UPPER)  # all but the pelvis's
+_MOVES = _CARRIED_BY_DOF.T.repeat(3, axis=0)[_MOVED_AXES, None].repeat(3, axis=1)
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Law:
     rate: float
     root: Array
     local: Array
-    """The source's local rotations, q."""
+    """The source's local rotations, q, without the legs'."""
     drive: Array
     """The torques that the joints can still give, τ − u."""
     stiffness: Array
@@ -63,8 +63,8 @@ class Law:
 
     @classmethod
     def following(cls, body: Body, source: Motion, drive: Array, bracing: Array) -> Law:
-        local = source.local_rotations()
-        impedance = *springs(body, source[1:-1], bracing), stops_around(local[1:-1, TIRING])
+        local = source.local_rotations()[:, :UPPER]
+        impedance = *springs(body, source[1:-1], bracing), stops_around(local[1:-1].take(TIRING, 1))
         return cls(body, source.rate, source.root, local, drive, *impedance)
 
     def window(self, start: int, stop: int) -> Law:
@@ -78,7 +78,7 @@ class Law:
         With them come their derivatives `(frames, dofs, dofs)` by the deviation at the previous,
         the current and the next frame.
         """
-        rotations = kinematics.world_rotations(PARENTS, deviate(self.local, deviation))
+        rotations = kinematics.world_rotations(PARENTS[:UPPER], deviate(self.local, deviation))
         axes, forces = axes_and_forces(self.body, Motion(self.rate, self.root, rotations))
         needed = in_parent_frames(rotations[1:-1], world_torques(axes[1:-1], forces))
 
@@ -92,8 +92,10 @@ class Law:
         jacobians = self._body_jacobians(
             axes.astype(np.float32), forces.astype(np.float32), deviation
         )
-        spring = _within_joints(stiffness[..., None] * (np.eye(3) + stop_jacobian))
-        damper = _within_joints(damping[..., None] * np.eye(3)[None, None] * self.rate)
+        spring = self.stiffness[:, _DOF_JOINT[_ROW]] * (
+            _within_joints(stop_jacobian) + _IS_DIAGONAL
+        )
+        damper = self.damping[:, _DOF_JOINT[_ROW]] * self.rate * _IS_DIAGONAL
         for jacobian, of_position, of_velocity in zip(jacobians, _POSITION, _VELOCITY, strict=True):
             jacobian[:, _ROW, _COLUMN] += of_position * spring + of_velocity * damper
         return residual[:, FREE_AXES], jacobians
@@ -101,21 +103,20 @@ class Law:
     def _body_jacobians(self, axes: Array, forces: Array, deviation: Array) -> list[Array]:
         """Find the derivatives of ID(q ⊕ δ) alone."""
         frames, dofs = len(axes), len(_DOF_JOINT)
-        hinges = axes[:, :, _DOF_COLUMN]
+        hinges = axes.take(_DOF_COLUMN, axis=2)
         # How every moved axis travels when one degree of freedom turns: hinge × axis.
         crossers = skew(-axes[:, :, _MOVED_AXES].swapaxes(1, 2)).reshape(frames, -1, 3)
         travel = (crossers @ hinges).reshape(frames, -1, 3, dofs)
         travel *= _MOVES
-        matrix = (self.body.mass_matrix[np.ix_(_MOVED_AXES, _MOVED_AXES)] * self.rate**2).astype(
-            "f4"
-        )
+        matrix = (self.body.mass_matrix[_MOVED_AXES, _MOVED_AXES] * self.rate**2).astype("f4")
         momentum = (matrix @ travel.reshape(frames, len(matrix), -1)).reshape(frames, -1, dofs)
-        levers = travel.reshape(frames, -1, dofs)[1:-1].swapaxes(1, 2)
-        jacobians = [
-            weight * (levers @ momentum[neighbour])
-            for weight, neighbour in zip(_ACCELERATION, _NEIGHBOURS, strict=True)
-        ]
-        jacobians[1] += _load_stiffness(axes[1:-1], forces, hinges[1:-1])
+        levers = travel.reshape(frames, -1, dofs).swapaxes(1, 2)
+        # The mass matrix is symmetric, so a frame moves the next one as that moves it.
+        coupling = levers[:-1] @ momentum[1:]
+        own = _load_stiffness(axes[1:-1], forces, hinges[1:-1]) - 2 * (
+            levers[1:-1] @ momentum[1:-1]
+        )
+        jacobians = coupling[:-1].swapaxes(1, 2), own, coupling[1:]
 
         turn = np.zeros((frames, dofs, dofs), np.float32)
         turn[:, _ROW, _COLUMN] = _within_joints(rotation.rotvec_jacobian(deviation))
@@ -126,15 +127,13 @@ class Law:
 
 def _load_stiffness(axes: Array, forces: Array, hinges: Array) -> Array:
     """Find how the torques change when the levers turn under forces that stay as they are."""
-    frames = len(axes)
-    by_segment = (frames, 3, -1, 3)
-    outer = axes.reshape(by_segment).swapaxes(1, 2) @ forces.reshape(by_segment).transpose(
-        0, 2, 3, 1
-    )
-    outer[..., range(3), range(3)] -= np.einsum("...ii->...", outer)[..., None]
-    carried = CARRIED[_DOF_SEGMENT].astype(np.float32) @ outer.reshape(frames, -1, 9)
-    rows = carried.reshape(frames, -1, 3, 3).transpose(3, 0, 2, 1)
-    change = sum(row * hinges[:, [axis]] for axis, row in enumerate(rows))
+    # With the frames last, NumPy's loops are long.
+    levers, pulls, turns = (np.ascontiguousarray(x.T) for x in (axes, forces, hinges))
+    by_segment = (UPPER, 3, 3, len(axes))
+    outer = np.einsum("saif,sajf->sijf", levers.reshape(by_segment), pulls.reshape(by_segment))
+    outer[:, range(3), range(3)] -= np.einsum("siif->sf", outer)[:, None]
+    carried = (_CARRIED_BY_DOF @ outer.reshape(UPPER, -1)).reshape(-1, 3, 3, len(axes))
+    change = np.ascontiguousarray(np.einsum("dijf,djf->dif", carried, turns).T)
     downward = (hinges.swapaxes(1, 2) @ change) * _CARRIES
     # A joint further up also turns the frame in which the torque is measured: that is a transpose.
     return downward + (downward * ~_SAME_JOINT).swapaxes(1, 2)

@@ -74,8 +74,9 @@ def _spread(points: Array, prior: Array, target: Array) -> Array:
 
     They are `prior · exp(tilt · point)`, and Newton's method finds the tilt.
     """
-    x, y = (points - target[:, None]).T
-    logs, tilt = np.log(prior.T), np.zeros((2, len(prior)))
+    x, y = np.ascontiguousarray((points - target[:, None]).T)
+    prior = np.ascontiguousarray(prior.T)
+    logs, tilt = np.log(prior), np.zeros((2, len(target)))
     for _ in range(_ROUNDS):
         exponent = logs + tilt[0] * x + tilt[1] * y
         weights = np.exp(exponent - exponent.max(axis=0))
@@ -86,6 +87,6 @@ def _spread(points: Array, prior: Array, target: Array) -> Array:
         xx, yy = xx + _SLACK**2, yy + _SLACK**2
         gx, gy = mean + _SLACK**2 * tilt
         step = np.stack([xy * gy - yy * gx, xy * gx - xx * gy]) / (xx * yy - xy * xy)
-        reach = (np.abs(step[0] * dx + step[1] * dy) * (prior.T > 1e-3)).max(axis=0)
+        reach = (np.abs(step[0] * dx + step[1] * dy) * (prior > 1e-3)).max(axis=0)
         tilt += step / np.maximum(reach / _LONGEST_STEP, 1)
     return weights.T

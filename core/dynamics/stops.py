@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from .. import rotation
-from ..arrays import TINY, Array, dot, norm
+from ..arrays import TINY, Array, components, norm, packed
 from ..body import ranges
 from ..body.segments import FREE_AXES
 
@@ -24,7 +24,7 @@ def stops_around(local: Array) -> Array:
     """
     angles = ranges.joint_angles(local)
     nudged = (rotation.multiply(turn, local) for turn in rotation.from_rotvec(_NUDGE * np.eye(3)))
-    jacobian = np.stack([rotation.wrap(ranges.joint_angles(q) - angles) for q in nudged], axis=-1)
+    jacobian = packed(*(rotation.wrap(ranges.joint_angles(q) - angles) for q in nudged))
     jacobian *= FREE_AXES[:, :, None] * FREE_AXES[:, None, :] / _NUDGE
     walls = np.concatenate([jacobian, np.stack(ranges.room(angles, _MARGIN), axis=-1)], axis=-1)
     return walls / np.maximum(norm(jacobian), TINY)[..., None]
@@ -32,14 +32,19 @@ def stops_around(local: Array) -> Array:
 
 def resistance(stops: Array, deviation: Array) -> tuple[Array, Array]:
     """Find the torque against `deviation`, and its Jacobian, beyond a linear spring's of 1."""
-    normals, lower, upper = stops[..., :3], stops[..., 3], stops[..., 4]
-    along = np.einsum("...ij,...j->...i", normals, deviation)
+    # With the axes first, NumPy's loops run along the joints and the frames.
+    walls = np.ascontiguousarray(np.moveaxis(stops, (-2, -1), (0, 1)))
+    normals, lower, upper = walls[:, :3], walls[:, 3], walls[:, 4]
+    turn = np.ascontiguousarray(components(deviation))
+    along = (normals * turn).sum(axis=1)
     depth = along - np.clip(along, lower, upper)
     onset = np.abs(depth) / (np.abs(depth) + _ONSET)
-    torque = _STIFFNESS * np.einsum("...ij,...i->...j", normals, depth * onset)
-    jacobian = _STIFFNESS * normals.swapaxes(-1, -2) @ (normals * (onset * (2 - onset))[..., None])
+    torque = np.einsum("wi...,w...->i...", normals, _STIFFNESS * depth * onset)
+    pressed = normals * (_STIFFNESS * onset * (2 - onset))[:, None]
+    jacobian = np.einsum("wi...,wj...->ij...", pressed, normals)
 
-    far = deviation / _HARDENING
-    square = dot(far, far)[..., None, None]
-    jacobian += square**2 * np.eye(3) + 4 * square * far[..., None] * far[..., None, :]
-    return torque + square[..., 0] ** 2 * deviation, jacobian
+    far = turn / _HARDENING
+    square = (far * far).sum(axis=0)
+    jacobian += 4 * square * far * far[:, None]
+    jacobian[range(3), range(3)] += square**2
+    return packed(*(torque + square**2 * turn)), np.moveaxis(jacobian, (0, 1), (-2, -1))

@@ -20,6 +20,10 @@ from .take import Take
 _GLANCES = 300  # frames; more tell nothing new of a constant
 _NECK_SHARE = 0.6  # of the head's turn, made at the base of the neck, so that it curves
 _TRUNK = [INDEX[name] for name in ("pelvis", "spine", "chest", "head")]
+_LIMBS = [
+    pair(arm) + pair(leg)
+    for arm, leg in (("upper_arm", "thigh"), ("forearm", "shin"), ("hand", "foot"))
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +41,16 @@ class BodyFit:
         fit = cls(take.figure, physique, np.zeros((len(SEGMENTS), 3)))
         glances = take[:: len(take) // _GLANCES + 1]
         joints = fit.joints(glances)
-        spans = joints - joints[:, list(PARENTS)]
-        for _ in range(2):  # the clavicles' frames need the offsets, and the shoulders' need those
-            above = kinematics.parent_rotations(PARENTS, fit.motion(glances).rotations)
-            fit = replace(fit, offsets=rotation.unrotate(above, spans).mean(axis=0))
-        return fit
+        spans = joints - joints.take(PARENTS, 1)
+        frames = fit.motion(glances).rotations
+
+        def measured() -> BodyFit:
+            above = kinematics.parent_rotations(PARENTS, frames)
+            return replace(fit, offsets=rotation.unrotate(above, spans).mean(axis=0))
+
+        # The clavicles' frames need the offsets, and the shoulders' offsets need those.
+        measured()._aim_clavicles(frames, joints)
+        return measured()
 
     @property
     def scale(self) -> float:
@@ -66,7 +75,7 @@ class BodyFit:
     def joints(self, take: Posed) -> Array:
         """Locate the segments' joints in the take's world, `(frames, segments, 3)`."""
         figure, heads = self.figure, take.heads
-        joints = heads[:, self.bones]
+        joints = heads.take(self.bones, 1)
         pelvis, spine, chest, head = _TRUNK
         joints[:, pelvis] = take.root
         joints[:, head] = heads[:, figure.neck[:1] or figure.pair("upper_arm")].mean(axis=1)
@@ -79,7 +88,7 @@ class BodyFit:
     def motion(self, take: Take) -> Motion:
         """Read a take as the body's motion, with each segment aimed at the next joint."""
         joints = self.joints(take)
-        frames = rotation.multiply(take.world[:, self.bones], self._axes)
+        frames = rotation.multiply(take.world.take(self.bones, 1), self._axes)
         pelvis, _, chest, head = _TRUNK
         hip_line = np.subtract(*joints[:, pair("thigh")].swapaxes(0, 1))
         frames[:, pelvis] = rotation.aimed(frames[:, pelvis], X, hip_line)
@@ -87,27 +96,26 @@ class BodyFit:
         frames[:, _TRUNK[1:]] = rotation.aimed(
             frames[:, _TRUNK[1:]], Z, ends - joints[:, _TRUNK[1:]]
         )
-        clavicles, shoulders = pair("clavicle"), pair("upper_arm")
-        frames[:, clavicles] = frames[:, [chest]]
-        if self.offsets.any():
-            girdles = joints[:, shoulders] - joints[:, clavicles]
-            frames[:, clavicles] = rotation.aimed(
-                frames[:, clavicles], self.offsets[shoulders], girdles
-            )
-        for parts, bends in (
-            (("upper_arm", "forearm", "hand"), -1),
-            (("thigh", "shin", "foot"), 1),
-        ):
-            upper, lower, end = map(pair, parts)
-            up, lower_up = (
-                unit(joints[:, a] - joints[:, b]) for a, b in ((upper, lower), (lower, end))
-            )
-            limb = frames[:, upper], up, lower_up
-            normal = hinges.knee_normal(*limb) if bends > 0 else hinges.bend_normal(*limb, bends)
-            frames[:, upper], frames[:, lower] = hinges.hinged(
-                frames[:, upper], up, lower_up, normal
-            )
+        self._aim_clavicles(frames, joints)
+        # Both arms and then both legs, at once.
+        upper, lower, end = (joints.take(bones, 1) for bones in _LIMBS)
+        up, lower_up = unit(upper - lower), unit(lower - end)
+        aimed = rotation.aimed(frames.take(_LIMBS[0], 1), Z, up)
+        elbows = hinges.bend_normal(aimed[:, :2], up[:, :2], lower_up[:, :2], -1)
+        knees = hinges.knee_normal(aimed[:, 2:], up[:, 2:], lower_up[:, 2:])
+        hinged = hinges.hinged(aimed, lower_up, np.hstack([elbows, knees]))
+        frames[:, _LIMBS[0]], frames[:, _LIMBS[1]] = hinged
         return Motion(take.rate, self.scale * take.root, frames)
+
+    def _aim_clavicles(self, frames: Array, joints: Array) -> None:
+        """Swing the clavicles' `frames` from the chest's towards the shoulders, in place."""
+        clavicles, shoulders = pair("clavicle"), pair("upper_arm")
+        frames[:, clavicles] = frames[:, [INDEX["chest"]]]
+        if self.offsets.any():
+            girdles = joints.take(shoulders, 1) - joints.take(clavicles, 1)
+            frames[:, clavicles] = rotation.aimed(
+                frames.take(clavicles, 1), self.offsets[shoulders], girdles
+            )
 
     def bone_turns(self, turns: Array) -> Array:
         """Spread the upper body's joint turns over the figure's bones.
@@ -117,7 +125,8 @@ class BodyFit:
         """
         segments, shares = self._shares
         chained = kinematics.world_rotations(PARENTS[:UPPER], rotation.from_rotvec(turns))
-        made = np.where(shares[:, None] > 0, chained[:, segments], rotation.IDENTITY)
+        made = chained.take(segments, 1)
+        made[:, shares == 0] = rotation.IDENTITY
         partial = np.flatnonzero(shares % 1)
         rest = (shares[partial, None] - 1) * turns[:, segments[partial]]
         made[:, partial] = rotation.multiply(made[:, partial], rotation.from_rotvec(rest))

@@ -78,7 +78,8 @@ def figure_of(
 
     calibration = np.array([turns.get(name, rotation.IDENTITY) for name in figure.names])
     figure = replace(figure, calibration=calibration)
-    figure = replace(figure, offsets=np.median(_offsets(humanoid, figure, samples), axis=0))
+    offsets = _offsets(humanoid, figure, samples, _world_rotations(figure, samples))
+    figure = replace(figure, offsets=np.median(offsets, axis=0))
     if floor is None or not stance.rests_upright(humanoid):
         return dimensions.with_soles(figure, None)
     figure = dimensions.with_soles(figure, float(humanoid.between(rest, "foot")[0, 2]) - floor)
@@ -122,8 +123,10 @@ def take_of(figure: Figure, poses: Poses, rate: float) -> Take:
 
 def exact_take_of(figure: Figure, humanoid: Humanoid, poses: Poses, rate: float) -> Take:
     """Convert poses to a take whose joints are exactly theirs, even if the rig stretches."""
-    root, offsets = humanoid.between(poses, "thigh"), _offsets(humanoid, figure, poses)
-    return replace(take_of(figure, poses, rate), root=root, stretch=offsets - figure.offsets)
+    world = _world_rotations(figure, poses)
+    local = rotation.continuous(kinematics.local_rotations(figure.parents, world))
+    stretch = _offsets(humanoid, figure, poses, world) - figure.offsets
+    return Take(figure, rate, humanoid.between(poses, "thigh"), local, stretch)
 
 
 def poses_of(take: Take) -> Poses:
@@ -239,12 +242,13 @@ def _calibrate_limb(humanoid: Humanoid, poses: Poses, limb: Limb, base: Array) -
     """Calibrate a limb's long bones to its hinge, and its hand. `base` are the trunk's frames."""
     root, middle, end = (humanoid.joint(poses, role) for role in limb.joints)
     up, lower_up = unit(root - middle), unit(middle - end)
+    base = rotation.aimed(base, Z, up)
     normal = hinges.bend_normal(base, up, lower_up, -1 if limb in ARMS else 1)
-    untwisted = rotation.rotate(rotation.aimed(base, Z, up), X)
+    untwisted = rotation.rotate(base, X)
     hinge = normal * norm(normal)[:, None] + _SLIGHT_BEND**2 * untwisted
     turned = poses.rotation(humanoid.roles[limb.upper])
     axes = rotation.from_axes(*(rotation.unrotate(turned, a).mean(axis=0) for a in (up, hinge)))
-    frames = hinges.hinged(rotation.multiply(turned, axes), up, lower_up, normal)
+    frames = hinges.hinged(rotation.aimed(rotation.multiply(turned, axes), Z, up), lower_up, normal)
     bones = humanoid.roles[limb.upper], humanoid.roles[limb.lower]
     turns = {b: _mean_rotation(poses, b, own) for b, own in zip(bones, frames, strict=True)}
     if limb in ARMS and (hand := humanoid.roles.get(limb.end)):
@@ -314,7 +318,7 @@ def _calibrate_foot(
     return {foot: rotation.inverse(frame), toe: _mean_rotation(poses, toe, level)}
 
 
-def _offsets(humanoid: Humanoid, figure: Figure, poses: Poses) -> Array:
+def _offsets(humanoid: Humanoid, figure: Figure, poses: Poses, world: Array) -> Array:
     """Measure the bones' offsets in the poses, not at rest, since clips may key positions."""
     role_of = {bone: role for role, bone in figure.roles.items()}
     joints = [
@@ -322,7 +326,6 @@ def _offsets(humanoid: Humanoid, figure: Figure, poses: Poses) -> Array:
         for bone, name in enumerate(figure.names)
     ]
     heads = np.stack(joints, axis=1)
-    spans = heads - heads[:, list(figure.parents)]
+    spans = heads - heads.take(figure.parents, 1)
     spans[:, 0] = heads[:, 0] - humanoid.between(poses, "thigh")
-    carrying = _world_rotations(figure, poses)[:, [0, *figure.parents[1:]]]
-    return rotation.unrotate(carrying, spans)
+    return rotation.unrotate(world.take([0, *figure.parents[1:]], 1), spans)

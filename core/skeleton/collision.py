@@ -63,7 +63,7 @@ class Spheres(NamedTuple):
 
 
 def _joints(part: str) -> cached_property[Array]:
-    return cached_property(lambda self: self.pose.heads[..., self.pose.figure.pair(part), :])
+    return cached_property(lambda self: self.pose.heads.take(self.pose.figure.pair(part), axis=-2))
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,16 @@ class CollisionProxy:
         return self.pose.figure.skull(self.pose.world, self.pose.heads)
 
     @cached_property
+    def arm_lengths(self) -> tuple[Array, Array]:
+        """The lengths of the upper arms and of the forearms, which a rig may stretch."""
+        return norm(self.elbows - self.shoulders), norm(self.wrists - self.elbows)
+
+    @cached_property
+    def arm_spans(self) -> Array:
+        """The distance from each shoulder to its wrist."""
+        return norm(self.wrists - self.shoulders)
+
+    @cached_property
     def fingers(self) -> Array:
         hands = self.pose.world[..., self.pose.figure.pair("hand"), :]
         return self.wrists + rotation.rotate(hands, -_FINGERS * self.stature * Z)
@@ -108,9 +118,9 @@ class CollisionProxy:
     @cached_property
     def capsules(self) -> Array:
         """Both ends of each capsule: `(2, frames, 5, 3)`."""
-        chest = self.shoulders.mean(axis=1, keepdims=True)
-        ribs = 0.35 * self.shoulders + 0.5 * chest + 0.15 * self.hips.mean(axis=1, keepdims=True)
-        waist = 0.8 * self.hips + 0.2 * self.hips[:, ::-1]
+        other_shoulders, other_hips = (each.take([1, 0], 1) for each in (self.shoulders, self.hips))
+        ribs = 0.6 * self.shoulders + 0.25 * other_shoulders + 0.075 * (self.hips + other_hips)
+        waist = 0.8 * self.hips + 0.2 * other_hips
         return np.array(
             [np.hstack([self.head, waist, self.hips]), np.hstack([self.head, ribs, self.knees])]
         )
@@ -181,22 +191,36 @@ def out_of_floor(fresh: CollisionProxy, old: Array, new: Array, *, is_trunk: boo
 
 
 def out_of_body(fresh: CollisionProxy, tired: CollisionProxy, old: Array, new: Array) -> Array:
-    """Find the pushes `(frames, n, 3)` for points that have gone from `old` to `new`.
+    """Find the pushes `(frames, n, 3)` for points that have gone from `old` to `new`."""
+    return BodyClearance(fresh, old).pushes(tired, new)
 
-    They get there in steps, and slide round what they meet, so none passes through a thigh.
-    A point may stay as deep as the `fresh` pose has it.
-    """
-    first, last, old, new = map(_frames_last, (fresh.capsules, tired.capsules, old, new))
-    start = _lengths(_from_axes(first, old)[0])
-    room, cushion = start - girths(fresh)[:, None], CUSHION * fresh.stature
-    push = np.zeros_like(old)
-    for share in np.arange(1, _STEPS + 1) / _STEPS:
-        away, _ = _from_axes(first + share * (last - first), old + share * (new - old) + push)
-        distance = _lengths(away)
-        depth = overrun(start - distance, room, cushion)
-        weights = depth * (depth.max(axis=1) / (depth.sum(axis=1) + TINY))[:, None]  # as `joined`
-        push += np.einsum("dpcf,pcf->dpf", away, weights / (distance + TINY))
-    return np.ascontiguousarray(push.T)
+
+class BodyClearance:
+    """How far points `(frames, n, 3)` are from a fresh pose's capsules. They may stay as deep."""
+
+    def __init__(self, fresh: CollisionProxy, points: Array) -> None:
+        self._capsules, self._points = _frames_last(fresh.capsules), _frames_last(points)
+        self._distances = _lengths(_from_axes(self._capsules, self._points)[0])
+        self._room, self._cushion = (
+            self._distances - girths(fresh)[:, None],
+            CUSHION * fresh.stature,
+        )
+
+    def pushes(self, tired: CollisionProxy, new: Array) -> Array:
+        """Find the pushes for the points, now that they have gone to `new`.
+
+        They get there in steps, and slide round what they meet, so none passes through a thigh.
+        """
+        first, old = self._capsules, self._points
+        change, way = _frames_last(tired.capsules) - first, _frames_last(new) - old
+        push = np.zeros_like(old)
+        for share in np.arange(1, _STEPS + 1) / _STEPS:
+            away, _ = _from_axes(first + share * change, old + share * way + push)
+            distance = _lengths(away)
+            depth = overrun(self._distances - distance, self._room, self._cushion)
+            depth *= (depth.max(axis=1) / (depth.sum(axis=1) + TINY))[:, None]  # as `joined`
+            push += np.einsum("dpcf,pcf->dpf", away, depth / (distance + TINY))
+        return np.ascontiguousarray(push.T)
 
 
 def girths(shape: CollisionProxy) -> Array:

@@ -125,7 +125,7 @@ class Poses:
     def only(self, bones: Iterable[str]) -> Poses:
         bones = tuple(bones)
         columns = [self.bones.index(bone) for bone in bones]
-        return Poses(bones, self.heads[:, columns], self.rotations[:, columns])
+        return Poses(bones, self.heads.take(columns, 1), self.rotations.take(columns, 1))
 
     def transformed(self, turn: Array, scale: float) -> Poses:
         """Rotate and scale the poses about the world's origin."""

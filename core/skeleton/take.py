@@ -65,6 +65,13 @@ class Take:
         vars(take)["world"] = world  # which spares working it out again
         return take
 
+    def with_root(self, root: Array) -> Take:
+        """Put it on another path, keeping any world rotations that have been worked out."""
+        take = replace(self, root=root)
+        if "world" in vars(self):
+            vars(take)["world"] = self.world
+        return take
+
     @property
     def seconds(self) -> float:
         return (len(self) - 1) / self.rate
@@ -77,16 +84,20 @@ class Take:
     @cached_property
     def heads(self) -> Array:
         """World positions of the bones' heads, `(frames, bones, 3)`."""
+        return self.heads_in(self.world, self.root)
+
+    def heads_in(self, world: Array, root: Array, bones: Sequence[int] | None = None) -> Array:
+        """Find the `heads` of some bones, or of all, given other world rotations and a root."""
         offsets = self.figure.offsets + (0 if self.stretch is None else self.stretch)
-        pelvis = self.root + rotation.rotate(self.rotations[:, 0], offsets[..., 0, :])
-        from_root = kinematics.world_positions(self.figure.parents, self.world, offsets)
-        return from_root + (pelvis - offsets[..., 0, :])[:, None]
+        pelvis = root + rotation.rotate(world[:, 0], offsets[..., 0, :])
+        from_root = kinematics.world_positions(self.figure.parents, world, offsets, bones)
+        return from_root + (pelvis - offsets[..., 0, :])[:, None].repeat(from_root.shape[1], axis=1)
 
     def soles(self) -> Array:
         """Return the world positions of the figure's sole points, `(frames, 2, 2, 3)`."""
         feet = self.figure.pair("foot")
-        turned = rotation.rotate(self.world[:, feet, None], self.figure.soles)
-        return self.heads[:, feet, None] + turned
+        turned = rotation.rotate(self.world.take(feet, 1)[:, :, None], self.figure.soles)
+        return self.heads.take(feet, 1)[:, :, None] + turned
 
     def at(self, times: Array, rate: float) -> Take:
         """Sample the take at `times`, in seconds, into a take that plays at `rate`."""

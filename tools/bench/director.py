@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from functools import partial
+from itertools import cycle, islice
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +21,7 @@ from winded.core.director.offline import comfort
 from winded.core.director.offline.linkage import Joints, Linkage
 from winded.core.director.offline.solving import optimise
 from winded.core.director.rehearsal import Rehearsal
+from winded.core.director.scene import Scene, Thing
 from winded.core.director.unit import Character
 from winded.core.graph.generating import Placement
 from winded.core.progress import finish
@@ -86,6 +90,25 @@ def solvers(run: BenchRun) -> Rows:
         *(Measure(f"Offline against real-time: {each}", "×", most=1) for each in before),
     )
     return by_measure("", measures, cases)
+
+
+def chores(count: int) -> Callable[[], Rehearsal]:
+    """Make a run of `count` instructions: the cube is carried to and fro, and looked at."""
+    graph, scene = demo_graph(), tasks.cube_task().scene
+    home = Thing("Home", scene["Cube"].place)
+    scene = Scene({name: scene[name] for name in scene} | {home.name: home})
+    trips = cycle([("Table", "Other Table", "Spot"), ("Other Table", "Table", "Home")])
+    told: list[dict[str, Any]] = []
+    for trip, (here, there, spot) in enumerate(islice(trips, count // 5)):
+        told += [
+            {"type": "walk", "target": here},
+            {"type": "pick_up", "target": "Cube", "id": f"take{trip}"},
+            {"type": "walk", "target": there},
+            {"type": "put_down", "target": spot},
+            {"type": "gaze", "target": spot, "start": f"take{trip}:end", "duration": 2},
+        ]
+    character = Character(graph.take.figure, 30.0, graph)
+    return partial(_rehearse, character, tasks.DemoScene(scene, told))
 
 
 def jerks(rehearsal: Rehearsal) -> dict[str, float]:

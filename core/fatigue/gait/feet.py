@@ -113,10 +113,13 @@ def _gaps(take: Take) -> tuple[Array, Array]:
     """Measure the least gap between the legs' flesh, and its level direction, right to left."""
     centres, radii = CollisionProxy.of(take).leg_spheres()
     left, right = (own[:, _BELOW_THE_HIP:] for own in np.split(centres, 2, axis=1))
-    radii = radii[_BELOW_THE_HIP : len(radii) // 2]
-    spans = (left[:, :, None] - right[:, None]).reshape(len(take), -1, 3)
-    gaps = norm(spans) - np.add.outer(radii, radii).ravel()
-    return gaps.min(axis=1), unit(spans[np.arange(len(take)), gaps.argmin(axis=1)] * (1 - Z))
+    radii, frames = radii[_BELOW_THE_HIP : len(radii) // 2], np.arange(len(take))
+    # With the frames last, NumPy's loops are long.
+    spans = left.T.copy()[:, :, None] - right.T.copy()[:, None]
+    spans = spans.reshape(3, -1, len(take))
+    gaps = np.sqrt((spans * spans).sum(axis=0)) - np.add.outer(radii, radii).reshape(-1, 1)
+    least = gaps.argmin(axis=0)
+    return gaps[least, frames], unit(spans[:, least, frames].T * (1 - Z))
 
 
 def between_plants(values: Array, is_down: Array) -> Array:

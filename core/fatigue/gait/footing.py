@@ -64,7 +64,7 @@ class Footing:
         rate = take.rate
         stride, bearing = (np.ones(len(take)) if own is None else own for own in (stride, bearing))
         if belt is not None:
-            take = replace(take, root=take.root - signals.integral(belt) / rate)
+            take = take.with_root(take.root - signals.integral(belt) / rate)
         contacts = Contacts.find(take.soles(), np.zeros(len(take)), rate, take.figure.size)
         planted = _with_slipping(contacts, take)
         path = _without_sway(on_ground(take.root), stride_frames(planted.any(axis=2)), rate)
@@ -102,13 +102,13 @@ class Footing:
 
     def shifted(self, shift: Array) -> Footing:
         """Move each frame over the ground. Its feet then slide."""
-        take = replace(self.take, root=self.take.root + in_space(shift))
+        take = self.take.with_root(self.take.root + in_space(shift))
         return replace(self, take=take, path=self.path + shift)
 
     @property
     def feet(self) -> Array:
         """Whether each foot is planted, `(frames, 2)`."""
-        return self.planted.any(axis=2)
+        return self.planted[..., 0] | self.planted[..., 1]
 
     @cached_property
     def running(self) -> Array:

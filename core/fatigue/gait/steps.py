@@ -62,7 +62,7 @@ def tired_steps(gait: TiredGait, fit: BodyFit, goal: Array | None) -> tuple[Take
     take = take.posed(world, take.root + shift + following + sway * (1 - Z))
     rise = placed.rise_over(take, spans, gait.frames(EASE_SECONDS))
     rise = rise * gait.footing.striding * gait.shares.leeway + sway[:, 2]
-    take = replace(take, root=take.root + np.outer(rise, Z))
+    take = take.with_root(take.root + np.outer(rise, Z))
     stepped = placed.under(take)
     if (dodges := dodging(stepped, gait.footing.take, placed.is_down)).any():
         placed = placed._replace(ankles=placed.ankles + dodges * gait.shares.leeway[:, None, None])
@@ -70,7 +70,8 @@ def tired_steps(gait: TiredGait, fit: BodyFit, goal: Array | None) -> tuple[Take
     # Where nothing may change, even the IK's easing must not.
     source, shares = gait.footing.take, np.minimum(gait.shares.leeway / _LEAST_LEEWAY, 1)[:, None]
     root = source.root + shares * (stepped.root - source.root)
-    rotations = rotation.slerp(source.rotations, stepped.rotations, shares)
+    rotations, held = stepped.rotations.copy(), shares[:, 0] < 1
+    rotations[held] = rotation.slerp(source.rotations[held], rotations[held], shares[held])
     return replace(stepped, root=root, rotations=rotations), placed
 
 

@@ -33,12 +33,12 @@ def for_inverse(body: Body, motion: Motion) -> dict[str, Array]:
 def torques_from(output: Array, body: Body, motion: Motion) -> Array:
     """Convert the ID network's answer, which is in weights on the segments' own axes, to N·m."""
     own = output.reshape(len(output), -1, 3) * impedance.weight_torques(body)[:, None]
-    return rotation.rotate(motion.local_rotations()[:, TIRING], own)
+    return rotation.rotate(motion.local_rotations().take(TIRING, 1), own)
 
 
 def output_for(torques: Array, body: Body, motion: Motion) -> Array:
     """Undo `torques_from`."""
-    own = rotation.unrotate(motion.local_rotations()[:, TIRING], torques)
+    own = rotation.unrotate(motion.local_rotations().take(TIRING, 1), torques)
     return _table(own / impedance.weight_torques(body)[:, None])
 
 
@@ -50,8 +50,13 @@ def for_forward(body: Body, motion: Motion, unmet: Array, bracing: Array) -> dic
     responses = [signals.spring_response(missing, motion.rate, p * frequencies) for p in _PACES]
     room = np.clip(ranges.room(ranges.joint_angles(local)), -_FARTHEST_STOP, _FARTHEST_STOP)
     braced = np.log1p(bracing / impedance.weight_torques(body))
-    context = _context(body, local, *room[:, :, FREE_AXES], np.arcsinh(felt), spin, braced)
-    return {"context": context, "drive": _table(*np.tanh(responses)[:, :, FREE_AXES])}
+    context = _context(
+        body, local, *room[:, :, FREE_AXES], np.arcsinh(felt.astype("f4")), spin, braced
+    )
+    return {
+        "context": context,
+        "drive": _table(*np.tanh(np.array(responses, "f4"))[:, :, FREE_AXES]),
+    }
 
 
 def _kinematics(body: Body, motion: Motion) -> tuple[Array, Array, Array, Array]:
@@ -60,12 +65,12 @@ def _kinematics(body: Body, motion: Motion) -> tuple[Array, Array, Array, Array]
     These are what an accelerometer would read, in g, and the angular velocity and acceleration.
     """
     extended, rate = motion.extended(), motion.rate
-    world = extended.rotations[:, TIRING]
-    acceleration = signals.second_derivative(extended.joint_positions(body)[:, TIRING], rate)
+    world = extended.rotations.take(TIRING, 1)
+    acceleration = signals.second_derivative(extended.joint_positions(body).take(TIRING, 1), rate)
     spin = rotation.to_rotvec(rotation.relative(world[:-1], world[1:])) * rate
     swing_seconds = np.sqrt(0.15 * body.physique.height / GRAVITY)
     return (
-        motion.local_rotations()[:, TIRING],
+        motion.local_rotations().take(TIRING, 1),
         rotation.unrotate(world[1:-1], acceleration / GRAVITY + Z),
         (spin[1:] + spin[:-1]) / 2 * swing_seconds,
         np.diff(spin, axis=0) * rate * swing_seconds**2,

@@ -70,10 +70,12 @@ def bounded(source: Motion, turns: Array, weakness: Array, slump: Dial) -> Array
     """Scale down the turns of the trunk and of each limb, softly, where they would lose a pose."""
     most = most_turn(weakness[:, : len(TIRING)].max(axis=1)) * np.maximum(slump, 1)
     turns, lineages = turns.copy(), kinematics.subtrees(PARENTS[:UPPER]).T
+    own = Sag.about_world_axes(turns, source)
     for segments, share in [([0, 1, 2], _TRUNK_SHARE), *((each, 1) for each in (*_OTHERS, *_ARMS))]:
-        own = Sag.about_world_axes(turns, source)
-        largest = np.maximum(norm(lineages[segments] @ own), norm(own[:, segments])).max(axis=1)
-        turns[:, segments] *= share_within(largest / (share * most), _EASE_FRAMES)[:, None, None]
+        sizes = np.maximum(norm(lineages[segments] @ own), norm(own.take(segments, 1)))
+        kept = share_within(sizes.max(axis=1) / (share * most), _EASE_FRAMES)[:, None, None]
+        turns[:, segments] *= kept
+        own[:, segments] *= kept
     return turns
 
 

@@ -47,15 +47,16 @@ def ballistic(shot: Shot, sag: Sag, lap: int | None) -> Sag:
 
     def floating(motion: Motion) -> Array:
         """Measure by how much less than gravity's pull the centre of mass falls on each frame."""
-        heights = fit.body.centre_of_mass(motion.rotations, motion.joint_positions(fit.body))[:, 2]
+        heights = motion.centre_of_mass(fit.body)[:, 2]
         climbs = np.diff(heights, append=heights[0 if lap else -1])
         return climbs[rows] - climbs[rows - 1] + fit.scale * GRAVITY / rate**2
 
     obeyed = flying * np.minimum(shot.cues[cues.WEAK_LEGS].mean(axis=1) / OBEYING, 1)
     obeyed = obeyed[rows] * _within_reason(floating(source), flying[rows] > 0, fit.body.size)
-    excused = (1 - obeyed) * floating(sag.on_body(fit.body, source))
-    for _ in range(_PASSES):
-        excess = floating(sag.on_body(fit.body, source)) - excused
+    lacking = floating(sag.on_body(fit.body, source))
+    excused = (1 - obeyed) * lacking
+    for attempt in range(_PASSES):
+        excess = (floating(sag.on_body(fit.body, source)) if attempt else lacking) - excused
         rise = _least_rise(excess, flying[rows] > 0, rate)[margin : margin + count]
         feet = np.maximum(rise[:, None] * lifted, 0)
         sag = _in_reach(shot, sag + _moves(rise, feet[..., None] * Z), lifted, rows, margin)

@@ -111,9 +111,7 @@ def balanced(kinetics: Kinetics, sag: Sag, shares: Array, shifts: Array, propped
     step, and keeps its path.
     """
     body, source, support = kinetics.body, kinetics.smooth, kinetics.support
-    slumped = sag.on_body(body, source)
-    fresh = body.centre_of_mass(source.rotations, kinetics.smooth_joints)
-    tired = body.centre_of_mass(slumped.rotations, slumped.joint_positions(body))
+    fresh, tired = (each.centre_of_mass(body) for each in (source, sag.on_body(body, source)))
     velocity = signals.velocity(source.root, RATE) - support.contacts.belt
     speed = norm(signals.moving_average(velocity[:, :2], round(RATE / 2)))
     shift = righting(tired - fresh, speed) * (support.bearing * (1 - propped))[:, None]

@@ -71,27 +71,32 @@ class Sag:
         world = rotation.multiply(
             fit.bone_turns(self.about_world_axes(self.turns, source)), take.world
         )
-        feet, tired = take.figure.pair("foot"), take.posed(world, take.root + self.root / fit.scale)
-        goals = take.heads[:, feet] + self.feet / fit.scale
-        return tired.posed(limb_ik.pose_limbs(take.figure, world, tired.heads, limb_ik.FEET, goals))
+        figure, root = take.figure, take.root + self.root / fit.scale
+        legs = [bone for foot in limb_ik.FEET for bone in figure.limb(foot)]
+        heads = np.zeros_like(take.heads)
+        heads[:, legs] = take.heads_in(world, root, legs)
+        goals = take.heads.take(figure.pair("foot"), 1) + self.feet / fit.scale
+        return take.posed(limb_ik.pose_limbs(figure, world, heads, limb_ik.FEET, goals), root)
 
-    def on_body(self, body: Body, source: Motion) -> Motion:
-        """Apply it to the body's own motion, with the legs bent to their feet."""
+    def on_upper_body(self, source: Motion) -> Motion:
+        """Apply it to the body's own motion, but for the legs, which only go with the hips."""
         world = source.rotations.copy()
         turns = kinematics.world_rotations(
             PARENTS[:UPPER], rotation.from_rotvec(self.about_world_axes(self.turns, source))
         )
         world[:, :UPPER] = rotation.multiply(turns, world[:, :UPPER])
-        tired = Motion(source.rate, source.root + self.root, world)
+        return Motion(source.rate, source.root + self.root, world)
+
+    def on_body(self, body: Body, source: Motion) -> Motion:
+        """Apply it to the body's own motion, with the legs bent to their feet."""
+        tired = self.on_upper_body(source)
         thighs, shins, feet = map(pair, ("thigh", "shin", "foot"))
-        joints, goals = (
-            tired.joint_positions(body),
-            source.joint_positions(body)[:, feet] + self.feet,
-        )
-        hinges = rotation.rotate(world[:, thighs], X)
+        joints = tired.positions_of(body, thighs + shins + feet)
+        hips, knees, ankles = (joints.take([at, at + 1], 1) for at in (0, 2, 4))
+        goals, world = source.joint_positions(body).take(feet, 1) + self.feet, tired.rotations
         bends = limb_ik.two_bone_ik(
-            joints[:, thighs], joints[:, shins], joints[:, feet], goals, hinges
+            hips, knees, ankles, goals, rotation.rotate(world[:, thighs], X)
         )
         for segments, turn in zip((thighs, shins), bends, strict=True):
             world[:, segments] = rotation.multiply(turn, world[:, segments])
-        return tired
+        return replace(tired, rotations=world)

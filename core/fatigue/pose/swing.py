@@ -19,7 +19,7 @@ LOST = 0.44
 _SHARES = -0.4, 0.7  # of the way to a swing's middle; gravity may have taken too much already
 _SLIGHT = 0.01  # metres: a swing that is smaller is not worth correcting
 _SHOULDERS = [ALL_JOINTS.index(f"shoulder.{side}") for side in "LR"]
-_CARRYING_HANDS = kinematics.subtrees(PARENTS)[:UPPER, pair("hand")]
+_CARRYING_HANDS = kinematics.subtrees(PARENTS)[np.ix_(SWINGING, pair("hand"))]
 
 
 def towards_middles(local: Array, middles: Array, shares: Array) -> Array:
@@ -39,19 +39,16 @@ def narrowed(kinetics: Kinetics, turns: Array, weakness: Array, idle: Array) -> 
     The sag has changed that swing already: a walker's arms fall inwards, and a runner's get longer.
     """
     source, joints, radius = kinetics.smooth, kinetics.smooth_joints, round(SWING_SECONDS * RATE)
-    local = rotation.continuous(source.local_rotations()[:, SWINGING])
+    local = rotation.continuous(source.local_rotations().take(SWINGING, 1))
     middles, hands = unit(signals.local_mean(local, radius)), joints[:, pair("hand")]
-    levers = (hands[:, None] - joints[:, :UPPER, None]) * _CARRYING_HANDS[..., None]
+    levers = hands[:, None] - joints[:, SWINGING, None]
     whole = Sag.about_world_axes(towards_middles(local, middles, np.ones_like(idle)), source)
-    sagged = Sag(turns, 0 * source.root, 0 * hands).on_body(kinetics.body, source)
-    moves = sagged.joint_positions(kinetics.body)[:, pair("hand")] - hands
+    gains = np.einsum("fjhd,jh->fhd", cross(whole[:, SWINGING, None], levers), _CARRYING_HANDS)
+    sagged = Sag(turns, 0 * source.root, 0 * hands).on_upper_body(source)
+    moves = sagged.positions_of(kinetics.body, pair("hand")) - hands
     swings, moves, gains = (
         path - signals.local_mean(path, radius)
-        for path in (
-            hands - source.root[:, None],
-            moves,
-            cross(whole[:, :, None], levers).sum(axis=1),
-        )
+        for path in (hands - source.root[:, None], moves, gains)
     )
     # Least squares, over each swing, for the share of `whole` that does it.
     wanted = -LOST * weakness[:, _SHOULDERS, None] * swings - moves

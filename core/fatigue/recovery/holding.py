@@ -89,7 +89,7 @@ class Holding:
             motion = fit.motion(
                 take.posed(pose_limbs(figure, take.world, take.heads, HANDS, goals))
             )
-            centre = fit.body.centre_of_mass(motion.rotations, motion.joint_positions(fit.body))
+            centre = motion.centre_of_mass(fit.body)
             centre = (take.root + (centre - motion.root) / fit.scale)[0]
             hips = hips - self._strayed(centre, take.soles()[0].mean(axis=1))
         return hips, turns + bow * _BOW

@@ -35,12 +35,12 @@ _NOTHING = 1e-6  # statures; rounding
 
 def span_at(arms: CollisionProxy, bend: Array) -> Array:
     """Measure from shoulder to wrist, with the elbows bent that far from straight."""
-    return limb_ik.span(*_lengths(arms), bend)
+    return limb_ik.span(*arms.arm_lengths, bend)
 
 
 def bend_at(arms: CollisionProxy, span: Array) -> Array:
     """Undo `span_at`."""
-    upper, lower = _lengths(arms)
+    upper, lower = arms.arm_lengths
     return np.arccos(np.clip((span**2 - upper**2 - lower**2) / (2 * upper * lower + TINY), -1, 1))
 
 
@@ -50,18 +50,22 @@ def overreach(fresh: CollisionProxy, tired: CollisionProxy, goals: Array, give: 
     Too near is where an elbow folds flat, or where an arm that was straight no longer looks it.
     `give` scales how much further an elbow may bend.
     """
-    shortest, longest = np.sort([norm(s.wrists - s.shoulders) for s in (fresh, tired)], axis=0)
+    shortest, longest = (
+        pick(fresh.arm_spans, tired.arm_spans) for pick in (np.minimum, np.maximum)
+    )
     bend = bend_at(fresh, shortest)
     further = give * np.minimum(bend / 2 + _MORE_BEND, _MOST_GIVE)
     tightest = span_at(fresh, np.minimum(bend + further, _MOST_BEND))
     span, cushion = norm(goals - tired.shoulders), CUSHION * fresh.stature
-    beyond = overrun(span - longest, _SPARE_REACH * (sum(_lengths(fresh)) - longest), cushion)
+    beyond = overrun(span - longest, _SPARE_REACH * (sum(fresh.arm_lengths) - longest), cushion)
     gap = beyond - overrun(shortest - span, shortest - tightest, cushion)
     return gap * (np.abs(gap) > _NOTHING * fresh.stature)
 
 
 def shrug(take: Take, goals: Array, lacking: Array) -> Take:
     """Turn each clavicle so that its shoulder is nearer the goal by what is `lacking`."""
+    if not lacking.any():
+        return take
     figure, world = take.figure, take.world.copy()
     for side, arm in enumerate(figure.pair("upper_arm")):
         if clavicle := figure.roles.get(f"clavicle.{SIDES[side]}"):
@@ -70,7 +74,7 @@ def shrug(take: Take, goals: Array, lacking: Array) -> Take:
             turn = _turn(axis * lacking[:, [side]], norm(axis), figure.stature, _MOST_SHRUG)
             carried = figure.below[clavicle]
             world[:, carried] = rotation.multiply(turn[:, None], world[:, carried])
-    return take.posed(world) if lacking.any() else take
+    return take.posed(world)
 
 
 def swivel_elbows(
@@ -105,11 +109,6 @@ def calm_wrists(take: Take, fresh: Take, shares: Array, holds: Holds, lap: int |
     added += shares[..., None] * (easing.round_off(added, holds, lap) - added)
     rotations[:, hands] = rotation.multiply(fresh.rotations[:, hands], rotation.from_rotvec(added))
     return replace(take, rotations=rotations)
-
-
-def _lengths(arms: CollisionProxy) -> tuple[Array, Array]:
-    """Measure the upper arms and the forearms, which a rig may stretch."""
-    return norm(arms.elbows - arms.shoulders), norm(arms.wrists - arms.elbows)
 
 
 def _turn(moment: Array, lever: Array, stature: float, most: float) -> Array:

@@ -39,6 +39,8 @@ def anchors_of(shot: Shot, settings: Settings, kept: Array, falls: Array) -> Anc
 
 def misses(shot: Shot, tired: Take, settings: Settings) -> list[str]:
     """Warn of each pinned hand that could not get to its place."""
+    if not settings.pins:
+        return []
     weights, places, _ = anchors_of(shot, settings, *np.zeros((2, len(tired), 2)))
     gaps = norm(tired.heads[:, tired.figure.pair("hand")] - places) * (weights == 1)
     return [

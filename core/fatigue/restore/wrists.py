@@ -6,6 +6,7 @@ Arrays are `(frames, 2, ...)`, left and right, in the take's world. Constants ar
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,7 +15,14 @@ from ...arrays import Array, Z, angle_between, dot, norm, unit
 from ...body.holds import Holds
 from ...contact.environment import Environment
 from ...signals import smoothstep
-from ...skeleton.collision import LIMB_RADIUS, CollisionProxy, joined, out_of_body, out_of_floor
+from ...skeleton.collision import (
+    LIMB_RADIUS,
+    BodyClearance,
+    CollisionProxy,
+    joined,
+    out_of_body,
+    out_of_floor,
+)
 from ..pose import load_posture
 from ..pose.sag import Sag
 from ..settings import Settings
@@ -174,7 +182,7 @@ class Wrists:
         goals = goals + unit(tired.shoulders - goals) * beyond[..., None]
         arms, reach = self.fresh, goals - tired.shoulders
         bend = bend_at(arms, norm(reach))
-        fresh, free = (bend_at(arms, norm(s.wrists - s.shoulders)) for s in (self.fresh, tired))
+        fresh, free = (bend_at(arms, s.arm_spans) for s in (self.fresh, tired))
         own = free + self.weights * (fresh - free)
         gap = span_at(
             arms, np.maximum(own + easing.round_off(bend - own, self.holds, self.lap), 0)
@@ -198,8 +206,8 @@ class Wrists:
         So a dropped guard strikes from where it is, and does not first come up again.
         """
         fresh, reach = self.fresh, goals - tired.shoulders
-        is_folded = signals.eased(bend_at(fresh, norm(fresh.wrists - fresh.shoulders)), _FOLDED)
-        lacking = np.maximum(norm(tired.wrists - tired.shoulders) - norm(reach), 0)
+        is_folded = signals.eased(bend_at(fresh, fresh.arm_spans), _FOLDED)
+        lacking = np.maximum(tired.arm_spans - norm(reach), 0)
         opening = lacking * easing.round_off(is_folded, self.holds, self.lap)
         return goals + unit(reach) * (opening * self.play)[..., None]
 
@@ -275,14 +283,18 @@ class Wrists:
             * push
         )
 
+    @cached_property
+    def _arms(self) -> BodyClearance:
+        fresh = self.fresh
+        return BodyClearance(fresh, np.hstack([fresh.wrists, fresh.fingers, fresh.elbows]))
+
     def _off_the_body(self, tired: CollisionProxy, goals: Array, palms: Array) -> Array:
         """Find a push for each hand, which sets in before it would touch."""
-        fresh, line = self.fresh, unit(goals - tired.shoulders)
+        line = unit(goals - tired.shoulders)
         bend = angle_between(tired.elbows - tired.shoulders, tired.wrists - tired.elbows)
         straight = 1 - smoothstep(bend / _BENT)[..., None]
-        old = np.hstack([fresh.wrists, fresh.fingers, fresh.elbows])
         new = np.hstack([goals, goals + palms, tired.elbows + (goals - tired.wrists) / 2])
-        pushes = out_of_body(fresh, tired, old, new).reshape(-1, 3, 2, 3)
+        pushes = self._arms.pushes(tired, new).reshape(-1, 3, 2, 3)
         # A straight arm swings aside whole: it cannot swivel, and to shorten it would snap it.
         pushes[:, 2] *= 2 * straight
         push = joined(pushes.swapaxes(1, 2))

@@ -63,7 +63,7 @@ class Kinetics:
     def smooth(self) -> Motion:
         return prepared(self.source, self.holds)
 
-    @cached_property
+    @property
     def smooth_joints(self) -> Array:
         return self.smooth.joint_positions(self.body)
 
@@ -73,7 +73,7 @@ class Kinetics:
         feet = pair("foot")
         some = slice(None, None, max(len(self.source) // 50, 1))
         source = self.source[some]
-        levers = self.soles[some] - source.joint_positions(self.body)[:, feet, None]
+        levers = self.soles[some] - source.positions_of(self.body, feet)[:, :, None]
         offsets = rotation.unrotate(source.rotations[:, feet, None], levers).mean(axis=0)
         turned = rotation.rotate(self.smooth.rotations[:, feet, None], offsets)
         return self.smooth_joints[:, feet, None] + turned
@@ -124,15 +124,17 @@ class Kinetics:
 
         They are zero at a cut, and at the elbows, whose hinges must keep to their own frames.
         """
-        smooth = unit(self.at_source(self.smooth.rotations[:, _PARENTS]))
+        smooth = unit(self.at_source(self.smooth.rotations.take(_PARENTS, 1)))
         turns = rotation.to_rotvec(
-            rotation.multiply(rotation.inverse(self.source.rotations[:, _PARENTS]), smooth)
+            rotation.relative(self.source.rotations.take(_PARENTS, 1), smooth)
         )
         turns[:, [0, *pair("forearm")]] = 0
         return turns * signals.smoothstep(2 - norm(turns) / _MOST_JITTER)[..., None]
 
     def at_solver(self, signal: Array) -> Array:
         """Resample from the source's frames, along straight lines so that nothing overshoots."""
+        if self.source.rate == RATE and len(signal) == len(self.smooth):
+            return signal.astype(float)
         places = np.minimum(self.smooth.times * self.source.rate, len(signal) - 1)
         before = places.astype(int)
         step = signal[np.minimum(before + 1, len(signal) - 1)] - signal[before]

@@ -97,7 +97,7 @@ def jumps(kinetics: Kinetics, stride: Array) -> Array:
 
 
 def centre_heights(kinetics: Kinetics) -> Array:
-    return kinetics.body.centre_of_mass(kinetics.smooth.rotations, kinetics.smooth_joints)[:, 2]
+    return kinetics.smooth.centre_of_mass(kinetics.body)[:, 2]
 
 
 def _fall(heights: Array) -> Array:

@@ -50,7 +50,7 @@ def sag_of(
     kinetics, weakness = analysis.kinetics, analysis.weakness
     if not weakness.any():
         return Sag.none(len(kinetics.source)), []
-    deviation, warnings = yield from part(_deviation(analysis, settings), 0.0, 0.95)
+    deviation, warnings = yield from part(deviation_of(analysis, settings), 0.0, 0.95)
     dials = (dials or Dials.of(settings)).mapped(kinetics.at_solver)
     intent, unsteady = analysis.intent, dials.sway * weakness.mean(axis=1)
     leant = np.maximum(intent.backrest, intent.seat / 2) * settings.contacts
@@ -104,7 +104,7 @@ def _upper_body(
     return effects.bounded(source, turns, weakness, dials.slump) + settings.tremor * tremor
 
 
-def _deviation(analysis: Analysis, settings: Settings) -> Job[tuple[Array, list[str]]]:
+def deviation_of(analysis: Analysis, settings: Settings) -> Job[tuple[Array, list[str]]]:
     """Solve the upper body's deviation by `dynamics.law`, starting from the network's guess."""
     kinetics, networks = analysis.kinetics, analysis.networks
     body, smooth, weakness = kinetics.body, kinetics.smooth, analysis.weakness[:, : len(TIRING)]
@@ -176,7 +176,7 @@ def _whole_body(
 
 def _at_source(kinetics: Kinetics, sag: Sag, leg_weakness: Array) -> Sag:
     """Resample a sag to the source's frames, within the joints' ranges and still in its holds."""
-    local, sag = kinetics.source.local_rotations()[:, TIRING], sag.mapped(kinetics.at_source)
+    local, sag = kinetics.source.local_rotations().take(TIRING, 1), sag.mapped(kinetics.at_source)
     sag = legs.bounded(kinetics, sag, kinetics.at_source(leg_weakness).clip(0))
     # A turn about a shaking axis would shake all that it carries.
     sag.turns[:] += cross(kinetics.jitter, sag.turns)

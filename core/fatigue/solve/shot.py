@@ -230,7 +230,7 @@ class Shot:
         if self.platform is None:
             return self.take
         travel = (np.cumsum(self.platform, axis=0) - self.platform) / self.take.rate
-        return replace(self.take, root=self.take.root - travel)
+        return self.take.with_root(self.take.root - travel)
 
     @cached_property
     def _unladen(self) -> Kinetics:
