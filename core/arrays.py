@@ -1,7 +1,7 @@
 """Array types, and vector helpers over any leading dimensions.
 
 The director and live input work a pose at a time, where NumPy's cost for each call is all that
-counts. So the busiest helpers, here and in `rotation`, have fast paths for one vector or `FEW`.
+counts. So the busiest helpers, here and in `rotation`, have fast paths for small arrays.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ Array = NDArray[Any]
 X, Y, Z = np.eye(3)
 TINY = 1e-12  # keeps a divisor off zero
 FEW = 512  # numbers: up to this many, fewer NumPy calls beat less arithmetic
+SOME = 2048  # and up to this many, they beat a little less: a limb or two of a short clip
 _BLOCK_NUMBERS = 32_768  # so that a block's temporaries fit the processor's cache
 _ONES = {size: np.ones(size) for size in (2, 3, 4)}
 _NEXT, _LAST = np.array([[1, 2, 0], [2, 0, 1]])
@@ -86,7 +87,7 @@ def cross(a: ArrayLike, b: ArrayLike) -> Array:
     a, b = np.asarray(a), np.asarray(b)
     if a.ndim == b.ndim == 1:
         return np.array(_cross(a.tolist(), b.tolist()))
-    if a.size + b.size <= FEW:
+    if a.size + b.size <= 2 * SOME:
         return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
     return packed(*_cross(components(a), components(b)))
 

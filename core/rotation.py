@@ -7,7 +7,6 @@ third as many passes as the real parts do.
 from __future__ import annotations
 
 import math
-import warnings
 from collections.abc import Iterable
 from functools import reduce
 from itertools import chain
@@ -18,6 +17,7 @@ from numpy.typing import ArrayLike
 
 from .arrays import (
     FEW,
+    SOME,
     TINY,
     Array,
     X,
@@ -31,9 +31,9 @@ from .arrays import (
     scaled,
     unit,
 )
-from .libraries import loading
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
+_LOCKED = 1e-7  # radians from gimbal lock, within which two Euler axes are one
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
 
 
@@ -60,6 +60,10 @@ def multiply(*factors: Array) -> Array:
 def _product(a: Array, b: Array) -> Array:
     if a.ndim == b.ndim == 1:
         return np.array(_hamilton(a.tolist(), b.tolist()))
+    if a.ndim == 1:  # a product with one rotation is linear in the others
+        return _mapped(b, a.dot(_HAMILTON.reshape(4, 16)).reshape(4, 4))
+    if b.ndim == 1:
+        return _mapped(a, b.dot(_HAMILTON.reshape(4, 4, 4)))
     if a.size + b.size <= FEW:
         pairs = a[..., :, None] * b[..., None, :]
         return pairs.reshape(-1, 16).dot(_HAMILTON).reshape(pairs.shape[:-1])
@@ -69,6 +73,17 @@ def _product(a: Array, b: Array) -> Array:
     np.subtract(first, a2 * b2.conj(), out=product[..., 0])
     np.add(a1 * b2, a2 * b1.conj(), out=product[..., 1])
     return product.view(float)
+
+
+def _mapped(vectors: Array, matrix: Array) -> Array:
+    """Multiply every vector by one matrix, in a single product."""
+    return vectors.reshape(-1, len(matrix)).dot(matrix).reshape(vectors.shape)
+
+
+def _squares(q: Array) -> Array:
+    """Multiply every two of each quaternion's parts, `(quaternions, 16)`."""
+    parts = q.reshape(-1, 4).T.copy()
+    return (parts[:, None] * parts).reshape(16, -1).T
 
 
 def _halves(q: Array) -> tuple[Array, Array]:
@@ -114,7 +129,9 @@ def relative(base: Array, q: Array) -> Array:
 @in_cache
 def rotate(q: Array, vectors: Array) -> Array:
     if q.ndim == 1:  # one rotation is one matrix
-        return vectors.dot(to_matrix(q).T)
+        return _mapped(vectors, to_matrix(q).T)
+    if vectors.ndim == 1 and q.size <= SOME:
+        return _squares(q).dot(_SANDWICH.reshape(16, 3, 3).dot(vectors)).reshape(*q.shape[:-1], 3)
     first, second = _halves(q)
     x, yz = (
         np.multiply(vectors[..., 0], 1j, order="C"),
@@ -169,9 +186,8 @@ def rotvec_jacobian(rotvecs: Array) -> Array:
 
 def to_matrix(q: Array) -> Array:
     """Convert to matrices `(..., 3, 3)`, whose entries are sums of products of two parts."""
-    if q.size <= FEW:
-        pairs = (q[..., :, None] * q[..., None, :]).reshape(-1, 16)
-        return (pairs @ _SANDWICH).reshape(*q.shape[:-1], 3, 3)
+    if q.size <= 2 * SOME:
+        return _squares(q).dot(_SANDWICH).reshape(*q.shape[:-1], 3, 3)
     w, x, y, z = np.ascontiguousarray(components(q), float)
     more, less, plus, minus = w * w + x * x, w * w - x * x, y * y + z * z, y * y - z * z
     wx, wy, wz = 2 * w * x, 2 * w * y, 2 * w * z
@@ -218,21 +234,33 @@ def from_euler(angles: Array, order: str) -> Array:
 
 def to_euler(q: Array, order: str, near: Array | None = None) -> Array:
     """Convert `(frames, 4)` to continuous Euler angles that start as near `near` as they can."""
-    with loading("SciPy"):
-        from scipy.spatial.transform import Rotation
-
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Gimbal lock")
-        plain = Rotation.from_quat(q, scalar_first=True).as_euler(order)
     start = np.zeros(3) if near is None else near
-    plain = np.vstack([start, plain])
-    flipped = plain * [1, -1, 1] + np.pi
+    plain = np.column_stack([start, _tait_bryan(q, order)])
+    flipped = plain * [[1], [-1], [1]] + np.pi
     # Each rotation has two sets of Euler angles: switch wherever that makes the shorter step.
-    stay = np.abs(wrap(plain[1:] - plain[:-1])).sum(axis=1)
-    change = np.abs(wrap(flipped[1:] - plain[:-1])).sum(axis=1)
-    is_flipped = np.cumsum(change < stay) % 2 == 1
-    chosen = np.where(is_flipped[:, None], flipped[1:], plain[1:])
-    return np.unwrap(np.vstack([start, chosen]), axis=0)[1:]
+    steps = np.array([plain[:, 1:], flipped[:, 1:]]) - plain[:, :-1]
+    stay, change = np.abs(steps - _whole_turns(steps)).sum(axis=1)
+    chosen = np.where(np.cumsum(change < stay) & 1, flipped[:, 1:], plain[:, 1:])
+    return packed(*chosen - _whole_turns(np.diff(chosen, prepend=plain[:, :1])).cumsum(axis=1))
+
+
+def _tait_bryan(q: Array, order: str) -> Array:
+    """Find angles `(3, frames)` about three different axes, by Bernardes and Viollet (2022)."""
+    k, j, i = (1 + "XYZ".index(axis) for axis in order)
+    sign, parts = (i - j) * (j - k) * (k - i) // 2, np.ascontiguousarray(q.T, float)
+    a, b = parts[0] - parts[j], parts[i] + sign * parts[k]
+    c, d = parts[0] + parts[j], sign * parts[k] - parts[i]
+    middle = 2 * np.arctan2(np.sqrt(c * c + d * d), np.sqrt(a * a + b * b))
+    mean, half_gap = np.arctan2(b, a), np.arctan2(d, c)
+    # In gimbal lock the first angle takes all of the turn.
+    half_gap = np.where(middle < _LOCKED, mean, half_gap)
+    mean = np.where(middle > np.pi - _LOCKED, half_gap, mean)
+    angles = np.array([sign * (mean + half_gap), middle - np.pi / 2, mean - half_gap])
+    return angles - _whole_turns(angles)
+
+
+def _whole_turns(angles: Array) -> Array:
+    return 2 * np.pi * np.rint(angles / (2 * np.pi))
 
 
 def wrap(angles: Array) -> Array:
@@ -242,11 +270,14 @@ def wrap(angles: Array) -> Array:
 
 def between(a: Array, b: Array) -> Array:
     """The shortest-arc rotation from direction `a` to `b`, or the identity if either is zero."""
-    a, b = unit(a), unit(b)
-    w, axis = 1 + dot(a, b), cross(a, b)
-    if (opposite := w < TINY).any():
-        axis = np.where(opposite[..., None], _perpendicular(a), axis)
-    return unit(packed(w, *components(axis)))
+    a, b = np.asarray(a, float), np.asarray(b, float)
+    lengths = np.maximum(np.sqrt(dot(a, a) * dot(b, b)), TINY**2)
+    w, axis = lengths + dot(a, b), cross(a, b)
+    if (opposite := w < TINY * lengths).any():
+        aside = _perpendicular(unit(a)) * lengths[..., None]
+        axis = np.where(opposite[..., None], aside, axis)
+    share, (x, y, z) = 1 / np.sqrt(w * w + dot(axis, axis)), components(axis)
+    return packed(w * share, x * share, y * share, z * share)
 
 
 def aimed(frames: Array, axis: Array, target: Array) -> Array:

@@ -92,7 +92,7 @@ def envelope(signal: Array, radius: int) -> Array:
 def resample(signal: Array, rate: float, times: Array) -> Array:
     """Resample by Catmull-Rom splines at `times`, in seconds from the first sample."""
     if len(times) == len(signal) and np.array_equal(times, np.arange(len(signal)) / rate):
-        return signal.astype(float)
+        return signal * 1.0
     position = times * rate
     beyond = max(0.0, -position.min(), position.max() - (len(signal) - 1))
     margin = 2 + int(beyond)

@@ -5,7 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from ..arrays import Array, dot, unit
-from ..signals import smoothstep
+from ..signals import extend, smoothstep
+
+CUT_MARGIN = 3
+"""The samples that a cut needs on each side."""
 
 _VELOCITY_SHARE = 0.6  # of the radius: a difference in speed says little about later frames
 
@@ -29,6 +32,12 @@ def inertialize_cuts(signal: Array, cuts: Array, radii: Array) -> Array:
         blended[samples] += np.multiply.outer(step, (left - right) / 2)
         blended[samples] += np.multiply.outer(corner, left + right)
     return blended
+
+
+def inertialize_anywhere(signal: Array, cuts: Array, radius: int) -> Array:
+    """Do as `inertialize_cuts` with one radius, for cuts that may lie near the ends."""
+    longer, radii = extend(signal, CUT_MARGIN), np.full(len(cuts), radius)
+    return inertialize_cuts(longer, cuts + CUT_MARGIN, radii)[CUT_MARGIN:-CUT_MARGIN]
 
 
 def mixed_rotations(rotations: Array, weights: Array) -> Array:

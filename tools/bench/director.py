@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from functools import partial
-from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,6 @@ from winded.core.director.offline import comfort
 from winded.core.director.offline.linkage import Joints, Linkage
 from winded.core.director.offline.solving import optimise
 from winded.core.director.rehearsal import Rehearsal
-from winded.core.director.scene import Scene, Thing
 from winded.core.director.unit import Character
 from winded.core.graph.generating import Placement
 from winded.core.progress import finish
@@ -93,22 +91,19 @@ def solvers(run: BenchRun) -> Rows:
 
 
 def chores(count: int) -> Callable[[], Rehearsal]:
-    """Make a run of `count` instructions: the cube is carried to and fro, and looked at."""
-    graph, scene = demo_graph(), tasks.cube_task().scene
-    home = Thing("Home", scene["Cube"].place)
-    scene = Scene({name: scene[name] for name in scene} | {home.name: home})
-    trips = cycle([("Table", "Other Table", "Spot"), ("Other Table", "Table", "Home")])
+    """Make a run of `count` instructions, whose units are quick, so that the schedule tells."""
+    graph = demo_graph()
     told: list[dict[str, Any]] = []
-    for trip, (here, there, spot) in enumerate(islice(trips, count // 5)):
+    for lap in range(count // 5):
         told += [
-            {"type": "walk", "target": here},
-            {"type": "pick_up", "target": "Cube", "id": f"take{trip}"},
-            {"type": "walk", "target": there},
-            {"type": "put_down", "target": spot},
-            {"type": "gaze", "target": spot, "start": f"take{trip}:end", "duration": 2},
+            {"type": "walk", "target": "Crate" if lap % 2 else "Table", "id": f"go{lap}"},
+            {"type": "gaze", "target": "Cube", "start": f"go{lap}:start", "duration": 1},
+            {"type": "idle", "duration": 0.5, "id": f"wait{lap}"},
+            {"type": "gaze", "target": "Spot", "start": f"wait{lap}:start", "duration": 0.5},
+            {"type": "idle", "duration": 0.5},
         ]
     character = Character(graph.take.figure, 30.0, graph)
-    return partial(_rehearse, character, tasks.DemoScene(scene, told))
+    return partial(_rehearse, character, tasks.DemoScene(tasks.cube_task().scene, told))
 
 
 def jerks(rehearsal: Rehearsal) -> dict[str, float]:

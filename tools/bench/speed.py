@@ -28,7 +28,7 @@ from .tables import BenchRun, BenchTable, Measure, Rows
 from .timing import MINUTE, long_clip, medians, nla_bake, peak_megabytes, ratio, ratios
 
 _FATIGUE = 0.4
-_Task = Callable[[], object]
+_Task = Callable[..., object]
 _Rig = Callable[[BenchRun, int], Any]
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from ... import rotation, signals
 from ...arrays import TINY, Array, Z, unit
 from ...motion.root_motion import STRIDE_SECONDS, RootMotion, centred, moved
-from ...motion.transitions import inertialize_cuts
+from ...motion.transitions import CUT_MARGIN, inertialize_cuts
 from .footing import Footing, stride_frames
 
 _SHARP_TURN = 1.9, 2.6  # rad/s: from a corner to a pivot, which must stay where it is
@@ -23,7 +23,6 @@ _PERIOD_PLAY = 0.15  # of a stride's time, by which one may differ from the usua
 _SEARCH = 1.25  # strides either side of where an extra one is due
 _JOIN_SECONDS = 0.25  # either side of a cut
 _FITTINGS = 2
-_MARGIN = 3  # frames that a cut needs on each side
 _ODDNESS = 0.3  # m of mismatch that a stride is charged for a gesture, or for a turn of a radian
 
 
@@ -93,14 +92,14 @@ def followed(footing: Footing, plan: Route) -> Footing:
 
 def spliced(signal: Array, rows: Array, radius: int) -> Array:
     """Play a signal's `rows`, and spread each jump over `radius` frames either side."""
-    cuts, beyond = np.flatnonzero(np.diff(rows) != 1) + 1, np.arange(1, _MARGIN + 1)
+    cuts, beyond = np.flatnonzero(np.diff(rows) != 1) + 1, np.arange(1, CUT_MARGIN + 1)
     rows = np.r_[rows[0] - beyond[::-1], rows, rows[-1] + beyond]
-    played = signals.extend(signal, _MARGIN)[rows + _MARGIN]
-    return inertialize_cuts(played, cuts + _MARGIN, np.full(len(cuts), radius))[_MARGIN:-_MARGIN]
+    played = signals.extend(signal, CUT_MARGIN)[rows + CUT_MARGIN]
+    return inertialize_cuts(played, cuts + CUT_MARGIN, np.full(len(cuts), radius))[CUT_MARGIN:-CUT_MARGIN]
 
 
 def _has_room(rows: Array, period: float) -> bool:
-    return len(rows) >= period + 2 * _MARGIN
+    return len(rows) >= period + 2 * CUT_MARGIN
 
 
 class _Joins:

@@ -144,14 +144,21 @@ def _simulate(step: Advance, state: Array, work: Array, seconds: float) -> Job[A
         # The equations are quicker than the network, and bring the guess close for it.
         for stepper in dict.fromkeys([advance, step]):
             for _ in rows:  # each pass settles one more row at the least
-                given = np.concatenate([own[:-1], rows], axis=1).swapaxes(0, 1).reshape(5, -1)
-                later = np.reshape(stepper(*given, seconds), (2, len(rows), -1)).swapaxes(0, 1)
+                later = _stepped(stepper, own[:-1], rows, seconds)
                 changes = _carried(later - own[1:], own[:-1], rows, seconds)
                 own[1:] = np.clip(own[1:] + changes, 0, 1)
                 if np.abs(changes).max() < _SETTLED:
                     break
         yield first / len(work)
     return states
+
+
+def _stepped(step: Advance, states: Array, work: Array, seconds: float) -> Array:
+    """Step each of the `states` `(rows, 2, joints)` by its own row of `work`, all in one call."""
+    active, fatigued = states.swapaxes(0, 1).reshape(2, -1)
+    load, fatigue, recovery = work.swapaxes(0, 1).reshape(3, -1)
+    later = step(active, fatigued, load, fatigue, recovery, seconds)
+    return np.reshape(later, (2, len(work), -1)).swapaxes(0, 1)
 
 
 def _carried(gaps: Array, states: Array, work: Array, seconds: float) -> Array:
@@ -188,10 +195,10 @@ def _after_laps(step: Advance, state: Array, lap: Array, seconds: float, steps: 
     # M_A forgets its start within a second, so a run-up finds it.
     run_up = wide[np.arange(-_RUN_UP_STEPS, 0) % len(lap)]
     active = np.minimum(run_up[0, 0], 1 - fatigued)
-    for row in run_up:
-        active = step(active, fatigued, *row, seconds)[0]
-    for index, row in enumerate(wide):
-        active, fatigued = step(active, fatigued, *row, seconds)
+    for load, fatigue, recovery in run_up:
+        active = step(active, fatigued, load, fatigue, recovery, seconds)[0]
+    for index, (load, fatigue, recovery) in enumerate(wide):
+        active, fatigued = step(active, fatigued, load, fatigue, recovery, seconds)
         yield index / len(wide)
     state = finish(_simulate(step, state, lap[rows[: -len(lap)]], seconds))[-1]
     for joint, table in enumerate(fatigued.reshape(_LEVELS, joints).T):

@@ -20,7 +20,7 @@ from ...contact.footsteps import SMALL_STEP, Footstep, Footsteps, Swing
 from ...contact.limb_ik import measure_legs
 from ...motion.root_motion import in_space
 from ...motion.time_map import TimeMap
-from ...motion.transitions import inertialize_cuts
+from ...motion.transitions import inertialize_anywhere
 from ...skeleton.figure import Figure
 from ...skeleton.take import Take
 from ..gait.feet import Feet, between_plants
@@ -39,7 +39,6 @@ _LET_GO = 0.75  # of the way from a runner's carriage to standing at ease
 _ARMS_OUT, _ELBOWS = np.radians([11, 22])
 _CARRIAGE_SECONDS = 0.35  # either side, over which that is averaged
 _JOIN_SECONDS = 0.2
-_MARGIN = 3  # frames that a cut needs on each side
 
 
 class Halted(NamedTuple):
@@ -72,8 +71,7 @@ def halted(footing: Footing, rests: Sequence[Rest], holding: Array) -> Halted:
     cuts, radius = np.flatnonzero(np.diff(whole.is_new)) + 1, round(_JOIN_SECONDS * take.rate)
 
     def joined(signal: Array) -> Array:
-        padded, radii = signals.extend(signal, _MARGIN), np.full(len(cuts), radius)
-        return inertialize_cuts(padded, cuts + _MARGIN, radii)[_MARGIN:-_MARGIN]
+        return inertialize_anywhere(signal, cuts, radius)
 
     rotations, turns = (
         unit(joined(rotation.continuous(own))) for own in (whole.rotations, whole.turns)

@@ -134,7 +134,7 @@ class Kinetics:
     def at_solver(self, signal: Array) -> Array:
         """Resample from the source's frames, along straight lines so that nothing overshoots."""
         if self.source.rate == RATE and len(signal) == len(self.smooth):
-            return signal.astype(float)
+            return signal * 1.0
         places = np.minimum(self.smooth.times * self.source.rate, len(signal) - 1)
         before = places.astype(int)
         step = signal[np.minimum(before + 1, len(signal) - 1)] - signal[before]
