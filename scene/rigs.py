@@ -8,9 +8,10 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.types import Object
+from numpy.typing import DTypeLike
 
 from ..core import limits, rotation
-from ..core.arrays import Array, cross, dot
+from ..core.arrays import Array
 from ..core.errors import WindedError
 from ..core.files import StrPath
 from ..core.formats.bone_maps import read_bone_map
@@ -25,6 +26,7 @@ GivenBoneMap = StrPath | Mapping[str, Any] | None
 """A bone map's file, a mapping of roles to bones, or None for the armature's own."""
 
 _Y_TO_Z = rotation.from_rotvec(np.array([np.pi / 2, 0.0, 0.0]))  # a bone points along its Y
+_FLAT = 1e-6  # a bone that is scaled thinner has no axes to tell its roll by
 
 
 def check_armature(armature: object) -> Object:
@@ -111,10 +113,31 @@ def read_matrices(collection: Any, attribute: str) -> Array:
     return matrices.swapaxes(1, 2)
 
 
+def axes_of(matrices: Array, dtype: DTypeLike = None) -> Array:
+    """Lay matrices out as `(axis, component, ...)`, so that NumPy runs along unbroken rows."""
+    return np.ascontiguousarray(np.moveaxis(matrices[..., :3, :3], (-1, -2), (0, 1)), dtype)
+
+
+def volumes(x: Array, y: Array, z: Array) -> Array:
+    """Find the determinants of matrices, given their `axes_of`."""
+    return (_cross(x, y) * z).sum(axis=0)
+
+
 def orientations(matrices: Array) -> Array:
     """Extract quaternions from bone matrices that may be stretched, sheared or mirrored."""
-    x, y, z = (matrices[..., :3, axis].astype(float) for axis in range(3))
+    x, y, z = axes_of(matrices, float)
     # A mirrored matrix's negative is a rotation, and turns just as the bone does.
-    sign = np.copysign(1.0, dot(cross(x, y), z))[..., None]
+    normal = _cross(x, y)
+    sign = np.copysign(1.0, (normal * z).sum(axis=0))
+    length, area = (np.sqrt((axis * axis).sum(axis=0)) for axis in (y, normal))
     # The bone's own axis, Y, is kept exactly.
-    return rotation.multiply(rotation.from_axes(sign * y, sign * x), _Y_TO_Z)
+    if (area < _FLAT * length).any() or not length.all():
+        along, across = (np.moveaxis(sign * axis, 0, -1) for axis in (y, x))
+        return rotation.multiply(rotation.from_axes(along, across), _Y_TO_Z)
+    y, z = y * (sign / length), normal / area
+    turned = np.moveaxis(np.array([_cross(y, z), -z, y]), (0, 1), (-1, -2))
+    return rotation.multiply(rotation.from_matrix(turned), _Y_TO_Z)
+
+
+def _cross(a: Array, b: Array) -> Array:
+    return np.array([a[i] * b[j] - a[j] * b[i] for i, j in ((1, 2), (2, 0), (0, 1))])

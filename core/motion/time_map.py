@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .. import rotation
 from ..arrays import Array, unit
-from ..libraries import loading
 from ..skeleton.take import Take
 from .cycles import Cycle
 
@@ -72,13 +72,10 @@ class TimeMap:
 
     def resample(self, values: Array, *, is_stepped: bool = False) -> Array:
         """Take `unrolled` values at each of the result's frames."""
-        with loading("SciPy"):
-            from scipy.interpolate import PchipInterpolator
-
         if is_stepped or self.keeps_pace:
             return values[(self.rows + 1e-6).astype(int)]
         # It never overshoots, so a switch stays within its ends and a hold stays still.
-        return PchipInterpolator(np.arange(len(values)), values)(self.rows)
+        return _pchip(values, self.rows)
 
     def resample_rows(self, rows: Array) -> Array:
         """Take row numbers at each of the result's frames. Where they jump back, they still do."""
@@ -112,15 +109,16 @@ class TimeMap:
 
     def move(self, at: Array, timeline: Timeline) -> Array:
         """Find where frames of the `unrolled` source land. Those beyond an end go along with it."""
+        return self.mover(timeline)(at)
+
+    def mover(self, timeline: Timeline) -> Callable[[Array], Array]:
+        """Prepare `move` for many calls on one timeline."""
         shown = np.interp(self.rows, np.arange(self.span), timeline.lengthened(self.span))
         old, first = np.unique(shown, return_index=True)
         new = timeline.lengthened(len(self))
         # A pause on the last frame holds back all that comes after it.
-        return (
-            at
-            + np.interp(at, old, new[first] - old)
-            + (at > old[-1] + 1e-3) * (new[-1] - new[first[-1]])
-        )
+        delays, pause = new[first] - old, new[-1] - new[first[-1]]
+        return lambda at: at + np.interp(at, old, delays) + (at > old[-1] + 1e-3) * pause
 
     def shown(self, at: Array, timeline: Timeline) -> Array:
         """Find the source's frames that the result shows `at`. Each lap starts again."""
@@ -130,3 +128,24 @@ class TimeMap:
             last_lap = np.ceil(self.rows[-1] / self.cycle.frames - 1e-6) - 1
             rows -= self.cycle.frames * np.minimum((rows + 1e-6) // self.cycle.frames, last_lap)
         return (old[0] + (old[1] - old[0]) * rows + at - at.clip(new[0], new[-1])).round(6)
+
+
+def _pchip(values: Array, rows: Array) -> Array:
+    """Interpolate evenly spaced `values` at fractional `rows` by Fritsch and Butland's cubics.
+
+    It gives what SciPy's `PchipInterpolator` does, in a fraction of the time.
+    """
+    flat = values.reshape(len(values), -1).astype(float, copy=False)
+    steps = np.diff(flat, axis=0)
+    slopes = np.zeros_like(flat)
+    # The harmonic mean of the steps on both sides, or level at a peak.
+    product = steps[:-1] * steps[1:]
+    np.divide(2 * product, steps[:-1] + steps[1:], out=slopes[1:-1], where=product > 0)
+    ends, inner = steps[[0, -1]], steps[[1, -2]] if len(steps) > 1 else steps[[0, 0]]
+    slopes[[0, -1]] = np.clip((3 * ends - inner) / 2, 3 * ends.clip(None, 0), 3 * ends.clip(0))
+    before = rows.astype(int).clip(0, len(steps) - 1)
+    share = (rows - before)[:, None]
+    step, first, last = steps.take(before, 0), slopes.take(before, 0), slopes.take(before + 1, 0)
+    cubic = first + last - 2 * step
+    change = ((cubic * share + (step - first - cubic)) * share + first) * share
+    return (flat.take(before, 0) + change).reshape(len(rows), *values.shape[1:])

@@ -39,9 +39,10 @@ class CurveData:
             samples = np.array([point.co for point in curve.sampled_points], "f4")
             points = {"co": samples, "interpolation": np.full(len(samples), keys.LINEAR, "i4")}
         kinds = points["interpolation"]
-        if (kinds == keys.BEZIER).any():
+        highest = kinds.max(initial=keys.CONSTANT)
+        if highest >= keys.BEZIER and keys.BEZIER in kinds:
             points |= keys.read(curve, _HANDLES)
-        if (kinds > keys.BEZIER).any():
+        if highest > keys.BEZIER:
             points |= keys.read(curve, _EASING)
         return cls(points, curve.extrapolation, modifiers_of(curve), keys.is_playing(curve))
 
@@ -76,7 +77,7 @@ def read_all(curves: Iterable[FCurve]) -> dict[Place, CurveData]:
 
 
 def modifiers_of(curve: FCurve) -> list[Modifier]:
-    return [_settings_of(modifier) for modifier in curve.modifiers]
+    return [_settings_of(modifier) for modifier in curve.modifiers or ()]
 
 
 def is_same(one: Modifier, other: Modifier) -> bool:

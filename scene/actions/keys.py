@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from bpy.types import FCurve
@@ -20,14 +20,17 @@ _POINTS = ("co", "handle_left", "handle_right")
 _HANDLE_TYPES = ("handle_left_type", "handle_right_type")
 _ENUMS = ("interpolation", "type", "easing", *_HANDLE_TYPES)
 ALL_ATTRIBUTES = (*_POINTS, *_ENUMS, "back", "amplitude", "period")
+# Blender copies an array of the type that it stores much faster than any other.
+_STORED_AS = {name: np.dtype("u1" if name in _ENUMS else "f4") for name in ALL_ATTRIBUTES}
 
 
 def read(curve: FCurve, attributes: Iterable[str] = ALL_ATTRIBUTES) -> Keys:
-    count, keys = len(curve.keyframe_points), {}
+    points, keys = curve.keyframe_points, {}
     for name in attributes:
-        keys[name] = np.empty((count, 2) if name in _POINTS else count, _dtype(name))
-        curve.keyframe_points.foreach_get(name, keys[name].ravel())
-    return {name: own.astype("i4") if name in _ENUMS else own for name, own in keys.items()}
+        values = np.empty((len(points), 2) if name in _POINTS else len(points), _STORED_AS[name])
+        points.foreach_get(name, values.ravel())
+        keys[name] = values.astype("i4") if name in _ENUMS else values
+    return keys
 
 
 def frames(curve: FCurve) -> Array:
@@ -41,9 +44,7 @@ def evaluate(curve: FCurve, at: Array) -> Array:
     is_simple = len(points) > 0 and not curve.modifiers and curve.extrapolation == "CONSTANT"
     if is_simple and len(points) == len(at) and np.abs(points[:, 0] - at).max() < 1e-4:
         return points[:, 1]
-    if is_simple and (
-        is_flat(curve) or (read(curve, ["interpolation"])["interpolation"] == LINEAR).all()
-    ):
+    if is_simple and (len(points) == 1 or (_kinds(curve) == LINEAR).all() or is_flat(curve)):
         return np.interp(at, *points.T)
     return np.fromiter(map(curve.evaluate, at.tolist()), float, len(at))
 
@@ -54,7 +55,7 @@ def is_playing(curve: FCurve) -> bool:
 
 def cycling(curve: FCurve) -> bool:
     """Tell whether the curve has a Cycles modifier that is not muted."""
-    return any(m.type == "CYCLES" and not m.mute for m in curve.modifiers)
+    return any(m.type == "CYCLES" and not m.mute for m in curve.modifiers or ())
 
 
 def is_flat(curve: FCurve) -> bool:
@@ -77,7 +78,8 @@ def write(curve: FCurve, keys: Keys) -> None:
     curve.keyframe_points.clear()
     curve.keyframe_points.add(len(keys["co"]))
     for name, values in keys.items():
-        curve.keyframe_points.foreach_set(name, np.ascontiguousarray(values, _dtype(name)).ravel())
+        stored = np.ascontiguousarray(values, _STORED_AS[name])
+        curve.keyframe_points.foreach_set(name, stored.ravel())
     curve.update()
 
 
@@ -94,11 +96,12 @@ def thinned(at: Array, values: Array, tolerance: float) -> Keys:
 
 def splice(curve: FCurve, new: Keys) -> None:
     """Replace the keys over the span of `new`, and leave the curve's shape outside it as it is."""
-    old_frames, (first, last) = frames(curve), new["co"][[0, -1], 0]
-    before, after = old_frames < first - 1e-3, old_frames > last + 1e-3
-    if not (before.any() or after.any()):
+    first, last = new["co"][0, 0], new["co"][-1, 0]
+    if not curve.keyframe_points or lies_within(curve.range(), first, last):
         write(curve, new)
         return
+    old_frames = frames(curve)
+    before, after = old_frames < first - 1e-3, old_frames > last + 1e-3
     # A cut through a Bézier span would bend what is left of it, so that part is sampled too.
     lead = np.arange(
         np.floor(old_frames[before].max()) + 1 if before.any() else first, first - 1e-3
@@ -115,6 +118,11 @@ def splice(curve: FCurve, new: Keys) -> None:
     old["interpolation"][np.flatnonzero(before)[-1:]] = new["interpolation"][0]
     parts = [rows_of(old, before), bridges[0], new, bridges[1], rows_of(old, after)]
     write(curve, joined(parts))
+
+
+def lies_within(span: Sequence[float] | Array, first: float, last: float) -> bool:
+    """Tell whether a span of frames keeps between two others, but for rounding."""
+    return bool(span[0] >= first - 1e-3 and span[1] <= last + 1e-3)
 
 
 def replace_from(curve: FCurve, new: Keys) -> None:
@@ -156,8 +164,8 @@ def retime(curve: FCurve, scale: float, offset: float) -> None:
 
 def is_stepped(curve: FCurve) -> bool:
     """Tell whether every span between the curve's keys has constant interpolation."""
-    interpolation = read(curve, ["interpolation"])["interpolation"]
-    return len(interpolation) > 1 and bool((interpolation[:-1] == CONSTANT).all())
+    kinds = _kinds(curve)
+    return len(kinds) > 1 and bool((kinds[:-1] == CONSTANT).all())
 
 
 def rows_of(keys: Keys, rows: Array) -> Keys:
@@ -174,9 +182,8 @@ def with_free_handles(keys: Keys) -> Keys:
     return keys | {name: np.full(len(keys["co"]), _FREE_HANDLE) for name in _HANDLE_TYPES}
 
 
-def _dtype(attribute: str) -> str:
-    """Return the type that Blender stores an attribute in, which it copies fastest."""
-    return "u1" if attribute in _ENUMS else "f4"
+def _kinds(curve: FCurve) -> Array:
+    return read(curve, ["interpolation"])["interpolation"]
 
 
 def _attribute(keys: Keys, name: str) -> Array:

@@ -86,7 +86,7 @@ class Track:
         keyed = (
             c for c in self.curves if not is_setting(c) and (c.keyframe_points or c.sampled_points)
         )
-        ends = np.array([curve.range() for curve in keyed]).reshape(-1, 2)
+        ends = np.array([curve.range()[:] for curve in keyed]).reshape(-1, 2)
         return (float(ends.min()), float(ends.max())) if len(ends) else (0.0, 0.0)
 
     def key_spacing(self) -> float | None:
@@ -103,7 +103,8 @@ class Track:
         """Raise an error if any key is not a finite number."""
         for curve in self.curves:
             points = keys.read(curve, ["co"])["co"]
-            if len(bad := points[~np.isfinite(points).all(axis=1)]):
+            if not np.isfinite(points).all():
+                bad = points[~np.isfinite(points).all(axis=1)]
                 raise WindedError(
                     f"'{self.action.name}' has a key that is not a number, on {curve.data_path} at"
                     f" frame {bad[0, 0]:g}; correct or delete that key."

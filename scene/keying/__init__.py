@@ -1,6 +1,7 @@
 """Writing arrays to actions, through a rig's controls.
 
 controls     finds the bones to key so that the body moves
+nudging      tries what each bone moves, and remembers that until the rig is edited
 ik_limbs     handles IK limbs that have no pole, or are in a dependency cycle
 followers    finds the bones that are keyed to move with a hand or a foot
 spaces       converts the world's moves and turns to a bone's channels, under any scale

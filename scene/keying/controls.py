@@ -6,7 +6,6 @@ trial: nudge each candidate, and see what follows. That needs no knowledge of an
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import takewhile
@@ -14,28 +13,22 @@ from itertools import takewhile
 import numpy as np
 from bpy.types import Object, PoseBone
 
-from ...core import rotation
-from ...core.arrays import Array, X, Y, Z, norm, unit
+from ...core.arrays import Array
 from ...core.progress import Job, finish
-from ...core.skeleton import channels, stance
-from ...core.skeleton.controls import Control, Influence, choose_controls
+from ...core.skeleton import channels
+from ...core.skeleton.controls import Control, choose_controls
 from ...core.skeleton.humanoid import Humanoid
 from ...core.skeleton.links import Links, riders, upper_body
 from ...core.skeleton.roles import ARMS, LEGS
-from .. import memo
-from ..actions import keys, nla
+from ..actions import keys
 from ..actions.sources import Source
-from ..actions.tracks import Track, bone_in, bone_path
 from ..rigs import is_plain
-from ..sampling.samples import Sample
-from ..sampling.signature import signature
 from ..sampling.stage import Stage, animated_paths
 from ..sampling.upstream import Upstream, drivers_of
 from .ik_limbs import MECHANISM_PREFIXES, with_seeds
+from .nudging import digest_of, known_controls, nudge
 from .spaces import evenly_scaled
 
-_NUDGE_ANGLE = 0.05  # radians; small enough for the rig to answer linearly
-_NUDGE_SHARE = 0.005  # of the stature; as small, for a move
 _NEAR_SHARE = 0.15  # of a limb's length; a bone this near a hand or foot can be its IK handle
 _MOST_STATES = 8  # frames to try the rig's switches at; each nudges every candidate
 
@@ -87,17 +80,15 @@ def find_controls(
         ]
     found: dict[str, Control] = {}
     preference = {b: (not b.startswith(MECHANISM_PREFIXES), b in keyed) for b in candidates}
-    known: dict[object, list[Control]] = (
-        memo.remembered(armature, "controls", signature(upstream), dict) if upstream else {}
-    )
+    known = known_controls(upstream)
     for frame in frames[list(dict.fromkeys(states))[:_MOST_STATES]]:
         # In a squashed or mirrored rig no bone seems to turn quite as its control does.
         with evenly_scaled(armature):
             posed = sorted(upstream.bones) if upstream else candidates
             still = finish(stage.sample(np.array([frame]), bones, posed, paths))
-            question = _digest(still, humanoid.roles, links, preference)
+            question = digest_of(still, humanoid.roles, links, preference)
             if question not in known:
-                influences = _nudge(stage, humanoid, candidates, paths, still)
+                influences = nudge(stage, humanoid, candidates, paths, still)
                 known[question] = choose_controls(humanoid, links, influences, preference)
         found |= {control.bone: control for control in known[question]}
         yield 1.0
@@ -189,43 +180,3 @@ def _switches(source: Source, paths: list[str]) -> list[str]:
     changing = {curve.data_path for curve in own if not keys.is_flat(curve)}
     changing |= {curve.data_path for curve in drivers_of(source.armature)}
     return [path for path in switches if path in changing]
-
-
-def _digest(still: Sample, *plain: object) -> bytes:
-    """Hash a pose, and plain data."""
-    digest = hashlib.sha256(repr((still.bones, list(still.values), plain)).encode())
-    for values in (still.matrices, *still.values.values(), *still.scales.values()):
-        digest.update((values + 0.0).tobytes())  # the sum makes -0.0 plain
-    return digest.digest()
-
-
-def _nudge(
-    stage: Stage, humanoid: Humanoid, candidates: list[str], paths: list[str], still: Sample
-) -> list[Influence]:
-    """Play the `still` pose over and over, each time with one candidate turned or moved."""
-    armature, bones = stage.armature, still.bones
-    count = 4 * len(candidates) + 1  # the last frame is left as it is
-    played = {*paths, *(path for path in still.values if bone_in(path) in candidates)}
-    values = {p: np.repeat(v, count, axis=0) for p, v in still.values.items() if p in played}
-    for path in (path for path in values if path.rpartition(".")[2] == "scale"):
-        values[path][:] = np.abs(values[path][:, 1:2])
-    reach = _NUDGE_SHARE * stance.stature(humanoid, still.poses)
-    turns = rotation.from_rotvec(_NUDGE_ANGLE * np.array([X, Y, Z]))
-    for index, bone in enumerate(candidates):
-        mode, rows = armature.pose.bones[bone].rotation_mode, slice(4 * index, 4 * index + 3)
-        path = bone_path(bone, channels.rotation_property(mode))
-        values[path][rows] = channels.turned(values[path][rows], mode, turns)
-        scale = norm(still.matrices[0, bones.index(bone), :, 1]) or 1.0
-        values[bone_path(bone, "location")][rows.stop] += (
-            reach / scale * unit(np.array([1.0, 0.6, 0.8]))
-        )
-    trial = Track.new(".winded", armature)
-    try:
-        for path, rows_of_values in values.items():
-            held = 1 if (rows_of_values == rows_of_values[0]).all() else count
-            trial.key(path, np.arange(held), rows_of_values[:held])
-        with nla.playing(armature, trial, None):
-            nudged = finish(stage.sample(np.arange(count), bones))
-    finally:
-        trial.discard()
-    return Influence.measure(candidates, nudged.poses[-1:], nudged.poses, _NUDGE_ANGLE, reach)

@@ -32,6 +32,7 @@ _CLOSE_ANGLE = np.radians(0.05)  # a smaller gap does not show
 _IN_LINE = np.radians(5)  # an IK goal further off its arm's line is offset, not out of reach
 _UNCHANGED_ANGLE = np.radians(0.002)  # a smaller turn is rounding, and its curve is left alone
 _CLOSE_DISTANCE = 1e-4  # statures; a smaller gap does not show
+_ROUNDING = 1e-6  # statures; Blender's own numbers are no finer
 
 Channels = dict[str, Array]
 """Values over frames, `(frames, n)`, by data path."""
@@ -146,17 +147,18 @@ class Poser:
         """Find channel values that close the gap to `goal`, and whether it was closed already."""
         pose, now = self.stage.armature.pose.bones, current.poses
         values, is_close = dict(current.values), True
+        unturned = rotation.identity(len(now))
         # Each control's turn in the world, and its new head.
         made: dict[str, tuple[Array, Array]] = {}
         for control in self.controls:
             bone = pose[control.bone]
             head, turned = now.head(bone.name), now.rotation(bone.name)
-            inherited = rotation.identity(len(now))
+            inherited = unturned
             if above := next((b.name for b in bone.parent_recursive if b.name in made), None):
                 inherited = made[above][0]
                 head = made[above][1] + rotation.rotate(inherited, head - now.head(above))
             carried = rotation.multiply(inherited, turned)
-            own = rotation.identity(len(now))
+            own = unturned
             if control.turns:
                 own = rotation.relative(carried, goal.rotation(control.bone))
             elif control.swivels:
@@ -170,14 +172,13 @@ class Poser:
             local = in_rotation_space(current, bone.name, own) if is_skewed else own
             values[path] = channels.turned(values[path], bone.rotation_mode, local)
             if control.travels:
-                gap = rotation.unrotate(inherited, goal.head(control.bone) - head)
-                path = bone_path(control.bone, "location")
-                values[path] = values[path] + in_location_space(
-                    self.stage.armature, current, control.bone, gap
-                )
-                is_close &= bool(norm(gap).max() < _CLOSE_DISTANCE * stature)
-                head = goal.head(control.bone)
-            is_close &= bool(rotation.angle(own).max() < _CLOSE_ANGLE)
+                gap, head = goal.head(control.bone) - head, goal.head(control.bone)
+                if (distance := norm(gap).max() / stature) > _ROUNDING:
+                    path, gap = bone_path(bone.name, "location"), rotation.unrotate(inherited, gap)
+                    move = in_location_space(self.stage.armature, current, bone.name, gap)
+                    values[path] = values[path] + move
+                is_close &= bool(distance < _CLOSE_DISTANCE)
+            is_close = is_close and bool(rotation.angle(own).max() < _CLOSE_ANGLE)
             made[control.bone] = rotation.multiply(carried, own, rotation.inverse(turned)), head
         return values, is_close
 
@@ -253,13 +254,21 @@ class Poser:
                 bone_path(control.bone, name)
                 for name in (channels.rotation_property(mode), "location")
             )
-            old, new = (
-                channels.to_quaternions(v[turn], mode) for v in (self.source.values, values)
-            )
-            if rotation.angle(rotation.relative(old, new)).max() > _UNCHANGED_ANGLE:
+            if _differ(self.source.values[turn], values[turn], mode):
                 changes[turn] = values[turn]
+            if values[move] is self.source.values[move]:
+                continue
             scale = norm(self.source.matrices[0, self.source.bones.index(control.bone), :, 1])
             distance = norm(values[move] - self.source.values[move]).max() * scale
             if distance > _CLOSE_DISTANCE * stature:
                 changes[move] = values[move]
         return changes
+
+
+def _differ(old: Array, new: Array, mode: str) -> bool:
+    """Tell whether two rotation channels ever differ. A few frames mostly show that they do."""
+    for rows in (slice(None, None, len(old) // 8 + 1), slice(None)):
+        turn = rotation.relative(*(channels.to_quaternions(v[rows], mode) for v in (old, new)))
+        if rotation.angle(turn).max() > _UNCHANGED_ANGLE:
+            return True
+    return False

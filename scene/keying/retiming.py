@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -50,11 +49,11 @@ def rekey(curve: FCurve, frames: Array, values: Array) -> None:
 def resample(track: Track, timeline: Timeline, time_map: TimeMap) -> None:
     """Retime an action by keying every new frame. Any laps must be in it already."""
     old = timeline.lengthened(time_map.span) if time_map.cycle else timeline.frames
-    new = timeline.lengthened(len(time_map))
+    new, move = timeline.lengthened(len(time_map)), time_map.mover(timeline)
     for path, curves in channels(track):
         if all(map(keys.is_flat, curves)):
             for curve in curves:
-                keys.move(curve, partial(time_map.move, timeline=timeline))
+                keys.move(curve, move)
             continue
         values = evaluate(path, curves, old)
         values = time_map.resample(values, is_stepped=any(map(keys.is_stepped, curves)))
@@ -76,7 +75,7 @@ def resample_within(
     `ready` holds the new values of channels that do not follow the map. Any laps must be in it.
     """
     old = timeline.lengthened(time_map.span) if time_map.cycle else timeline.frames
-    new, move = timeline.lengthened(len(time_map)), partial(time_map.move, timeline=timeline)
+    new, move = timeline.lengthened(len(time_map)), time_map.mover(timeline)
     is_part = timeline.cuts_start or timeline.cuts_end
     for path, curves in channels(track):
         # Outside the frames a modifier cannot be keyed, and within them it must not count twice.
@@ -88,11 +87,14 @@ def resample_within(
         values = ready[path] if path in ready else time_map.resample(before, is_stepped=is_stepped)
         rows = rows_to_key(path, values, is_stepped)
         for curve, fresh, column in zip(curves, before.T, values.T, strict=True):
-            if curve.modifiers or curve.sampled_points:
+            span = curve.range()[:]
+            is_within = keys.lies_within(span, old[0], old[-1])
+            is_replaced = is_within and keys.lies_within(move(np.array(span)), *new[rows[[0, -1]]])
+            if is_replaced or curve.modifiers or curve.sampled_points:
                 rekey(curve, new[rows], column[rows])
                 continue
             interpolation = keys.CONSTANT if keys.is_stepped(curve) else keys.LINEAR
-            if curve.range()[0] < old[0] - 1e-3 or curve.range()[1] > old[-1] + 1e-3:
+            if not is_within:
                 # A span that crosses an end is cut there, or moving its keys would bend it.
                 keys.splice(curve, keys.sampled(old[[0, -1]], fresh[[0, -1]], interpolation))
             keys.move(curve, move)
@@ -102,9 +104,10 @@ def resample_within(
 
 def move_keys(track: Track, timeline: Timeline, time_map: TimeMap) -> None:
     """Retime an action by moving the keys that it has."""
+    move = time_map.mover(timeline)
     for curve in track.curves:
         if not is_setting(curve):
-            keys.move(curve, partial(time_map.move, timeline=timeline))
+            keys.move(curve, move)
     _move_markers(track.action, timeline, time_map)
 
 

@@ -10,7 +10,7 @@ from bpy.types import Object
 from mathutils import Vector
 
 from ...core import rotation
-from ...core.arrays import Array
+from ...core.arrays import Array, cross, dot, packed, scaled
 from ...core.skeleton import channels
 from ...core.skeleton.controls import Control
 from ..rigs import is_plain, orientations
@@ -33,10 +33,17 @@ def is_distorted(armature: Object, sample: Sample, controls: Sequence[Control]) 
 def in_location_space(armature: Object, sample: Sample, name: str, vectors: Array) -> Array:
     """Convert world `vectors` to changes of a bone's location channel."""
     bone = armature.data.bones[name]
-    space = _parent_space(armature, sample, name)
+    x, y, z = _parent_space(armature, sample, name).transpose(2, 0, 1).astype(float, order="C")
+    # Cramer's rule, since NumPy's solver is slow on many small matrices.
+    across, swept = cross(y, z), cross(x, vectors)
+    volume = dot(x, across)
+    is_flat = volume == 0
+    in_parent = packed(dot(vectors, across), dot(z, swept), -dot(y, swept))
+    moves = scaled(in_parent, 1 / (volume + is_flat))
     if bone.use_local_location:
-        space = space @ np.array(bone.matrix)
-    return np.linalg.solve(_invertible(space), vectors[..., None])[..., 0]
+        moves = moves @ np.linalg.inv(bone.matrix).T
+    moves[is_flat] = vectors[is_flat]
+    return moves
 
 
 def in_rotation_space(sample: Sample, name: str, turns: Array) -> Array:

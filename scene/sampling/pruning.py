@@ -15,7 +15,7 @@ from bpy.types import Object
 from ..actions import keys, nla
 from ..actions.tracks import Track, bone_in, bone_path
 from ..temporary import read_channels
-from .upstream import Upstream, drivers_of, owner_of
+from .upstream import Upstream, drivers_of, is_bbone_path, owner_of
 
 
 @contextmanager
@@ -72,7 +72,7 @@ def _prune_drivers(copy: Object, upstream: Upstream) -> None:
     twins = {upstream.armature: copy, upstream.armature.data: copy.data}
     for curve in drivers_of(copy):
         path = curve.data_path
-        is_idle = ".bbone_" in path and owner_of(path) not in upstream.curved
+        is_idle = is_bbone_path(path) and owner_of(path) not in upstream.curved
         if is_idle or not upstream.reads(path):
             curve.id_data.animation_data.drivers.remove(curve)
             continue

@@ -14,7 +14,7 @@ import numpy as np
 from bpy.types import Object, PoseBone
 
 from ...core import rotation
-from ...core.arrays import Array, cross, dot
+from ...core.arrays import Array
 from ...core.progress import Job
 from ...core.skeleton.channels import REST_VALUES, rotation_property, to_quaternions
 from ...core.skeleton.humanoid import Humanoid
@@ -22,7 +22,7 @@ from ...core.skeleton.mirroring import reflected
 from ...core.skeleton.skeleton import Poses
 from ..actions import keys
 from ..actions.tracks import Track, bone_in, bone_path, is_setting
-from ..rigs import is_plain, orientations, read_matrices
+from ..rigs import axes_of, is_plain, orientations, read_matrices, volumes
 
 _BLOCK_FRAMES = 16  # between chances to cancel
 _BLOCK_NUMBERS = 50_000  # what stays in the processor's cache
@@ -53,10 +53,12 @@ class Sample:
         """Tell whether any of `bones` ever has an uneven scale, or a negative one of its own."""
         if any((self.scales[bone] < 0).any() for bone in bones if bone in self.scales):
             return True
-        own = self.matrices[:, [self.bones.index(bone) for bone in bones], :, :3]
-        gram = own.swapaxes(-1, -2) @ own
-        size = gram[..., 1:2, 1:2]
-        return bool((np.abs(gram - size * np.eye(3, dtype="f4")) > _EVEN * size).any())
+        x, y, z = axes_of(self.matrices)
+        size = (y * y).sum(axis=0)
+        gaps = [(a * a).sum(axis=0) - size for a in (x, z)]
+        gaps += [(a * b).sum(axis=0) for a, b in ((x, y), (y, z), (z, x))]
+        is_uneven = (np.abs(gaps) > _EVEN * size).any(axis=(0, 1))
+        return any(is_uneven[self.bones.index(bone)] for bone in bones)
 
     @cached_property
     def handedness(self) -> Array:
@@ -82,8 +84,7 @@ class Sample:
 
 
 def _handedness(matrices: Array) -> Array:
-    x, y, z = (matrices[..., :3, axis] for axis in range(3))
-    return np.sign(dot(cross(x, y), z))
+    return np.sign(volumes(*axes_of(matrices)))
 
 
 def by_evaluation(
@@ -170,10 +171,11 @@ def by_curves(
     }
 
     def channel(bone: PoseBone, name: str) -> Array:
-        values = np.tile(getattr(bone, name)[:], (len(frames), 1))
-        for index in range(values.shape[1]):
-            if curve := curves.get((bone_path(bone.name, name), index)):
-                values[:, index] = keys.evaluate(curve, frames)
+        path, unkeyed = bone_path(bone.name, name), getattr(bone, name)[:]
+        values = np.empty((len(frames), len(unkeyed)))
+        for index, value in enumerate(unkeyed):
+            curve = curves.get((path, index))
+            values[:, index] = keys.evaluate(curve, frames) if curve else value
         return values
 
     pose = armature.pose.bones
@@ -181,19 +183,15 @@ def by_curves(
     placed: dict[str, Array] = {}
     values: dict[str, Array] = {}
     scales: dict[str, Array] = {}
-    for bone in (pose[bone.name] for bone in armature.data.bones if bone.name in needed):
+    rests, basis = _rests_on_parents(armature), np.tile(np.eye(4, dtype="f4"), (len(frames), 1, 1))
+    for bone in (pose[name] for name in rests if name in needed):
         names = _placing_channels(bone)
         location, turn, scale = (channel(bone, name) for name in (*names, "scale"))
-        basis = np.tile(np.eye(4, dtype="f4"), (len(frames), 1, 1))
-        basis[:, :3, :3] = (
-            rotation.to_matrix(to_quaternions(turn, bone.rotation_mode)) * scale[:, None]
-        )
+        axes = rotation.to_matrix(to_quaternions(turn, bone.rotation_mode))
+        basis[:, :3, :3] = axes if (scale == 1).all() else axes * scale[:, None]
         basis[:, :3, 3] = 0.0 if bone.bone.use_connect else location
-        rest = np.array(bone.bone.matrix_local)
-        if bone.parent:
-            rest = np.linalg.solve(np.array(bone.parent.bone.matrix_local), rest)
         above = placed[bone.parent.name] if bone.parent else world[:3].astype("f4")
-        placed[bone.name] = (above.reshape(-1, 4) @ rest.astype("f4")).reshape(above.shape) @ basis
+        placed[bone.name] = (above.reshape(-1, 4) @ rests[bone.name]).reshape(above.shape) @ basis
         if bone.name in posed:
             values[bone_path(bone.name, names[0])] = location
             values[bone_path(bone.name, names[1])] = turn
@@ -202,6 +200,15 @@ def by_curves(
     matrices = np.stack([placed[bone] for bone in bones], axis=1)
     world = np.broadcast_to(world, (len(frames), 4, 4))
     return Sample(tuple(bones), matrices, world, values, scales)
+
+
+def _rests_on_parents(armature: Object) -> dict[str, Array]:
+    """Read each bone's rest matrix in the space of its parent, parents first."""
+    bones = armature.data.bones
+    rows = {bone.name: row for row, bone in enumerate(bones)}
+    rests = np.concatenate([read_matrices(bones, "matrix_local"), [np.eye(4)]])
+    above = rests[[rows[bone.parent.name] if bone.parent else -1 for bone in bones]]
+    return dict(zip(rows, np.linalg.solve(above, rests[:-1]).astype("f4"), strict=True))
 
 
 def _placing_channels(bone: PoseBone) -> tuple[str, str]:

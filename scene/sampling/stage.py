@@ -22,6 +22,7 @@ from ...core.skeleton.channels import REST_VALUES
 from ..actions import companions, nla
 from ..actions.sources import Source
 from ..actions.tracks import Track, bone_in, is_setting
+from ..rigs import is_plain
 from ..storage import records
 from ..temporary import keeping_pose, scratch_scene, setting
 from . import samples
@@ -32,7 +33,7 @@ from .upstream import Upstream
 
 # Pruning a rig costs as much as playing it for about a dozen frames.
 _FEWEST_FRAMES = 24
-_FEWEST_SPARED = 100  # bones
+_FEWEST_BONES = 100
 
 
 @dataclass
@@ -106,10 +107,10 @@ class Stage:
     @contextmanager
     def _for_only(self, bones: Sequence[str], paths: Sequence[str], frames: int) -> Iterator[Stage]:
         """Give the quickest stage on which to read `bones` and `paths`: this, or a pruned rig's."""
-        most = len(self.armature.pose.bones) - _FEWEST_SPARED
-        may_pay = self.may_prune and frames >= _FEWEST_FRAMES and len({*bones}) <= most
-        upstream = Upstream.of(self.armature, bones, paths) if may_pay else None
-        if upstream is None or len(upstream.bones) > most:
+        armature = self.armature
+        pays = frames >= _FEWEST_FRAMES and len(armature.pose.bones) >= _FEWEST_BONES
+        is_wanted = self.may_prune and pays and not is_plain(armature)
+        if not (is_wanted and (upstream := Upstream.of(armature, bones, paths))):
             yield self
             return
         with pruned(upstream) as copy, scratch_scene() as scene:

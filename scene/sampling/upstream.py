@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -37,11 +37,11 @@ class Upstream:
     armature: Object
     bones: frozenset[str]
     curved: frozenset[str]
-    """Those whose B-Bone shape a constraint reads."""
+    """Those whose B-Bone shape is read."""
 
     @classmethod
     def of(
-        cls, armature: Object, bones: Iterable[str], paths: Iterable[str] = ()
+        cls, armature: Object, bones: Iterable[str], paths: Sequence[str] = ()
     ) -> Upstream | None:
         """Trace `bones` and the data `paths`.
 
@@ -55,7 +55,7 @@ class Upstream:
         for curve in drivers_of(armature):
             drivers[owner_of(curve.data_path)].append(curve)
         reached: set[str] = set()
-        curved: set[str] = set()
+        curved = {owner_of(path) for path in paths if is_bbone_path(path)}
         pending: list[str | None] = ["", *bones, *map(owner_of, paths)]
         while pending:
             if (name := pending.pop()) is None:
@@ -87,6 +87,10 @@ def owner_of(path: str) -> str:
     """Return the bone or the pose bone that a data path leads through, or ""."""
     match = _NAMED_BONE.search(path)
     return bpy.utils.unescape_identifier(match[1]) if match else ""
+
+
+def is_bbone_path(path: str) -> bool:
+    return ".bbone_" in path
 
 
 def drivers_of(armature: Object) -> list[FCurve]:
@@ -122,7 +126,8 @@ def _driver_reads(armature: Object, curve: FCurve) -> Iterator[str | None]:
         yield None
     for target in (target for variable in driver.variables for target in variable.targets):
         # Any further step of a path, such as to a bone's parent, could lead to any bone.
-        if target.id in (armature, armature.data) and _DIRECT_PATH.fullmatch(target.data_path):
+        is_direct = _DIRECT_PATH.fullmatch(target.data_path) and not is_bbone_path(target.data_path)
+        if is_direct and target.id in (armature, armature.data):
             yield from (target.bone_target, owner_of(target.data_path))
         else:
             yield None

@@ -105,7 +105,8 @@ def _pack(words: Array) -> str:
     """Compress 32-bit words without loss. Their differences, byte by byte, are mostly zeros."""
     steps = np.diff(words, prepend=np.int32(0)).astype("<i4")
     planes = steps.view("u1").reshape(-1, 4).T
-    return base64.b64encode(zlib.compress(planes.tobytes(), _LEVEL)).decode()
+    packer = zlib.compressobj(_LEVEL, strategy=zlib.Z_RLE)
+    return base64.b64encode(packer.compress(planes.tobytes()) + packer.flush()).decode()
 
 
 def _unpack(text: str) -> Array:

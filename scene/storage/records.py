@@ -264,13 +264,13 @@ def fingerprint_of(curves: Iterable[FCurve], markers: Iterable[TimelineMarker] =
     digest = hashlib.sha256()
     for curve in sorted(curves, key=lambda c: (c.data_path, c.array_index)):
         if not is_setting(curve):
-            modifiers = [modifier.type for modifier in curve.modifiers]
+            modifiers = [modifier.type for modifier in curve.modifiers or ()]
             header = curve.data_path, curve.array_index, curve.mute, curve.extrapolation, modifiers
             digest.update(repr(header).encode())
             stored = keys.read(curve, ["co", "interpolation"])
-            if (stored["interpolation"] > keys.LINEAR).any():
+            if stored["interpolation"].max(initial=0) > keys.LINEAR:
                 stored |= keys.read(curve, ["handle_left", "handle_right", "easing"])
             for values in stored.values():
-                digest.update(values.tobytes())
+                digest.update(values.data)
     digest.update(repr([(marker.name, marker.frame) for marker in markers]).encode())
     return digest.hexdigest()
