@@ -105,3 +105,22 @@ def test_fast_paths_for_small_arrays_match_the_general_one(count):
     ]:
         assert np.allclose(function(*values), list(map(function, *values)), rtol=0, atol=1e-14)
     assert np.allclose(arrays.cross(a, b), np.cross(a, b), rtol=0, atol=1e-14)
+
+
+@pytest.mark.parametrize("count", [3, 300, 1500, 20_000])
+def test_every_size_and_layout_of_array_gives_the_same_rotations(count):
+    a, b = turns(0, count), np.asfortranarray(turns(1, count))
+    vectors = np.random.default_rng(2).normal(size=(3, count)).T
+    for left, right in ((a, b), (a[0], b), (a, b[0])):
+        product = rotation.to_matrix(rotation.multiply(left, right))
+        assert_allclose(product, (scipys(left) * scipys(right)).as_matrix(), atol=1e-12)
+    for q, given_vectors in ((b, vectors), (b[0], vectors), (a, vectors[0])):
+        expected = scipys(q).apply(given_vectors.copy())
+        assert_allclose(rotation.rotate(q, given_vectors), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("count", [0, 2, 4, 5, 12])
+def test_a_signal_is_extended_by_odd_reflection(count):
+    signal = np.random.default_rng(0).normal(size=(5, 2))
+    expected = np.pad(signal, [(count, count), (0, 0)], "reflect", reflect_type="odd")
+    assert_allclose(signals.extend(signal, count), expected)

@@ -101,6 +101,31 @@ def test_prior_effort_is_time_spent_repeating_the_clip():
 
 
 @pytest.mark.parametrize(
+    ("steps", "prior_seconds", "build_up", "error"),
+    [(600, 0, 1, 1e-6), (600, 0, 30, 1e-6), (20, 31.3, 1, 1e-6), (20, 601.3, 1, 1e-3)],
+    ids=["windows", "spent in windows", "stepped laps", "tabulated laps"],
+)
+def test_windows_and_tabulated_laps_agree_with_plain_stepping(
+    steps, prior_seconds, build_up, error
+):
+    regions, seconds = list(compartments.RATES), compartments.STEP_SECONDS
+    effort = np.random.default_rng(0).uniform(-0.3, 1, (steps, len(regions)))
+    effort = effort.clip(0) * np.linspace(0.1, 1.2, len(regions))
+    loads, recovery = compartments.demand(effort, 0.0, regions)
+    fatigue = np.array([compartments.RATES[region][0] for region in regions])
+    rows = np.arange(-round(prior_seconds / seconds), steps)
+    states = [(loads[rows[0] % steps], np.zeros(len(regions)))]
+    for row in rows[:-1]:
+        pace = build_up if row >= 0 else 1
+        work = loads[row % steps], pace * fatigue, pace * recovery[row % steps]
+        states.append(compartments.advance(*states[-1], *work, seconds))
+    solving = compartments.shares(
+        effort, 1 / seconds, np.zeros(steps), prior_seconds, build_up, regions=regions
+    )
+    assert np.stack(finish(solving), axis=1) == pytest.approx(np.array(states[-steps:]), abs=error)
+
+
+@pytest.mark.parametrize(
     ("more", "less"),
     [({"mass": 120}, {}), ({"sex": "female"}, {}), ({}, {"strength": 2}), ({"build_up": 5}, {})],
 )

@@ -73,7 +73,9 @@ def baking(run: BenchRun) -> Rows:
         against_nla("Full Rigify, 100 frames: the first bake", rigify, "first", 1),
         against_nla("Full Rigify, 100 frames: each later one", rigify, "standard", 0.5),
         against_nla("The preview solves a 5 s clip again", preview, "preview", 0.5),
-        ratio("A minute, with `prior_seconds=7200`", plain["prior"], "None", plain["standard"], 2),
+        ratio(
+            "A minute, with `prior_seconds=7200`", plain["prior"], "Without", plain["standard"], 2
+        ),
         ratio("The networks' stages of a minute", networks, "The same at `exact`", exact, 0.5),
         ratio("Exact inverse dynamics, a frame", ours, "MuJoCo's `mj_inverse`", theirs, 2, "µs"),
         *_growth(run, minute),

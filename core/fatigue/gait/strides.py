@@ -52,12 +52,12 @@ def route(footing: Footing, loss: Array, gestures: Array, *, has_open_ends: bool
     turning = abs(np.gradient(footing.course.heading)) * rate
     pivots = signals.eased(turning, _SHARP_TURN) * (loss > 0)
     loss = loss * (1 - signals.envelope(pivots, round(STRIDE_SECONDS * rate))).round(6)
-    joins = _Joins(footing, gestures)
+    joins, steps = _Joins(footing, gestures), abs(footing.velocity) + TINY
     parts = []
     for start, stop in zip(*signals.runs(loss > 0), strict=True):
         rows = np.arange(start, stop)
         is_open = has_open_ends & (footing.striding[[0, -1]] > 0.5) & [start == 0, stop == count]
-        bout = _Bout(footing, rows, loss, joins)
+        bout = _Bout(rows, steps, loss, joins)
         parts.append(bout.route(*is_open) or Route(rows, rows * 1.0, 0 * loss[rows]))
     return Route(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -95,7 +95,9 @@ def spliced(signal: Array, rows: Array, radius: int) -> Array:
     cuts, beyond = np.flatnonzero(np.diff(rows) != 1) + 1, np.arange(1, CUT_MARGIN + 1)
     rows = np.r_[rows[0] - beyond[::-1], rows, rows[-1] + beyond]
     played = signals.extend(signal, CUT_MARGIN)[rows + CUT_MARGIN]
-    return inertialize_cuts(played, cuts + CUT_MARGIN, np.full(len(cuts), radius))[CUT_MARGIN:-CUT_MARGIN]
+    return inertialize_cuts(played, cuts + CUT_MARGIN, np.full(len(cuts), radius))[
+        CUT_MARGIN:-CUT_MARGIN
+    ]
 
 
 def _has_room(rows: Array, period: float) -> bool:
@@ -138,14 +140,15 @@ class _Joins:
 class _Bout:
     """A run of frames, `rows`, whose steps can be shortened."""
 
-    def __init__(self, footing: Footing, rows: Array, loss: Array, joins: _Joins) -> None:
-        self.rows, self.loss, self.joins = rows, loss, joins
-        self.feet, self.steps = footing.feet[rows], abs(footing.velocity) + TINY
+    def __init__(self, rows: Array, steps: Array, loss: Array, joins: _Joins) -> None:
+        self.rows, self.steps, self.loss, self.joins = rows, steps, loss, joins
 
     def route(self, is_start_open: bool, is_end_open: bool) -> Route | None:
         """Add as many strides as make up for the loss. Return None if none can be added."""
-        rows, period = self.rows, stride_frames(self.feet)
-        if not self.loss[rows].any() or not _has_room(rows, period):
+        rows = self.rows
+        if not self.loss[rows].any():
+            return None
+        if not _has_room(rows, period := stride_frames(self.joins.feet[rows])):
             return None
         is_open, way = is_start_open or is_end_open, 1 if is_end_open else -1
         owed = np.cumsum(self.loss[rows] * self.steps[rows])

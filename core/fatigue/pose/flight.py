@@ -15,6 +15,7 @@ from ...libraries import loading
 from ...skeleton.take import Take
 from ..solve import cues
 from ..solve.pace import OBEYING
+from ..solve.kinetics import Kinetics
 from ..solve.shot import Shot
 from .sag import Sag
 
@@ -40,10 +41,8 @@ def ballistic(shot: Shot, sag: Sag, lap: int | None) -> Sag:
     fit, rate, count = shot.fit, shot.take.rate, len(sag)
     margin = round(rate) if lap else 0
     rows = np.arange(-margin, count + margin) % (lap or count)
-    source, lifted = (
-        fit.motion(shot.take),
-        _lifted(shot.take, flying, rows)[margin : margin + count],
-    )
+    source = Kinetics.of(fit, shot.take).source
+    lifted = _lifted(shot.take, flying, rows)[margin : margin + count]
 
     def floating(motion: Motion) -> Array:
         """Measure by how much less than gravity's pull the centre of mass falls on each frame."""

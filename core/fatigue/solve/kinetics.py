@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -28,6 +29,7 @@ CUTOFF = 7.0
 
 _PARENTS = [0, *PARENTS[1:UPPER]]
 _MOST_JITTER = np.radians(3)  # a wider gap to the smooth motion is a cut, and no jitter
+_KNOWN: WeakKeyDictionary[Take, Kinetics] = WeakKeyDictionary()
 
 
 def prepared(source: Motion, holds: Holds | None = None) -> Motion:
@@ -53,7 +55,11 @@ class Kinetics:
 
     @classmethod
     def of(cls, fit: BodyFit, take: Take) -> Kinetics:
-        return cls(fit.body, fit.motion(take), fit.scale * take.soles())
+        """Read a take. The answer is kept with it, for any other shot of that take."""
+        known = _KNOWN.get(take)
+        if known is None or known.body is not fit.body:
+            known = _KNOWN[take] = cls(fit.body, fit.motion(take), fit.scale * take.soles())
+        return known
 
     @cached_property
     def holds(self) -> Holds:
