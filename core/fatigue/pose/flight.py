@@ -14,8 +14,8 @@ from ...contact.limb_ik import measure_legs
 from ...libraries import loading
 from ...skeleton.take import Take
 from ..solve import cues
-from ..solve.pace import OBEYING
 from ..solve.kinetics import Kinetics
+from ..solve.pace import OBEYING
 from ..solve.shot import Shot
 from .sag import Sag
 
