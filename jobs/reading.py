@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ..core.arrays import norm
 from ..core.fatigue.settings import Settings
@@ -41,7 +42,7 @@ class Reading:
     sample: Sample
     """The controls, as `base` poses them."""
 
-    @property
+    @cached_property
     def sizes(self) -> Sizes:
         stature = stance.stature(self.shot.humanoid, self.sample.poses)
         own = stature / float(norm(self.sample.world[0, :3, 2]))

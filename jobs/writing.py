@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -155,9 +156,9 @@ def _key(
     """Key one outcome's changes, and make its result and the record to store with it."""
     reading, changes = posed.reading, posed.changes
     source, base, sample = reading.source, reading.base, reading.sample
-    keyed = [curve.data_path for curve in base.curves if not curve.mute]
+    keyed = Counter(curve.data_path for curve in base.curves if not curve.mute)
     before = {path: sample.values[path][0].tolist() for path in changes}
-    unkeyed = {path: values for path, values in before.items() if keyed.count(path) < len(values)}
+    unkeyed = {path: values for path, values in before.items() if keyed[path] < len(values)}
 
     is_layer = settings.output == "layer"
     track = Track.new(".winded", source.armature) if is_layer else base

@@ -149,9 +149,9 @@ def _with_objects(
 def _surroundings_box(shot: Shot, settings: Settings) -> Array:
     """Find the corners `(2, 3)` of all that the take can reach, in the scene's metres."""
     take = replan.repeat(shot, settings)[0].take
-    joints = shot.to_rig(take.heads, take.world)[0].reshape(-1, 3)
+    joints = shot.to_rig(take.heads, rotation.IDENTITY)[0].reshape(-1, 3).T.copy()
     margin = REACH / shot.scale
-    return metres_per_unit() * np.array([joints.min(axis=0) - margin, joints.max(axis=0) + margin])
+    return metres_per_unit() * np.array([joints.min(axis=1) - margin, joints.max(axis=1) + margin])
 
 
 def _may_reach(item: Object, box: Array) -> bool:
