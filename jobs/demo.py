@@ -41,6 +41,7 @@ from .film import render_side_by_side
 from .graph_motion import follow_path
 
 _SETTINGS = Settings(fatigue=0.5)  # more tired than the default, so that it shows at a glance
+_FILM_SECONDS = 6.0  # which take a minute of one core to render
 _MARK = "winded_demo_clip"
 _CAMERA = (6.0, -3.0, 0.6), np.radians([85, 0, 63.4])  # from the hips, and looking at them
 _MAKERS = {"cube": tasks.cube_task, "drill": tasks.drill_task}
@@ -127,7 +128,7 @@ def run_demo(folder: Path) -> Job[None]:
     fit_scene_to(armature)
     export_file(armature, blend)
     yield from part(render_before_after(armature, result, picture), 0.2, 0.3)
-    yield from part(render_side_by_side(armature, result, film), 0.3, 0.8)
+    yield from part(render_side_by_side(armature, result, film, None, _FILM_SECONDS), 0.3, 0.8)
     yield from part(_write_chase(chased), 0.8, 1.0)
     for task in zip(DEMO_TASKS, others[::2], others[1::2], strict=True):
         _write_task(*task)

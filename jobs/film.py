@@ -44,7 +44,11 @@ class FilmSide(NamedTuple):
 
 
 def render_side_by_side(
-    armature: Object, result: Result, path: StrPath, bone_map: GivenBoneMap = None
+    armature: Object,
+    result: Result,
+    path: StrPath,
+    bone_map: GivenBoneMap = None,
+    most_seconds: float = np.inf,
 ) -> Job[None]:
     """Film a result beside its source, for at most `LONGEST_SECONDS`.
 
@@ -57,7 +61,9 @@ def render_side_by_side(
     lengths, take = np.ptp(spans, axis=1), result._outcome.take
     seconds, rate = lengths.max() / scene_rate(), min(scene_rate(), _FASTEST_RATE)
     is_loop = result._outcome.loop and norm(take.root[-1] - take.root[0]) < _TILE
-    seconds = np.clip(seconds, _SHORTEST_SECONDS if is_loop else 0, LONGEST_SECONDS)
+    seconds = np.clip(
+        seconds, _SHORTEST_SECONDS if is_loop else 0, min(most_seconds, LONGEST_SECONDS)
+    )
     played = np.arange(round(seconds * rate) + 1) * scene_rate() / rate
     sides = [
         FilmSide(source, start + (played % length if is_loop else played.clip(0, length)), own)

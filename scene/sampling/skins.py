@@ -13,7 +13,7 @@ from ...core.fatigue.recovery.skin import Skin
 from ...core.skeleton.figure import Figure
 from ...core.skeleton.skeleton import Skeleton
 from ..actions.sources import metres_per_unit
-from ..drawing.meshes import attached_objects, faces_of, transform_points, vertices_of
+from ..drawing.meshes import attached_objects, faces_of, skin_weights, transform_points, vertices_of
 from ..rigs import read_humanoid
 
 
@@ -58,15 +58,9 @@ def read_skin(
 
 def _strongest_bones(item: Object, armature: Object) -> Array:
     """Name the bone that has the most of each vertex, or "" where none has any."""
-    bones = armature.data.bones
-    names = [
-        g.name if g.name in bones and bones[g.name].use_deform else "" for g in item.vertex_groups
-    ]
-    strongest = [
-        max(((g.weight, g.group) for g in vertex.groups if names[g.group]), default=(0, -1))[1]
-        for vertex in item.data.vertices
-    ]
-    return np.array([*names, ""])[strongest]
+    bones = [b.name for b in armature.data.bones if b.use_deform and b.name in item.vertex_groups]
+    weights = skin_weights(item, ["", *bones], np.arange(len(item.data.vertices)))
+    return np.array(["", *bones])[weights.argmax(axis=1)]
 
 
 def _as_posed(armature: Object, name: str, skeleton: Skeleton, figure: Figure) -> Array:

@@ -105,7 +105,7 @@ def check_recipes(names):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
-def test_the_commands_run(page, folder, capfd):
+def test_the_commands_run(page, folder, capfd, short_films):
     for call in commands(page):
         assert cli.main(call) == 0, f"{call}: {capfd.readouterr().err}"
         assert "-o" not in call or Path(call[call.index("-o") + 1]).exists()
