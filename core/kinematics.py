@@ -11,6 +11,7 @@ from . import rotation
 from .arrays import Array
 
 _FEW_JOINTS = 64
+_BLOCK_FRAMES = 512  # what stays in the processor's cache
 
 
 def world_rotations(parents: Sequence[int], local: Array) -> Array:
@@ -43,12 +44,18 @@ def world_positions(
     """
     wanted = range(len(parents)) if joints is None else joints
     needed, above, sums = _paths(tuple(parents), tuple(wanted))
-    turns = world.take(above, axis=1)
-    turns[:, above < 0] = rotation.IDENTITY
-    spans = rotation.rotate(turns, offsets if joints is None else offsets.take(needed, axis=-2))
-    if len(needed) > _FEW_JOINTS:
-        return sums.T @ spans
-    return (spans.reshape(len(spans), len(sums)) @ sums).reshape(len(spans), len(wanted), 3)
+    positions = np.empty((len(world), len(wanted), 3))
+    for start in range(0, len(world), _BLOCK_FRAMES):
+        block = slice(start, start + _BLOCK_FRAMES)
+        turns = world[block].take(above, axis=1)
+        turns[:, above < 0] = rotation.IDENTITY
+        own = offsets[block] if offsets.ndim == 3 and len(offsets) > 1 else offsets
+        spans = rotation.rotate(turns, own if joints is None else own.take(needed, axis=-2))
+        if len(needed) > _FEW_JOINTS:
+            positions[block] = sums.T @ spans
+        else:
+            positions[block] = (spans.reshape(len(spans), -1) @ sums).reshape(len(spans), -1, 3)
+    return positions
 
 
 def subtrees(parents: Sequence[int]) -> Array:

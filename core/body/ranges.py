@@ -26,9 +26,10 @@ LOWER, UPPER = np.radians([_RANGES[KINDS[s]] for s in TIRING]).transpose(2, 0, 1
 
 # The shoulder is measured from the middle of its reach, forward and out, because a swing is
 # singular opposite its origin and a hanging arm's opposite is overhead.
-_ORIGINS = rotation.from_rotvec(
-    np.radians([(-55, -50, 0) if KINDS[s] == "upper_arm" else (0, 0, 0) for s in TIRING])
-)
+_MID_REACH = rotation.from_rotvec(np.radians([-55, -50, 0]))
+_SHOULDERS = [joint for joint, segment in enumerate(TIRING) if KINDS[segment] == "upper_arm"]
+_ORIGINS = rotation.identity(len(TIRING))
+_ORIGINS[_SHOULDERS] = _MID_REACH
 # The forearm twists before the wrist swings, which is the same split of the inverse rotation.
 _ORDER = np.array([[-1.0 if KINDS[s] == "hand" else 1.0] for s in TIRING])
 _SIGNS = np.hstack([np.ones((len(TIRING), 1)), AS_LEFT[TIRING] * _ORDER])
@@ -36,7 +37,9 @@ _SIGNS = np.hstack([np.ones((len(TIRING), 1)), AS_LEFT[TIRING] * _ORDER])
 
 def joint_angles(local: Array) -> Array:
     """Convert the tiring joints' local rotations to swing and twist, `(frames, joints, 3)`."""
-    return rotation.to_swing_twist(rotation.relative(_ORIGINS, local * _SIGNS)) * _ORDER
+    measured = local * _SIGNS
+    measured[..., _SHOULDERS, :] = rotation.relative(_MID_REACH, measured.take(_SHOULDERS, -2))
+    return rotation.to_swing_twist(measured) * _ORDER.repeat(3, axis=1)
 
 
 def room(angles: Array, margin: float = 0.0) -> tuple[Array, Array]:

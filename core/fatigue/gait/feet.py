@@ -115,11 +115,12 @@ def _gaps(take: Take) -> tuple[Array, Array]:
     left, right = (own[:, _BELOW_THE_HIP:] for own in np.split(centres, 2, axis=1))
     radii, frames = radii[_BELOW_THE_HIP : len(radii) // 2], np.arange(len(take))
     # With the frames last, NumPy's loops are long.
-    spans = left.T.copy()[:, :, None] - right.T.copy()[:, None]
-    spans = spans.reshape(3, -1, len(take))
-    gaps = np.sqrt((spans * spans).sum(axis=0)) - np.add.outer(radii, radii).reshape(-1, 1)
-    least = gaps.argmin(axis=0)
-    return gaps[least, frames], unit(spans[:, least, frames].T * (1 - Z))
+    others, gaps = right.T.copy(), np.empty((len(radii), len(radii), len(take)))
+    for sphere, radius in enumerate(radii):
+        spans = left[:, sphere].T.copy()[:, None] - others
+        gaps[sphere] = np.sqrt(np.einsum("dsf,dsf->sf", spans, spans)) - (radius + radii[:, None])
+    own, other = np.divmod(gaps.reshape(-1, len(take)).argmin(axis=0), len(radii))
+    return gaps[own, other, frames], unit((left[frames, own] - right[frames, other]) * (1 - Z))
 
 
 def between_plants(values: Array, is_down: Array) -> Array:

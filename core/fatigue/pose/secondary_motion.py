@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 
 from ... import signals
-from ...arrays import Array
+from ...arrays import Array, dot
 from ...body.segments import AS_LEFT, FREE_AXES, KINDS, TIRING, UPPER
 from ...signals import smoothstep
 from ..solve.kinetics import RATE
@@ -111,7 +111,7 @@ def seeded_waves(
     random = np.random.default_rng(seed)
     hertz = in_step(random.uniform(*band, (*shape, 3)), period)
     waves = np.sin(2 * np.pi * (np.multiply.outer(times, hertz) + random.random(hertz.shape)))
-    return waves.sum(axis=-1) / np.sqrt(3)
+    return dot(waves, np.full(3, 1 / np.sqrt(3)))
 
 
 def in_step(hertz: Array, period: float | None) -> Array:
