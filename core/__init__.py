@@ -4,7 +4,8 @@ Metres, seconds and radians; Z is up; quaternions are `wxyz`; arrays are `(frame
 
 The modules here serve every package, and import none:
 
-    arrays, rotation, kinematics        vectors, quaternions, forward kinematics
+    arrays, rotation, euler             vectors, quaternions, Euler angles
+    kinematics                          forward kinematics
     signals                             filters, resampling, easing and keyframe reduction
     errors, limits, files               errors for users, limits on input size, safe file access
     libraries                           loading SciPy, onnxruntime and ezc3d

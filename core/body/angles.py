@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import rotation
+from .. import euler, rotation
 from ..arrays import Array, dot
 from .motion import Motion
 from .segments import AS_LEFT, INDEX, SIDES
@@ -56,7 +56,7 @@ def _joint_angles(motion: Motion) -> Iterator[_JointAngle]:
             segment = _index(kind, side)
             frame = motion.rotations[:, _index(base, side)] if base else rotation.IDENTITY
             turn = rotation.relative(frame, motion.rotations[:, segment])
-            turns = rotation.to_euler(turn * [1.0, *AS_LEFT[segment]], order)
+            turns = euler.of_rotations(turn * [1.0, *AS_LEFT[segment]], order)
             joint = INDEX["spine"] if kind == "chest" else segment
             for name, letter, values in zip(names, order, turns.T, strict=False):
                 label = name.lstrip("-") + (f"_{side.lower()}" if side else "")

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import rotation, signals
+from .. import euler, rotation, signals
 from ..arrays import Array, Y, norm
 from ..libraries import loading
 from ..signals import smoothstep
@@ -226,4 +226,4 @@ class _Stances:
 
 
 def _turn(heading: Array, pitch: Array) -> Array:
-    return rotation.from_euler(np.column_stack([heading, np.radians(pitch)]), "ZX")
+    return euler.to_rotations(np.column_stack([heading, np.radians(pitch)]), "ZX")

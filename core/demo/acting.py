@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from .. import kinematics, rotation, signals
+from .. import euler, kinematics, rotation, signals
 from ..arrays import TINY, Array, X, Y, Z, cross, norm
 from ..body.model import GRAVITY, Body, Physique, build_body
 from ..body.segments import INDEX, PARENTS, SEGMENTS, SIDES
@@ -72,7 +72,7 @@ def _tilt(track: Array) -> Array:
 def _upper_body(posture: BodyAngles[Array], upright: Array, tilt: Array) -> dict[str, Array]:
     leaning = rotation.multiply(rotation.from_rotvec(tilt), upright)
     pelvis, chest, head = (
-        rotation.multiply(base, rotation.from_euler(np.radians(angles), "ZXY"))
+        rotation.multiply(base, euler.to_rotations(np.radians(angles), "ZXY"))
         for base, angles in (
             (leaning, posture.pelvis),
             (leaning, posture.chest),

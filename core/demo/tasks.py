@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import rotation
+from .. import euler, rotation
 from ..arrays import Array, Z
 from ..director.scene import Place, Scene, Thing
 
@@ -112,7 +112,7 @@ def _table(name: str, place: Place, height: float) -> Thing:
 
 def _car(place: Place) -> Thing:
     """Make a car with an open boot, its origin under its tail and its front towards +Y."""
-    raised = rotation.from_euler(np.radians([-62.0, 0, 0]), "XYZ")
+    raised = euler.to_rotations(np.radians([-62.0, 0, 0]), "XYZ")
     lid = rotation.rotate(raised, box((1.5, 0.85, 0.04), (0, -0.425, 0))) + np.array([0, 0.9, 1.05])
     parts = [
         box((1.6, 4.0, 0.37), (0, 2.0, 0.435)),

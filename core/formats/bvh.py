@@ -9,7 +9,7 @@ from typing import TextIO
 
 import numpy as np
 
-from .. import files, limits, rotation
+from .. import euler, files, limits
 from ..arrays import Array
 from ..errors import Malformed
 from ..skeleton.clip import Clip
@@ -173,7 +173,7 @@ def _to_clip(joints: list[_Joint], values: Array, rate: float, warnings: tuple[s
         own = {channel: next(columns) for channel in joint.channels}
         order = _rotation_order(joint.channels)
         angles = np.array([own[f"{axis}rotation"] for axis in order]).reshape(-1, len(values))
-        rotations[:, index] = rotation.from_euler(np.radians(angles.T), order)
+        rotations[:, index] = euler.to_rotations(np.radians(angles.T), order)
         if len(order) < len(own):
             positions[name] = np.tile(joint.offset, (len(values), 1))
             for column, axis in enumerate("XYZ"):
@@ -236,7 +236,7 @@ def _joint_columns(clip: Clip, joint: int, known: Channels) -> dict[str, Array]:
     if translation is not None:
         columns = {f"{axis}position": translation[:, i] for i, axis in enumerate("XYZ")}
     order = order if len(order) == 3 else "ZXY"
-    angles = np.degrees(rotation.to_euler(clip.rotations[:, joint], order))
+    angles = np.degrees(euler.of_rotations(clip.rotations[:, joint], order))
     return columns | {f"{axis}rotation": angles[:, i] for i, axis in enumerate(order)}
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import files, kinematics, limits, rotation
+from .. import euler, files, kinematics, limits
 from ..arrays import Array
 from ..errors import WindedError, listing
 from ..markers.kinect import fit_skeleton
@@ -147,7 +147,7 @@ def _from_pair(file: Path, table: Table) -> KinectRecording:
         )
     halves = (other, table) if is_angles else (table, other)
     offsets, angles = (t.numbers(t.numeric).reshape(len(t.rows), -1, 3) for t in halves)
-    rotations = rotation.from_euler(np.radians(angles[..., [2, 0, 1]]), "ZXY")
+    rotations = euler.to_rotations(np.radians(angles[..., [2, 0, 1]]), "ZXY")
     world = kinematics.world_rotations(_PAIR_PARENTS, rotations)
     joints = kinematics.world_positions(_PAIR_PARENTS, world, offsets)
     points = np.full((len(joints), len(JOINTS), 3), np.nan)

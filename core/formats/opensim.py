@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from .. import rotation
+from .. import euler, rotation
 from ..arrays import Array
 from ..body.motion import Motion
 
@@ -38,7 +38,7 @@ def write_storage(
 def pelvis_coordinates(motion: Motion, height: float) -> dict[str, Array]:
     """Compute the pelvis's six coordinates in metres and degrees: tilt, list, then rotation."""
     pelvis = motion.rotations[:, 0]
-    tilt, list_, heading = np.degrees(rotation.to_euler(pelvis, "XYZ")).T
+    tilt, list_, heading = np.degrees(euler.of_rotations(pelvis, "XYZ")).T
     origin = motion.root + rotation.rotate(pelvis, height * _PELVIS_ORIGIN)
     angles = {"pelvis_tilt": -tilt, "pelvis_list": -list_, "pelvis_rotation": heading}
     return angles | _components("pelvis_t", origin)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .. import rotation
+from .. import euler, rotation
 from ..arrays import Array, X, Y, Z
 from ..signals import smoothstep
 from ..skeleton.clip import Clip
@@ -55,4 +55,4 @@ def _punch(since_landing: Array) -> Array:
 
 
 def _facing(heading: Array, lean: Array | float) -> Array:
-    return rotation.from_euler(np.column_stack(np.broadcast_arrays(heading, lean)), "ZX")
+    return euler.to_rotations(np.column_stack(np.broadcast_arrays(heading, lean)), "ZX")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .. import rotation
+from .. import euler, rotation
 from ..arrays import Array, dot, norm, unit
 
 REST_VALUES = {
@@ -29,7 +29,7 @@ def to_quaternions(values: Array, mode: str) -> Array:
         return np.where(norm(values)[:, None] > 0, unit(values), rotation.IDENTITY)
     if mode == "AXIS_ANGLE":
         return rotation.from_rotvec(unit(values[:, 1:]) * values[:, :1])
-    return rotation.from_euler(values[:, _columns(mode)], mode[::-1])
+    return euler.to_rotations(values[:, _columns(mode)], mode[::-1])
 
 
 def turned(values: Array, mode: str, turn: Array) -> Array:
@@ -43,7 +43,7 @@ def turned(values: Array, mode: str, turn: Array) -> Array:
     if mode == "AXIS_ANGLE":
         return _axis_angles(result, values)
     columns = _columns(mode)
-    angles = rotation.to_euler(result, mode[::-1], near=values[0, columns])
+    angles = euler.of_rotations(result, mode[::-1], near=values[0, columns])
     return angles[:, np.argsort(columns)]
 
 

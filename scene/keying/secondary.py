@@ -15,7 +15,7 @@ from ...core import signals
 from ...core.arrays import Array, norm
 from ...core.fatigue.solve.shot import Shot
 from ...core.motion.time_map import Timeline
-from ...core.motion.transitions import inertialize_cuts
+from ...core.motion.transitions import inertialize_anywhere
 from ...core.skeleton.controls import Control
 from ..actions import keys
 from ..actions.tracks import Track, bone_in
@@ -26,7 +26,6 @@ _REPEATING = 0.5  # of a channel's squared change in a quarter of a stride; in a
 _REPEATING_ON_HEAD = 0.1  # hair passes, and speech, which must not be said twice, does not
 _SAME_JOINT = 0.02  # of the distance from the head to the pelvis: nearer bones share a joint
 _JOIN_SECONDS = 0.25  # either side of a cut, as the body's
-_MARGIN = 3  # frames that a cut needs on each side
 
 
 def in_step(
@@ -45,15 +44,15 @@ def in_step(
     every = np.arange(lead_in + shot.time_map.span)
     others = set(armature.data.bones.keys()) - {control.bone for control in controls}
     on_head = _on_head(armature, shot)
-    radii = np.full(len(cuts), round(_JOIN_SECONDS * shot.take.rate))
+    radius = round(_JOIN_SECONDS * shot.take.rate)
     found = {}
     for path, curves in retiming.channels(track) if len(cuts) else ():
         if (bone := bone_in(path)) in others and not all(map(keys.is_flat, curves)):
             values = retiming.evaluate(path, curves, timeline.lengthened(len(every)))
             limit = _REPEATING_ON_HEAD if bone in on_head else _REPEATING
             if _repeats(values, rows[cuts], rows[cuts - 1] + 1, limit):
-                played = signals.extend(signals.interpolated(rows, every, values), _MARGIN)
-                found[path] = inertialize_cuts(played, cuts + _MARGIN, radii)[_MARGIN:-_MARGIN]
+                played = signals.interpolated(rows, every, values)
+                found[path] = inertialize_anywhere(played, cuts, radius)
     return found
 
 

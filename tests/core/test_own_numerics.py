@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy.interpolate import PchipInterpolator
 from scipy.spatial.transform import Rotation
 
-from winded.core import rotation
+from winded.core import euler
 from winded.core.motion.time_map import TimeMap
 
 
@@ -24,6 +24,6 @@ def test_resampling_is_pchip(count):
 def test_euler_angles_hold_through_gimbal_lock_and_whole_turns(order):
     angles = np.linspace(0, 4 * np.pi, 161)[:, None] * [0.7, 1, -1.3]
     turns = Rotation.from_euler(order, angles)
-    found = rotation.to_euler(turns.as_quat(scalar_first=True), order)
+    found = euler.of_rotations(turns.as_quat(scalar_first=True), order)
     assert (Rotation.from_euler(order, found) * turns.inv()).magnitude().max() < 1e-6
     assert np.abs(np.diff(found, axis=0)).max() <= np.pi

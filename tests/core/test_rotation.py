@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
-from winded.core import arrays, rotation, signals
+from winded.core import arrays, euler, rotation, signals
 from winded.core.arrays import unit
 from winded.core.skeleton import channels
 
@@ -57,7 +57,7 @@ def test_the_shortest_arc_handles_opposite_directions(seed):
 def test_euler_angles_stay_continuous_through_full_turns(order, axis):
     angles = np.full((200, 3), 0.3)
     angles[:, axis] = np.linspace(0, 14, 200)
-    assert_allclose(rotation.to_euler(rotation.from_euler(angles, order), order), angles, atol=1e-6)
+    assert_allclose(euler.of_rotations(euler.to_rotations(angles, order), order), angles, atol=1e-6)
 
 
 @given(seeds, st.sampled_from([*ORDERS, "QUATERNION", "AXIS_ANGLE"]))

@@ -8,7 +8,7 @@ from xml.parsers import expat
 
 import numpy as np
 
-from ... import files, rotation
+from ... import euler, files
 from ...arrays import Array
 from ...errors import Malformed, WindedError
 from ..frames import affine
@@ -144,5 +144,5 @@ def triple(element: Element, *tags: str) -> Array:
 
 def offset_of(element: Element, translation: str, orientation: str) -> Array:
     """Read a 4×4 matrix from a translation and body-fixed XYZ angles."""
-    turn = rotation.from_euler(triple(element, orientation), "XYZ")
+    turn = euler.to_rotations(triple(element, orientation), "XYZ")
     return affine(triple(element, translation), turn)
