@@ -132,14 +132,17 @@ def _write(
 ) -> list[Object]:
     """Replace the earlier bake, and list the objects that hold the new one."""
     name, made = source.name if source else armature.name, []
-    is_cyclic = bool(source and source.track and any(map(keys.cycling, source.track.curves)))
+    curves = filter(keys.cycling, source.track.curves) if source and source.track else ()
+    laps = {
+        each.mode_after for curve in curves for each in curve.modifiers if each.type == "CYCLES"
+    }
     if lines:
-        made += baked_lines.write(armature, lines, name, is_cyclic=is_cyclic)
+        made += baked_lines.write(armature, lines, name, laps=laps)
     else:
         baked_lines.remove(armature)
     baked_skin.remove(armature)
     if readouts:
-        made.append(holder := baked_readouts.write(armature, readouts, name, is_cyclic=is_cyclic))
+        made.append(holder := baked_readouts.write(armature, readouts, name, is_cyclic=bool(laps)))
         if skin.skins:
             made += baked_skin.write(armature, skin.skins, holder, muscle_skin.REGIONS)
     else:

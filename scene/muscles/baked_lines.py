@@ -74,8 +74,11 @@ def check_not_newer(armature: Object) -> None:
     _NOTE.check_not_newer(next(iter(objects_of(armature)), None))
 
 
-def write(armature: Object, baked: BakedLines, motion: str, *, is_cyclic: bool) -> list[Object]:
-    """Create the objects in place of any earlier ones, and stop the live lines from rendering."""
+def write(armature: Object, baked: BakedLines, motion: str, *, laps: set[str]) -> list[Object]:
+    """Create the objects in place of any earlier ones, and stop the live lines from rendering.
+
+    `laps` holds the modes of the source's Cycles modifiers, if it has any.
+    """
     remove(armature)
     rig, bones, heads = _new_rig(armature, baked)
     action = bpy.data.actions.new(f"Baked Muscles of {motion}")
@@ -89,11 +92,11 @@ def write(armature: Object, baked: BakedLines, motion: str, *, is_cyclic: bool) 
         item.data.materials.append(material)
         if piece.morphs.keys:
             _add_morphs(item, piece.morphs, baked.frames, action)
-    for track in _tracks(made) if is_cyclic else ():
+    for track in _tracks(made) if laps else ():
         for curve in track.curves:
-            laps = curve.modifiers.new("CYCLES")
-            if curve.data_path.endswith("location"):
-                laps.mode_before = laps.mode_after = "REPEAT_OFFSET"
+            cycles = curve.modifiers.new("CYCLES")
+            if "REPEAT_OFFSET" in laps and curve.data_path.endswith("location"):
+                cycles.mode_before = cycles.mode_after = "REPEAT_OFFSET"
     own = armature.winded_muscles if has_muscles(armature) else None
     for item in made:
         _NOTE.write(item, {"motion": motion, "was_rendered": bool(own and own.use_render)})

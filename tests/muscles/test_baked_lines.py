@@ -13,6 +13,8 @@ from muscle_scenes import traces
 from winded import api
 from winded.core.muscles.shape import morphs
 from winded.core.muscles.shape.sections import Sections
+from winded.scene import compat
+from winded.scene.actions import keys
 from winded.scene.io.importing import open_empty_file
 from winded.scene.muscles import drawing
 from winded.scene.properties.selection import active_character
@@ -105,6 +107,16 @@ def test_baked_colours_follow_the_frames(rig, scene):
         seen.append(((pixels[int(up), int(across)] + 0.055) / 1.055) ** 2.4)
         np.testing.assert_allclose(seen[-1], live, atol=0.01)
     assert np.ptp(seen, axis=0).max() > 0.05
+
+
+def test_a_bake_repeats_with_a_source_that_cycles(rig):
+    action = rig.animation_data.action
+    action.use_frame_range = False
+    for curve in compat.all_curves(action):
+        keys.write(curve, keys.rows_of(keys.read(curve), keys.frames(curve) < 21.5))
+        curve.modifiers.new("CYCLES")
+    later = range(25, 60, 7)
+    assert worst_gap(live_surfaces(rig, later), api.bake_muscles(rig).objects, later) < 0.002
 
 
 def test_a_bake_is_replaced_and_removed_without_trace(rig):
