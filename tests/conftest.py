@@ -200,6 +200,12 @@ class _Session:
         """Collect the root as a plain folder, since its name may not be importable."""
         return pytest.Dir.from_parent(parent, path=path) if path == ROOT else None
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logreport(self, report):
+        """Drop the figures of `make bench` in a worker, which cannot send NumPy's numbers."""
+        if "PYTEST_XDIST_WORKER" in os.environ:
+            report.user_properties = []
+
     def pytest_sessionfinish(self, exitstatus):
         self.status = int(exitstatus)
 
