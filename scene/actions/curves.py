@@ -96,9 +96,17 @@ def set_modifiers(curve: FCurve, modifiers: Iterable[Modifier]) -> None:
                 setattr(modifier, name, value)
         for index, value in enumerate(settings.get("coefficients", ())):
             modifier.coefficients[index] = value
-        for frame, low, high in settings.get("points", ()):
-            point = modifier.control_points.add(frame)
-            point.min, point.max = low, high
+        if points := settings.get("points"):
+            _set_envelope(modifier, points)
+
+
+def _set_envelope(envelope: FModifier, points: list[list[float]]) -> None:
+    frames, lows, highs = zip(*points, strict=True)
+    for frame in frames:
+        envelope.control_points.add(frame)
+    # In bulk: setting one point's bound makes Blender read the point as a modifier, and may crash.
+    envelope.control_points.foreach_set("min", lows)
+    envelope.control_points.foreach_set("max", highs)
 
 
 def _settings_of(modifier: FModifier) -> Modifier:

@@ -17,7 +17,7 @@ from winded.core.fatigue.settings import Settings
 from winded.core.motion.frame_map import FrameMap, SourceClock
 from winded.jobs import bake as baking
 from winded.jobs.demo import add_demo_character
-from winded.scene.actions import keys
+from winded.scene.actions import curves, keys
 from winded.scene.actions.tracks import Track, bone_path
 from winded.scene.keying import earlier
 from winded.scene.storage import baselines, records
@@ -154,14 +154,25 @@ def test_every_modifier_is_carried_and_its_tuning_is_an_edit(short):
     first = bake(short)
     playing(short).curve(bone_path("head", "scale"), 0).modifiers[0].strength = 0.01
     assert not records.is_untouched(first.action)
-    curves = [c for c in playing(short).curves if "arm" in c.data_path and TURN in c.data_path]
+    turns = [c for c in playing(short).curves if "arm" in c.data_path and TURN in c.data_path]
     kinds = "GENERATOR", "ENVELOPE", "FNGENERATOR", "LIMITS", "STEPPED", "CYCLES"
-    line, envelope, *_ = [c.modifiers.new(kind) for c, kind in zip(curves, kinds, strict=False)]
+    line, envelope, *_ = [c.modifiers.new(kind) for c, kind in zip(turns, kinds, strict=False)]
     line.use_additive, line.coefficients = True, (0.1, 0.002)
-    envelope.control_points.add(10).max = 2
+    envelope.control_points.add(10)
+    envelope.control_points.foreach_set("max", [2])
     wanted = hands(short)
     bake(short, keep_edits=True, seed=0)
     assert np.abs(hands(short) - wanted).max() < 1e-5
+
+
+def test_an_envelope_that_blender_would_take_for_a_cycles_modifier_is_set(short):
+    """Setting a point's bound reads the later points as a modifier, whose type here is 4."""
+    low = float(np.array(0xBF800004, "u4").view("f4"))
+    points = [[frame, low, 2.0] for frame in range(1, 9)]
+    curve = playing(short).curve(bone_path("head", "scale"), 0)
+    for _ in range(50):  # the points' memory is used again, with those values in it
+        curves.set_modifiers(curve, [{"type": "ENVELOPE", "points": points}])
+    assert curves.modifiers_of(curve)[0]["points"] == points
 
 
 def test_edits_outside_a_frame_range_are_kept(short):
