@@ -6,7 +6,6 @@ failed, and 2 for a wrong call.
 
 from __future__ import annotations
 
-import os
 import sys
 from argparse import SUPPRESS, Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
@@ -20,6 +19,7 @@ from .core.coach.rules import DIFFICULTIES
 from .core.errors import UsageError, WindedError
 from .core.fatigue.settings import CHOICES
 from .core.version import version
+from .scene.leaving import exit_at_once
 
 _SHARED_OPTIONS: dict[str, dict[str, Any]] = {
     "--action": {"metavar": "NAME", "help": "(default: the active one)"},
@@ -62,11 +62,7 @@ def main(arguments: Sequence[str]) -> int:
 
 def run() -> NoReturn:
     """Run the `winded` program, and end the process with its exit code."""
-    code = main(sys.argv[1:])
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # on Windows, bpy prints a line even so
-    os._exit(code)  # the bpy module of Blender 4 can crash or hang while it shuts down
+    exit_at_once(main(sys.argv[1:]))
 
 
 class _OneValue(Action):

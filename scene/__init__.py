@@ -14,6 +14,7 @@ arguments     checking the other arguments of scripts
 compat        the differences between Blender's versions
 hooks         handlers and draw callbacks
 temporary     context managers that take their changes back
+leaving       ending a process without Blender's shutdown
 memo          a cache for each rig
 
 Each feature with data of its own has a package: `display` (of fatigue), `muscles`, `graph`,

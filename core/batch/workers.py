@@ -112,7 +112,9 @@ def _failed_start(folder: Path, name: str, code: int) -> WindedError:
 
 
 def _start(command: Sequence[str], folder: Path, name: str) -> subprocess.Popen[bytes]:
-    arguments, env = [*command, str(folder), name], os.environ | _ONE_THREAD
+    arguments = [*command, str(folder), name]
+    # Its temporary files go with the scratch folder, even if it crashes or is killed.
+    env = os.environ | _ONE_THREAD | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(folder))
     with (folder / f"{name}.log").open("wb") as log:
         return subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=log, stderr=log, env=env)
 

@@ -185,6 +185,16 @@ work(pathlib.Path(sys.argv[1]), sys.argv[2], run)
     }
 
 
+def test_the_program_leaves_nothing_in_the_temporary_folder(library, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("temporary")
+    subprocess.run(
+        [sys.executable, "-m", "winded", "bake", "clips", "-o", "out", "--jobs", "2"],
+        env=os.environ | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(folder)),
+        check=True,
+    )
+    assert not list(folder.iterdir())
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
 def test_killed_halfway_and_rerun_gives_the_same_files(library, run):
     line = "bake clips --fatigue 0.1,0.3,0.5,0.7 -o"

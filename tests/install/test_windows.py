@@ -60,9 +60,10 @@ def test_the_zips_own_wheels_load_on_blenders_runtime(installed):
     script = """
 import bpy, os, ezc3d, onnxruntime, scipy.linalg
 from winded.core.fatigue.model import runtime
+from winded.scene.leaving import exit_at_once
 modules = ezc3d, onnxruntime, scipy, runtime
 print(runtime._runtime(), all(each.__file__.startswith(os.getcwd()) for each in modules))
-os._exit(0)
+exit_at_once(0)
 """
     assert python(installed, "-uc", script).stdout.startswith(b"(14, 29) True")
 

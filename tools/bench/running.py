@@ -13,6 +13,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar
 
+from ...scene.leaving import exit_at_once
 from .page import write_table
 from .tables import BenchRun, BenchTable, Rows, Unavailable, markdown
 
@@ -84,8 +85,7 @@ def _answer(pipe: Any, task: Callable[..., object], arguments: tuple[Any, ...]) 
         pipe.send(reason)
     except Exception:
         pipe.send(RuntimeError(traceback.format_exc()))
-    sys.stdout.flush()
-    os._exit(0)  # the bpy module of Blender 4 can crash or hang while it shuts down
+    exit_at_once(0)
 
 
 def _cores() -> list[int | None]:
