@@ -374,14 +374,14 @@ def match_fatigue(
     return _progress.finish(_matching.match(armature, reference, action))
 
 
-def add_muscles(armature: Object, *, model: StrPath | None = None) -> _muscle_bake.AddedMuscles:
+def add_muscles(armature: Object, *, model: StrPath | None = None) -> _muscles.AddedMuscles:
     """Fit the atlas of muscle lines to the rig. Muscles that it already has stay as they are.
 
     model   An OpenSim .osim file. Its muscles are scaled to the rig, and replace any that it has.
 
     The result has `.warnings`, which name what of the model is approximated or left out.
     """
-    return _muscle_bake.AddedMuscles(_progress.finish(_muscles.add(armature, _Physique(), model)))
+    return _muscles.AddedMuscles(_progress.finish(_muscles.add(armature, _Physique(), model)))
 
 
 def measure_muscles(armature: Object, action: Action | str | None = None) -> _muscles.Measurement:

@@ -38,13 +38,6 @@ _KEYS_A_SECOND = 4000  # of all readouts, at 72 bytes each: under 3 MB in ten se
 _LOOSENINGS = 1, 2, 3, 4  # of those tolerances, to keep within that
 
 
-@dataclass(frozen=True)
-class AddedMuscles:
-    """What adding muscles has to tell a script."""
-
-    warnings: list[str]
-
-
 @dataclass(frozen=True, eq=False)
 class BakedMuscles:
     """What a bake of muscles has made."""

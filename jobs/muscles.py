@@ -32,6 +32,13 @@ _FITTING_FRAMES = 300  # sampled from a clip: enough to show how the limbs bend
 _BLOCK_FRAMES = 96  # between progress reports, so that Esc works
 
 
+@dataclass(frozen=True)
+class AddedMuscles:
+    """What adding muscles has to tell a script."""
+
+    warnings: list[str]
+
+
 @dataclass(frozen=True, eq=False)
 class Measurement:
     """The lengths of a rig's muscle lines through a clip."""

@@ -14,7 +14,7 @@ from ..body.model import Physique
 from ..body.segments import SIDES
 from ..skeleton.humanoid import Humanoid
 from ..skeleton.skeleton import Poses
-from . import parts, postures
+from . import edits, parts, postures
 from .binding import bind
 from .model import CYLINDER_LENGTH, Binding, Cylinder, Muscle, MuscleSet, PathPoint, Wrap, vector
 from .skin import fit_girth
@@ -49,7 +49,8 @@ def fit_atlas(
     binding = bind(humanoid, poses, physique or Physique())
     if skin is not None:
         binding = fit_girth(binding, humanoid.skeleton, skin)
-    return _with_slimmer_cylinders(_without_folds(read_atlas(binding, ATLAS.read_text("utf-8"))))
+    muscles = _without_folds(read_atlas(binding, ATLAS.read_text("utf-8")))
+    return edits.with_slimmer_cylinders(muscles, _extreme_poses(binding), _ROOM)
 
 
 def read_atlas(binding: Binding, text: str) -> MuscleSet:
@@ -143,17 +144,9 @@ def _drop_folding_points(muscle: Muscle, sharpness: Array) -> Muscle:
     return replace(muscle, path=tuple(kept))
 
 
-def _with_slimmer_cylinders(muscles: MuscleSet) -> MuscleSet:
-    """Shrink each cylinder until no point of its lines enters it in extreme poses."""
-    tracer, binding = Tracer(muscles), muscles.binding
+def _extreme_poses(binding: Binding) -> Poses:
+    """Pose the rig with all its joints at the ends of their ranges, and halfway between those."""
     lower, upper = postures.sweeps(binding, 2).T
     shares = np.random.default_rng(0).integers(0, 2, (_CORNERS, len(lower)))
     shares = np.vstack([shares, (shares + shares[::-1]) / 2])
-    solved = tracer.passages(postures.pose_by_rows(binding, lower + shares * (upper - lower)))
-    radii = np.array([cylinder.radius for cylinder in muscles.cylinders])
-    for group, passages in zip(tracer.span_groups, solved, strict=True):
-        for cylinders, passage in zip(group.cylinders, passages, strict=True):
-            distances = (passage.clearance + passage.obstacle.radius).min(axis=1)
-            np.minimum.at(radii, cylinders, _ROOM * distances)
-    slimmer = (replace(c, radius=float(r)) for c, r in zip(muscles.cylinders, radii, strict=True))
-    return replace(muscles, cylinders=tuple(slimmer))
+    return postures.pose_by_rows(binding, lower + shares * (upper - lower))

@@ -17,6 +17,7 @@ from ..arrays import Array, Z, norm
 from ..body.model import Physique
 from ..body.segments import SIDES
 from ..progress import finish
+from ..skeleton.roles import both_sides
 from ..skeleton.skeleton import Skeleton
 from . import effort, parts, postures
 from .model import Binding, MuscleSet
@@ -99,9 +100,6 @@ BREATH = Region(
     (Lobe("ribs", -0.130, 0.200, 0, 150, 0.12), Lobe("waist", 0.230, 0.130, 0, 70, 0.05)),
 )
 
-# The radius of the skin round each part of the atlas, in metres.
-_RADII = {"upper_arm": 0.044, "forearm": 0.034, "thigh": 0.070, "shin": 0.046}
-_TRUNK_RADIUS = 0.13
 _THICKEST = 2.5  # radii: what is thicker is clothing or armour, and rises no more than this would
 _FADING = 6.0, 4.0  # radii: what is further off, such as a cape, stays where it is
 _OWNED = 0.1, 0.8  # of a vertex's weights, on the limb
@@ -127,10 +125,10 @@ def limb_of(binding: Binding, skeleton: Skeleton, bone: str, centre: Array) -> i
         return 0
     # A control rig's deforming bones need not hang from those of the bone map.
     gaps = {}
-    for name in ("waist", *(f"{kind}.{side}" for kind in _RADII for side in SIDES)):
+    for name in ("waist", *both_sides(*parts.LIMB_LENGTHS)):
         place, kind = _in_part(binding, skeleton, name, centre[None])[0], parts.kind_of(name)
-        span = (-parts.LIMB_LENGTHS[kind], 0) if kind in _RADII else (0, parts.TRUNK_LENGTH)
-        gaps[name] = norm(place - np.clip(place[2], *span) * Z) / _RADII.get(kind, _TRUNK_RADIUS)
+        span = (0, parts.TRUNK_LENGTH) if name == "waist" else (-parts.LIMB_LENGTHS[kind], 0)
+        gaps[name] = norm(place - np.clip(place[2], *span) * Z) / _radius(kind)
     return _limb(min(gaps, key=lambda name: gaps[name]))
 
 
@@ -154,11 +152,12 @@ def shape(
         # Where lobes overlap, the higher counts for most, which leaves a groove between them.
         rises = np.array([[lobe.rise] for lobe in lobes]) * _mound(gaps)
         rise = (rises**3).sum(axis=0) ** (1 / 3)
-        radii = norm(places[:, :2]) / _RADII.get(kind, _TRUNK_RADIUS)
+        radii = norm(places[:, :2]) / _radius(kind)
         near = owned[rows] * signals.eased(radii, _FADING)
         rise *= near * _THICKEST / np.maximum(radii, _THICKEST)
         outward = places * (1, 1, 0) * _scale(binding, name)
-        moves[rows] += rise[:, None] * rotation.rotate(_to_rest(binding, skeleton, name), outward)
+        outward = rotation.rotate(parts.rest_turn(binding, skeleton, name), outward)
+        moves[rows] += rise[:, None] * outward
         inside = signals.eased(gaps.min(axis=0), (_HEAT_SPREAD, 0.35))
         cover[rows] = np.maximum(cover[rows], near * inside)
     return moves, cover
@@ -218,18 +217,13 @@ def _scale(binding: Binding, name: str) -> Sequence[float]:
     return (part.inner, *part.scale[1:]) if name in parts.TRUNK else part.scale
 
 
-def _to_rest(binding: Binding, skeleton: Skeleton, name: str) -> Array:
-    """Return the part's rotation from the stance to the rest pose."""
-    bone = binding.parts[name].bone
-    standing = np.array(binding.bones[bone].rotation)
-    return rotation.multiply(skeleton.rotations[skeleton.index[bone]], rotation.inverse(standing))
+def _radius(kind: str) -> float:
+    return parts.LIMB_RADII.get(kind, parts.TRUNK_RADIUS)
 
 
 def _in_part(binding: Binding, skeleton: Skeleton, name: str, points: Array) -> Array:
     """Convert points at rest to a part's atlas coordinates."""
-    part = binding.parts[name]
-    turned = rotation.unrotate(_to_rest(binding, skeleton, name), points - skeleton.head(part.bone))
-    return (turned + binding.bones[part.bone].head - part.origin) / _scale(binding, name)
+    return parts.from_rest(binding, skeleton, name, points) / _scale(binding, name)
 
 
 def _gap(lobe: Lobe, places: Array, side: str) -> Array:

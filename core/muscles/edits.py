@@ -12,9 +12,11 @@ from .. import rotation
 from ..arrays import TINY, Array, cross, dot, norm, unit
 from ..errors import WindedError, unknown
 from ..fatigue.model.compartments import RATES
+from ..skeleton.skeleton import Poses
 from . import parts
 from .model import Binding, Cylinder, Muscle, MuscleSet, PathPoint, Slide, Wrap, vector
 from .postures import COORDINATES
+from .tracing import Tracer
 
 _MIRROR = np.array([-1.0, 1.0, 1.0])
 _PART_OF = {"spine": "waist"}
@@ -51,6 +53,21 @@ def without_cylinder(muscles: MuscleSet, name: str) -> MuscleSet:
         for m in muscles.muscles
     )
     return MuscleSet(muscles.binding, kept, tuple(c for c in muscles.cylinders if c is not gone))
+
+
+def with_slimmer_cylinders(
+    muscles: MuscleSet, poses: Poses, room: float, slimmest: float = 0.0
+) -> MuscleSet:
+    """Slim each cylinder to the share `room` of the way to its lines' nearest point in `poses`.
+
+    A point that would leave it under the share `slimmest` of its radius stays inside it.
+    """
+    radii = np.array([cylinder.radius for cylinder in muscles.cylinders])
+    least = slimmest * radii
+    for at, distances in Tracer(muscles).end_distances(poses):
+        np.minimum.at(radii, at, np.where(room * distances < least[at], np.inf, room * distances))
+    slimmer = (replace(c, radius=float(r)) for c, r in zip(muscles.cylinders, radii, strict=True))
+    return replace(muscles, cylinders=tuple(slimmer))
 
 
 def nearer_side(start: Array, end: Array, centre: Array, axis: Array) -> int:

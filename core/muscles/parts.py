@@ -12,6 +12,7 @@ import numpy as np
 from .. import rotation
 from ..arrays import Array
 from ..skeleton.roles import both_sides
+from ..skeleton.skeleton import Skeleton
 from .model import Binding, PathPoint, vector
 
 # The atlas's body, in metres. These are fixed by `atlas.txt`, not tuned.
@@ -19,6 +20,8 @@ HEIGHT = 1.70
 HALF_HIPS, HALF_SHOULDERS, TRUNK_LENGTH, NECK_LENGTH = 0.077, 0.170, 0.500, 0.115
 NECK_BASE = 0.050  # above the shoulders
 LIMB_LENGTHS = {"upper_arm": 0.285, "forearm": 0.250, "thigh": 0.410, "shin": 0.400}
+LIMB_RADII = {"upper_arm": 0.044, "forearm": 0.034, "thigh": 0.070, "shin": 0.046}  # of the skin
+TRUNK_RADIUS = 0.13
 LONG = (*LIMB_LENGTHS, "radius")
 STUBBIEST = 1.3
 """The most that a limb's girth may be scaled beyond its length, for its joints to bend."""
@@ -39,7 +42,8 @@ def kind_of(part: str) -> str:
 
 
 def sided(kind: str, side: str) -> str:
-    return kind if kind in TRUNK else f"{kind}.{side}"
+    """Name a part. Only those of the limbs have a side."""
+    return f"{kind}.{side}" if kind in LIMBS else kind
 
 
 def in_stance(binding: Binding, point: PathPoint) -> Array:
@@ -53,6 +57,20 @@ def on_bone(binding: Binding, name: str, place: Array, part: str = "") -> PathPo
     bone = binding.bone(name)
     offset = rotation.unrotate(np.array(bone.rotation), place - bone.head)
     return PathPoint(name, vector(offset), part)
+
+
+def rest_turn(binding: Binding, skeleton: Skeleton, name: str) -> Array:
+    """Return a part's rotation from the stance to the skeleton's rest pose."""
+    bone = binding.parts[name].bone
+    standing = np.array(binding.bones[bone].rotation)
+    return rotation.multiply(skeleton.rotations[skeleton.index[bone]], rotation.inverse(standing))
+
+
+def from_rest(binding: Binding, skeleton: Skeleton, name: str, points: Array) -> Array:
+    """Carry points from the rest pose into the stance with a part, as offsets from its origin."""
+    part = binding.parts[name]
+    turn, head = rest_turn(binding, skeleton, name), skeleton.head(part.bone)
+    return rotation.unrotate(turn, points - head) + binding.bones[part.bone].head - part.origin
 
 
 def from_atlas(binding: Binding, name: str, place: Array) -> Array:

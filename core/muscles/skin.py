@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import rotation
 from ..arrays import TINY, Array, cross, dot, norm
 from ..body.segments import SIDES
 from ..skeleton.roles import both_sides
@@ -20,9 +19,7 @@ _THINNEST = 0.55  # of an average person's girth: thinner would press the lines 
 _THICKEST = 1.6  # likewise: anything thicker is more likely clothing or armour
 _ARM = ("shoulder", "upper_arm", "forearm", "radius", "hand")
 _LEG = ("hip", "thigh", "kneecap", "shin", "foot")
-# The radius in metres of the skin round each limb's long bones in the atlas.
-_LIMBS = {_ARM: {"upper_arm": 0.044, "forearm": 0.034}, _LEG: {"thigh": 0.070, "shin": 0.046}}
-# Where each is measured, in its own coordinates: the height, and there the skin's front and back.
+# Where each part of the trunk is measured: the height, and there the skin's front and back.
 _SLICES = {
     "pelvis": (0.03, 0.085, -0.115),
     "waist": (0.19, 0.105, -0.090),
@@ -30,7 +27,6 @@ _SLICES = {
     "chest": (-0.06, 0.100, -0.105),
 }
 _SLICE_HEIGHT = 0.12  # metres: about the spacing of the slices
-_TRUNK_RADIUS = 0.13  # metres, in the atlas: tells the trunk's skin from the limbs'
 
 
 def sample_surface(triangles: Array, count: int = _POINTS) -> Array:
@@ -55,19 +51,16 @@ def fit_girth(binding: Binding, skeleton: Skeleton, skin: Array) -> Binding:
     skin = np.asarray(skin, float).reshape(-1, 3)
     skin = skin[np.isfinite(skin).all(axis=1)]
     size = parts.girth(binding, "pelvis")
-    limbs = {f"{k}.{s}": r for radii in _LIMBS.values() for k, r in radii.items() for s in SIDES}
-    places = {
-        name: _to_stance(binding, skeleton, name, skin) - binding.parts[name].origin
-        for name in (*limbs, *_SLICES)
-    }
+    limbs = {f"{kind}.{side}": r for kind, r in parts.LIMB_RADII.items() for side in SIDES}
+    places = {name: parts.from_rest(binding, skeleton, name, skin) for name in (*limbs, *_SLICES)}
     gaps = {name: _gap(places[name], _length(binding, name)) / limbs[name] for name in limbs}
     trunk_length = -parts.TRUNK_LENGTH * binding.parts["waist"].scale[2]
-    gaps["trunk"] = _gap(places["waist"], trunk_length) / _TRUNK_RADIUS
+    gaps["trunk"] = _gap(places["waist"], trunk_length) / parts.TRUNK_RADIUS
     owners = np.array(list(gaps))[np.argmin(list(gaps.values()), axis=0)]
 
     found = dict(binding.parts)
-    for kinds, radii in _LIMBS.items():
-        names = [f"{kind}.{side}" for kind in radii for side in SIDES]
+    for kinds in (_ARM, _LEG):
+        names = [name for name in limbs if parts.kind_of(name) in kinds]
         girths = [_girth(places[n][owners == n], _length(binding, n)) / limbs[n] for n in names]
         if np.isfinite(girths).any():
             girth = _limit_girth(float(np.nanmean(girths)) / size)
@@ -78,13 +71,6 @@ def fit_girth(binding: Binding, skeleton: Skeleton, skin: Array) -> Binding:
             if name == "chest":
                 found |= _flatten_scapulae(binding, depths[1] / _SLICES[name][2])
     return replace(binding, parts=found)
-
-
-def _to_stance(binding: Binding, skeleton: Skeleton, part: str, skin: Array) -> Array:
-    """Move the skin's points into the stance, as if they all followed the part."""
-    name = binding.parts[part].bone
-    bone = binding.bones[name]
-    return bone.head + rotation.rotate(np.array(bone.rotation), skeleton.in_bone_frame(name, skin))
 
 
 def _length(binding: Binding, part: str) -> float:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import rotation
-from ..arrays import Array, norm, unit
+from ..arrays import Array, cross, norm, unit
 from ..libraries import loading
 from ..skeleton.skeleton import Poses
 from . import parts, wrapping
@@ -116,6 +116,13 @@ class Tracer:
     def passages(self, poses: Poses) -> list[list[wrapping.Passage]]:
         """Solve the wraps of each of `span_groups`, for each cylinder along its spans."""
         return self._solve(*self._place(self.frames.at(poses), None))
+
+    def end_distances(self, poses: Poses) -> Iterator[tuple[Array, Array]]:
+        """Yield wraps' cylinders, and the least distance of each wrap's ends from that axis."""
+        points, (centres, axes, _) = self._place(self.frames.at(poses), None)
+        for group in self.span_groups:
+            for at, end in product(group.cylinders, (group.first, group.first + 1)):
+                yield at, norm(cross(points[end] - centres[at], axes[at])).min(axis=1)
 
     def measure(self, moved: Array, placements: Placements | None = None) -> Array:
         """Compute the lines' lengths from the matrices of `PartFrames.at`."""

@@ -49,9 +49,8 @@ class Passage:
         self._tangents = np.sqrt(self._outside**2 - radius**2)
         self._leads = np.arctan2(self._tangents, radius)
         angle = np.arctan2(dot(cross(first, last), axis), dot(first, last))
-        """The angle round the axis, from start to end."""
         self.angle = middle + rotation.wrap(angle - middle)
-        """Round the axis, from start to end."""
+        """The angle round the axis, from start to end."""
         self.arc = self.angle - self._leads[0] - self._leads[1]
         """The angle in contact. Negative where the line runs free."""
         self.clearance = self._distances.min(axis=0) - radius

@@ -211,7 +211,7 @@ BAD = {
     "DOCTYPE": lambda text: '<!DOCTYPE m [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]>' + text,
     "limit of 64 levels": lambda text: "<a>" * 100_000,
     "limit of 500,000 XML elements": lambda text: "<a>" + "<b/>" * 600_000,
-    "limit of 32 MB": lambda text: text + " " * 2**25,
+    "limit is 32 MB": lambda text: text + " " * 2**25,
     "limit of 300 bodies": lambda text: text.replace("<Model>", "<Model>" + "<Body/>" * 300),
     r"cut short \(line \d": lambda text: text[:2000],
     "undefined entity": lambda text: text.replace("0.03", "&a;"),

@@ -38,7 +38,7 @@ RESULTS = {
     "motion": KeyedMotion,
     "generated motion": graph_motion.GeneratedMotion,
     "measurement": muscles.Measurement,
-    "added muscles": muscle_bake.AddedMuscles,
+    "added muscles": muscles.AddedMuscles,
     "baked muscles": muscle_bake.BakedMuscles,
     "graph": graph.MotionGraph,
     "performance": director.Performance,

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...arrays import Array, norm
-from ..parts import LIMBS, kind_of
+from ..parts import kind_of, sided
 from .linkage import GROUND, BodyTree
 
 TRUNK = "trunk"
@@ -69,16 +69,16 @@ def parts_of(linkage: BodyTree, frames: Mapping[str, Array]) -> dict[str, str]:
         return {}
     to_root = np.linalg.inv(frames[root][0])
     centres = {b: (to_root @ [*linkage.centre(b, frames)[0], 1])[:3] for b in (GROUND, *joints)}
-    found = {GROUND: _sided(kinds[GROUND], "R")}
+    found = {GROUND: sided(kinds[GROUND], "R")}
     for body, joint in joints.items():
         above = found[joint.parent]
         kind = kinds[body] or _by_place(kind_of(above), centres[body], centres[joint.parent])
         inherited = above.partition(".")[2]
         side = side_in(body)[1] or inherited or ("L" if centres[body][2] < -0.005 else "R")
-        found[body] = _sided(kind, side)
+        found[body] = sided(kind, side)
     if "." in found[GROUND]:  # a lone limb, whose side only its bodies tell
         side = next((part[-1] for body, part in found.items() if body != GROUND and "." in part))
-        found[GROUND] = _sided(kinds[GROUND], side)
+        found[GROUND] = sided(kinds[GROUND], side)
     return {body: part for body, part in found.items() if part}
 
 
@@ -89,10 +89,6 @@ def side_in(name: str) -> tuple[str, str]:
         if found := re.fullmatch(pattern, name, re.IGNORECASE):
             return found["rest"], found["side"][0].upper()
     return name, ""
-
-
-def _sided(kind: str, side: str) -> str:
-    return f"{kind}.{side}" if kind in LIMBS else kind
 
 
 def _match(name: str, patterns: Mapping[str, str]) -> str:

@@ -24,13 +24,8 @@ _BARE_AMPERSAND = re.compile(r"&(?!#?\w{1,32};)")
 
 def parse_model(path: files.StrPath) -> Element:
     """Return the file's `Model` element, without its table of defaults."""
-    file = files.expanded(path)
-    if file.is_file() and file.stat().st_size > MAX_BYTES:
-        raise WindedError(
-            f"'{file.name}' is over the limit of {MAX_BYTES // 2**20} MB for an OpenSim model;"
-            " check the path, or save the model with fewer components."
-        )
-    text = files.decode(files.readable(file).read_bytes())
+    file = files.readable(path, MAX_BYTES)
+    text = files.decode(file.read_bytes())
     if not text.lstrip().startswith("<"):
         raise WindedError(
             f"'{file.name}' is not XML text, as an OpenSim model is; choose an .osim file, saved"

@@ -9,10 +9,10 @@ from dataclasses import replace
 import numpy as np
 
 from ... import rotation
-from ...arrays import cross, norm, unit
+from ...arrays import unit
 from ...errors import WindedError, listing
 from ...progress import Job
-from .. import edits, parts
+from .. import edits, parts, postures
 from ..model import Binding, Cylinder, Muscle, MuscleSet, PathPoint, Wrap, vector
 from . import naming
 from .obstacles import WrapFinder
@@ -54,7 +54,9 @@ def fit_model(model: OpenSimModel, binding: Binding) -> Job[tuple[MuscleSet, lis
     notes["Points whose coordinate the rig lacks stay as in the neutral pose, in"] = placer.held
     warnings = [f"{note}: {listing(names, 6)}." for note, names in notes.items() if names]
     grouped = naming.grouped(binding, list(lines.values()))
-    muscles = edits.validate(_with_room(MuscleSet(binding, grouped, tuple(cylinders.values()))))
+    muscles = edits.validate(MuscleSet(binding, grouped, tuple(cylinders.values())))
+    # The rig's proportions may have brought a cylinder over a point.
+    muscles = edits.with_slimmer_cylinders(muscles, postures.pose(binding, {}), _ROOM, _SLIMMEST)
     return muscles, [*model.warnings, *warnings, *_merged_bodies(model, standing)]
 
 
@@ -98,22 +100,6 @@ def _path(
             span, share, side, middle = found
             stops.append(((span, share), Wrap(cylinders[use.shape.name].name, side, middle)))
     return tuple(stop for _, stop in sorted(stops, key=lambda each: each[0]))
-
-
-def _with_room(muscles: MuscleSet) -> MuscleSet:
-    """Slim the cylinders that the rig's proportions have brought over a point, as it stands."""
-    binding, slimmer = muscles.binding, {c.name: c for c in muscles.cylinders}
-    for path in (muscle.path for muscle in muscles.muscles):
-        for index, wrap in ((i, stop) for i, stop in enumerate(path) if isinstance(stop, Wrap)):
-            cylinder = slimmer[wrap.cylinder]
-            turn = np.array(binding.bones[cylinder.centre.bone].rotation)
-            centre, axis = parts.in_stance(binding, cylinder.centre), np.array(cylinder.axis)
-            for way in (path[index::-1], path[index:]):
-                end = parts.in_stance(binding, next(s for s in way if isinstance(s, PathPoint)))
-                room = _ROOM * float(norm(cross(end - centre, rotation.rotate(turn, axis))))
-                if _SLIMMEST * cylinder.radius < room < cylinder.radius:
-                    slimmer[wrap.cylinder] = cylinder = replace(cylinder, radius=room)
-    return replace(muscles, cylinders=tuple(slimmer.values()))
 
 
 def _check_near(

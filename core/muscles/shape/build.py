@@ -61,9 +61,7 @@ _BELLY = 0.02, 0.93
 # Metres before a joint at which a line that comes from afar has turned to tendon.
 _TENDONS = {"forearm": 0.03, "hand": 0.06, "shin": 0.05, "foot": 0.11}
 _COVER = 0.01  # metres
-_OVERLAP = (
-    0.72  # of the way to the next line of a sheet: more than half, so the grooves are shallow
-)
+_OVERLAP = 0.72  # of the way to a sheet's next line: over half, so that the grooves are shallow
 
 
 @dataclass(frozen=True, eq=False)
