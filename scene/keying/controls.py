@@ -6,7 +6,6 @@ trial: nudge each candidate, and see what follows. That needs no knowledge of an
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import replace
 from itertools import takewhile
 
@@ -23,6 +22,7 @@ from ...core.skeleton.roles import ARMS, LEGS
 from ..actions import keys
 from ..actions.sources import Source
 from ..rigs import is_plain
+from ..sampling.constraints import dependencies
 from ..sampling.stage import Stage, animated_paths
 from ..sampling.upstream import Upstream, drivers_of
 from .ik_limbs import MECHANISM_PREFIXES, with_seeds
@@ -131,24 +131,6 @@ def with_idle_goals(armature: Object, humanoid: Humanoid, controls: list[Control
 
 def _can_translate(bone: PoseBone) -> bool:
     return not (bone.bone.use_connect or all(bone.lock_location))
-
-
-def dependencies(armature: Object, bones: Iterable[str]) -> set[str]:
-    """Find `bones` and all that they depend on, through parents and constraints."""
-    pose = armature.pose.bones
-    reached, pending = set(), list(bones)
-    while pending:
-        bone = pose.get(pending.pop())
-        if bone is None or bone.name in reached:
-            continue
-        reached.add(bone.name)
-        pending += [bone.parent.name] if bone.parent else []
-        # An IK constraint moves the bones above its owner.
-        pending += [c.name for c in bone.children if any(k.type == "IK" for k in c.constraints)]
-        for constraint in bone.constraints:
-            pending += [target.subtarget for target in getattr(constraint, "targets", ())]
-            pending += [getattr(constraint, name, "") for name in ("subtarget", "pole_subtarget")]
-    return reached
 
 
 def _candidates(armature: Object, links: Links) -> list[str]:

@@ -14,8 +14,8 @@ from ...core.skeleton.humanoid import Humanoid
 from ...core.skeleton.links import Links
 from ...core.skeleton.roles import both_sides
 from ..actions.tracks import Track, bone_in
+from ..sampling.constraints import dependencies
 from ..sampling.stage import Stage
-from .controls import dependencies
 
 _MOST_FRAMES = 32  # what keeps to a hand on so many, spread over a clip, does so on all
 

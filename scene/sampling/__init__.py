@@ -2,6 +2,7 @@
 
 stage          `Stage`: plays an armature in a scratch scene, out of sight
 samples        `Sample`: matrices and channel values, by evaluation or from the F-curves
+constraints    what parents and constraints read, and the one walk along that
 ik_chains      the bones that IK constraints turn, and the chains that are in a cycle
 upstream       the bones that others read, through parents, constraints and drivers
 pruning        a copy of a rig that computes only those, to sample it faster

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from bpy.types import KinematicConstraint, Object, PoseBone
 
+from .constraints import constraint_reads, trace
+
 
 class IkChain(NamedTuple):
     """An IK constraint, with the bones that it turns from its tip upwards."""
@@ -33,18 +35,5 @@ def cyclic_chains(armature: Object) -> list[IkChain]:
 
 
 def _is_cyclic(armature: Object, chain: IkChain) -> bool:
-    pose, seen = armature.pose.bones, set()
-    pending = list(_targets(armature, chain.constraint))
-    while pending:
-        if (name := pending.pop()) not in seen and (bone := pose.get(name)):
-            seen.add(name)
-            pending += [bone.parent.name] if bone.parent else []
-            pending += [target for c in bone.constraints for target in _targets(armature, c)]
-    return any(bone.name in seen for bone in chain.bones)
-
-
-def _targets(armature: Object, constraint: object) -> Iterator[str]:
-    for owner in (constraint, *getattr(constraint, "targets", ())):
-        for prefix in ("", "pole_"):
-            if getattr(owner, f"{prefix}target", None) == armature:
-                yield getattr(owner, f"{prefix}subtarget", "")
+    read = trace(armature, constraint_reads(armature, chain.constraint))
+    return any(bone.name in read for bone in chain.bones)

@@ -6,28 +6,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
-import bpy
-from bpy.types import Constraint, FCurve, Object, PoseBone
+from bpy.types import FCurve, Object, PoseBone
 
+from ..actions.tracks import bone_in
+from .constraints import Read, constraint_reads, solvers_of, trace
 from .ik_chains import cyclic_chains
 
-_NAMED_BONE = re.compile(r'bones\["((?:\\.|[^"\\])*)"\]')
-_BONE_STEP = rf"(pose\.|data\.)?{_NAMED_BONE.pattern}\.?"
+_BONE_STEP = r'(pose\.|data\.)?bones\["(\\.|[^"\\])*"\]\.?'
 _DIRECT_PATH = re.compile(rf'({_BONE_STEP})?(\w+|\["[^"]*"\])?(\[\d+\]|\.[wxyz])?')
-_TARGETS = {
-    "target": "subtarget",
-    "pole_target": "pole_subtarget",
-    "space_object": "space_subtarget",
-}
-_READING_OTHER_DATA = (
-    "ACTION",
-    "FOLLOW_TRACK",
-    "CAMERA_SOLVER",
-    "OBJECT_SOLVER",
-    "TRANSFORM_CACHE",
-)
 
 
 @dataclass(frozen=True)
@@ -51,30 +38,25 @@ class Upstream:
         has_memory = armature.pose.ik_solver != "LEGACY" or cyclic_chains(armature)
         if has_memory or armature.constraints or armature.rigid_body:
             return None
-        drivers, solvers = defaultdict(list), _solvers(armature)
+        drivers, solvers = defaultdict(list), solvers_of(armature)
         for curve in drivers_of(armature):
             drivers[owner_of(curve.data_path)].append(curve)
-        reached: set[str] = set()
         curved = {owner_of(path) for path in paths if is_bbone_path(path)}
-        pending: list[str | None] = ["", *bones, *map(owner_of, paths)]
-        while pending:
-            if (name := pending.pop()) is None:
-                return None
-            if name in reached:
-                continue
-            reached.add(name)
-            pending += [read for curve in drivers[name] for read in _driver_reads(armature, curve)]
-            if bone := pose.get(name):
-                pending += [bone.parent.name if bone.parent else "", *solvers[name]]
-                for constraint in bone.constraints:
-                    reads = list(_constraint_reads(armature, constraint))
-                    pending += reads
-                    if constraint.type == "ARMATURE" or getattr(constraint, "use_bbone_shape", 0):
-                        targets = filter(None, (pose.get(read or "") for read in reads))
-                        shaped = [each for each in targets if each.bone.bbone_segments > 1]
-                        curved.update(each.name for each in shaped)
-                        pending += [handle for each in shaped for handle in handles_of(each)]
-        return cls(armature, frozenset(reached.intersection(pose.keys())), frozenset(curved))
+
+        def more(name: str) -> Iterator[Read]:
+            yield from solvers[name]
+            for curve in drivers[name]:
+                yield from _driver_reads(armature, curve)
+            for shaped in _shapes_read(armature, name):
+                curved.add(shaped.name)
+                yield from handles_of(shaped)
+
+        reached = trace(armature, ["", *bones, *map(owner_of, paths)], more)
+        if None in reached:
+            return None
+        return cls(
+            armature, frozenset(b.name for b in pose if b.name in reached), frozenset(curved)
+        )
 
     def reads(self, path: str) -> bool:
         """Tell whether the property at a data path, of the object or its data, can matter."""
@@ -82,11 +64,10 @@ class Upstream:
         return not owner or owner in self.bones
 
 
-@lru_cache(maxsize=16_384)
 def owner_of(path: str) -> str:
-    """Return the bone or the pose bone that a data path leads through, or ""."""
-    match = _NAMED_BONE.search(path)
-    return bpy.utils.unescape_identifier(match[1]) if match else ""
+    """Return `bone_in` a data path, which may also lead through the armature data's own bones."""
+    own = path.removeprefix("data.")
+    return bone_in(f"pose.{own}" if own.startswith("bones") else own)
 
 
 def is_bbone_path(path: str) -> bool:
@@ -99,27 +80,16 @@ def drivers_of(armature: Object) -> list[FCurve]:
     return [curve for data in owners if data for curve in data.drivers]
 
 
-def _solvers(armature: Object) -> defaultdict[str, list[str]]:
-    """Map each bone to the owners of the IK constraints that may turn it."""
-    found = defaultdict(list)
-    for bone in armature.pose.bones:
-        for constraint in (c for c in bone.constraints if c.type in ("IK", "SPLINE_IK")):
-            for above in bone.parent_recursive[: constraint.chain_count or None]:
-                found[above.name].append(bone.name)
-    return found
+def _shapes_read(armature: Object, name: str) -> Iterator[PoseBone]:
+    """Yield the B-Bones whose shape a bone's constraints read."""
+    pose = armature.pose.bones
+    for constraint in bone.constraints if (bone := pose.get(name)) else ():
+        if constraint.type == "ARMATURE" or getattr(constraint, "use_bbone_shape", False):
+            targets = (pose.get(read or "") for read in constraint_reads(armature, constraint))
+            yield from (each for each in targets if each and each.bone.bbone_segments > 1)
 
 
-def _constraint_reads(armature: Object, constraint: Constraint) -> Iterator[str | None]:
-    """Yield the bones that a constraint reads, and None for anything outside the armature."""
-    for owner in (constraint, *getattr(constraint, "targets", ())):
-        for target, bone in _TARGETS.items():
-            if item := getattr(owner, target, None):
-                yield getattr(owner, bone, "") if item == armature else None
-    if constraint.type in _READING_OTHER_DATA:
-        yield None
-
-
-def _driver_reads(armature: Object, curve: FCurve) -> Iterator[str | None]:
+def _driver_reads(armature: Object, curve: FCurve) -> Iterator[Read]:
     """Yield the bones that a driver reads, and None for anything that cannot be traced."""
     driver = curve.driver
     if driver.type == "SCRIPTED" and not driver.is_simple_expression:
