@@ -168,6 +168,11 @@ def to_rotvec(q: Array) -> Array:
     return packed(x * share, y * share, z * share)
 
 
+def turn_from(old: Array, new: Array) -> Array:
+    """The rotation vector, about the world's axes, that takes `old` to `new`."""
+    return to_rotvec(multiply(new, inverse(old)))
+
+
 def rotvec_jacobian(rotvecs: Array) -> Array:
     """The left Jacobian of SO(3): it maps a change of `rotvecs` to the rotation that it adds."""
     size = np.maximum(norm(rotvecs), 1e-4)

@@ -63,7 +63,7 @@ def keep_in_range(local: Array, deviation: Array, ease_frames: int = 0) -> Array
     frames = np.flatnonzero((np.abs(allowed - change) > 1e-9).any(axis=(1, 2)))
     angles, kept = (fresh + allowed)[frames] * _ORDER, deviation.copy()
     limited = rotation.multiply(_ORIGINS, rotation.from_swing_twist(angles)) * _SIGNS
-    cut_back = rotation.to_rotvec(rotation.multiply(limited, rotation.inverse(local[frames])))
+    cut_back = rotation.turn_from(local[frames], limited)
     is_cut = (np.abs(allowed - change)[frames] > 1e-9).any(axis=-1, keepdims=True)
     kept[frames] = np.where(is_cut, cut_back, deviation[frames])
     return kept

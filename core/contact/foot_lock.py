@@ -46,7 +46,7 @@ def lock_feet(take: Take, contacts: Contacts) -> Take:
 
 def lock_headings(turns: Array, is_flat: Array, rate: float) -> Array:
     """Stop the feet's world rotations `(frames, 2, 4)` from spinning about Z while flat."""
-    spin = rotation.to_rotvec(rotation.multiply(turns[1:], rotation.inverse(turns[:-1]))) * Z
+    spin = rotation.turn_from(turns[:-1], turns[1:]) * Z
     unspin = cancel_sliding(spin, is_flat[1:] & is_flat[:-1], rate)
     return rotation.multiply(rotation.from_rotvec(unspin), turns)
 

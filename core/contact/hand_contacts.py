@@ -153,8 +153,13 @@ def _dangling(shape: CollisionProxy, rate: float) -> Array:
 
 def ahead(shape: CollisionProxy) -> Array:
     """Measure how far each wrist is ahead of its shoulder, in arm lengths."""
-    forward = unit(np.cross(shape.hips[:, :1] - shape.hips[:, 1:], Z))
-    return dot(shape.wrists - shape.shoulders, forward) / shape.pose.figure.arm_length
+    reaches = shape.wrists - shape.shoulders
+    return dot(reaches, facing(shape.hips)[:, None]) / shape.pose.figure.arm_length
+
+
+def facing(joints: Array) -> Array:
+    """Find the level direction that a left and a right joint face, from `(frames, 2, 3)`."""
+    return unit(np.cross(joints[:, 0] - joints[:, 1], Z))
 
 
 def uprightness(shape: CollisionProxy) -> Array:

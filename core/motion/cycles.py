@@ -114,7 +114,7 @@ def pose_gap(first: Array, second: Array) -> tuple[float, float]:
 
 
 def _steps(rotations: Array) -> Array:
-    return rotation.to_rotvec(rotation.multiply(rotations[1:], rotation.inverse(rotations[:-1])))
+    return rotation.turn_from(rotations[:-1], rotations[1:])
 
 
 def _size(rotvecs: Array) -> float:

@@ -104,9 +104,9 @@ def _parse(**stored: Any) -> Baseline:
 def _pack(words: Array) -> str:
     """Compress 32-bit words without loss. Their differences, byte by byte, are mostly zeros."""
     steps = np.diff(words, prepend=np.int32(0)).astype("<i4")
-    planes = steps.view("u1").reshape(-1, 4).T
+    planes = steps.view("u1").reshape(-1, 4).T.copy()  # `tobytes` takes eight times as long
     packer = zlib.compressobj(_LEVEL, strategy=zlib.Z_RLE)
-    return base64.b64encode(packer.compress(planes.tobytes()) + packer.flush()).decode()
+    return base64.b64encode(packer.compress(planes.data) + packer.flush()).decode()
 
 
 def _unpack(text: str) -> Array:

@@ -155,6 +155,14 @@ def test_the_networks_come_close_on_a_clip_that_is_not_mocap(boxing, record_prop
     assert 0 < scores.rms(norm(draft - exact)) < scores.rms(norm(exact)) / 2
 
 
+def test_only_a_draft_estimates_its_effort(boxing):
+    exact, standard, draft = (
+        tire(boxing, fatigue=0.4, quality=q)[0].effort for q in ("exact", "standard", "draft")
+    )
+    assert (standard == exact).all()
+    assert 0 < np.abs(draft - exact).mean() < 0.05
+
+
 def test_long_clips_have_no_seams_between_blocks(boxing):
     rows = np.arange(len(boxing.source) - 1)
     laps = np.tile(rows, 10)

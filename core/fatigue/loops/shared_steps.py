@@ -38,7 +38,9 @@ def match_steps(
             wanted = rotation.unrotate(end.turn_to(leader), shared)
             own = _change(end.shot, shot, is_last)
             gap, bones = wanted - own, len(shot.take.figure.parents)
-            gap[:bones] = _turns_between(*(rotation.from_rotvec(c[:bones]) for c in (own, wanted)))
+            gap[:bones] = rotation.turn_from(
+                *(rotation.from_rotvec(c[:bones]) for c in (own, wanted))
+            )
             if abs(gap).max() > _SLIGHT:
                 gaps = {is_last * (len(shot.take) - 1): gap}
                 if loop:
@@ -57,11 +59,7 @@ def _change(source: Shot, shot: Shot, is_last: bool) -> Array:
     points = [0, *old.figure.pair("foot")]
     moves = new.heads[0, points] - old.heads[0, points]
     shift = 0.0 if shot.shift is None else shot.shift[rows]
-    return np.vstack([_turns_between(old.world[0], new.world[0]), moves - shift])
-
-
-def _turns_between(old: Array, new: Array) -> Array:
-    return rotation.to_rotvec(rotation.multiply(new, rotation.inverse(old)))
+    return np.vstack([rotation.turn_from(old.world[0], new.world[0]), moves - shift])
 
 
 def _eased(shot: Shot, gaps: dict[int, Array]) -> Shot:

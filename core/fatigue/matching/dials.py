@@ -13,6 +13,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...body.segments import LEG_REGIONS, SIDES
+from ..pose.secondary_motion import starting_exertion
 from ..settings import RANGES, Settings
 
 _ARM_JOINTS = ("shoulder", "elbow")
@@ -102,7 +103,7 @@ def effects(dials: Array) -> Array:
     found["limp"] *= own["legs"] * min(own["stride"], 1)
     found["aim"] = level * (1 - own["aim"])
     found["gaze"] = level * (1 - own["gaze"]) * (1 + own["slump"] * own["trunk"])
-    return np.array([min(1.5 * level, 1), *found.values()])
+    return np.array([starting_exertion(level), *found.values()])
 
 
 def strays(dials: Array) -> Array:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..pose.swing import LOST
 from . import dials
 from .dials import NAMES
 from .pairing import Pair
@@ -57,7 +58,7 @@ def likely_fatigue(pair: Pair) -> float:
     signs = [abs(change_in(pair, "lean")) / 45, abs(change_in(pair, "hunch")) / 16]
     if pair.is_gait:
         signs += [
-            -change_in(pair, f"swing.{s}") / (0.44 * pair.fresh[f"swing.{s}"] + 1) for s in "LR"
+            -change_in(pair, f"swing.{s}") / (LOST * pair.fresh[f"swing.{s}"] + 1) for s in "LR"
         ]
         signs += [-change_in(pair, "step_length") / (0.4 * pair.fresh["step_length"])]
     else:

@@ -20,13 +20,13 @@ from ...motion.time_map import TimeMap
 from ...skeleton.body_fit import BodyFit
 from ...skeleton.take import Take
 from ..gait.footing import Footing, belt_under
+from ..pose.swing import SWING_SECONDS
 
 _LOOP_SECONDS = 4.0  # for which a loop is played, so that no filter sees only its ends
 _STRIDING = 0.5  # of `Footing.striding`
 _PASSING = 0.25  # of the feet's usual gap: nearer than this, neither leads
 _LONGEST_STEP = 1.5  # seconds
 _TURNING = np.radians(45)
-_SWING_SECONDS = 0.6  # either side: what is slower is no swing
 _BREATH_SECONDS = 0.3, 2.0  # either side: a breath is between these
 _BREATH_RATES = np.arange(12, 45, 0.1)  # a minute
 _COUNTING_SECONDS = 6.0  # over longer, the rate drifts
@@ -266,7 +266,7 @@ class Movement:
         }
         if as_gait:
             hands = self._faced(joints[:, pair("hand")] - joints[:, :1])
-            swings = hands - signals.local_mean(hands, round(_SWING_SECONDS * rate))
+            swings = hands - signals.local_mean(hands, round(SWING_SECONDS * rate))
             found |= {"swing.L": swings[:, 0], "swing.R": swings[:, 1]}
         return found
 

@@ -17,13 +17,13 @@ from ..solve import cues
 from ..solve.kinetics import Kinetics
 from ..solve.pace import OBEYING
 from ..solve.shot import Shot
+from .legs import USABLE_SLACK
 from .sag import Sag
 
 _YIELD_SECONDS = 0.07  # a correction fades out within a few of these, in the push and the landing
 _FREE = 0.02  # how much a body in the air minds a correction, against one on its legs
 _LAW = 3e3  # how much more a flight minds gravity than a stance minds a jolt
 _LIFTED = 0.12  # m on a grown person: a foot this high goes along with the pelvis
-_USABLE_SLACK = 0.8  # of a leg's bend; the last of it would snap the knee
 _PULL_SECONDS = 0.06  # in which a foot is pulled up
 _SINK_SECONDS = 0.4  # so slow a sinking hardly bends a flight
 _HIGHER = 0.09  # m on a grown person: the most by which a floaty flight is made higher
@@ -81,7 +81,7 @@ def _in_reach(shot: Shot, sag: Sag, lifted: Array, rows: Array, margin: int) -> 
     """Pull in the feet in the air, and ease the pelvis down to the others, lest a knee lock."""
     take, scale = shot.take, shot.fit.scale
     _, legs, slack = measure_legs(take.figure, take.heads)
-    longest = scale * (norm(legs) + _USABLE_SLACK * slack)
+    longest = scale * (norm(legs) + USABLE_SLACK * slack)
     spans = scale * legs + sag.feet - sag.root[:, None]
     excess, up_the_leg = np.maximum(norm(spans) - longest, 0), -unit(spans)
     too_high = excess * (1 - lifted) / np.maximum(up_the_leg[..., 2], 0.5)

@@ -35,7 +35,7 @@ _LOST_LIFT = 0.9  # of the height of a step or a jump
 _CLIMB = 0.015  # of the body's height: feet whose levels differ by less are on one floor
 _BEYOND = 2.5  # times the step up to the other foot: a whole stride's rise, and some to spare
 _MOST_LOST = 0.7  # of that height, so that a foot still clears the floor
-_USABLE_SLACK = 0.8  # of a leg's bend; the last of it would snap the knee
+USABLE_SLACK = 0.8  # of a leg's bend; the last of it would snap the knee
 _FOLDED_PLAY = 0.25  # of a leg's span; more would swing a folded leg about
 _SAFE_CLEARANCE = 0.012  # which a swinging foot keeps, about a sole's thickness
 _SOFT_CLEARANCE = 0.02  # over which its loss of height fades in
@@ -66,11 +66,11 @@ def give_way(kinetics: Kinetics, weakness: Array, stepping: Array | float = 0.0)
     stretch[~kinetics.support.contacts.is_grounded] = 1  # legs that are tucked up do not squat
     sink = length * sinking(mean, stretch, kinetics.load_shares, _landing(kinetics))
     sink *= 1 - _SPARED * stepping
-    sink = np.maximum(signals.rounded(sink, 2), -_USABLE_SLACK * slack.min(axis=1))
+    sink = np.maximum(signals.rounded(sink, 2), -USABLE_SLACK * slack.min(axis=1))
     fall = lost.mean(axis=1) * _rise_in_flight(kinetics)
     sag.root[:, 2] = -sink - fall
     # A foot that hung lower than this would snap a long leg straight, or swing a folded one about.
-    play = np.minimum(_USABLE_SLACK * slack, _FOLDED_PLAY * (length - slack) ** 2 / length)
+    play = np.minimum(USABLE_SLACK * slack, _FOLDED_PLAY * (length - slack) ** 2 / length)
     allowed = (fall + sink.clip(0) / 2)[:, None] + play + TINY
     sag.feet[..., 2] = -allowed * np.tanh(lost * _spare_clearance(kinetics) / allowed)
     return sag
@@ -120,7 +120,7 @@ def balanced(kinetics: Kinetics, sag: Sag, shares: Array, shifts: Array, propped
     lifted = smoothstep(_spare_clearance(kinetics) / (_LIFTED * body.physique.height))
     up_the_legs = unit(_spans(kinetics))
     pull = np.maximum(dot(shift[:, None], up_the_legs), 0) * (1 - lifted)
-    room = _USABLE_SLACK * _slack(kinetics)[1] - sag.root[:, 2:] * up_the_legs[..., 2].clip(0) / 2
+    room = USABLE_SLACK * _slack(kinetics)[1] - sag.root[:, 2:] * up_the_legs[..., 2].clip(0) / 2
     overreach = signals.envelope((pull / (room + TINY)).max(axis=1), 4)
     shift /= (1 + overreach[:, None] ** 4) ** 0.25
     return Sag(sag.turns, sag.root + shift, sag.feet + lifted[..., None] * shift[:, None])

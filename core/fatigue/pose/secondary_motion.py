@@ -31,9 +31,9 @@ _NEAR_THE_LIMIT = 0.4, 0.9  # of what a joint has left, held for a second
 
 
 def exertion(effort: Array, floor: Array, build_up: float, *, is_steady: bool) -> Array:
-    """Find how short of breath each frame is, from 0 to 1. Who starts tired has been working."""
+    """Find how short of breath each frame is, from 0 to 1."""
     work = hardness(signals.moving_average(effort.mean(axis=1), round(RATE)))
-    level = max(min(1.5 * float(floor[0]), 1.0), float(work[0]))
+    level = max(starting_exertion(float(floor[0])), float(work[0]))
     if is_steady:
         return np.full(len(work), max(level, float(work.mean())))
     step = round(RATE / 3)
@@ -42,6 +42,11 @@ def exertion(effort: Array, floor: Array, build_up: float, *, is_steady: bool) -
         levels.append(level)
         level = winded(level, goal, build_up, step / RATE)
     return np.interp(np.arange(len(work)), np.arange(len(levels)) * step, levels)
+
+
+def starting_exertion(fatigue: float) -> float:
+    """Find the least exertion to start with: who starts tired has been working."""
+    return min(1.5 * fatigue, 1.0)
 
 
 def hardness(mean_effort: Array) -> Array:

@@ -25,7 +25,7 @@ _CARRYING_HANDS = kinematics.subtrees(PARENTS)[np.ix_(SWINGING, pair("hand"))]
 def towards_middles(local: Array, middles: Array, shares: Array) -> Array:
     """Turn the `SWINGING` joints towards their middles, by `(frames, 2)` shares for the arms."""
     turns = np.zeros((len(local), UPPER, 3))
-    back = rotation.to_rotvec(rotation.multiply(middles, rotation.inverse(local)))
+    back = rotation.turn_from(local, middles)
     shares = np.column_stack([shares, shares, *[shares.mean(axis=1)] * 2])
     turns[:, SWINGING] = back * shares[..., None]
     turns[:, pair("forearm"), 1:] = 0  # a hinge

@@ -80,7 +80,7 @@ def _turn_head(tired: Take, fresh: Take, wanted: Array) -> Take:
     excess = np.maximum(norm(bend) - np.maximum(own, _RANGE - _CUSHION), 0)
     bend *= (1 - (excess - _CUSHION * np.tanh(excess / _CUSHION)) / (norm(bend) + TINY))[:, None]
     reached = rotation.multiply(world[:, chest], rotation.from_rotvec(bend))
-    turn = rotation.to_rotvec(rotation.multiply(reached, rotation.inverse(world[:, head])))
+    turn = rotation.turn_from(world[:, head], reached)
     shares = np.linspace(1, _NECK_SHARE, len(neck))[::-1, None]
     world[:, neck] = rotation.multiply(rotation.from_rotvec(shares * turn[:, None]), world[:, neck])
     return tired.posed(world)

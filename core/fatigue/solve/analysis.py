@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array
-from ...body.segments import ALL_JOINTS, ALL_REGIONS
+from ...body.segments import ALL_JOINTS, ALL_REGIONS, TIRING
 from ...libraries import LibraryError
 from ...progress import Job, part
 from ..model import compartments, strength
@@ -18,6 +18,8 @@ from ..recovery.rests import Rest, recovery_rates
 from ..settings import Settings
 from .intent import Intent
 from .kinetics import RATE, Kinetics
+
+_HARD_EFFORT = 0.6  # of a joint's strength, from which on its work is the hardest
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,16 @@ class Analysis:
     def weakness(self) -> Array:
         return 1 - self.capacity
 
+    @property
+    def leg_weakness(self) -> Array:
+        """The mean weakness of each leg's joints, `(frames, 2)`."""
+        return self.weakness[:, len(TIRING) :].reshape(-1, 2, 3).mean(axis=2)
+
+    @property
+    def hardness(self) -> Array:
+        """How hard each joint works, from 0 to 1, as far as that slows a move."""
+        return np.minimum(self.effort / _HARD_EFFORT, 1)
+
 
 def analyse(
     kinetics: Kinetics,
@@ -79,11 +91,10 @@ def analyse(
     except LibraryError as error:
         networks, warnings = None, [f"Exact quality was used, as {error}"]
 
-    if networks and networks not in kinetics.estimates:
-        estimating = networks.inverse_dynamics(kinetics.body, kinetics.smooth)
-        kinetics.estimates[networks] = yield from part(estimating, 0.0, 0.5)
-    upper = (kinetics.estimates[networks] if networks else kinetics.torques) + kinetics.load_torques
-    torques = np.hstack([upper, kinetics.support.torques])
+    # Beyond a draft, forward dynamics need the exact torques, so an estimate would save nothing.
+    estimator = networks if settings.quality == "draft" else None
+    upper = yield from part(_torques(kinetics, estimator), 0.0, 0.5)
+    torques = np.hstack([upper + kinetics.load_torques, kinetics.support.torques])
     effort = strength.body_effort(torques, kinetics.body.physique, settings.strength)
     intent = intent.mapped(kinetics.at_solver) if intent else Intent.none(len(effort))
     effort *= 1 - settings.contacts * intent.relief
@@ -100,6 +111,16 @@ def analyse(
     lungs = secondary_motion.lungs(exertion, period)
     states = torques, effort, active, fatigued, capacity, exertion, lungs, floor
     return Analysis(kinetics, *states, period, intent, networks, warnings)
+
+
+def _torques(kinetics: Kinetics, networks: Networks | None) -> Job[Array]:
+    """Find the upper body's torques: the network's estimate, or with none the exact ones."""
+    if networks is None:
+        return kinetics.torques
+    if networks not in kinetics.estimates:
+        estimating = networks.inverse_dynamics(kinetics.body, kinetics.smooth)
+        kinetics.estimates[networks] = yield from estimating
+    return kinetics.estimates[networks]
 
 
 def _with_rests(count: int, rests: Sequence[Rest], scale: float) -> tuple[Array, Array, Array]:

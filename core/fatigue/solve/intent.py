@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ... import rotation, signals
-from ...arrays import TINY, Array, Y, Z, dot, norm, unit
+from ...arrays import TINY, Array, Y, dot, norm, unit
 from ...body.segments import ALL_JOINTS, ALL_REGIONS, INDEX, SIDES
 from ...contact import hand_contacts
 from ...contact.environment import Environment
@@ -162,7 +162,7 @@ def on_surfaces(take: Take, aboard: Take, environment: Environment) -> tuple[Arr
 
 def _stride(shape: CollisionProxy, rate: float) -> Array:
     """Judge whether the feet pass each other as in a gait, on the spot or not."""
-    forward = unit(np.cross(shape.hips[:, 0] - shape.hips[:, 1], Z))
+    forward = hand_contacts.facing(shape.hips)
     apart = dot(shape.ankles[:, 0] - shape.ankles[:, 1], forward) / shape.pose.figure.size
     signs = np.column_stack([np.abs(signals.velocity(apart, rate)), apart, np.abs(apart)])
     speed, lead, gap = signals.local_mean(signs, round(rate / 2)).T
@@ -171,7 +171,7 @@ def _stride(shape: CollisionProxy, rate: float) -> Array:
 
 def _pumping(shape: CollisionProxy, rate: float) -> Array:
     """Judge whether the hands pass each other, as a jogger's do however close they are held."""
-    forward = unit(np.cross(shape.shoulders[:, 0] - shape.shoulders[:, 1], Z))
+    forward = hand_contacts.facing(shape.shoulders)
     lead = dot(shape.wrists[:, 0] - shape.wrists[:, 1], forward) / shape.stature
     swing = lead - signals.local_mean(lead, round(rate / 2))
     return eased(np.sqrt(signals.local_mean(swing**2, round(rate / 2)).clip(0)), _PUMPING)

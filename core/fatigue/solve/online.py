@@ -26,13 +26,13 @@ from ...body.segments import (
     pair,
 )
 from ...dynamics import inverse, loads
+from ...dynamics.ground import LEG_PARENTS
 from ...dynamics.impedance import springs, weight_torques
 from ..model import compartments, strength
 from ..pose import effects, legs, secondary_motion
 from ..settings import Settings
 
 _FATIGUE = np.array([compartments.RATES[region][0] for region in ALL_REGIONS])
-_ABOVE_LEGS = [PARENTS[segment] for segment in LEG_SEGMENTS]
 _MIDFOOT = np.array([0, -0.03, -0.04])  # from the ankle, in statures
 _LIFTED = 0.01  # in statures: a foot so much higher than the other bears a third as much
 _SETTLING_ROUNDS = 4  # steps towards the balance, before the first frame
@@ -55,7 +55,7 @@ class OnlineFatigue:
 
     def __init__(self, body: Body, settings: Settings):
         self.body, self.settings = body, settings
-        self.exertion = np.array([min(1.5 * settings.fatigue, 1.0)])
+        self.exertion = np.array([secondary_motion.starting_exertion(settings.fatigue)])
         self._lambdas = np.array([settings.lambdas[joint] for joint in ALL_JOINTS])
         self._active, self._worked = np.zeros((2, len(ALL_JOINTS)))
         self._deviation = np.zeros((1, *FREE_AXES.shape))
@@ -147,7 +147,7 @@ class OnlineFatigue:
         weights = GRAVITY * (physique.mass + masses.sum()) * borne / borne.sum()
         forces = np.repeat(unit(now.root - soles) * weights[:, None], 3, axis=0)
         held = cross(joints[LEG_SEGMENTS] - np.repeat(soles, 3, axis=0), forces)
-        lower = rotation.unrotate(now.rotations[:, _ABOVE_LEGS], held)
+        lower = rotation.unrotate(now.rotations[:, LEG_PARENTS], held)
         return strength.body_effort(np.hstack([torques, lower]), physique, self.settings.strength)
 
     def _tire(

@@ -22,7 +22,6 @@ OBEYING = 0.15
 
 _LONGEST = 0.9  # the most that any joint asks for: slower still is slow motion
 _TURNING = 0.15, 0.9  # rad/s: from a joint that is held to one that makes the move
-_HARD_EFFORT = 0.6  # of a joint's strength, from which on it takes all that it asks for
 # The shares of that time which are taken.
 _STILL = 0.3
 _MOVING = 0.7, 0.95  # by a light and by a hard move
@@ -49,7 +48,7 @@ def delays(analysis: Analysis, striding: Array, timing: Dial) -> Array:
     asked = _LONGEST * np.tanh((analysis.capacity.clip(1e-3) ** -0.5 - 1) / _LONGEST)
     local = rotation.continuous(kinetics.smooth.local_rotations()[:, ALL_SEGMENTS])
     moving = signals.envelope(signals.eased(2 * norm(signals.velocity(local, RATE)), _TURNING), 3)
-    hardness = signals.envelope(np.minimum(analysis.effort / _HARD_EFFORT, 1), 6)
+    hardness = signals.envelope(analysis.hardness, 6)
     taken = moving * np.interp(hardness, (0, 1), _MOVING)
     delay = np.maximum((asked * taken).max(axis=1), _STILL * asked.mean(axis=1))
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from ... import limits, rotation, signals
 from ...arrays import Array
-from ...body.segments import TIRING
 from ...contact.limb_ik import place_feet
 from ...errors import WindedError
 from ...motion.cycles import Cycle
@@ -30,7 +29,6 @@ from .shot import Shot
 
 _ANY_DELAY = 0.2  # of a frame's time, added to all motion at a weakness of 1
 _HARD_DELAY = 0.8  # of a frame's time, added on top of that to the hardest
-_HARD_EFFORT = 0.6  # of a joint's strength, from which on it is the hardest
 _HALTING_SECONDS = 0.2  # a quicker stop reads as a freeze-frame
 _AS_CALM = 0.05  # of the range of speeds, above the slowest
 
@@ -93,8 +91,7 @@ def with_freedom(
         signal = signals.interpolated(kinetics.source.times, kinetics.smooth.times, signal)
         return seamless.lap(shot, signal) if loop else signal
 
-    by_leg = analysis.weakness[:, len(TIRING) :].reshape(-1, 2, 3).mean(axis=2)
-    legs = own(column(dials.legs) * by_leg)
+    legs = own(column(dials.legs) * analysis.leg_weakness)
     if (influence := cues.influence(shot, settings)) is not None:
         legs *= influence[:, -2:]
     bearing = kinetics.at_source(kinetics.support.bearing)
@@ -135,7 +132,7 @@ def slow(shot: Shot, loop: Cycle | None, analysis: Analysis, settings: Settings)
 def delays(analysis: Analysis) -> Array:
     """Find how much longer each of the source's frames takes, as a share, at a Slowing of 1."""
     kinetics, weakness = analysis.kinetics, analysis.weakness
-    strained = weakness * np.minimum(analysis.effort / _HARD_EFFORT, 1)
+    strained = weakness * analysis.hardness
     hardest = np.sort(strained, axis=1)[:, -3:].mean(axis=1)
     delay = _ANY_DELAY * weakness.mean(axis=1) + _HARD_DELAY * signals.envelope(hardest, 3)
     is_airborne = kinetics.support.contacts.is_airborne(kinetics.smooth.root, RATE)

@@ -143,7 +143,7 @@ def _whole_body(
 ) -> Sag:
     """Add the legs to the upper body's `turns`, as far as they bear the body and may move."""
     kinetics, intent = analysis.kinetics, analysis.intent
-    by_leg = column(dials.legs) * analysis.weakness[:, len(TIRING) :].reshape(-1, 2, 3).mean(axis=2)
+    by_leg = column(dials.legs) * analysis.leg_weakness
     by_leg *= 1 - settings.contacts * intent.seat[:, None]
     if influence is not None:
         influence = kinetics.at_solver(influence)
