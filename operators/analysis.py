@@ -2,7 +2,6 @@
 
 from bpy.types import Context
 
-from ..core.errors import listing
 from ..core.progress import finish
 from ..jobs import analysis, analysis_export
 from ..scene.drawing.images import show_image
@@ -34,5 +33,5 @@ or the curves as .png or .svg"""
 
     def run(self, context: Context) -> None:
         file = analysis_export.checked(self.file())
-        written = analysis.export(finish(analysis.solve_shown(active_character(context))), file)
-        self.report({"INFO"}, f"Wrote {listing(each.name for each in written)}")
+        solved = finish(analysis.solve_shown(active_character(context)))
+        self.written = analysis.export(solved, file)

@@ -97,7 +97,7 @@ class _Bake(ModalJob):
         )
         self.warn(dict.fromkeys(warning for result in made for warning in result.warnings))
         self.report({"INFO"}, _summary(made))
-        if plan["settings"].freedom == "full" and self.options.is_invoke:
+        if self.options.is_invoke:
             _extend_scene(context.scene, made[0])
 
 
@@ -174,10 +174,11 @@ def _summary(made: list[Result]) -> str:
 def _extend_scene(scene: Scene, result: Result) -> None:
     """Make a scene that played all of the source play all of its longer result."""
     first, last = result._timing.first_frame, result.time_map.max()
-    if scene.frame_end >= last - 1:
+    end = first + len(result.time_map) - 1
+    if end > last and scene.frame_end >= last - 1:
         # A cycle that played without its last frame, which is its first again, still does.
         skips_last = bool(result._outcome.loop) and scene.frame_end < last - 0.5
-        scene.frame_end = max(scene.frame_end, first + len(result.time_map) - 1 - skips_last)
+        scene.frame_end = max(scene.frame_end, end - skips_last)
 
 
 def _levels_and_after(

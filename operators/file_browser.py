@@ -8,8 +8,10 @@ import bpy
 from bpy.types import Context
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
-from ..core.errors import WindedError
+from ..core.errors import WindedError, listing
 from .base import BaseOperator
+
+_MOST_NAMED = 4  # files in a report, which is one line of the status bar
 
 
 class OnFile(BaseOperator):
@@ -35,6 +37,15 @@ class FileSaver(OnFile, ExportHelper):
     """An operator that writes a file, and opens the file browser when clicked."""
 
     bl_options = {"REGISTER"}  # nothing in the .blend changes
+
+    def execute(self, context: Context) -> set[str]:
+        """Run, and name what was written. A `run` that writes other files sets `written`."""
+        self.written: list[Path] = []
+        outcome = super().execute(context)
+        if "FINISHED" in outcome:
+            names = (file.name for file in self.written or [Path(self.file())])
+            self.report({"INFO"}, f"Wrote {listing(names, _MOST_NAMED)}")
+        return outcome
 
     @property
     def suffixes(self) -> list[str]:

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, Event, Menu
 
-from ..core.errors import WindedError, listing
+from ..core.errors import WindedError
 from ..core.formats.marker_maps import write_starter_map
+from ..scene.arguments import full_path
 from ..scene.io import exporting, importing, sets
 from ..scene.io.origins import origin_of
 from ..scene.properties.dials import dial
@@ -62,7 +62,7 @@ class WINDED_OT_import_motion(FileLoader, InObjectMode):
     def run(self, context: Context) -> None:
         armatures = importing.import_file(
             self.file(),
-            marker_map=bpy.path.abspath(self.marker_map) or None,
+            marker_map=full_path(self.marker_map) or None,
             unit=self.unit or None,
             up_axis=self.up_axis,
         )
@@ -143,10 +143,8 @@ class WINDED_OT_export_motion(FileSaver, OnCharacter):
         actions, warnings = sets.latest_results(armature, only_chosen=self.results == "chosen")
         if self.file_each or (file.suffix.lower() == ".bvh" and len(actions) > 1):
             file = sets.for_each(file)
-        written, lacking = sets.export_set(armature, file, actions, **style)
+        self.written, lacking = sets.export_set(armature, file, actions, **style)
         self.warn(warnings + lacking)
-        place = f"{len(written)} files" if written[1:] else f"'{written[0].name}'"
-        self.report({"INFO"}, f"Exported {listing(actions, 3)} to {place}")
 
 
 def draw_import_menu(menu: Menu, context: Context) -> None:

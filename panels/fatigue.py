@@ -26,6 +26,7 @@ from .widgets import (
     draw_note,
     draw_problem,
     draw_props,
+    draw_way,
     keyable,
 )
 
@@ -78,9 +79,7 @@ class WINDED_PT_fatigue(Sidebar):
         dials = layout.column(align=True)
         dials.prop(armature.winded, "fatigue", slider=True)
         dials.row(align=True).prop(armature.winded, "freedom", expand=True)
-        layout.prop(armature.winded, "posture")
-        if armature.winded.posture == "action":
-            layout.prop(armature.winded, "posture_action")
+        draw_way(layout, armature.winded, "posture")
         _draw_scope(layout, armature)
         buttons = button_row(layout).split(factor=0.38, align=True)
         buttons.prop(armature.winded_display, "show_preview", icon="GHOST_ENABLED")
@@ -138,7 +137,7 @@ def _draw_preview(layout: UILayout, armature: Object) -> None:
         row = layout.row(align=True)
         row.prop(armature.winded_display, "offset")
         row.prop(armature.winded_display, "show_footprints", text="", icon="MOD_DYNAMICPAINT")
-    if preview and preview.ghost and armature.winded.freedom == "full":
+    if preview and preview.ghost and (armature.winded.freedom == "full" or armature.winded.slowing):
         last = round(preview.ghost.frames[-1])
         if last > bpy.context.scene.frame_end + 1:
             draw_note(layout, f"The ghost goes on to frame {last}.")

@@ -8,7 +8,7 @@ from ..core.body.segments import ALL_REGIONS
 from ..core.fatigue.settings import JOINT_NAMES
 from ..scene.properties.dials import attribute
 from .base import FatigueSubpanel
-from .widgets import draw_frame_range, draw_props, draw_recovery, keyable
+from .widgets import draw_frame_range, draw_props, draw_way, keyable
 
 
 class WINDED_PT_timing(FatigueSubpanel):
@@ -30,7 +30,7 @@ class WINDED_PT_timing(FatigueSubpanel):
             if panel.rest_every:
                 column.prop(panel, "rest_seconds")
         if panel.recovery != "none" or (panel.repeat > 1 and panel.rest_every):
-            draw_recovery(layout, panel)
+            draw_way(layout, panel, "recovery")
         layout.prop(panel, "slowing")
 
 

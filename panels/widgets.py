@@ -55,13 +55,13 @@ def draw_ground(layout: UILayout, panel: Any) -> None:
         layout.prop(panel, "ground_collection")
 
 
-def draw_recovery(layout: UILayout, group: Any) -> None:
-    """Draw the choice of a recovery, and of its action if it plays one."""
-    layout.prop(group, "recovery")
-    if group.recovery == "action":
+def draw_way(layout: UILayout, group: Any, name: str) -> None:
+    """Draw the choice of a "recovery" or a "posture", and of its action if it plays one."""
+    layout.prop(group, name)
+    if getattr(group, name) == "action":
         row = layout.row()
-        row.alert = not group.recovery_action
-        row.prop(group, "recovery_action")
+        row.alert = not getattr(group, f"{name}_action")
+        row.prop(group, f"{name}_action")
 
 
 def draw_result_settings(layout: UILayout, group: Any) -> None:

@@ -19,7 +19,8 @@ from ..sampling.surroundings import carrier_of, environment_objects
 
 _DIALS = {*map(attribute, SIMPLE_SETTINGS)} - {"up_axis"}
 _DIALS |= {"lambdas", "after", "props", "stumbles", "stumble_frames", "ignore"}
-_DIALS |= {"recovery", "recovery_action", "catch_breath", "mouth"}
+_DIALS |= {"recovery", "recovery_action", "mouth"}
+_OF_OTHER_BUTTONS = {"scope", "action_index", "levels", "catch_breath", "match"}
 _PLACING = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
 _STRIP = ("mute", "frame_start", "frame_end", "action_frame_start", "action_frame_end")
 
@@ -33,7 +34,7 @@ def state(armature: Object, animated: Collection[str]) -> tuple[list[Any], list[
     scene: list[Any] = [scene_rate(), armature.data.session_uid, armature.data.bones.keys()]
     scene.append(armature.winded.posture == "action")  # which is sampled
     dials: list[Any] = []
-    for path, value in _values(armature.winded, "winded"):
+    for path, value in _panel_values(armature):
         if isinstance(value, Object | bpy.types.Collection):  # which is sampled under its name
             scene.append((path, value.name))
         elif path not in animated:
@@ -64,7 +65,7 @@ def leaders(armature: Object) -> set[int]:
     """Return the `session_uid` of each action and other object that bears on the rig's motion."""
     constraints = [c for owner in (armature, *armature.pose.bones) for c in owner.constraints]
     named = [armature.parent, *(getattr(c, "target", None) for c in constraints)]
-    named += [value for _, value in _values(armature.winded, "winded")]
+    named += [value for _, value in _panel_values(armature)]
     named += _surroundings(armature)
     others = {item for item in named if isinstance(item, Object) and item != armature}
     actions = [user.action for item in (armature, *others) for user in users(item)]
@@ -84,6 +85,12 @@ def _surroundings(armature: Object) -> list[Object]:
         objects = environment_objects(read_environment(armature.winded))
         return [item for item in objects if carrier_of(item, armature) is None]
     return []
+
+
+def _panel_values(armature: Object) -> Iterator[tuple[str, Any]]:
+    """Yield the data path and value of each of the panel's properties that the ghost may show."""
+    values = _values(armature.winded, "winded")
+    return (pair for pair in values if pair[0].split(".")[1] not in _OF_OTHER_BUTTONS)
 
 
 def _values(group: PropertyGroup, path: str) -> Iterator[tuple[str, Any]]:

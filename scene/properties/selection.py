@@ -55,4 +55,5 @@ def _named_by(rig: Object) -> Iterator[Any]:
     if rig.is_property_set("winded"):
         yield rig.winded.look_at
         yield from (pin.target for pin in rig.winded.props.pins)
+        yield from (load.object for load in rig.winded.props.loads)
     yield from (getattr(row, key) for row in _instructions(rig) for key in POINTERS)

@@ -1,5 +1,7 @@
 """The Fatigue panel's operators, called as a script calls them."""
 
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import bpy
@@ -8,6 +10,7 @@ from scenes import contents, gap, hands, playing, scene_state
 
 import winded
 from winded import api
+from winded.operators.bake import _extend_scene
 from winded.scene.storage import presets, records
 
 
@@ -108,6 +111,29 @@ def test_the_import_and_export_operators_work(character, tmp_path):
     bpy.ops.winded.import_motion(path=str(tmp_path / "out.bvh"))
     assert bpy.context.object.name == "out"
     assert gap(hands(bpy.context.object), hands(character)) < 1e-3
+
+
+def test_a_saved_file_is_confirmed_once_and_a_refused_one_is_not(character, tmp_path, capfd):
+    def said_by(operator, name):
+        capfd.readouterr()
+        with suppress(RuntimeError):
+            operator(path=str(tmp_path / name))
+        return [line for line in capfd.readouterr().out.splitlines() if line.startswith("Info")]
+
+    assert said_by(bpy.ops.winded.export_motion, "out.bvh") == ["Info: Wrote out.bvh"]
+    assert said_by(bpy.ops.winded.save_bone_map, "map.json") == ["Info: Wrote map.json"]
+    assert said_by(bpy.ops.winded.export_motion, "out.doc") == []
+
+
+@pytest.mark.parametrize("longer", [{"slowing": 1}, {"repeat": 3}])
+def test_the_scene_is_extended_only_for_a_longer_result(addon, scene, longer):
+    bpy.ops.winded.add_demo_character()
+    bake = partial(api.bake_fatigue, bpy.context.object, "Walk", quality="draft", loop="off")
+    scene.frame_end = end = int(bpy.data.actions["Walk"].frame_range[1]) - 1
+    _extend_scene(scene, bake())
+    assert scene.frame_end == end
+    _extend_scene(scene, result := bake(**longer))
+    assert end + 2 < scene.frame_end == pytest.approx(result.action.frame_range[1], abs=1)
 
 
 def test_the_extension_can_be_disabled_and_enabled(addon):

@@ -159,7 +159,7 @@ def test_the_choices_are_those_that_the_solvers_know(boxer):
     assert targets == {"any", *exporting.TARGETS}
 
 
-@pytest.mark.parametrize("tie", ["parent", "path", "pin", "instruction"])
+@pytest.mark.parametrize("tie", ["parent", "path", "pin", "load", "instruction"])
 def test_selecting_a_characters_object_selects_the_character(boxer, scene, tie):
     item = bpy.data.objects.new("Thing", bpy.data.curves.new("Thing", "CURVE"))
     scene.collection.objects.link(item)
@@ -169,6 +169,8 @@ def test_selecting_a_characters_object_selects_the_character(boxer, scene, tie):
         item.parent = boxer.children[0]
     elif tie == "path":
         boxer.winded_graph.path = item
+    elif tie == "load":
+        boxer.winded.props.loads.add().object = item
     else:
         rows = boxer.winded.props.pins if tie == "pin" else boxer.winded_director.instructions
         rows.add().target = item

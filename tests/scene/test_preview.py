@@ -118,6 +118,13 @@ def test_dials_solve_again_and_edits_sample_again(rig, samplings):
     assert after_change() == (False, 4)
 
 
+def test_the_options_of_other_buttons_leave_the_ghost_alone(rig):
+    preview, panel = settled(rig), rig.winded
+    panel.scope, panel.levels, panel.action_index = "chosen", "0, 0.5", 1
+    panel.match.action, panel.catch_breath.seconds = playing(rig).action, 3
+    assert settled(rig) is preview
+
+
 def test_what_is_around_the_character_is_sampled_again(rig, samplings, scene):
     def is_sampled_after(owner, name, value):
         count = len(samplings)
