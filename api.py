@@ -297,8 +297,6 @@ def bake_fatigue_set(
     """
     resolved = _settings.resolve(armature, settings, preset, use_panel=use_panel)
     is_many = isinstance(actions, Iterable) and not isinstance(actions, str)
-    if after is None and use_panel:
-        after = armature.winded.after
     baking = _bake.bake(
         armature,
         list(actions) if is_many else [actions],  # type: ignore[arg-type]
@@ -307,9 +305,18 @@ def bake_fatigue_set(
         bone_map=bone_map,
         use_keyed_fatigue=use_panel and not preset and "fatigue" not in settings,
         levels=_checked_levels(levels),
-        after=after.action if isinstance(after, _analysis.Result) else after,
+        after=_earlier(armature, after, use_panel),
     )
     return _progress.finish(baking)
+
+
+def _earlier(
+    armature: Object, after: _analysis.Result | Action | str | None, use_panel: bool
+) -> Action | str | None:
+    """Choose the action whose last fatigue a bake starts with."""
+    if after is None and use_panel:
+        return armature.winded.after
+    return after.action if isinstance(after, _analysis.Result) else after
 
 
 def catch_breath(
@@ -343,8 +350,6 @@ def catch_breath(
     given = settings | _settings.given_settings({"recovery": recovery})
     given = {key: value for key, value in given.items() if value is not None}
     resolved = _settings.for_a_breather(armature, given, preset, use_panel=use_panel)
-    if after is None and use_panel:
-        after = armature.winded.after
     baking = _bake.bake(
         armature,
         [action],
@@ -352,7 +357,7 @@ def catch_breath(
         name=name,
         bone_map=bone_map,
         use_keyed_fatigue=use_panel and not preset and "fatigue" not in given,
-        after=after.action if isinstance(after, _analysis.Result) else after,
+        after=_earlier(armature, after, use_panel),
         breather=breather,
     )
     return _progress.finish(baking)[0]
@@ -615,7 +620,8 @@ def drive(
 
     recognizer    A recognizer, or its file.
     recording     An array as for `train_recognizer`, its file, or a list of a file for each limb.
-    rate          Samples a second. By default the files' own, or else the recognizer's.
+    rate          Samples a second: of an array, by default the recognizer's, or of files that have
+                  no times.
     graph         A motion graph, or its file. By default the armature's, or else Winded's.
     frame_start   The action's first frame.
 

@@ -18,7 +18,7 @@ from ..core.files import StrPath
 from ..core.progress import Job, part
 from ..scene.actions.sources import active_action, scene_rate
 from ..scene.actions.tracks import find_action
-from ..scene.arguments import full_path
+from ..scene.arguments import full_path, wrong_kind
 from ..scene.coach import editor, feedback
 from ..scene.coach.properties import panel_of
 from ..scene.keying.takes import KeyedMotion, check_new_motion, key_take, publish_take
@@ -39,9 +39,7 @@ def load(given: GivenScript) -> Script:
         return editor.kept(check_armature(given))
     if isinstance(given, str | os.PathLike):
         return storage.load(full_path(given))
-    raise WindedError(
-        f"A {type(given).__name__} is no exercise; give a script, its file, or a rig with one."
-    )
+    raise wrong_kind(given, "an exercise", "give a script, its file, or a rig with one")
 
 
 def suggest(armature: Object, action: GivenAction = None) -> Job[Script]:

@@ -11,13 +11,12 @@ from bpy.types import Action, Object
 from ..core.arrays import Array
 from ..core.errors import WindedError
 from ..core.graph import requests
-from ..core.graph.model import Graph
 from ..core.progress import Job, part
 from ..core.sensors import graph_training, recordings, storage, virtual
 from ..core.sensors.reading import accelerations
 from ..core.sensors.recognizer import MoveClassifier
 from ..core.sensors.reconstruction import reconstruct
-from ..core.sensors.stream import DetectedMove, Stream
+from ..core.sensors.stream import find_moves
 from ..scene.actions.sources import scene_rate
 from ..scene.arguments import full_path, wrong_kind
 from ..scene.graph import ground
@@ -28,8 +27,6 @@ from ..scene.sensors import record
 from . import handles
 from .graph import graph_for
 from .graph_motion import key_generated
-
-_BLOCK = round(recordings.RATE)  # samples between reports of progress: a second's worth
 
 
 @dataclass(frozen=True)
@@ -57,7 +54,8 @@ def drive(
     samples, warnings = _read_recording(recording, rate, trained)
     seconds = len(samples) / recordings.RATE
     requests.check_seconds(seconds)
-    moves = yield from part(_recognise(trained, samples, fitted), 0.1, 0.4)
+    prior = graph_training.prior(fitted, trained.labels)
+    moves = yield from part(find_moves(trained, samples, prior), 0.1, 0.4)
     playing = reconstruct(fitted, moves, seconds, ground.placement_of(armature), scene_rate())
     made = yield from part(playing, 0.4, 0.6)
     made = replace(made, warnings=warnings + made.warnings)
@@ -96,12 +94,3 @@ def _read_recording(
             raise WindedError("The recording mixes files with other things; give files or samples.")
         recording, rate, warnings = accelerations.read([p and full_path(p) for p in given], rate)
     return recordings.prepared(recording, rate or by.rate), warnings
-
-
-def _recognise(recognizer: MoveClassifier, samples: Array, graph: Graph) -> Job[list[DetectedMove]]:
-    stream = Stream(recognizer, recordings.RATE, graph_training.prior(graph, recognizer.labels))
-    updates = []
-    for start in range(0, len(samples), _BLOCK):
-        updates += stream.push(samples[start : start + _BLOCK])
-        yield start / len(samples)
-    return [move for move in updates + stream.flush() if move.end is not None]

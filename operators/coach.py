@@ -11,7 +11,7 @@ from ..core.errors import WindedError, unknown
 from ..core.progress import Job
 from ..jobs import coach
 from ..scene.coach import editor, feedback
-from ..scene.coach.properties import panel_of, shared_property
+from ..scene.coach.properties import has_script, panel_of, shared_property
 from ..scene.properties.rows import Rows
 from ..scene.properties.selection import active_character
 from .base import PRIVATE, ModalJob, OnCharacter
@@ -28,7 +28,7 @@ def _postures(armature: Object) -> Rows:
 def _others_with_script(armature: Object) -> dict[str, Object]:
     """Return the other armatures that keep an exercise script, by name."""
     rigs = (item for item in bpy.data.objects if item.type == "ARMATURE" and item != armature)
-    return {rig.name: rig for rig in rigs if panel_of(rig).postures}
+    return {rig.name: rig for rig in rigs if has_script(rig)}
 
 
 class _WithScript(UnlessLive):
@@ -37,7 +37,7 @@ class _WithScript(UnlessLive):
     script: text_property("Script", "A script's file, in place of the character's own")
 
     def given(self, armature: Object) -> "coach.GivenScript":
-        return bpy.path.abspath(self.script) if self.script else armature
+        return self.script or armature
 
 
 class WINDED_OT_script_exercise(UnlessLive, ModalJob):

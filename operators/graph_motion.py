@@ -42,7 +42,7 @@ class _Generate(ModalJob):
     def job(self, context: Context) -> Job[None]:
         armature = active_character(context)
         panel = panel_of(armature)
-        source = graph.load(bpy.path.abspath(self.graph) if self.graph else armature)
+        source = graph.load(self.graph or armature)
         common = {key: self.value(key, getattr(panel, key)) for key in _COMMON}
         common["ground"] = self.value("ground", ground_of(panel)) or None
         common["stamina"] = stamina = self._stamina(armature)

@@ -6,6 +6,7 @@ from bpy.types import Object, UILayout
 
 from ..core.errors import WindedError
 from ..core.skeleton import roles
+from ..scene import memo
 from ..scene.properties.dials import attribute
 from ..scene.properties.fatigue_panel import stored_bone_map
 from ..scene.rigs import read_humanoid, read_matrices
@@ -13,20 +14,21 @@ from .base import FatigueSubpanel
 from .widgets import draw_button, draw_files, draw_note, draw_problem
 
 _GROUPS = (roles.TRUNK, roles.both_sides(*roles.ARM), roles.both_sides(*roles.LEG))
-_checked: dict[tuple[object, ...], list[str]] = {}  # the last rig's warnings, as redraws are many
 
 
 def map_warnings(armature: Object) -> list[str]:
-    bones, stored = armature.data.bones, stored_bone_map(armature) or {}
-    rest = read_matrices(bones, "matrix_local").tobytes()
-    key = armature.name, tuple(bones.keys()), rest, tuple(stored.items())
-    if key not in _checked:
-        _checked.clear()
+    """List what looks wrong in the bone map. It is remembered, as redraws are many."""
+
+    def check() -> list[str]:
         try:
-            _checked[key] = read_humanoid(armature).map_warnings(armature.name)
+            return read_humanoid(armature).map_warnings(armature.name)
         except WindedError:
-            _checked[key] = []  # the list marks what is missing
-    return _checked[key]
+            return []  # the list marks what is missing
+
+    bones = armature.data.bones
+    rest = read_matrices(bones, "matrix_local").tobytes()
+    key = armature.name, bones.keys(), rest, stored_bone_map(armature)
+    return memo.remembered(armature, "map warnings", key, check)
 
 
 class WINDED_PT_bones(FatigueSubpanel):
@@ -36,7 +38,7 @@ class WINDED_PT_bones(FatigueSubpanel):
         stored = armature.winded.bones
         draw_button(layout, "winded.map_rig", "Detect Bones")
         draw_files(layout, "winded.load_bone_map", "winded.save_bone_map", "winded.clear_bone_map")
-        is_edited = any(getattr(stored, attribute(role)) for role in roles.ROLES)
+        is_edited = stored_bone_map(armature) is not None
         if not is_edited:
             draw_note(layout, "Empty: detected at each bake.")
         for warning in map_warnings(armature):

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..plot.charts import Panel, Series, line_chart
+from ..plot.scales import to_srgb
 from ..plot.style import BLUE, INK, MUTED, PAPER, RULE
 from ..plot.svg import to_svg
 from . import joints, rules
@@ -138,7 +139,7 @@ def _hints(hints: list[str]) -> str:
 
 
 def _graded(grade: float) -> str:
-    shade = np.round(255 * rules.COLOURS(np.array([grade]))[0, :3] ** (1 / 2.2)).astype(np.uint8)
+    shade = np.round(255 * to_srgb(rules.COLOURS(np.array([grade])))[0, :3]).astype(np.uint8)
     return f'<span class="dot" style="background: #{shade.tobytes().hex()}"></span>{grade:.0%}'
 
 

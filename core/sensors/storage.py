@@ -1,7 +1,7 @@
 """A recognizer as bytes, and as a file: a zip of one JSON header and raw arrays.
 
 The version also stands for all that gives the numbers their meaning: the rate and the window of
-`recordings`, `features.describe`, `fused.observe`, `discriminant.SUBSETS` and `forest.TREES`.
+`recordings`, `features.describe`, `fused_hmm.observe`, `discriminant.SUBSETS` and `forest.TREES`.
 """
 
 from __future__ import annotations

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import TINY, Array
 from ..errors import WindedError
+from ..progress import Job, finish
 from . import recordings
 from .ensemble import WindowEvidence
 from .pauses import PauseFinder, change_near
@@ -327,6 +328,16 @@ def moves_in(
     recognizer: MoveClassifier, recording: ArrayLike, rate: float, prior: ArrayLike | None = None
 ) -> list[DetectedMove]:
     """Find every move of a recording, each as it was known when it had ended."""
-    stream = Stream(recognizer, RATE, prior)
     samples = recordings.prepared(recording, recordings.checked_rate(rate))
-    return [move for move in stream.push(samples) + stream.flush() if move.end is not None]
+    return finish(find_moves(recognizer, samples, prior))
+
+
+def find_moves(
+    recognizer: MoveClassifier, samples: Array, prior: ArrayLike | None = None
+) -> Job[list[DetectedMove]]:
+    """Do as `moves_in`, a second at a time, with samples that have been `prepared`."""
+    stream, updates, block = Stream(recognizer, RATE, prior), [], round(RATE)
+    for start in range(0, len(samples), block):
+        updates += stream.push(samples[start : start + block])
+        yield start / len(samples)
+    return [move for move in updates + stream.flush() if move.end is not None]

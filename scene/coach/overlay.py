@@ -9,49 +9,34 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Array, norm, unit
-from ...core.body.segments import ALL_JOINTS
 from ...core.coach import figurine
 from ...core.coach.joints import JOINTS, LIMBS
 from ...core.coach.rules import COLOURS
-from ...core.errors import WindedError
-from ...core.skeleton.ghost import joint_bones
-from .. import memo
+from ...core.fatigue.settings import JOINT_NAMES
+from ..display.joints import mapped_joint_places
 from ..drawing import paint
 from ..hooks import Hooks
-from ..properties.fatigue_panel import stored_bone_map
-from ..rigs import read_humanoid
 from . import feedback
 from .feedback import CoachCue
-from .properties import panel_of
+from .properties import has_script, panel_of
 
 _COACH = np.array([0.2, 0.55, 1.0, 0.85])  # the figurine's colour, as RGBA
 _DOT = 0.045  # the size of a joint's dot, as a share of a leg's length
+_ROWS = [JOINT_NAMES.index(joint) for joint in JOINTS]
 _LEGS = [[JOINTS.index(joint) for joint in limb] for limb in LIMBS[2:]]
 
 
 def joint_places(armature: Object) -> Array | None:
     """Return the `(JOINTS, 3)` positions in the world, or `None` for what is no humanoid."""
-
-    def find() -> dict[str, tuple[str, bool]]:
-        try:
-            bones = joint_bones(read_humanoid(armature))
-        except WindedError:
-            return {}
-        return dict(zip(dict.fromkeys(ALL_JOINTS), bones, strict=True))
-
-    bones = armature.pose.bones
-    found = memo.remembered(armature, "joints", (bones.keys(), stored_bone_map(armature)), find)
-    if not found:
-        return None
-    ends = (bones[n].tail if is_tip else bones[n].head for n, is_tip in (found[j] for j in JOINTS))
-    return np.array([armature.matrix_world @ end for end in ends])
+    places = mapped_joint_places(armature)
+    return None if places is None else places[_ROWS]
 
 
 def _cues() -> Iterator[tuple[Object, CoachCue]]:
     if not bpy.context.space_data.overlay.show_overlays:
         return
     for rig in (item for item in bpy.context.scene.objects if item.type == "ARMATURE"):
-        is_shown = panel_of(rig).postures and panel_of(rig).show_feedback and paint.is_in_view(rig)
+        is_shown = has_script(rig) and panel_of(rig).show_feedback and paint.is_in_view(rig)
         if is_shown and (cue := feedback.cue_for(rig)):
             yield rig, cue
 

@@ -16,7 +16,7 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Action, Context
+from bpy.types import Action, Context, Object
 
 from ...core.coach import script
 from ...core.live import vmc
@@ -154,3 +154,8 @@ _Joint = property_group("WindedExerciseJoint", _joint())
 _Posture = property_group("WindedExercisePosture", _posture(_Joint))
 _GROUP = Attachment("winded_coach", property_group("WindedCoach", _panel(_Posture)), "Coach")
 panel_of, register, unregister = _GROUP.of, _GROUP.register, _GROUP.unregister
+
+
+def has_script(armature: Object) -> bool:
+    """Tell whether a rig keeps a script, without creating the group of one that has none."""
+    return bool(armature.is_property_set("winded_coach") and panel_of(armature).postures)

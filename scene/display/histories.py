@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from bpy.types import Action, Object
 
 from ...core import signals
-from ...core.arrays import Array
 from ...core.fatigue.settings import JOINT_NAMES
 from ...core.fatigue.solve.history import History
 from ...core.formats.shares import pack, unpack
@@ -22,15 +20,6 @@ from . import previews
 _HISTORY = Note("winded_history", version=1)
 _MOST_LOAD = 2.0  # of a joint's strength: the top of the stored range
 _FRAME_TOLERANCE = 0.05  # frames; evenly spaced ones are stored as their two ends
-
-
-def joint_places(armature: Object, bones: Sequence[tuple[str, bool]]) -> Array:
-    """Locate the joints in the world. NaN for a bone that has since been renamed."""
-    pose, places = armature.pose.bones, np.full((len(bones), 3), np.nan)
-    for row, (name, is_tip) in enumerate(bones):
-        if bone := pose.get(name):
-            places[row] = armature.matrix_world @ (bone.tail if is_tip else bone.head)
-    return places
 
 
 def write(result: Action, history: History) -> None:

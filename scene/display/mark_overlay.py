@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-
 import blf
 import bpy
 import numpy as np
@@ -11,18 +9,14 @@ from bpy.types import Object
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from ...core.arrays import Array
-from ...core.errors import WindedError
 from ...core.fatigue.settings import JOINT_NAMES
 from ...core.fatigue.solve.findings import Finding
-from ...core.skeleton.ghost import joint_bones
-from .. import memo
 from ..actions import nla
 from ..drawing import paint
 from ..hooks import Hooks
-from ..properties.fatigue_panel import stored_bone_map
 from ..properties.selection import active_character
-from ..rigs import read_humanoid
 from . import histories, marks, overlay, previews, properties
+from .joints import joint_places, mapped_joint_places
 
 COLOURS = {  # linear RGBA
     "pin": (0.65, 0.4, 0.0, 1.0),
@@ -69,16 +63,8 @@ def _joints(armature: Object, right: Array) -> Array | None:
     if preview and preview.ghost and (shown := preview.at(frame)):
         return preview.ghost.joints(shown[1]) + overlay.aside(armature, preview.ghost, right)
     if history := histories.read(armature):
-        return histories.joint_places(armature, history.bones)
-
-    def detect() -> list[tuple[str, bool]] | None:
-        with suppress(WindedError):  # which a bake reports
-            return joint_bones(read_humanoid(armature))
-        return None
-
-    key = armature.data.bones.keys(), stored_bone_map(armature)
-    bones = memo.remembered(armature, "joint bones", key, detect)
-    return histories.joint_places(armature, bones) if bones else None
+        return joint_places(armature, history.bones)
+    return mapped_joint_places(armature)
 
 
 def _draw_on_body() -> None:

@@ -12,6 +12,7 @@ from ...core.skeleton.ghost import Ghost
 from ..drawing import paint
 from ..hooks import Hooks
 from . import histories, previews, properties
+from .joints import joint_places
 
 CAPACITY = Scale(
     "Capacity",
@@ -59,7 +60,7 @@ def _draw_ghost(armature: Object) -> None:
 def _draw_result(armature: Object) -> None:
     if not armature.winded_display.show_preview and (history := histories.read(armature)):
         frame = previews.action_frame(armature, bpy.context.scene)
-        _draw_joints(histories.joint_places(armature, history.bones), history.capacity_at(frame))
+        _draw_joints(joint_places(armature, history.bones), history.capacity_at(frame))
 
 
 def _draw_joints(positions: Array, capacity: Array) -> None:

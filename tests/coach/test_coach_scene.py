@@ -169,7 +169,7 @@ def test_a_script_is_posed_by_hand_and_goes_to_another_character(addon, boxer, s
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda rig, script: api.assess_exercise(3, rig), "no exercise"),
+        (lambda rig, script: api.assess_exercise(3, rig), "where an exercise is needed"),
         (lambda rig, script: api.assess_exercise(rig, rig), "no exercise script"),
         (lambda rig, script: api.assess_exercise(script, None), "armature"),
         (lambda rig, script: api.assess_exercise(script, rig, difficulty="cruel"), "cruel"),

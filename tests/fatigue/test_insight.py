@@ -12,6 +12,7 @@ from winded import api, cli
 from winded.core.fatigue.model import compartments, endurance
 from winded.core.progress import finish
 from winded.scene.display import histories
+from winded.scene.display.joints import joint_places
 
 RATE = 30.0
 
@@ -69,7 +70,7 @@ def test_a_result_keeps_its_history_in_the_file(addon, boxer, tmp_path):
     assert kept.time_to_exhaustion.tolist() == list(result.time_to_exhaustion.values())
     knee = joints(rig, ["shin.R"], [30])[0, 0]
     bpy.context.scene.frame_set(30)
-    assert histories.joint_places(rig, kept.bones)[result.joints.index("knee.R")] == pytest.approx(
+    assert joint_places(rig, kept.bones)[result.joints.index("knee.R")] == pytest.approx(
         knee, abs=1e-5
     )
 

@@ -70,7 +70,7 @@ def _signal(track: SensorTrack, rate: float | None) -> _Signal | None:
         clock = np.arange(len(track.values)) / rate
     else:
         raise WindedError(
-            f"'{track.name}' has no times; add a time column, or give its rate with --rate."
+            f"'{track.name}' has no times; add a time column, or give its rate as Rate or --rate."
         )
     is_read = np.isfinite(track.values).all(axis=1)
     if not track.values[is_read].any():
