@@ -6,8 +6,8 @@ import numpy as np
 
 from .. import signals
 from ..arrays import Array
-from ..fatigue.gait.footing import Footing, stride_frames
-from ..fatigue.gait.strides import Route, with_strides
+from ..fatigue.gait.footing import Footing
+from ..fatigue.gait.strides import ExtraStrides, Route, whole_strides
 from ..motion.root_motion import distances_along
 from .profile import Profile
 
@@ -19,25 +19,25 @@ _SHORTEST = 0.2  # of the step on level ground
 _ON_A_SLOPE = 0.55  # the same where there are no treads: a bounding run would hop on the spot
 _LONGEST = 1.12
 _FLAT = 0.015  # a lesser grade changes nothing
-_EAGERNESS = 0.7  # of a stride, added before rounding down: a short step is easier than a long one
-_ON_STAIRS = 0.1  # how readily a step there makes up for that rounding, against one elsewhere
+_ON_STAIRS = 0.1  # how readily a step there makes up for whole strides, against one elsewhere
 _EASE = 5  # of the profile's points, either side
 
 
 def route_over(footing: Footing, profile: Profile) -> Route:
     """Plan the steps of each bout of walking or running, so that it ends where it did."""
-    marks, parts = distances_along(footing.path), []
+    marks, extra = distances_along(footing.path), ExtraStrides(footing)
     density, give = _densities(footing, profile, marks)
-    for start, stop in zip(*signals.runs(footing.striding > 0.05), strict=True):
-        rows = np.arange(start, stop)
-        is_on = (profile.distances > marks[start]) & (profile.distances < marks[stop - 1])
-        if footing.striding[start] > 0.05 and (density[is_on] > 1).any():
-            ways = np.r_[marks[start], profile.distances[is_on], marks[stop - 1]]
-            own = (np.interp(ways, profile.distances, each) for each in (density, give))
-            parts.append(_bout(footing, rows, marks, ways, *own))
-        else:
-            parts.append(Route(rows, rows * 1.0, np.zeros(len(rows))))
-    return Route(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def plan(rows: Array) -> Route | None:
+        first, last = marks[rows[[0, -1]]]
+        is_on = (profile.distances > first) & (profile.distances < last)
+        if not (density[is_on] > 1).any():
+            return None
+        ways = np.r_[first, profile.distances[is_on], last]
+        own = (np.interp(ways, profile.distances, each) for each in (density, give))
+        return _bout(extra, rows, marks, ways, *own)
+
+    return Route.by_bouts(footing.striding > 0.05, plan)
 
 
 def step_share(grades: Array) -> Array:
@@ -71,7 +71,7 @@ def _densities(footing: Footing, profile: Profile, marks: Array) -> tuple[Array,
 
 
 def _bout(
-    footing: Footing, rows: Array, marks: Array, ways: Array, density: Array, give: Array
+    extra: ExtraStrides, rows: Array, marks: Array, ways: Array, density: Array, give: Array
 ) -> Route:
     """Add whole strides where they fall due, and share out what is over or short."""
 
@@ -79,12 +79,9 @@ def _bout(
         return np.r_[0, np.cumsum(np.diff(ways) * (values[1:] + values[:-1]) / 2)]
 
     steps = np.gradient(marks)
-    stride = min(stride_frames(footing.feet[rows]), len(rows)) * np.interp(ways, marks, steps)
+    stride = min(extra.period(rows), len(rows)) * np.interp(ways, marks, steps)
     owed = np.maximum.accumulate(total((density - 1) / np.maximum(stride, stride.mean() / 2)))
-    count = int(owed[-1] + _EAGERNESS)
-    due = np.interp((np.arange(count) + 0.5) / max(count, 1) * owed[-1], owed, ways)
-    played = with_strides(footing, rows, np.searchsorted(marks[rows], due).clip(max=len(rows) - 1))
-
+    played = extra.played(rows, np.interp(marks[rows], ways, owed), whole_strides(owed[-1]))
     covered = signals.integral(steps[played])
     mean = max(covered[-1] / (ways[-1] - ways[0]), 1)
     density = density + give * (mean * (ways[-1] - ways[0]) - total(density)[-1]) / total(give)[-1]

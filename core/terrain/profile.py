@@ -78,9 +78,8 @@ class Profile:
     @cached_property
     def treads(self) -> Array:
         """The way from the last riser to the next. It is infinite where either is lacking."""
-        rises = abs(np.diff(self.levels))
-        is_riser = np.diff(rises > _LEAST_RISER * self.size, prepend=False) & (rises > 0)
-        risers = self.distances[1:][is_riser & (rises > _LEAST_RISER * self.size)]
+        is_rising = abs(np.diff(self.levels)) > _LEAST_RISER * self.size
+        risers = self.distances[1:][is_rising & np.diff(is_rising, prepend=False)]
         gaps = np.diff(np.r_[-np.inf, risers, np.inf])
         return gaps[np.searchsorted(risers, self.distances)]
 

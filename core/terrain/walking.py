@@ -109,7 +109,7 @@ def _with_calmer_arms(take: Take, loss: Array) -> Take:
 
 
 def _raised(take: Take, rise: Array) -> Take:
-    return replace(take, root=take.root + np.outer(rise, Z))
+    return take.with_root(take.root + np.outer(rise, Z))
 
 
 def _softening(take: Take, feet: Feet) -> Array:
@@ -137,7 +137,4 @@ def _leant(take: Take, footing: Footing, grades: Array) -> Array:
 def _smoothed(signal: Array, radius: int) -> Array:
     """Round a signal off, such that a steady climb goes on through its ends."""
     margin = min(2 * radius, len(signal) - 1)
-    padded = np.pad(
-        signal, [(margin, margin)] + [(0, 0)] * (signal.ndim - 1), "reflect", reflect_type="odd"
-    )
-    return signals.rounded(padded, radius)[margin:-margin]
+    return signals.rounded(signals.extend(signal, margin), radius)[margin:-margin]

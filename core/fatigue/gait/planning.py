@@ -23,12 +23,14 @@ from .state import Shares, TiredGait
 from .steps import tired_steps
 from .stumbles import Stumbles
 
+STEP_CUES = cues.AIRBORNE, cues.STUMBLES, cues.LURCHES, cues.FLAILS
+"""The cues that new steps add to a shot."""
+
 _SHORTENING = 0.4  # of a step at a weakness of 1; actors' steps are 14 to 37 % shorter
 _SHORTEST = 0.55  # the most that a step loses, at any Stride
 _LEEWAY_SECONDS = 0.3  # in which steps change back, ahead of a place that is kept
 _LAPPING_SECONDS = 3.0  # played on either side of a loop's lap: longer than any filter remembers
 _CLEAR = 0.015  # m on a grown person: feet that are higher are off the floor
-_FOUND = cues.AIRBORNE, cues.STUMBLES, cues.LURCHES, cues.FLAILS
 _PLACE_KEPT = (
     "The character has a place to reach, so its steps are as long as they were; choose the freedom"
     " 'full', which adds strides."
@@ -219,6 +221,6 @@ def _middle_lap(shot: Shot, played: Shot, loop: Cycle, laps: int) -> Shot:
     rotations = take.rotations.copy()
     rotations[:, 0] = rotation.multiply(back, rotations[:, 0])
     take, shift = replace(take, root=root, rotations=rotations), played.shift[rows] - start
-    found = {name: cue[rows] for name, cue in played.cues.items() if name in _FOUND}
+    found = {name: cue[rows] for name, cue in played.cues.items() if name in STEP_CUES}
     shot = replace(shot, belt=None if played.belt is None else played.belt[rows])
     return _on_take(shot, take, rotation.rotate(back, shift), found)

@@ -1,11 +1,15 @@
 """Where shorter steps lead: either less far, or to the same place by extra strides.
 
-`loss` is the share by which each frame's step is shorter.
+`loss` is the share by which each frame's step is shorter. Tired steps and those on slopes and
+stairs (`terrain.pacing`) both get their strides from `ExtraStrides`. They differ only in how they
+share out what whole strides leave over.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +39,16 @@ class Route(NamedTuple):
     """The fractional frames whose places it has. They never fall."""
     loss: Array
 
+    @classmethod
+    def by_bouts(cls, is_bout: Array, plan: Callable[[Array], Route | None]) -> Route:
+        """Plan the rows of each run of a mask. Other rows, and those with no plan, stay."""
+        parts = []
+        for start, stop in zip(*signals.runs(is_bout), strict=True):
+            rows = np.arange(start, stop)
+            planned = plan(rows) if is_bout[start] else None
+            parts.append(planned or cls(rows, rows * 1.0, np.zeros(len(rows))))
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
 
 def shortfall(path: Array, loss: Array) -> Array:
     """Add up the way that is lost along a `path` of ground points."""
@@ -52,20 +66,18 @@ def route(footing: Footing, loss: Array, gestures: Array, *, has_open_ends: bool
     turning = abs(np.gradient(footing.course.heading)) * rate
     pivots = signals.eased(turning, _SHARP_TURN) * (loss > 0)
     loss = loss * (1 - signals.envelope(pivots, round(STRIDE_SECONDS * rate))).round(6)
-    joins, steps = _Joins(footing, gestures), abs(footing.velocity) + TINY
-    parts = []
-    for start, stop in zip(*signals.runs(loss > 0), strict=True):
-        rows = np.arange(start, stop)
-        is_open = has_open_ends & (footing.striding[[0, -1]] > 0.5) & [start == 0, stop == count]
-        bout = _Bout(rows, steps, loss, joins)
-        parts.append(bout.route(*is_open) or Route(rows, rows * 1.0, 0 * loss[rows]))
-    return Route(*map(np.concatenate, zip(*parts, strict=True)))
+    extra, steps = ExtraStrides(footing, gestures), abs(footing.velocity) + TINY
+
+    def plan(rows: Array) -> Route | None:
+        is_open = (footing.striding[[0, -1]] > 0.5) & (rows[[0, -1]] == [0, count - 1])
+        return _Bout(rows, steps, loss, extra).route(*(is_open & has_open_ends))
+
+    return Route.by_bouts(loss > 0, plan)
 
 
-def with_strides(footing: Footing, rows: Array, due: Array) -> Array:
-    """Play a run of `rows`, going back by a stride near each of the `due` ones if it has any."""
-    period = stride_frames(footing.feet[rows])
-    return _Joins(footing).played(rows, due, period) if _has_room(rows, period) else rows
+def whole_strides(owed: float) -> int:
+    """Round a number of strides that shorter steps owe."""
+    return int(owed + _EAGERNESS)
 
 
 def followed(footing: Footing, plan: Route) -> Footing:
@@ -100,27 +112,43 @@ def spliced(signal: Array, rows: Array, radius: int) -> Array:
     ]
 
 
-def _has_room(rows: Array, period: float) -> bool:
-    return len(rows) >= period + 2 * CUT_MARGIN
-
-
-class _Joins:
-    """Where a take can go back by a stride unseen."""
+class ExtraStrides:
+    """Plays strides of a take twice, cutting where the join shows least."""
 
     def __init__(self, footing: Footing, gestures: Array | float = 0.0) -> None:
-        take, self.feet = centred(footing.take, footing.course), footing.feet
+        self.footing, self.feet = footing, footing.feet
+        turning = abs(np.gradient(footing.course.heading)) * footing.take.rate
+        self._oddness = np.r_[0, np.cumsum(gestures + (1 - footing.striding) + turning / 2)]
+
+    def period(self, rows: Array) -> float:
+        """Measure the frames of a stride in a run of `rows`."""
+        return stride_frames(self.feet[rows])
+
+    def has_room(self, rows: Array) -> bool:
+        return len(rows) >= self.period(rows) + 2 * CUT_MARGIN
+
+    def played(self, rows: Array, owed: Array, count: int, each: float | None = None) -> Array:
+        """Play a run of `rows` with `count` more strides, if it has room for any.
+
+        `owed` is what shorter steps have lost by each row. A stride comes halfway through `each`
+        such amount, which is an even share unless it is given.
+        """
+        if not (count and self.has_room(rows)):
+            return rows
+        due = np.searchsorted(owed, (np.arange(count) + 0.5) * (each or owed[-1] / count))
+        period = self.period(rows)
+        joins = [self._near(rows, row, period) for row in due.clip(max=len(rows) - 1)]
+        joins.sort(key=lambda join: join[1])
+        starts, stops = [rows[0], *(a for a, _ in joins)], [*(b for _, b in joins), rows[-1] + 1]
+        return np.concatenate([np.arange(a, b) for a, b in zip(starts, stops, strict=True)])
+
+    @cached_property
+    def _poses(self) -> Array:
+        take = centred(self.footing.take, self.footing.course)
         parts = "foot", "shin", "hand", "upper_arm"
         joints = take.heads[:, [bone for part in parts for bone in take.figure.pair(part)]]
         joints = joints.reshape(len(take), -1) / take.figure.size
-        self.poses = np.hstack([joints, 0.1 * take.rate * np.gradient(joints, axis=0)])
-        turning = abs(np.gradient(footing.course.heading)) * take.rate
-        self.oddness = np.r_[0, np.cumsum(gestures + (1 - footing.striding) + turning / 2)]
-
-    def played(self, rows: Array, due: Array, period: float) -> Array:
-        """Play a run of `rows`, going back by a stride near each of the `due` ones."""
-        joins = sorted((self._near(rows, row, period) for row in due), key=lambda join: join[1])
-        starts, stops = [rows[0], *(a for a, _ in joins)], [*(b for _, b in joins), rows[-1] + 1]
-        return np.concatenate([np.arange(a, b) for a, b in zip(starts, stops, strict=True)])
+        return np.hstack([joints, 0.1 * take.rate * np.gradient(joints, axis=0)])
 
     def _near(self, rows: Array, row: int, period: float) -> tuple[int, int]:
         """Find two frames near the `row`th that are a stride apart and most alike."""
@@ -130,8 +158,8 @@ class _Joins:
         starts = np.arange(first, first + 2 * reach)[:, None]
         fits = starts + lags <= last
         starts, stops = rows[np.broadcast_to(starts, fits.shape)[fits]], rows[(starts + lags)[fits]]
-        costs = np.linalg.norm(self.poses[stops] - self.poses[starts], axis=1)
-        costs += _ODDNESS * (self.oddness[stops] - self.oddness[starts]) / (stops - starts)
+        costs = np.linalg.norm(self._poses[stops] - self._poses[starts], axis=1)
+        costs += _ODDNESS * (self._oddness[stops] - self._oddness[starts]) / (stops - starts)
         costs += (self.feet[starts] != self.feet[stops]).sum(axis=1)
         best = costs.argmin()
         return int(starts[best]), int(stops[best])
@@ -140,25 +168,21 @@ class _Joins:
 class _Bout:
     """A run of frames, `rows`, whose steps can be shortened."""
 
-    def __init__(self, rows: Array, steps: Array, loss: Array, joins: _Joins) -> None:
-        self.rows, self.steps, self.loss, self.joins = rows, steps, loss, joins
+    def __init__(self, rows: Array, steps: Array, loss: Array, extra: ExtraStrides) -> None:
+        self.rows, self.steps, self.loss, self.extra = rows, steps, loss, extra
 
     def route(self, is_start_open: bool, is_end_open: bool) -> Route | None:
         """Add as many strides as make up for the loss. Return None if none can be added."""
         rows = self.rows
-        if not self.loss[rows].any():
-            return None
-        if not _has_room(rows, period := stride_frames(self.joins.feet[rows])):
+        if not self.extra.has_room(rows):
             return None
         is_open, way = is_start_open or is_end_open, 1 if is_end_open else -1
         owed = np.cumsum(self.loss[rows] * self.steps[rows])
-        stride = period * np.mean((1 - self.loss[rows]) * self.steps[rows])
+        stride = self.extra.period(rows) * np.mean((1 - self.loss[rows]) * self.steps[rows])
         wanted = owed[-1] / stride
-        counts = [int(wanted) + 1, int(wanted) + 2] if is_open else [int(wanted + _EAGERNESS)]
+        counts = [int(wanted) + 1, int(wanted) + 2] if is_open else [whole_strides(wanted)]
         for count in counts if is_open else range(counts[0], 0, -1):
-            share = stride if is_open else owed[-1] / count
-            due = np.searchsorted(owed, (np.arange(count) + 0.5) * share).clip(max=len(rows) - 1)
-            played = self.joins.played(rows, due, period)
+            played = self.extra.played(rows, owed, count, stride if is_open else None)
             plan = self._fitted(self._cut_short(played[::way])[::way] if is_open else played)
             is_long_enough = not is_open or len(plan.rows) < len(played) or count == counts[-1]
             if is_long_enough and plan.loss.max() <= max(_MOST_LOSS, 1.2 * self.loss[rows].max()):

@@ -12,7 +12,7 @@ from ...motion.root_motion import in_space
 from ...motion.time_map import TimeMap
 from ...skeleton.take import Take
 from ..gait.footing import Footing, belt_under
-from ..gait.planning import carried_along
+from ..gait.planning import STEP_CUES, carried_along
 from ..restore import pins
 from ..settings import Settings
 from ..settings.dials import Dials
@@ -22,8 +22,6 @@ from ..solve.shot import Shot
 from . import rests
 from .braking import halted
 from .performing import Performer, perform
-
-_SILENCED = cues.AIRBORNE, cues.STUMBLES, cues.LURCHES, cues.FLAILS
 
 
 def with_kinds(shot: Shot, analysis: Analysis, settings: Settings) -> Shot:
@@ -62,7 +60,7 @@ def with_halts(shot: Shot, settings: Settings) -> Shot:
     for rest in made.rests:
         resting[rest.rows] = 1
     found = {
-        name: (later.cues[name].T * ~made.is_new).T for name in _SILENCED if name in later.cues
+        name: (later.cues[name].T * ~made.is_new).T for name in STEP_CUES if name in later.cues
     }
     intent = later.intent
     intent = replace(
