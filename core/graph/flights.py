@@ -16,7 +16,7 @@ from ..body.model import GRAVITY
 from ..motion.root_motion import RootMotion, on_ground
 from ..skeleton.take import Take
 from .model import RATE
-from .stitching import Splice
+from .stitching import Splice, cuts_in
 
 # Lengths and times are an adult's.
 FLIGHT_SECONDS = (0.5, 0.62)
@@ -29,9 +29,14 @@ _HOVERING = 0.3  # of gravity, and the share of a flight: a body that falls more
 _IN_PLACE = 0.15  # metres; a flight that goes further may land on something
 
 
+def aloft(take: Take) -> Array:
+    """Mask the frames on which both feet are clear of a floor at height 0."""
+    return _clearance(take) > _ALOFT * take.figure.size
+
+
 def flight_of(take: Take) -> slice | None:
     """Find the longest run of frames off the floor, if it has frames on the floor either side."""
-    is_aloft = _clearance(take) > _ALOFT * take.figure.size
+    is_aloft = aloft(take)
     starts, stops = signals.runs(is_aloft)
     lengths = (stops - starts) * (is_aloft[starts] & (starts > 0) & (stops < len(take)))
     longest = lengths.argmax()
@@ -93,14 +98,13 @@ def spliced(take: Take, frames: Array, radius: int) -> Take:
     """Play some frames of a take that keeps its heading, blending each cut over `radius`."""
     heading = np.full(len(take), rotation.yaw(take.rotations[0, 0]))
     root_motion, free = RootMotion(on_ground(take.root), heading), np.zeros((len(take), 2, 2), bool)
-    radii = np.full((np.diff(frames) != 1).sum(), radius)
+    radii = np.full(len(cuts_in(frames)), radius)
     return Splice.stitch(take, root_motion, free, frames, radii).take
 
 
 def _last_push(take: Take, standing: float) -> int:
     """Find the frame after the crouch at which the legs are stretched, or the feet leave."""
-    is_aloft = _clearance(take) > _ALOFT * take.figure.size
-    heights = take.root[: max(int(np.r_[is_aloft, True].argmax()), 1), 2]
+    heights = take.root[: max(int(np.r_[aloft(take), True].argmax()), 1), 2]
     deepest = int(heights.argmin())
     return deepest + int(np.r_[heights[deepest:-1] >= _STRETCHED * standing, True].argmax())
 

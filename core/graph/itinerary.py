@@ -18,6 +18,8 @@ _PAUSE = 1.0  # seconds of a stop on the way, so that it reads as one
 _END_PAUSE = 0.5  # seconds of a stop at either end, where it only frames the motion
 _SETTING_OFF = 0.8  # seconds that slowing down and setting off add to each stop
 
+_TOO_FAR_RETIMED, _NEAREST_TIME = "The clips cannot go that", "The nearest that the clips come to"
+
 
 @dataclass(frozen=True)
 class Stop:
@@ -116,9 +118,19 @@ class Timing:
             return seconds / tempo, []
         word, other = ("fast", "faster") if tempo > 1 else ("slowly", "slower")
         return seconds / possible, [
-            f"The clips cannot go that {word}: the result takes {seconds / possible:.1f} s, at"
+            f"{_TOO_FAR_RETIMED} {word}: the result takes {seconds / possible:.1f} s, at"
             f" {own_speed * possible:.2f} m/s. Choose a {other} state, or add a {other} clip."
         ]
+
+
+def missed_time(wanted: float, seconds: float) -> str:
+    """Word the warning for a result that lasts other `seconds` than were `wanted`."""
+    return f"{_NEAREST_TIME} {wanted:g} s is {seconds:.1f} s."
+
+
+def is_about_the_time(warning: str) -> bool:
+    """Tell whether a warning says that the clips could not be retimed as far as was asked."""
+    return warning.startswith((_TOO_FAR_RETIMED, _NEAREST_TIME))
 
 
 def _gait_for(graph: Graph, speed: float | None) -> int:

@@ -9,6 +9,7 @@ from ..arrays import Array, Z, norm
 from ..contact.detection import is_still
 from ..motion.root_motion import FORWARD, STRIDE_SECONDS, RootMotion
 from ..skeleton.take import Take
+from .flights import aloft
 from .model import RATE, LibraryClip
 from .states import IDLE, JUMP, OTHER, PACES, RUN, WALK, guess_state, is_gait, own_state, parts
 
@@ -21,7 +22,6 @@ _QUIET_HANDS = 0.45  # m/s; faster hands are doing something
 _FASTEST_WALK = 2.3  # m/s; faster is a run, whatever the contacts say
 _LOWEST_HIPS = 0.72  # metres; lower is a crouch or a seat
 _FURTHEST_HIPS = 0.17  # metres from over the feet; further, something else bears the weight
-_ALOFT = 0.05  # metres under the lowest sole, to allow for an uneven capture
 _UPRIGHT = np.cos(np.radians(40))  # a trunk that tilts further is stooping
 _RUNNING_SUPPORT = 0.8  # planted feet, on average: a walker has more than one
 _SHORTEST_FLIGHT = round(0.3 * RATE)  # frames; a shorter flight is a running stride
@@ -117,8 +117,7 @@ def _is_at_ease(take: Take) -> Array:
 
 def _off_the_floor(take: Take) -> tuple[Array, Array]:
     """Mask the frames of long flights, and those spent on something raised, such as a step."""
-    soles, size = take.soles(), take.figure.size
-    is_aloft = soles[..., 2].min(axis=(1, 2)) > _ALOFT * size
+    soles, size, is_aloft = take.soles(), take.figure.size, aloft(take)
     starts, stops = signals.runs(is_aloft)
     lengths = stops - starts
     resting = np.add.reduceat(is_still(soles, RATE, size).any(axis=(1, 2)), starts, dtype=int)

@@ -11,6 +11,7 @@ from ..contact.ground import Ground
 from ..motion.time_map import TimeMap
 from ..progress import Job, part
 from ..terrain.walking import walk_over
+from .itinerary import is_about_the_time, missed_time
 from .results import Generated
 
 _NEAR_ENOUGH = 0.03  # of the duration, which is made up by the tempo alone
@@ -25,25 +26,27 @@ def over_ground(
     """Generate motion `on_the_level`, given its duration if it has one, and put it on the ground.
 
     Slopes and stairs take longer, so motion that must last `seconds` is made again, quicker.
+    If the clips cannot do that, the nearest result comes with a warning, as it does on the level.
     """
-    made = placed((yield from part(on_the_level(seconds), 0.0, 0.5)), ground, height)
+    level = yield from part(on_the_level(seconds), 0.0, 0.5)
+    made = placed(level, ground, height)
     if seconds is None:
         return made
+    asked = seconds
     if (longer := made.take.seconds / seconds) > 1 + _NEAR_ENOUGH:
-        made = placed((yield from part(on_the_level(seconds / longer), 0.5, 1.0)), ground, height)
+        asked = seconds / longer
+        level = yield from part(on_the_level(asked), 0.5, 1.0)
+        made = placed(level, ground, height)
+    # The level's warnings about its time hold figures that are not those of the result.
+    warnings = [warning for warning in made.warnings if not is_about_the_time(warning)]
+    miss = np.sign(level.take.seconds - asked) * (made.take.seconds / seconds - 1)
+    if warnings != made.warnings and miss > _NEAR_ENOUGH:
+        return replace(made, warnings=[*warnings, missed_time(seconds, made.take.seconds)])
     rows = np.linspace(0, len(made.take) - 1, max(round(seconds * made.take.rate), 1) + 1)
-    return replace(
-        made,
-        take=TimeMap(rows).retime_take(made.take),
-        markers=[(time / rows[1], title) for time, title in made.markers],
-        sources=made.sources[np.rint(rows).astype(int)],
-    )
+    return replace(made.retimed(TimeMap(rows).retime_take(made.take), rows), warnings=warnings)
 
 
 def placed(made: Generated, ground: Ground, height: float) -> Generated:
+    """Put motion from a level floor onto the ground."""
     take, rows, _ = walk_over(made.take, ground, height, is_loop=made.is_loop)
-    times, furthest = np.arange(len(take)) / take.rate, np.maximum.accumulate(rows)
-    markers = [
-        (float(np.interp(time * take.rate, furthest, times)), title) for time, title in made.markers
-    ]
-    return replace(made, take=take, markers=markers, sources=made.sources[rows])
+    return made.retimed(take, rows)

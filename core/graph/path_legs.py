@@ -113,7 +113,7 @@ def play_stop(router: Router, stop: Stop, *, is_last: bool) -> slice:
     return slice(first, first + round(stop.shuffle * RATE))
 
 
-def distances_along(gains: Array, marks: list[Mark]) -> Array:
+def distances_by_marks(gains: Array, marks: list[Mark]) -> Array:
     """Give each frame its distance along the path, scaling the strides to meet each mark."""
     covered = np.r_[0, np.cumsum(gains)]
     played, distances = zip(*marks, strict=True)

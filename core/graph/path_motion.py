@@ -11,7 +11,7 @@ from ..arrays import Array
 from ..progress import Job, part
 from .itinerary import TEMPOS, Itinerary, Timing
 from .model import RATE, Graph
-from .path_legs import distances_along, play_itinerary
+from .path_legs import distances_by_marks, play_itinerary
 from .path_search import PathFollower, PathGoal
 from .paths import GroundPath
 from .requests import check_seconds
@@ -104,7 +104,8 @@ def generate(
     marks, shuffles = yield from part(playing, 0, 0.8)
     gains, slips = follower.progress.gain, follower.progress.slip
     lay_out = _Playback.looped if is_loop else _Playback.once
-    last, distances = graph.moves.gates[router.gate], distances_along(gains[router.carriers], marks)
+    last = graph.moves.gates[router.gate]
+    distances = distances_by_marks(gains[router.carriers], marks)
     # The playback is of the carriers, since a leap covers the ground as they do.
     playback = lay_out(goal.path, np.r_[router.carriers, last], distances)
     frames = lay_out(goal.path, np.r_[router.frames, last], distances).frames

@@ -37,6 +37,19 @@ class Generated:
     events: Sequence[tuple[float, str]] = field(default=(), kw_only=True)
     """The time of each `rest`, `resume` and `stumble` of a body that has stamina."""
 
+    def retimed(self, take: Take, rows: Array) -> Generated:
+        """Give it a take that plays its fractional `rows`, with markers that follow them.
+
+        Where a stride is played twice, its markers come the first time.
+        """
+        times, furthest = np.arange(len(take)) / take.rate, np.maximum.accumulate(rows)
+        markers = [
+            (float(np.interp(time * take.rate, furthest, times)), title)
+            for time, title in self.markers
+        ]
+        sources = self.sources[np.rint(rows).astype(int).clip(0, len(self.sources) - 1)]
+        return replace(self, take=take, markers=markers, sources=sources)
+
 
 def stitch(graph: Graph, frames: Array, carriers: Array | None = None, tempo: float = 1) -> Splice:
     """Join the graph's `frames`, blending each cut for longer the poorer its match is.

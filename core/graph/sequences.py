@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from .. import signals
+from .. import rotation, signals
 from ..arrays import Array
 from ..errors import WindedError
 from ..progress import Job, part
+from .itinerary import missed_time
 from .model import RATE, Graph
 from .results import Generated, finish_take, stitch
 from .routing import Router
@@ -58,7 +59,7 @@ def play(
     root_motion = splice.root_motion
     bend = np.zeros(len(frames))
     if is_loop:  # so that it can be cycled with an offset
-        turn = np.angle(np.exp(1j * (root_motion.heading[last] - root_motion.heading[first])))
+        turn = rotation.wrap(root_motion.heading[last] - root_motion.heading[first])
         bend = -turn * np.arange(len(frames)) / count
     elif not labels:
         bend = _meander(router, frames)
@@ -69,7 +70,7 @@ def play(
     if wanted and not is_loop and (not labels or _can_trim(router, labels, wanted * tempo)):
         span, length = (0.0, wanted * tempo * RATE), wanted
     elif wanted and abs(length - wanted) > 0.5:
-        warnings.append(f"The nearest that the clips come to {wanted:g} s is {length:.1f} s.")
+        warnings.append(missed_time(wanted, length))
     return finish_take(
         graph, frames, splice, span, length, rate, warnings, is_loop, frames != carriers
     )

@@ -103,7 +103,7 @@ def tired_along(
     rests = [(int(np.searchsorted(moments, x.moment)), x.seconds) for x in plan.pauses]
     halted = yield from part(tiring.tired(made.take, fatigue, rests, stamina), 0.3, 1.0)
 
-    made = _retimed(made, halted.take, halted.places)
+    made = made.retimed(halted.take, halted.places)
     events, rate = halted.outcome.events, made.take.rate
     stumbles = [(event.frame / rate, STUMBLE) for event in events if event.type == STUMBLE]
     warnings = [*made.warnings, *halted.outcome.warnings]
@@ -194,12 +194,4 @@ def _at_a_walks_pace(graph: Graph, made: Generated, shares: Array, is_walking: A
     weights = signals.rounded(is_own * 1.0, round(_EASE_SECONDS * take.rate))
     times = signals.integral(1 + weights * (np.clip(haste, *TEMPOS) - 1))
     rows = np.interp(np.linspace(0, times[-1], round(times[-1]) + 1), times, np.arange(len(take)))
-    return _retimed(made, TimeMap(rows).retime_take(take), rows)
-
-
-def _retimed(made: Generated, take: Take, places: Array) -> Generated:
-    """Give motion a new take, whose frames are at those `places` of its own."""
-    times = np.arange(len(take)) / take.rate
-    markers = [(float(np.interp(at * take.rate, places, times)), name) for at, name in made.markers]
-    sources = made.sources[np.rint(places).astype(int).clip(0, len(made.sources) - 1)]
-    return replace(made, take=take, markers=markers, sources=sources)
+    return made.retimed(TimeMap(rows).retime_take(take), rows)

@@ -1,7 +1,7 @@
 """Walking and running over slopes, rough ground and stairs."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -125,6 +125,15 @@ def test_a_duration_is_still_met_and_a_target_reached():
     assert made.take.seconds == 15
     assert made.take.soles()[-1].mean(axis=(0, 1)) == pytest.approx([0, -11, 12 * RISER], abs=0.15)
     assert 0 < made.markers[-1][0] < 15
+
+
+@pytest.mark.parametrize("duration", [2, 60])
+def test_a_duration_that_the_clips_cannot_meet_gives_the_nearest_and_says_so(duration):
+    ask = partial(follow, demo_graph(), LINE, rate=30, states=["walk"], duration=duration)
+    flat, made = finish(ask()), finish(ask(ground=stairs(1).ground))
+    seconds = made.take.seconds
+    assert flat.take.seconds < seconds < 1.6 * flat.take.seconds
+    assert made.warnings == [f"The nearest that the clips come to {duration} s is {seconds:.1f} s."]
 
 
 def test_a_character_stands_on_a_slope_and_on_stairs():
