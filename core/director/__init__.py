@@ -7,6 +7,6 @@ It follows Gaisbauer et al. 2019. `directing` is the way in. Read `unit`, then `
 - What units see: `posture` and `scene`. What they hand back: `pins` (IK goals) and `changes`,
   which `checks` validates.
 - The units: `units` has Winded's own, and `registering` adds users'. Their work is done in
-  `walking`, `handling`, `tiring` and `programs`, which share `obstacles`, `joining` and `springs`.
+  `walking`, `handling` and `programs`, which share `obstacles`, `joining` and `springs`.
 - `standing` gives a take's first posture, a `rehearsal` is the result, and `offline` refines that.
 """

@@ -70,6 +70,17 @@ class Posture:
     def rotation(self, role: str) -> Array:
         return self.world[..., self.figure.bone(role), :]
 
+    def soles(self) -> Array:
+        """Locate the points under the heels and the balls, `(..., left and right, 2, 3)`."""
+        feet = self.figure.pair("foot")
+        turned = rotation.rotate(self.world[..., feet, None, :], self.figure.soles)
+        return self.heads[..., feet, None, :] + turned
+
+    @property
+    def underfoot(self) -> float:
+        """The height of the ground that it stands on."""
+        return float(self.soles()[..., 2].min(axis=-1).mean())
+
     def turned(self, role: str, turn: ArrayLike) -> Posture:
         """Turn a bone, and all that it carries, by a rotation vector in the world."""
         world, carried = self.world.copy(), self.figure.below[self.figure.bone(role)]

@@ -154,10 +154,7 @@ class Scene(Mapping[str, Thing]):
 
     def stood_on(self, pose: Posture) -> Scene:
         """Return a scene whose floor is where `pose` stands."""
-        if self.ground is None:
-            return self
-        soles = pose.repeated(1).take(1).soles()
-        return replace(self, floor=float(soles[..., 2].min(axis=-1).mean()))
+        return self if self.ground is None else replace(self, floor=pose.underfoot)
 
     def in_hand(self, role: str) -> Thing | None:
         return next((t for t in self.held if role in t.hands), None)

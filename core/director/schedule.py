@@ -15,7 +15,9 @@ from .unit import Instruction, Unit
 _PATIENCE = 1.0  # seconds in which nothing is under way, before a wait counts as endless
 _LONGEST_UNIT = 300.0  # seconds, for one that sets no course and is given no end
 _SHORTEST_TAKE = 3.0  # seconds, if all its instructions are open-ended
-_TAIL = 0.3  # seconds that the take runs on after the last action, to settle
+
+TAIL_SECONDS = 0.3
+"""For which a take runs on after the last action, to settle."""
 
 
 @dataclass(eq=False)
@@ -138,7 +140,8 @@ class Schedule:
             self.last_busy = self.time
         if self._finished == self._wanted and not self._left():
             is_all_background = all(task.is_background for task in self.tasks)
-            return self.time >= (_SHORTEST_TAKE if is_all_background else self.last_busy + _TAIL)
+            end = _SHORTEST_TAKE if is_all_background else self.last_busy + TAIL_SECONDS
+            return self.time >= end
         if self.time > self.last_busy + _PATIENCE:
             raise _stall(self._left())
         for task in (t for t in self.running if not (t.is_background or is_travelling)):

@@ -129,6 +129,54 @@ def test_a_walk_stops_for_the_pick_up_that_comes_next_wherever_that_is_listed(in
     assert step_of(done, "take", "start") < step_of(done, "walk", "end")
 
 
+def moving(name, place_at):
+    """Animate a thing for as long as it is not held."""
+
+    def animate(scene, step):
+        thing = scene[name]
+        return scene if thing.holder else scene.with_things(replace(thing, place=place_at(step)))
+
+    return animate
+
+
+def test_a_thing_is_put_down_where_its_target_has_got_to_after_the_walk():
+    far, spot = replace(TABLE, name="Far", place=at(0, 3, 0)), Thing("Place", at(0, 0, 0))
+    done = run(
+        scene_of(TABLE, far, prop(0, -0.5, 0.75), spot),
+        [MOVE[0], {"type": "walk", "target": "Far"}, MOVE[1]],
+        animate=moving("Place", lambda step: at(-0.15 if step < 150 else 0.15, 2.8, 0.79)),
+    )
+    assert step_of(done, "walk", "start") < 150 < step_of(done, "put", "start")
+    assert np.allclose(done.scenes[-1]["Prop"].position, [0.15, 2.8, 0.79], atol=0.003)
+    assert done.warnings == []
+
+
+def test_a_target_that_moves_away_from_the_hand_gets_a_warning():
+    sliding = moving("Prop", lambda step: at(-0.004 * step, -0.5, 0.79))
+    done = run(scene_of(TABLE, prop(0, -0.5, 0.75)), MOVE[:1], animate=sliding)
+    moved = 0.4 * (step_of(done, "take", "ready") - step_of(done, "take", "start"))
+    assert [f"'Prop' moves by {moved:.0f} cm" in each for each in done.warnings] == [True]
+
+
+PAIR = prop(0.35, -0.45, 0.75), replace(prop(-0.35, -0.45, 0.75), name="Other")
+TAKE_BOTH = [MOVE[0] | {"hand": "left"}, {"type": "pick_up", "target": "Other", "hand": "right"}]
+
+
+def test_the_second_of_two_things_is_put_beside_the_first():
+    tray = Thing("Place", at(0, -0.45, 0.75), tasks.box((0.5, 0.14, 0.02), (0, 0, 0.01)))
+    puts = [{"type": "put_down", "target": "Place", "object": thing.name} for thing in PAIR]
+    last = run(scene_of(TABLE, tray, *PAIR), TAKE_BOTH + puts).scenes[-1]
+    assert 0.08 < np.linalg.norm(last["Prop"].position - last["Other"].position) < 0.16
+
+
+def test_a_full_hand_is_explained_by_what_that_hand_holds():
+    with pytest.raises(WindedError, match="'Other' is still in hand"):
+        run(
+            scene_of(TABLE, *PAIR),
+            [*TAKE_BOTH, {"type": "reach", "target": "Table", "hand": "right"}],
+        )
+
+
 def test_an_aborted_pick_up_takes_nothing():
     done = run(scene_of(TABLE, prop(0, -0.55, 0.75)), [MOVE[0] | {"end": 0.5}])
     assert [event.type for event in done.events] == ["start", "end"]

@@ -77,7 +77,7 @@ def test_it_goes_on_tiptoe_only_for_what_needs_it():
     for height in (top - 0.2, top + 0.04):
         done = run(scene_of(prop(-0.15, -0.25, height, CAN)), [TAKE])
         assert done.scenes[-1]["Prop"].holder
-        rises.append(legs.soles(done.postures[step_of(done, "take", "stroke")])[:, 0, 2].min())
+        rises.append(done.postures[step_of(done, "take", "stroke")].soles()[:, 0, 2].min())
     assert rises[0] < 0.005
     assert rises[1] > 0.04
 
@@ -124,7 +124,7 @@ def worst_figures(rig, item, sides, result):
         own = postures[frames - 1]
         ahead = rotation.rotate(own.world[0, 0], np.array([0, -1.0, 0])) * [1, 1, 0]
         ahead /= np.linalg.norm(ahead)
-        feet, centres = legs.soles(own[0]) @ ahead, legs.centre_of_mass(own) @ ahead
+        feet, centres = own[0].soles() @ ahead, legs.centre_of_mass(own) @ ahead
         tips = feet.max() + own.figure.toe_length
         proxy = CollisionProxy.of(own)
         spheres = proxy.trunk_spheres() + proxy.leg_spheres()

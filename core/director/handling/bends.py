@@ -194,7 +194,7 @@ class Bending:
 
         Bends that would fold a knee too far are dropped.
         """
-        along, bodies = legs.soles(standing) @ self.ahead, standing.repeated(len(bends.lean))
+        along, bodies = standing.soles() @ self.ahead, standing.repeated(len(bends.lean))
         heel, length, work = along.min(), np.ptp(along), (standing.root + self.work) @ self.ahead
         usual = (legs.centre_of_mass(standing.repeated(1))[0] @ self.ahead - heel) / length
         flat = min(_OVER_FLAT[0], usual), max(_OVER_FLAT[1], usual)

@@ -6,11 +6,11 @@ import numpy as np
 
 from ...arrays import TINY, Array, Z, norm
 from ...dynamics.loads import PLACES
-from ..handling import grips
-from ..handling.hand import HANDS
 from ..posture import Posture
 from ..scene import Place, Scene, Thing
 from ..unit import State
+from . import grips
+from .hand import HANDS
 
 _STRAIGHTEST = 0.98  # of an arm's length; a straighter elbow pops
 _DEEPEST = 0.4  # metres, for a grown person: a prop does not sink to a surface further below

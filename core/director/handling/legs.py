@@ -8,9 +8,11 @@ from functools import lru_cache
 import numpy as np
 
 from ... import rotation
-from ...arrays import Array, X, angle_between, cross, norm, unit
+from ...arrays import Array, X, angle_between, norm, unit
 from ...body.model import Physique
 from ...contact import limb_ik
+from ...fatigue.recovery.hands import PalmSpot
+from ...fatigue.recovery.skin import Skin
 from ...signals import smoothstep
 from ...skeleton.body_fit import BodyFit
 from ...skeleton.figure import Figure
@@ -18,18 +20,6 @@ from ...skeleton.take import Take
 from ..posture import Posture
 from ..scene import Place
 from . import hand
-
-
-def soles(posture: Posture) -> Array:
-    """Locate the points under the heels and the balls, `(..., left and right, 2, 3)`."""
-    feet = posture.figure.pair("foot")
-    turned = rotation.rotate(posture.world[..., feet, None, :], posture.figure.soles)
-    return posture.heads[..., feet, None, :] + turned
-
-
-def ground_under(standing: Posture) -> float:
-    """Return the height of the ground that a body stands on."""
-    return float(soles(standing)[..., 2].min(axis=-1).mean())
 
 
 def raise_heels(posture: Posture, angle: Array) -> Posture:
@@ -91,14 +81,11 @@ def _fit(figure: Figure) -> BodyFit:
 
 def brace_on_knee(posture: Posture, role: str, share: Array) -> Posture:
     """Take an idle hand a share of the way to rest on its thigh, just above the knee."""
-    figure, side = posture.figure, role[-2:]
-    hip, knee = posture.position(f"thigh{side}"), posture.position(f"shin{side}")
-    along = unit(knee - hip)
-    left = rotation.rotate(posture.rotation(f"thigh{side}"), X)
-    outward = hand.leftward(role) * left
-    top = unit(cross(along, left) + 0.6 * outward)
-    point = knee + figure.size * (0.06 * top - 0.05 * along)
-    goal = hand.wrist_for_palm(figure, role, point, along, -top)
+    figure, spot = posture.figure, PalmSpot.on_thigh(posture.figure, hand.HANDS.index(role))
+    thigh = Place.of(posture, spot.role)
+    goal = thigh.times(Place(*spot.hand(figure, Skin())))
+    along = rotation.rotate(thigh.rotation, unit(spot.start))
+    outward = rotation.rotate(thigh.rotation, hand.leftward(role) * X)
     now, weight = Place.of(posture, role), smoothstep(share)
     # Round the outside of the thigh, and not through it.
     detour = weight * (1 - weight) * norm(goal.position - now.position)[..., None] * outward

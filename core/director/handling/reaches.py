@@ -13,7 +13,7 @@ from ...signals import smootherstep
 from ..obstacles import Obstacles
 from ..posture import Posture
 from ..scene import Scene, Thing, bounding_box
-from . import carrying, legs, sweeps
+from . import carrying, sweeps
 from .grips import HandGoals
 from .reach_poses import PoseSearch, ReachPose
 
@@ -137,7 +137,7 @@ class Work:
             remedy = "move one, or come from elsewhere"
             return f"'{blockers[0]}' is in the way to '{self.target}'; {remedy}"
         point = min(self.points, key=lambda point: _away(standing, point))
-        away, height = _away(standing, point), point[2] - legs.ground_under(standing)
+        away, height = _away(standing, point), point[2] - standing.underfoot
         remedy = (
             "move it, or what keeps the body from it"
             if self.is_steps_from(standing)
@@ -158,7 +158,7 @@ class Work:
 
     def _reach(self, standing: Posture, point: Array) -> PlannedReach | str:
         """Plan the reach to a point, or name what is in the way: nothing, if it is too far."""
-        size, ground = standing.figure.reach, legs.ground_under(standing)
+        size, ground = standing.figure.reach, standing.underfoot
         if _away(standing, point) > _FURTHEST * size:
             return ""
         box = bounding_box(np.array([point, standing.root]), _AROUND * size)

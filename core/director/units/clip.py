@@ -25,7 +25,7 @@ from ..unit import State, Step
 from ..walking.dodging import Corridor
 from ..walking.outlines import Outlines, headroom
 from ..walking.routes import evenly
-from .mover import Mover
+from .mover import RAN_OUT, Mover, seconds_to
 
 _SIDED = {"arm": "clavicle", "hand": "hand", "leg": "thigh", "foot": "foot"}
 _PARTS = {
@@ -40,7 +40,6 @@ _PARTS = {
 }
 _SEAM_SECONDS = 0.2  # either side of a loop's seam, over which it is blended
 _SPARE_SECONDS = 3.0  # of a loop beyond its end, to stop in
-_OPEN_LOOP_SECONDS = 120.0  # seconds laid for a loop that ends on an event, whose time is not known
 
 
 class PlayClip(Mover):
@@ -92,9 +91,8 @@ class PlayClip(Mover):
         seconds = self.instruction.duration or take.seconds
         if self.loops:
             if (end := self.instruction.end) and not self.instruction.duration:
-                left = end.time({}, {}) - state.time
-                self._may_run_out = left == np.inf
-                seconds = _OPEN_LOOP_SECONDS if self._may_run_out else max(left, 0) + _SPARE_SECONDS
+                seconds, self._may_run_out = seconds_to(end, state)
+                seconds = seconds if self._may_run_out else max(seconds, 0) + _SPARE_SECONDS
             take = _loop(take, int(seconds / take.seconds) + 1)
         take = take[: max(round(seconds * take.rate), 3) + 1]
         take = replace(take, root=take.root + floor * Z)
@@ -109,8 +107,7 @@ class PlayClip(Mover):
         if self.is_whole:
             step = super().step(state)
             if step.done and self._may_run_out and state.stopping is None:
-                late = f"Its end had not come after {_OPEN_LOOP_SECONDS:.0f} s; give it a duration."
-                return replace(step, warnings=[late])
+                return replace(step, warnings=[RAN_OUT])
             return step
         take, posture = self.take, state.current
         frame = round(state.elapsed * take.rate)

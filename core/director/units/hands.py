@@ -103,16 +103,22 @@ class PutDown(_WithThing):
     def initialise(self, scene: Scene) -> None:
         super().initialise(scene)
         self.aligns = self.instruction.flag("align")
-        self.spots: list[Array] = []
+        self._spots: list[Array] = []
+        self._spots_for: tuple[object, ...] = ()
 
     def works_at(self, scene: Scene) -> Array:
         return self.work_points(scene)[0]
 
     def work_points(self, scene: Scene) -> list[Array]:
         thing, target = self.thing(scene), scene[self.target]
-        if thing and not self.spots:
-            self.spots = placing.resting_spots(thing, target, scene, self.character.figure.size)
-        return self.spots or [target.centre]
+        if not thing:
+            return [target.centre]
+        # The spots stay as a walk tried them, until the target moves or something is put down.
+        situation = (*target.position, *target.rotation, *(each.name for each in scene.held))
+        if situation != self._spots_for:
+            self._spots = placing.resting_spots(thing, target, scene, self.character.figure.size)
+            self._spots_for = situation
+        return self._spots
 
     def hand_goals(self, at: Station) -> HandGoals:
         thing, target = self.thing(at.scene), at.scene[self.target]

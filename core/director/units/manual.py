@@ -29,6 +29,7 @@ HAND_WORDS = {
 _FIRM = 0.3  # of the way, from where the hands keep to their plan whatever else moves the body
 _MAY_LEAVE = 0.2  # of the way: once the hands are this nearly back, the body may walk on
 _WORTH_A_STEP = 1.0  # the strain that a step to a better place must save
+_MISSED = 0.03  # metres by which a target may move during a reach, with no warning
 _TOO_SOON = "it is too soon"
 
 
@@ -137,6 +138,7 @@ class ManualUnit(Unit):
         self._reach, self._seconds = self._found, self._found.seconds
         self._thing, self._closures = self.thing(state.scene), self.closures(state)
         self.claims = frozenset({PLACE, *self.roles})
+        self._aimed_at = state.scene[self.target].centre
         self._follow(self._way)
 
     def step(self, state: State) -> Step:
@@ -147,6 +149,7 @@ class ManualUnit(Unit):
         if working >= 0 and not self._has_arrived and state.stopping is None:
             self._has_arrived = True
             events.append("ready")
+            self._warn_if_missed(state.scene)
         if self._worked is None:
             share = smootherstep(state.elapsed / self._seconds)
             if self._has_arrived and self._has_worked(state, working):
@@ -188,7 +191,8 @@ class ManualUnit(Unit):
         """
         free = [role for role in HANDS[::-1] if not state.scene.in_hand(role)]
         if not set(wanted or free[:1] or HANDS) <= set(free):
-            return f"'{state.scene.held[0].name}' is still in hand; put that down first"
+            thing = next(t for t in state.scene.held if {*t.hands} & {*(wanted or HANDS)})
+            return f"'{thing.name}' is still in hand; put that down first"
         standing = state.course[-1]
         point, sides = self.works_at(state.scene), {"hand.L": 0.15, "hand.R": 0.0}
 
@@ -197,6 +201,13 @@ class ManualUnit(Unit):
             return float(norm(point - shoulder)) + sides[role] * self.character.figure.size
 
         return wanted or (min(free, key=distance),)
+
+    def _warn_if_missed(self, scene: Scene) -> None:
+        if (moved := norm(scene[self.target].centre - self._aimed_at)) > _MISSED:
+            self._warnings.append(
+                f"'{self.target}' moves by {100 * moved:.0f} cm while the hand goes to it, so the"
+                " hand misses; have it stop before the instruction starts."
+            )
 
     def _has_worked(self, state: State, working: float) -> bool:
         is_due = working >= self.work_seconds and not self._waits_for_cue

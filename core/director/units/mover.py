@@ -2,9 +2,22 @@
 
 from __future__ import annotations
 
+from math import inf
+
 from .. import joining
+from ..cues import Cue
 from ..posture import Posture
 from ..unit import BUSY, LEGS, PLACE, Departure, State, Step, Unit
+
+_OPEN_SECONDS = 120.0  # of a course that ends on an event, whose time is not known
+
+RAN_OUT = f"Its end had not come after {_OPEN_SECONDS:.0f} s; give it a duration."
+
+
+def seconds_to(end: Cue, state: State) -> tuple[float, bool]:
+    """Find the seconds of course to lay until an end, and whether they may run out before it."""
+    left = end.time({}, {}) - state.time
+    return (_OPEN_SECONDS, True) if left == inf else (left, False)
 
 
 class Mover(Unit):

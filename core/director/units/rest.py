@@ -24,9 +24,9 @@ from ..posture import Posture
 from ..scene import Scene
 from ..unit import BUSY, LEGS, PLACE, Departure, State, Step, Unit, others_in
 from .fatigue import Fatigue
+from .mover import RAN_OUT, seconds_to
 
 _USUAL_SECONDS, _SHORTEST_SECONDS = 8.0, 2.0
-_OPEN_SECONDS = 120.0  # laid for a rest that ends on an event, whose time is not known
 _STILL_SECONDS = 0.25  # before and after the steps, in which they blend from the standing pose
 _CHANGING_SECONDS = 0.5  # in which a rest that is cut short goes over into its exit
 _ENTRIES = 2.5  # the shortest rest that enters at its own pace, in entries
@@ -74,8 +74,7 @@ class CatchBreath(Unit):
             unit.rest(float(share), rests.recovery_rates(self._kind), gives_way=is_posed)
         self._row += 1
         done = len(course or state.course) == 1
-        late = f"Its end had not come after {_OPEN_SECONDS:.0f} s; give it a duration."
-        warnings = [late] if done and self._may_run_out and state.stopping is None else []
+        warnings = [RAN_OUT] if done and self._may_run_out and state.stopping is None else []
         return Departure(state.current, done=done, course=course, warnings=warnings)
 
     def _begin(self, state: State, tiring: list[Fatigue]) -> Posture:
@@ -92,9 +91,8 @@ class CatchBreath(Unit):
             )
         given, seconds = self.instruction, self.instruction.duration or _USUAL_SECONDS
         if given.end and not given.duration:
-            left = given.end.time({}, {}) - state.time
-            self._may_run_out = left == np.inf
-            seconds = _OPEN_SECONDS if self._may_run_out else max(left, _SHORTEST_SECONDS)
+            seconds, self._may_run_out = seconds_to(given.end, state)
+            seconds = max(seconds, _SHORTEST_SECONDS)
         self._stance, rest = self._stepped(seconds, state.scene)
         return self._performed(self._stance, rest)
 

@@ -10,7 +10,6 @@ import numpy as np
 from ... import rotation
 from ...arrays import Array, Z
 from ...motion.root_motion import FORWARD, in_space, on_ground
-from ..handling.legs import ground_under
 from ..handling.reaches import Prospect
 from ..posture import Posture
 
@@ -73,6 +72,6 @@ def best_tried(
 def _standing_at(standing: Posture, place: complex, ground: float, faced: Array) -> Posture:
     """Move a standing body to a place, facing a point."""
     turn = heading_along(on_ground(faced) - place) - rotation.yaw(standing.world[0])
-    height = standing.root[2] + ground - ground_under(standing)
+    height = standing.root[2] + ground - standing.underfoot
     world = rotation.multiply(rotation.from_rotvec(turn * Z), standing.world)
     return Posture(standing.figure, in_space(np.array(place)) + height * Z, world)

@@ -16,4 +16,4 @@ def step_closer(
     """Generate the steps and any warnings. They are `None` if no other place is better."""
     if (plan := planning.plan_steps(scene, standing, errand)) is None:
         return None, []
-    return Trip(character, scene, standing, plan, plan.stop.heading, None, None, None).course()
+    return Trip(character, scene, standing, plan, plan.stop.heading).walked()[:2]

@@ -13,7 +13,7 @@ from ...arrays import Array, X, Z, norm
 from ...contact.environment import SPACING
 from ...motion.root_motion import in_space, on_ground
 from ...skeleton.collision import Spheres
-from ..handling import carrying, legs
+from ..handling import carrying
 from ..obstacles import Obstacles
 from ..posture import Posture
 from ..scene import Place, Scene, Thing
@@ -157,7 +157,7 @@ class StopSearch:
         places, edges, is_here = places[fits], edges[fits], is_here[fits]
 
         reach = self.standing.figure.reach
-        level = legs.ground_under(self.standing)
+        level = self.standing.underfoot
         grounds = outlines.levels.at(places) if outlines.levels else np.full(len(places), level)
         away, height = abs(spot - places) / reach, (point[2] - grounds) / reach
         easiest = np.interp(height, *_EASIEST)

@@ -60,6 +60,7 @@ _TRIES = (
 
 class Walked(NamedTuple):
     course: Posture | None
+    """None if the body is there already."""
     warnings: list[str]
     rests: list[Rest]
     """Those that its stamina led to, by the course's frames."""
@@ -74,14 +75,10 @@ class Trip:
     standing: Posture
     plan: WalkPlan
     heading: float | None
-    speed: float | None
-    duration: float | None
-    gait: str | None
+    speed: float | None = None
+    duration: float | None = None
+    gait: str | None = None
     stamina: Stamina | None = None
-
-    def course(self) -> tuple[Posture | None, list[str]]:
-        """Generate the walk, which is `None` if the body is there already, and any warnings."""
-        return self.walked()[:2]
 
     def walked(self) -> Walked:
         """Generate the walk, trying again while it touches something."""

@@ -30,6 +30,7 @@ _TO_PALM = 0.032  # from the wrist
 _ABOVE_HIPS = 0.045  # to the crest of the pelvis
 _ARC = 0.04  # by which a hand keeps off the body on its way
 _PRESSED = 0.004  # by which flesh gives
+_ABOVE_KNEE, _IN_THE_LAP = 0.86, 0.32  # of the way down a thigh
 # Of an arm's length.
 _EASY_REACH = 0.93
 _STRAIGHTENING = 0.95, 0.04  # from the first on, an arm gives only the second
@@ -37,6 +38,37 @@ _OPEN = 0.8  # of the way from the take's fingers to resting ones
 _SETTLINGS = 4
 # Turns that a hand tries, in degrees: a thumb may stick out below, and a knee falls away.
 _TILTS = np.radians([(0, pitch, roll) for pitch in (0, 22) for roll in (0, 20, -20)])
+
+
+class PalmSpot(NamedTuple):
+    """Where a palm lies on the body, in the frame of the bone that bears it."""
+
+    role: str
+    side: int
+    start: Array
+    """A point within the part."""
+    way: Array
+    """The way out from there to the palm."""
+    usual: float
+    """How far that is on a person, in statures."""
+    fingers: Array
+
+    @classmethod
+    def on_thigh(cls, figure: Figure, side: int, along: float = _ABOVE_KNEE) -> PalmSpot:
+        """Choose the front of a thigh, with the fingers turned in over it."""
+        start, outward = along * figure.offsets[figure.pair("shin")[side]], X * _MIRROR[side]
+        way, fingers = unit(0.2 * outward - Y), -0.45 * outward - Z
+        return cls(f"thigh.{SIDES[side]}", side, start, way, _THIGH, fingers)
+
+    def hand(self, figure: Figure, skin: Skin, turn: Array | None = None) -> tuple[Array, Array]:
+        """Find the wrist's place and the hand's turn: flat on the skin, or as a fist at `turn`."""
+        role, side, start, way, usual, fingers = self
+        point = start + way * skin.depth(role, start, way, usual * figure.stature, figure.reach)
+        if turn is None:
+            turn = rotation.from_axes(-cross(way, cross(fingers, way)), way * _MIRROR[side, 0])
+        flatness = abs(rotation.unrotate(turn, way)[0])
+        thickness = figure.stature * (_HALF_FIST + (_HALF_HAND - _HALF_FIST) * flatness)
+        return point + thickness * way + rotation.rotate(turn, _TO_PALM * figure.stature * Z), turn
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,15 +86,10 @@ class HandRests:
         figure, skin, found = held.figure, stance.skin, []
         own = stance.standing.world[stance.beats.middle, figure.pair("hand")]
         for side in range(2):
-            role, start, way, usual, fingers = _spot(stance, side)
-            point = start + way * skin.depth(role, start, way, usual * figure.stature, figure.reach)
-            turn = rotation.from_axes(-cross(way, cross(fingers, way)), way * _MIRROR[side, 0])
-            if side in fists:
-                turn = rotation.relative(held.world[0, figure.bone(role)], own[side])
-            flatness = abs(rotation.unrotate(turn, way)[0])
-            thickness = figure.stature * (_HALF_FIST + (_HALF_HAND - _HALF_FIST) * flatness)
-            wrist = point + thickness * way + rotation.rotate(turn, _TO_PALM * figure.stature * Z)
-            found.append((figure.bone(role), wrist, turn, way))
+            spot = _spot(stance, side)
+            bone = figure.bone(spot.role)
+            fist = rotation.relative(held.world[0, bone], own[side]) if side in fists else None
+            found.append((bone, *spot.hand(figure, skin, fist), spot.way))
         bones, *rest = zip(*found, strict=True)
         return cls(list(bones), *map(np.array, rest))
 
@@ -183,21 +210,16 @@ def _curled(figure: Figure, hand: int, angle: float) -> Array:
     return rotation.from_rotvec(np.outer(angle * is_finger, Y))
 
 
-def _spot(stance: Stance, side: int) -> tuple[str, Array, Array, float, Array]:
-    """Name the part that a hand rests on.
-
-    With it come a point in it, the way out, a person's depth there, and the way of the fingers.
-    """
+def _spot(stance: Stance, side: int) -> PalmSpot:
     figure, kind, mirror = stance.standing.figure, stance.beats.rest.kind, _MIRROR[side]
     if kind == HIPS:
         waist = _ABOVE_HIPS * figure.stature * Z - figure.standing[figure.bone("pelvis")]
-        return "pelvis", waist, X * mirror, _WAIST, np.array([0, -0.72, -0.7])
+        return PalmSpot("pelvis", side, waist, X * mirror, _WAIST, np.array([0, -0.72, -0.7]))
     if kind == HEAD:
         fingers = np.array([-1, 0.3, 0.45]) * mirror
-        return "head", *_on_the_head(figure, stance.skin, side), _SKULL, fingers
-    along = 0.32 if kind == KNEEL and side == stance.beats.kneeling else 0.86
-    start = along * figure.offsets[figure.pair("shin")[side]]
-    return f"thigh.{SIDES[side]}", start, unit(0.2 * X * mirror - Y), _THIGH, -0.45 * X * mirror - Z
+        return PalmSpot("head", side, *_on_the_head(figure, stance.skin, side), _SKULL, fingers)
+    is_down = kind == KNEEL and side == stance.beats.kneeling
+    return PalmSpot.on_thigh(figure, side, _IN_THE_LAP if is_down else _ABOVE_KNEE)
 
 
 def _on_the_head(figure: Figure, skin: Skin, side: int) -> tuple[Array, Array]:
