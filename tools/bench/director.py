@@ -20,6 +20,8 @@ from winded.core.director.offline import comfort
 from winded.core.director.offline.linkage import Joints, Linkage
 from winded.core.director.offline.solving import optimise
 from winded.core.director.rehearsal import Rehearsal
+from winded.core.director.scene import Place, Thing
+from winded.core.director.schedule import TAIL_SECONDS
 from winded.core.director.unit import Character
 from winded.core.graph.generating import Placement
 from winded.core.progress import finish
@@ -91,19 +93,26 @@ def solvers(run: BenchRun) -> Rows:
 
 
 def chores(count: int) -> Callable[[], Rehearsal]:
-    """Make a run of `count` instructions, whose units are quick, so that the schedule tells."""
+    """Make a run of `count` instructions, whose units are quick, so that the schedule tells.
+
+    Each lap of five ends where it began, and pauses as a take does at its end. So ten times the
+    instructions are ten times the steps.
+    """
     graph = demo_graph()
     told: list[dict[str, Any]] = []
     for lap in range(count // 5):
+        start = f"back{lap - 1}:end + {TAIL_SECONDS}" if lap else 0
         told += [
-            {"type": "walk", "target": "Crate" if lap % 2 else "Table", "id": f"go{lap}"},
+            {"type": "walk", "target": "Table", "id": f"go{lap}", "start": start},
             {"type": "gaze", "target": "Cube", "start": f"go{lap}:start", "duration": 1},
             {"type": "idle", "duration": 0.5, "id": f"wait{lap}"},
             {"type": "gaze", "target": "Spot", "start": f"wait{lap}:start", "duration": 0.5},
-            {"type": "idle", "duration": 0.5},
+            {"type": "walk", "target": "Home", "heading": 0, "id": f"back{lap}"},
         ]
     character = Character(graph.take.figure, 30.0, graph)
-    return partial(_rehearse, character, tasks.DemoScene(tasks.cube_task().scene, told))
+    home = Thing("Home", Place(np.zeros(3), rotation.IDENTITY))
+    scene = tasks.cube_task().scene.with_things(home)
+    return partial(_rehearse, character, tasks.DemoScene(scene, told))
 
 
 def jerks(rehearsal: Rehearsal) -> dict[str, float]:
