@@ -44,6 +44,10 @@ class Control:
     """Whether it is in an IK chain with no pole, whose solver starts from its keyed pose."""
     follows: bool = False
     """Whether it only mirrors a hand or a foot, and moves none of the body."""
+    holds: bool = False
+    """Whether it moves an ankle alone, to make up for what its leg's IK misses by."""
+    ignores: frozenset[str] = frozenset()
+    """The controls whose turns do not turn it, as a neck's may not turn the head on it."""
 
 
 @dataclass(frozen=True)
@@ -160,6 +164,35 @@ def choose_controls(
                 replace(own, reaches=control.reaches, travels=True) if own else control
             )
     return list(controls.values())
+
+
+def with_ankle_holds(
+    humanoid: Humanoid, controls: list[Control], influences: list[Influence]
+) -> list[Control]:
+    """Add, for each leg in IK, any control that moves the ankle but neither knee nor toe."""
+    found = {control.bone: control for control in controls}
+    for leg, toe in zip(LEGS, roles.both_sides("toe"), strict=True):
+        if (foot := humanoid.roles.get(leg.end)) and any(c.reaches == leg for c in controls):
+            others = [*filter(None, map(humanoid.roles.get, (leg.upper, leg.lower, toe)))]
+            holding = [
+                effect.bone
+                for effect in influences
+                if effect.bone not in found
+                and effect.shifted[foot][3] > _FOLLOWING
+                and not any(effect.disturbs(bone, slice(3, 4)) for bone in others)
+            ]
+            found |= {bone: Control(bone, foot, turns=False, holds=True) for bone in holding[-1:]}
+    return list(found.values())
+
+
+def with_hinges(controls: list[Control], influences: list[Influence]) -> list[Control]:
+    """Note which of the other controls each one `ignores`."""
+    chosen = {control.bone for control in controls}
+    effects = [effect for effect in influences if effect.bone in chosen]
+    return [
+        replace(c, ignores=frozenset(e.bone for e in effects if e.turning(c.bone) < _FELT))
+        for c in controls
+    ]
 
 
 def on_sides_of(controls: Sequence[Control], old: Humanoid, new: Humanoid) -> list[Control]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -28,8 +28,7 @@ def find(
     humanoid: Humanoid, poses: Poses, parents: Mapping[str, str | None]
 ) -> dict[str, tuple[str, bool]]:
     """Map each follower among `parents` to its hand, foot or toe, and whether it turns with it."""
-    names = (humanoid.roles.get(role) for role in roles.both_sides("hand", "foot", "toe"))
-    ends, size = list(filter(None, names)), stance.stature(humanoid, poses)
+    ends, size = _ends(humanoid), stance.stature(humanoid, poses)
     trunk = [humanoid.roles["pelvis"], humanoid.spine[-1], *humanoid.neck[-1:]]
     if not ends:
         return {}
@@ -59,12 +58,23 @@ def find(
     }
 
 
+def near_joints(humanoid: Humanoid, poses: Poses, bones: Sequence[str]) -> list[str]:
+    """Pick the `bones` that keep so near a hand, a foot or a toe that they could mark it."""
+    spans = poses.only(bones).heads[:, :, None] - poses.only(_ends(humanoid)).heads[:, None]
+    is_near = norm(spans).max(axis=0) < (_ON_JOINT + _OVERREACH) * stance.stature(humanoid, poses)
+    return [bones[row] for row in np.flatnonzero(is_near.any(axis=1))]
+
+
 def attach(goal: Poses, source: Poses, bone: str, end: str) -> None:
     """Put a follower of `goal` where it sits on its `end` in `source`, which has other frames."""
     offsets, turns = _seen_from(source, end, bone)
     turn = rotation.mean(turns, np.ones(len(turns)))
     goal.head(bone)[:] = goal.point(end, np.median(offsets, axis=0))
     goal.rotation(bone)[:] = rotation.multiply(goal.rotation(end), turn)
+
+
+def _ends(humanoid: Humanoid) -> list[str]:
+    return [*filter(None, map(humanoid.roles.get, roles.both_sides("hand", "foot", "toe")))]
 
 
 def _seen_from(poses: Poses, base: str, bone: str) -> tuple[Array, Array]:

@@ -6,6 +6,7 @@ ik_limbs     handles IK limbs that have no pole, or are in a dependency cycle
 followers    finds the bones that are keyed to move with a hand or a foot
 spaces       converts the world's moves and turns to a bone's channels, under any scale
 posing       `Poser`: solves those controls' channel values for given poses
+steering     moves the goals of IK limbs that do not simply follow them
 misses       warns of the limbs that could not follow
 key_writer   writes changed values as keyframes, into an action or a layer
 carriers     finds the channels that carry root motion, and shortens their travel

@@ -15,7 +15,7 @@ from bpy.types import Object, PoseBone
 from ...core.arrays import Array
 from ...core.progress import Job, finish
 from ...core.skeleton import channels
-from ...core.skeleton.controls import Control, choose_controls
+from ...core.skeleton.controls import Control, choose_controls, with_ankle_holds, with_hinges
 from ...core.skeleton.humanoid import Humanoid
 from ...core.skeleton.links import Links, riders, upper_body
 from ...core.skeleton.roles import ARMS, LEGS
@@ -23,6 +23,7 @@ from ..actions import keys
 from ..actions.sources import Source
 from ..rigs import is_plain
 from ..sampling.constraints import dependencies
+from ..sampling.samples import is_uneven
 from ..sampling.stage import Stage, animated_paths
 from ..sampling.upstream import Upstream, drivers_of
 from .ik_limbs import MECHANISM_PREFIXES, with_seeds
@@ -81,15 +82,20 @@ def find_controls(
     found: dict[str, Control] = {}
     preference = {b: (not b.startswith(MECHANISM_PREFIXES), b in keyed) for b in candidates}
     known = known_controls(upstream)
+    # Blender's IK misses its goal in an object that is squashed, and by more as a knee bends.
+    is_squashed = bool(is_uneven(stage.world_at(frames[0])))
     for frame in frames[list(dict.fromkeys(states))[:_MOST_STATES]]:
         # In a squashed or mirrored rig no bone seems to turn quite as its control does.
         with evenly_scaled(armature):
             posed = sorted(upstream.bones) if upstream else candidates
             still = finish(stage.sample(np.array([frame]), bones, posed, paths))
-            question = digest_of(still, humanoid.roles, links, preference)
+            question = digest_of(still, humanoid.roles, links, preference, is_squashed)
             if question not in known:
                 influences = nudge(stage, humanoid, candidates, paths, still)
-                known[question] = choose_controls(humanoid, links, influences, preference)
+                chosen = choose_controls(humanoid, links, influences, preference)
+                if is_squashed:
+                    chosen = with_ankle_holds(humanoid, chosen, influences)
+                known[question] = with_hinges(chosen, influences)
         found |= {control.bone: control for control in known[question]}
         yield 1.0
     found = with_seeds(armature, humanoid, found)

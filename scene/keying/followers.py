@@ -6,14 +6,16 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Array
-from ...core.progress import Job
+from ...core.progress import Job, part
 from ...core.skeleton import followers
 from ...core.skeleton.channels import REST_VALUES
 from ...core.skeleton.controls import Control
 from ...core.skeleton.humanoid import Humanoid
 from ...core.skeleton.links import Links
 from ...core.skeleton.roles import both_sides
+from ..actions import keys
 from ..actions.tracks import Track, bone_in
+from ..rigs import is_plain
 from ..sampling.constraints import dependencies
 from ..sampling.stage import Stage
 
@@ -30,7 +32,10 @@ def with_followers(
 ) -> Job[list[Control]]:
     """Add a control for each bone that mirrors a hand or a foot while the stage plays `track`."""
     bones = stage.armature.data.bones
-    if not (loose := _loose_bones(stage.armature, humanoid, track)):
+    loose = _loose_bones(stage.armature, humanoid, track)
+    if loose and not is_plain(stage.armature):
+        loose = yield from _likely(stage, track, humanoid, frames, loose)
+    if not loose:
         return controls
     parents = {name: bones[name].parent.name if bones[name].parent else None for name in loose}
     wanted = dict.fromkeys([*humanoid.bones, *loose, *filter(None, parents.values())])
@@ -43,6 +48,21 @@ def with_followers(
         if link or any(above.name in found for above in bones[name].parent_recursive):
             found[name] = Control(name, link, turns, not bones[name].use_connect, follows=True)
     return list(found.values())
+
+
+def _likely(
+    stage: Stage, track: Track, humanoid: Humanoid, frames: Array, loose: list[str]
+) -> Job[list[str]]:
+    """Leave out the bones whose keys hold still away from the joints, as a face's often do.
+
+    A glance shows that, while playing a control rig for every frame that `find` needs is slow.
+    """
+    own = (curve for curve in track.curves if bone_in(curve.data_path) in loose)
+    moving = {bone_in(curve.data_path) for curve in own if not keys.is_flat(curve)}
+    glances = frames[[0, len(frames) // 2, -1]]
+    sample = yield from part(stage.sample(glances, [*humanoid.bones, *loose]), 0.0, 0.0)
+    near = followers.near_joints(humanoid, sample.poses, loose)
+    return [bone for bone in loose if bone in moving or bone in near]
 
 
 def _loose_bones(armature: Object, humanoid: Humanoid, track: Track) -> list[str]:

@@ -29,9 +29,7 @@ def repeat(stage: Stage, track: Track, shot: Shot, time_map: TimeMap) -> Job[Non
     lap = yield from sample_keyed(stage, keyed, shot.timeline.frames)
     repeat_curves(track, shot.timeline, time_map)
     for path, values in _root_motion(stage.armature, lap, shot, laps).items():
-        for index, column in enumerate(values.T):
-            track.curve(path, index).mute = False
-            retiming.rekey(track.curve(path, index), shot.timeline.lengthened(laps.span), column)
+        retiming.rekey_channel(track, path, shot.timeline.lengthened(laps.span), values)
 
 
 def repeat_curves(track: Track, timeline: Timeline, time_map: TimeMap) -> None:

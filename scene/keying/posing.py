@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from bpy.types import Object
 
 from ...core import rotation
-from ...core.arrays import Array, Y, angle_between, dot, norm, unit
+from ...core.arrays import Array, Y, norm
 from ...core.motion.limb_refit import refit_limbs
 from ...core.progress import Job, part
 from ...core.skeleton import channels, followers, stance
@@ -18,40 +19,49 @@ from ...core.skeleton.humanoid import Humanoid
 from ...core.skeleton.links import ride, riders
 from ...core.skeleton.roles import ARMS, LEGS, Limb
 from ...core.skeleton.skeleton import Poses
-from ..actions import nla
 from ..actions.tracks import Track, bone_path
 from ..rigs import is_plain
+from ..sampling.mirrors import sample_unmirrored
 from ..sampling.samples import Sample
 from ..sampling.stage import Stage
-from .misses import MISSED_DISTANCE, misses
-from .spaces import as_solved, handedness, in_location_space, in_rotation_space, is_distorted
+from . import retiming
+from .misses import misses
+from .spaces import (
+    as_solved,
+    handedness,
+    in_location_space,
+    in_rotation_space,
+    is_distorted,
+    location_in_world,
+)
+from .steering import CLOSE_DISTANCE, Steering
 
 _MOST_PASSES = 12  # each plays the whole clip, and a limb that is held never arrives
 _SETTLING_PASSES = 2  # until then, a gap may be only the constraints catching up
 _CLOSE_ANGLE = np.radians(0.05)  # a smaller gap does not show
-_IN_LINE = np.radians(5)  # an IK goal further off its arm's line is offset, not out of reach
 _UNCHANGED_ANGLE = np.radians(0.002)  # a smaller turn is rounding, and its curve is left alone
-_CLOSE_DISTANCE = 1e-4  # statures; a smaller gap does not show
 _ROUNDING = 1e-6  # statures; Blender's own numbers are no finer
 
 Channels = dict[str, Array]
 """Values over frames, `(frames, n)`, by data path."""
 
 
-def sample_controls(
-    stage: Stage,
-    humanoid: Humanoid,
-    controls: Sequence[Control],
-    frames: Array,
-    also: Iterable[str] = (),
-) -> Job[Sample]:
-    """Sample all that a `Poser` needs: the body, the controls and their parents, and `also`."""
+def posing_bones(
+    armature: Object, humanoid: Humanoid, controls: Sequence[Control], also: Iterable[str] = ()
+) -> tuple[list[str], list[str]]:
+    """List the bones whose matrices a `Poser` needs, and `also`; and those whose values it does."""
     posed = [control.bone for control in controls]
-    parents = (stage.armature.data.bones[bone].parent for bone in posed)
-    bones = dict.fromkeys(
-        [*humanoid.bones, *also, *posed, *(parent.name for parent in parents if parent)]
-    )
-    return stage.sample(frames, list(bones), posed)
+    parents = (armature.data.bones[bone].parent for bone in posed)
+    bones = [*humanoid.bones, *also, *posed, *(parent.name for parent in parents if parent)]
+    return list(dict.fromkeys(bones)), posed
+
+
+def sample_controls(
+    stage: Stage, humanoid: Humanoid, controls: Sequence[Control], frames: Array
+) -> Job[Sample]:
+    """Sample all that a `Poser` needs to change the motion that the stage plays."""
+    bones, posed = posing_bones(stage.armature, humanoid, controls)
+    return sample_unmirrored(stage, humanoid, frames, bones, posed)
 
 
 @dataclass(frozen=True)
@@ -77,47 +87,46 @@ class Poser:
         part of each change, so there a copy of `base` is played with it, measured and corrected.
         `start` is how `base` poses the rig, if its root motion is no longer that of `source`.
         """
-        goal, stature = self._goal(links)
-        values, _ = self._correct(start or self.source, goal, stature)
+        steering = self._steering(links)
+        goal, stature = steering.goal, steering.stature
+        values, _ = self._correct(start or self.source, steering)
         if is_plain(self.stage.armature) and not self._is_distorted:
             return self._changes(values, stature), []
         ends = {limb: self.humanoid.joint(goal, limb.end).copy() for limb in (*ARMS, *LEGS)}
         loose = {limb: ends[limb] for limb in self._limbs_to_refit(links)}
         for arm in () if self.places_hands else loose.keys() & ARMS:
             del loose[arm], ends[arm]
-        link_of, tolerance = self._link_of(links), _CLOSE_DISTANCE * stature
-        trial = base.copy()
+        link_of, tolerance = self._link_of(links), CLOSE_DISTANCE * stature
+        bones, posed = posing_bones(self.stage.armature, self.humanoid, self.controls)
         keyed: set[str] = set()
-        try:
+        rehearsal = self.stage.rehearsing(base, bones, len(self.frames), self.source.mirror)
+        with rehearsal as (stage, trial):
             for attempt in range(_MOST_PASSES):
                 # A channel that an earlier pass changed may since have gone back to its old values.
                 keyed |= self._changes(values, stature).keys()
                 for path in keyed:
-                    trial.key(path, self.frames, values[path])
-                with nla.playing(self.stage.armature, trial, None):
-                    sampling = sample_controls(
-                        self.stage, self.humanoid, self.controls, self.frames
-                    )
-                    current = yield from part(sampling, 1 - 0.7**attempt, 1 - 0.7 ** (attempt + 1))
-                is_blended = attempt >= _SETTLING_PASSES and self._steer_by_fk(
-                    current.poses, goal, stature
+                    retiming.rekey_channel(trial, path, self.frames, values[path])
+                sampling = stage.sample(self.frames, bones, posed)
+                current = yield from part(sampling, 1 - 0.7**attempt, 1 - 0.7 ** (attempt + 1))
+                now, is_settled = current.poses, attempt >= _SETTLING_PASSES
+                is_blended = is_settled and steering.steer_by_fk(now)
+                steering.draw_in_feet(now)
+                is_short = bool(loose) and (
+                    not attempt or refit_limbs(self.humanoid, now, goal, loose, link_of, tolerance)
                 )
-                self._draw_in_feet(current.poses, goal, stature)
-                is_short = bool(loose and attempt) and refit_limbs(
-                    self.humanoid, current.poses, goal, loose, link_of, tolerance
-                )
-                corrected, is_close = self._correct(current, goal, stature)
-                if is_close and not (is_blended or is_short) and attempt >= _SETTLING_PASSES:
+                corrected, is_close = self._correct(current, steering)
+                is_done = is_close and not (is_blended or is_short)
+                if is_done and is_settled:
                     break
                 values = corrected
-        finally:
-            trial.discard()
-        warnings = misses(self.humanoid, current.poses, goal, ends, self.frames, self._is_distorted)
+                if is_done and steering.has_arrived(now):
+                    break
+        warnings = misses(self.humanoid, now, goal, ends, self.frames, self._is_distorted)
         return self._changes(values, stature), warnings
 
     def approach(self, links: Poses, current: Sample) -> Channels:
         """Make one pass of `follow` from the `current` pose, and return all controls' values."""
-        return self._correct(current, *self._goal(links))[0]
+        return self._correct(current, self._steering(links))[0]
 
     @cached_property
     def _is_distorted(self) -> bool:
@@ -132,19 +141,23 @@ class Poser:
     def _link_of(self, links: Poses) -> dict[str, str | None]:
         return riders(self.humanoid, links.bones) | {c.bone: c.link for c in self.controls}
 
-    def _goal(self, links: Poses) -> tuple[Poses, float]:
-        """Find every bone's goal as it rides on `links`, and the body's stature."""
-        goal = ride(self.source.poses, links, self._link_of(links))
-        stature = stance.stature(self.humanoid, self.source.poses)
+    def _steering(self, links: Poses) -> Steering:
+        """Find every bone's goal as it rides on `links`."""
+        source = self.source.poses
+        goal = ride(source, links, self._link_of(links))
+        steering = Steering(
+            self.humanoid, self.controls, goal, stance.stature(self.humanoid, source)
+        )
         for control in self.controls:
             if control.reaches and control.reaches in ARMS:
-                self._keep_overreach(control.bone, control.reaches, goal, stature)
+                steering.keep_overreach(control.bone, control.reaches, source)
             if control.follows and control.link and self.untimed:
                 followers.attach(goal, self.untimed, control.bone, control.link)
-        return goal, stature
+        return steering
 
-    def _correct(self, current: Sample, goal: Poses, stature: float) -> tuple[Channels, bool]:
-        """Find channel values that close the gap to `goal`, and whether it was closed already."""
+    def _correct(self, current: Sample, steering: Steering) -> tuple[Channels, bool]:
+        """Find channel values that close the gap to the goal, and whether it was closed."""
+        goal, stature = steering.goal, steering.stature
         pose, now = self.stage.armature.pose.bones, current.poses
         values, is_close = dict(current.values), True
         unturned = rotation.identity(len(now))
@@ -153,16 +166,20 @@ class Poser:
         for control in self.controls:
             bone = pose[control.bone]
             head, turned = now.head(bone.name), now.rotation(bone.name)
-            inherited = unturned
-            if above := next((b.name for b in bone.parent_recursive if b.name in made), None):
-                inherited = made[above][0]
-                head = made[above][1] + rotation.rotate(inherited, head - now.head(above))
+            above = [each.name for each in bone.parent_recursive if each.name in made]
+            inherited = next((made[b][0] for b in above if b not in control.ignores), unturned)
+            if above:
+                turn, place = made[above[0]]
+                head = place + rotation.rotate(turn, head - now.head(above[0]))
+                if above[0] in control.ignores:  # nor does its own location swing with that bone
+                    offset = location_in_world(self.stage.armature, current, bone.name)
+                    head += rotation.rotate(inherited, offset) - rotation.rotate(turn, offset)
             carried = rotation.multiply(inherited, turned)
             own = unturned
             if control.turns:
                 own = rotation.relative(carried, goal.rotation(control.bone))
             elif control.swivels:
-                angles = self._swivel(control.swivels, now, goal)
+                angles = steering.swivel(control.swivels, now)
                 angles *= handedness(self.stage.armature, current, bone.name)
                 own = rotation.from_rotvec(angles[:, None] * Y)
             path = bone_path(control.bone, channels.rotation_property(bone.rotation_mode))
@@ -177,7 +194,7 @@ class Poser:
                     path, gap = bone_path(bone.name, "location"), rotation.unrotate(inherited, gap)
                     move = in_location_space(self.stage.armature, current, bone.name, gap)
                     values[path] = values[path] + move
-                is_close &= bool(distance < _CLOSE_DISTANCE)
+                is_close &= bool(distance < CLOSE_DISTANCE)
             is_close = is_close and bool(rotation.angle(own).max() < _CLOSE_ANGLE)
             made[control.bone] = rotation.multiply(carried, own, rotation.inverse(turned)), head
         return values, is_close
@@ -185,65 +202,6 @@ class Poser:
     def _is_moved(self, control: Control, goal: Poses) -> bool:
         old, new = (poses.rotation(control.bone) for poses in (self.source.poses, goal))
         return bool(rotation.angle(rotation.relative(old, new)).max() > _CLOSE_ANGLE)
-
-    def _keep_overreach(self, control: str, arm: Limb, goal: Poses, stature: float) -> None:
-        """Keep an IK goal that is beyond a straight arm in line with it, until the elbow bends."""
-        shoulder, wrist, new_shoulder, new_wrist = (
-            self.humanoid.joint(poses, joint)
-            for poses in (self.source.poses, goal)
-            for joint in (arm.upper, arm.end)
-        )
-        span, beyond = wrist - shoulder, self.source.poses.head(control) - wrist
-        is_beyond = (angle_between(span, beyond) < _IN_LINE) & (
-            norm(beyond) > _CLOSE_DISTANCE * stature
-        )
-        new_span = new_wrist - new_shoulder
-        straight = np.clip(
-            1 - (norm(span) - norm(new_span)) / (MISSED_DISTANCE * stature / 2), 0, 1
-        )
-        place = new_wrist + unit(new_span) * (straight * norm(beyond))[:, None]
-        goal.head(control)[is_beyond] = place[is_beyond]
-
-    def _draw_in_feet(self, now: Poses, goal: Poses, stature: float) -> None:
-        """Draw in an IK goal that is beyond a straight leg, or the knee would not bend at all.
-
-        A foot's control need not be at its ankle, so only trying shows how far beyond it is.
-        """
-        for control in self.controls:
-            if (leg := control.reaches) and leg in LEGS:
-                hip, ankle = (self.humanoid.joint(now, joint) for joint in (leg.upper, leg.end))
-                gap = self.humanoid.joint(goal, leg.end) - ankle
-                is_placed = norm(now.head(control.bone) - goal.head(control.bone)) < norm(gap) / 4
-                is_drawn_out = dot(gap, unit(hip - ankle)) > MISSED_DISTANCE * stature / 8
-                goal.head(control.bone)[:] += gap * (is_placed & is_drawn_out)[:, None]
-
-    def _steer_by_fk(self, now: Poses, goal: Poses, stature: float) -> bool:
-        """Turn the FK goals of limbs that miss, and return whether any frame needed that.
-
-        A limb that is blended midway between differing IK and FK poses follows neither.
-        """
-        is_needed, bones = False, self.humanoid.roles
-        in_fk = [control for control in self.controls if control.turns and not control.seeds]
-        for limb in filter(None, {control.reaches for control in self.controls}):
-            joints = limb.joints
-            reached, wanted = (
-                np.array([self.humanoid.joint(p, j) for j in joints]) for p in (now, goal)
-            )
-            is_off = norm(reached[-1] - wanted[-1]) > MISSED_DISTANCE * stature / 4
-            gaps = rotation.between(np.diff(reached, axis=0), np.diff(wanted, axis=0))
-            for joint, gap in zip(joints, gaps, strict=False):
-                for control in (c for c in in_fk if c.link == bones[joint]):
-                    aim = goal.rotation(control.bone)
-                    aim[is_off] = rotation.multiply(gap, aim)[is_off]
-                    is_needed |= bool(is_off.any())
-        return is_needed
-
-    def _swivel(self, limb: Limb, now: Poses, goal: Poses) -> Array:
-        """Measure the angle that an elbow or a knee must still swivel about its limb's line."""
-        upper, lower = self.humanoid.roles[limb.upper], self.humanoid.roles[limb.lower]
-        line = unit(self.humanoid.joint(goal, limb.end) - goal.head(upper))
-        gap = rotation.multiply(goal.rotation(lower), rotation.inverse(now.rotation(lower)))
-        return dot(rotation.to_rotvec(gap), line)
 
     def _changes(self, values: Channels, stature: float) -> Channels:
         """Select the channels whose `values` differ from the source's."""
@@ -260,7 +218,7 @@ class Poser:
                 continue
             scale = norm(self.source.matrices[0, self.source.bones.index(control.bone), :, 1])
             distance = norm(values[move] - self.source.values[move]).max() * scale
-            if distance > _CLOSE_DISTANCE * stature:
+            if distance > CLOSE_DISTANCE * stature:
                 changes[move] = values[move]
         return changes
 

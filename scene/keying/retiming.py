@@ -46,6 +46,14 @@ def rekey(curve: FCurve, frames: Array, values: Array) -> None:
     keys.write(curve, keys.sampled(frames, values, interpolation))
 
 
+def rekey_channel(track: Track, path: str, frames: Array, values: Array) -> None:
+    """Make a channel play `(frames, n)` values, with a `rekey` of each of its curves."""
+    for index, column in enumerate(values.T):
+        curve = track.curve(path, index)
+        curve.mute = False
+        rekey(curve, frames, column)
+
+
 def resample(track: Track, timeline: Timeline, time_map: TimeMap) -> None:
     """Retime an action by keying every new frame. Any laps must be in it already."""
     old = timeline.lengthened(time_map.span) if time_map.cycle else timeline.frames

@@ -13,6 +13,7 @@ from ...core import rotation
 from ...core.arrays import Array, cross, dot, packed, scaled
 from ...core.skeleton import channels
 from ...core.skeleton.controls import Control
+from ..actions.tracks import bone_path
 from ..rigs import is_plain, orientations
 from ..sampling.samples import Sample
 from ..temporary import setting
@@ -44,6 +45,16 @@ def in_location_space(armature: Object, sample: Sample, name: str, vectors: Arra
         moves = moves @ np.linalg.inv(bone.matrix).T
     moves[is_flat] = vectors[is_flat]
     return moves
+
+
+def location_in_world(armature: Object, sample: Sample, name: str) -> Array:
+    """Find how far a bone's location channel moves it in the world, `(frames, 3)`."""
+    bone, moves = armature.data.bones[name], sample.values[bone_path(name, "location")]
+    if bone.use_connect:
+        return np.zeros_like(moves)
+    if bone.use_local_location:
+        moves = moves @ np.array(bone.matrix).T
+    return np.einsum("fij,fj->fi", _parent_space(armature, sample, name), moves)
 
 
 def in_rotation_space(sample: Sample, name: str, turns: Array) -> Array:

@@ -36,7 +36,7 @@ from ..temporary import rollback_on_error
 from . import results
 from .controls import find_controls, with_idle_goals
 from .ik_limbs import MECHANISM_PREFIXES, cycles_in_fk
-from .posing import Poser, sample_controls
+from .posing import Poser, posing_bones
 
 _STILL_FINGER = np.radians(0.5)  # fingers that turn less than this are left out, which saves time
 
@@ -148,7 +148,8 @@ def controls_at_rest(
             setattr(bone, name, rest)
     found = yield from find_controls(stage, source, humanoid, frames, links)
     controls = with_idle_goals(armature, humanoid, found)
-    return controls, finish(sample_controls(stage, humanoid, controls, frames, links))
+    bones, posed = posing_bones(armature, humanoid, controls, links)
+    return controls, finish(stage.sample(frames, bones, posed))
 
 
 def links_of(armature: Object, humanoid: Humanoid, take: Take) -> Links:

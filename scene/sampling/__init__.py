@@ -6,7 +6,8 @@ constraints    what parents and constraints read, and the one walk along that
 ik_chains      the bones that IK constraints turn, and the chains that are in a cycle
 upstream       the bones that others read, through parents, constraints and drivers
 pruning        a copy of a rig that computes only those, to sample it faster
-signature      how they are built, to tell when a rig has been edited
+mirrors        reads a mirrored control rig as the image of the unmirrored one
+signature      how a rig is built, to tell when it has been edited
 shots          reads a bake's `Shot`: poses, keyed settings and the objects round it
 surroundings   sorts objects: those round a character, those that it carries, those that move
 shapes         the triangles of whatever is drawn

@@ -20,7 +20,10 @@ from .upstream import Upstream, drivers_of, is_bbone_path, owner_of
 
 @contextmanager
 def pruned(upstream: Upstream) -> Iterator[Object]:
-    """Copy the armature as it plays now, for the block. Only `upstream` is posed rightly in it."""
+    """Copy the armature as it plays now, for the block. Only `upstream` is posed rightly in it.
+
+    It plays a copy of the action.
+    """
     copy, data = made = [upstream.armature.copy(), upstream.armature.data.copy()]
     try:
         copy.data = data
@@ -32,7 +35,7 @@ def pruned(upstream: Upstream) -> Iterator[Object]:
                     bone.constraints.remove(constraint)
         _straighten(copy, upstream)
         _prune_drivers(copy, upstream)
-        if (playing := Track.playing(copy.animation_data)) and playing.curves:
+        if playing := Track.playing(copy.animation_data):
             track = playing.copy()
             made.append(track.action)
             _prune_curves(copy, track, upstream)

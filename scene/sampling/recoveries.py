@@ -22,6 +22,7 @@ from ..actions.sources import Source
 from ..actions.tracks import find_action
 from ..display.slicing import in_slices
 from . import figures
+from .mirrors import sample_unmirrored
 
 
 def find_way(way: str, setting: str = "recovery") -> Action | None:
@@ -55,7 +56,8 @@ def _on_its_rig(shot: Shot, source: Source) -> Job[Take]:
     is_pose = last - first < 1
     frames = np.full(2, first) if is_pose else source.timeline(rate=rate).frames
     frames = np.linspace(frames[0], frames[-1], len(frames))  # with no short step at the end
-    sample = yield from in_slices(source, lambda stage: stage.sample(frames, shot.humanoid.bones))
+    body, bones = shot.humanoid, shot.humanoid.bones
+    sample = yield from in_slices(source, lambda own: sample_unmirrored(own, body, frames, bones))
     poses = sample.poses[
         0 if is_pose else stance.reference_frames(shot.humanoid, sample.poses, rate) :
     ]

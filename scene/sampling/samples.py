@@ -30,6 +30,35 @@ _EVEN = 2e-3  # of a squared scale; files round theirs by less
 
 
 @dataclass(frozen=True, eq=False)
+class Mirror:
+    """The negative scales that mirror a whole rig: its object's, and its root bone's."""
+
+    signs: Array
+    """The factors of the object's scale, 1 or -1, that leave it unmirrored."""
+    root: str
+    root_scale: Array
+
+    def take_off(self, copy: Object) -> None:
+        """Unmirror a copy of the rig, whatever its keys say."""
+        copy.delta_scale = self.signs * copy.delta_scale
+        for axis in np.flatnonzero(self.root_scale < 0).tolist():
+            driver = copy.pose.bones[self.root].driver_add("scale", axis).driver
+            driver.type, driver.expression = "SCRIPTED", f"{-self.root_scale[axis]:.9f}"
+
+    def put_on(self, sample: Sample) -> Sample:
+        """Mirror a sample of that copy, which holds the root, as a plain skeleton would be."""
+        world, own = sample.world * np.r_[self.signs, 1], np.sign(self.root_scale)
+        root = np.tile(np.eye(4), (len(world), 1, 1))
+        root[:, :3] = sample.matrices[:, sample.bones.index(self.root)]
+        mirrored = world @ np.linalg.pinv(sample.world) @ root * np.r_[own, 1]
+        change = (mirrored @ np.linalg.pinv(root))[:, None, :3]
+        matrices = change[..., :3] @ sample.matrices
+        matrices[..., 3] += change[..., 3]
+        scales = {b: s * own if b == self.root else s for b, s in sample.scales.items()}
+        return Sample(sample.bones, matrices, world, sample.values, scales, self)
+
+
+@dataclass(frozen=True, eq=False)
 class Sample:
     """Some bones' matrices and channel values, over frames."""
 
@@ -42,6 +71,8 @@ class Sample:
     """Channel values `(frames, n)` by data path: after the NLA and drivers, before constraints."""
     scales: dict[str, Array] = field(default_factory=dict)
     """The scale channels `(frames, 3)` of the bones whose values it has."""
+    mirror: Mirror | None = None
+    """The negative scales that were taken off while Blender evaluated it."""
 
     @cached_property
     def poses(self) -> Poses:
@@ -53,12 +84,8 @@ class Sample:
         """Tell whether any of `bones` ever has an uneven scale, or a negative one of its own."""
         if any((self.scales[bone] < 0).any() for bone in bones if bone in self.scales):
             return True
-        x, y, z = axes_of(self.matrices)
-        size = (y * y).sum(axis=0)
-        gaps = [(a * a).sum(axis=0) - size for a in (x, z)]
-        gaps += [(a * b).sum(axis=0) for a, b in ((x, y), (y, z), (z, x))]
-        is_uneven = (np.abs(gaps) > _EVEN * size).any(axis=(0, 1))
-        return any(is_uneven[self.bones.index(bone)] for bone in bones)
+        uneven = is_uneven(self.matrices).any(axis=0)
+        return any(uneven[self.bones.index(bone)] for bone in bones)
 
     @cached_property
     def handedness(self) -> Array:
@@ -83,6 +110,15 @@ class Sample:
         return Sample(self.bones, repeated(self.matrices), repeated(self.world), values, scales)
 
 
+def is_uneven(matrices: Array) -> Array:
+    """Tell for each matrix whether it has an uneven scale, or any shear."""
+    x, y, z = axes_of(matrices)
+    size = (y * y).sum(axis=0)
+    gaps = [(a * a).sum(axis=0) - size for a in (x, z)]
+    gaps += [(a * b).sum(axis=0) for a, b in ((x, y), (y, z), (z, x))]
+    return np.asarray((np.abs(gaps) > _EVEN * size).any(axis=0))
+
+
 def _handedness(matrices: Array) -> Array:
     return np.sign(volumes(*axes_of(matrices)))
 
@@ -95,7 +131,8 @@ def by_evaluation(
     paths: Sequence[str],
 ) -> Job[Sample]:
     """Sample any rig, as `Stage.sample` does, by having Blender evaluate each frame."""
-    pose = evaluated_at(frames[0]).pose.bones
+    evaluated = evaluated_at(frames[0])
+    pose = evaluated.pose.bones
     rows, posed_rows = [pose.find(bone) for bone in bones], [pose.find(bone) for bone in posed]
     own = [_placing_channels(pose[bone]) for bone in posed]
     buffers = {
@@ -109,7 +146,7 @@ def by_evaluation(
     matrices, world = np.empty((len(frames), len(bones), 3, 4), "f4"), np.empty((len(frames), 4, 4))
     others: dict[str, list[Array]] = {path: [] for path in paths}
     for index, frame in enumerate(frames):
-        evaluated = evaluated_at(frame)
+        evaluated = evaluated_at(frame) if index else evaluated
         world[index], pose = evaluated.matrix_world, evaluated.pose.bones
         matrices[index] = world[index, :3] @ read_matrices(pose, "matrix")[rows]
         for name, buffer in buffers.items():

@@ -19,7 +19,9 @@ _DTYPES = {"FLOAT": "f4", "BOOLEAN": "?", "INT": "i4", "ENUM": "i4"}
 def signature(upstream: Upstream) -> list[object]:
     """List all but the pose that decides how the `upstream` bones move."""
     armature, pose = upstream.armature, upstream.armature.pose.bones
-    found: list[object] = [pose.keys(), _columns(pose), _columns(armature.data.bones)]
+    # A pose bone's length is as it is posed, and drivers shape B-Bones anew on every frame.
+    posed = ("length",) if upstream.curved else ("length", "bbone_")
+    found: list[object] = [pose.keys(), _columns(pose, posed), _columns(armature.data.bones)]
     found += [_custom(armature), _custom(armature.data)]
     for bone in (pose[name] for name in sorted(upstream.bones)):
         found += [bone.name, bone.parent and bone.parent.name, _custom(bone), _custom(bone.bone)]
@@ -33,12 +35,17 @@ def signature(upstream: Upstream) -> list[object]:
     return found
 
 
-def _columns(items: Any) -> list[bytes]:
+def _columns(items: Any, skipped: tuple[str, ...] = ()) -> list[bytes]:
     """Read the settings of all bones, or of all pose bones, in bulk."""
     columns = []
     for field in items[0].bl_rna.properties:
         name = field.identifier
-        if field.type not in _DTYPES or field.is_runtime or name in _OF_POSE:
+        if (
+            field.type not in _DTYPES
+            or field.is_runtime
+            or name in _OF_POSE
+            or name.startswith(skipped)
+        ):
             continue
         if name in _OF_REST or not (field.is_readonly or name.startswith(_OF_INTERFACE)):
             size = getattr(field, "array_length", 0) or 1

@@ -28,7 +28,7 @@ from ..temporary import keeping_pose, scratch_scene, setting
 from . import samples
 from .ik_chains import cyclic_chains
 from .pruning import pruned
-from .samples import Sample
+from .samples import Mirror, Sample
 from .upstream import Upstream
 
 # Pruning a rig costs as much as playing it for about a dozen frames.
@@ -44,6 +44,8 @@ class Stage:
     scene: Scene
     may_prune: bool = False
     """Whether a copy of the armature may stay in the file between the steps of a job."""
+    mirror: Mirror | None = None
+    """What was taken off its armature, a copy, and so is put on its samples."""
 
     def at(self, frame: float) -> Object:
         """Go to `frame`, and return the evaluated armature."""
@@ -90,8 +92,12 @@ class Stage:
         paths: Sequence[str] = (),
     ) -> Job[Sample]:
         """Sample the matrices of `bones`, the location and rotation of `posed`, and `paths`."""
-        if paths or not samples.is_keys_alone(self.armature):
-            with self._for_only([*bones, *posed], paths, len(frames)) as stage:
+        if self.mirror:
+            bones = list(dict.fromkeys([*bones, self.mirror.root]))
+            evaluation = samples.by_evaluation(self.at, frames, bones, posed, paths)
+            sample = self.mirror.put_on((yield from evaluation))
+        elif paths or not samples.is_keys_alone(self.armature):
+            with self.for_only([*bones, *posed], paths, len(frames)) as stage:
                 sample = yield from samples.by_evaluation(stage.at, frames, bones, posed, paths)
         else:
             world = self.world_at(frames[0])
@@ -105,17 +111,39 @@ class Stage:
         return sample
 
     @contextmanager
-    def _for_only(self, bones: Sequence[str], paths: Sequence[str], frames: int) -> Iterator[Stage]:
-        """Give the quickest stage on which to read `bones` and `paths`: this, or a pruned rig's."""
+    def for_only(
+        self, bones: Sequence[str], paths: Sequence[str], frames: int, mirror: Mirror | None = None
+    ) -> Iterator[Stage]:
+        """Give the quickest stage on which to read `bones` and `paths`: this, or a pruned rig's.
+
+        With a `mirror` to take off, it is a pruned rig's if there can be one.
+        """
         armature = self.armature
         pays = frames >= _FEWEST_FRAMES and len(armature.pose.bones) >= _FEWEST_BONES
-        is_wanted = self.may_prune and pays and not is_plain(armature)
+        is_wanted = mirror or (self.may_prune and pays and not is_plain(armature))
         if not (is_wanted and (upstream := Upstream.of(armature, bones, paths))):
             yield self
             return
         with pruned(upstream) as copy, scratch_scene() as scene:
+            if mirror:
+                mirror.take_off(copy)
             scene.collection.objects.link(copy)
-            yield Stage(copy, scene)
+            yield Stage(copy, scene, mirror=mirror)
+
+    @contextmanager
+    def rehearsing(
+        self, track: Track, bones: Sequence[str], frames: int, mirror: Mirror | None
+    ) -> Iterator[tuple[Stage, Track]]:
+        """Give a stage on which to read `bones`, and the scratch copy of `track` that it plays."""
+        with ExitStack() as stack:
+            with nla.playing(self.armature, track, None):
+                stage = stack.enter_context(self.for_only(bones, (), frames, mirror))
+            if stage is self:
+                stack.callback((trial := track.copy()).discard)
+                stack.enter_context(nla.playing(self.armature, trial, None))
+            playing = Track.playing(stage.armature.animation_data)
+            assert playing
+            yield stage, playing
 
     def as_one_action(self, source: Source) -> Job[Track]:
         """Make a new action of what is playing: a copy, or the NLA stack flattened."""

@@ -4,11 +4,11 @@ import bpy
 import numpy as np
 import pytest
 from rigify_rigs import rigify
-from scenes import contents, elbow_bends, gap, hands, joints, rebuilt
+from scenes import contents, elbow_bends, gap, hands, joints, playing, rebuilt
 
 from winded import api
 from winded.core.skeleton.mapping import anatomy
-from winded.scene.actions.tracks import bone_in
+from winded.scene.actions.tracks import bone_in, bone_path
 from winded.scene.rigs import read_skeleton
 
 FRAMES = np.arange(1, 62, 2)
@@ -73,6 +73,30 @@ def test_a_replaced_result_leaves_nothing_on_controls_that_the_next_does_not_key
         api.bake_fatigue(rig, fatigue=0.5, slump=slump)
         results.append(hands(rig, FRAMES))
     assert gap(results[0], results[2]) < 1e-4 < gap(results[0], results[1])
+
+
+def test_a_modifier_on_a_control_is_not_counted_twice(rigify_file):
+    rig = rigify(rigify_file, 0.0)
+    curve = playing(rig).curve(bone_path("hand_ik.L", "location"), 2)
+    wave = curve.modifiers.new("FNGENERATOR")
+    wave.use_additive, wave.amplitude, wave.phase_multiplier = True, 0.05, 0.1
+    plain = as_plain_skeleton(rig)
+    for each in (rig, plain):
+        api.bake_fatigue(each, fatigue=0.5)
+    assert gap(hands(rig, FRAMES), hands(plain, FRAMES)) < 0.01
+
+
+def test_rigify_in_fk_is_played_once_to_read_it_and_twice_to_key_it(rigify_file):
+    rig, played = rigify(rigify_file, 1.0), []
+    api.bake_fatigue(rig, fatigue=0.5, legs=0)
+
+    def note(scene, _):
+        played.append(scene.frame_current)
+
+    bpy.app.handlers.frame_change_post.append(note)
+    api.bake_fatigue(rig, fatigue=0.5, legs=0)
+    bpy.app.handlers.frame_change_post.remove(note)
+    assert played.count(10) == 3
 
 
 def test_the_sources_own_stretch_stays(rigify_file):

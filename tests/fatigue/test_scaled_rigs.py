@@ -7,10 +7,14 @@ from rigify_rigs import rigify
 from scenes import contents, gap, play, playing, rebuilt, world_matrices
 
 from winded import api
+from winded.core.progress import finish
 from winded.core.rotation import continuous
 from winded.scene.actions import keys
+from winded.scene.actions.sources import Source
 from winded.scene.actions.tracks import Track, bone_path
-from winded.scene.rigs import orientations
+from winded.scene.keying.posing import sample_controls
+from winded.scene.rigs import orientations, read_humanoid
+from winded.scene.sampling.stage import staged
 
 FRAMES = np.arange(1, 98, 3)
 HANDS, FEET = ["hand.L", "hand.R"], ["foot.L", "foot.R", "toe.L", "toe.R"]
@@ -127,6 +131,39 @@ def test_a_scaled_rigify_rig_bakes_through_its_usual_controls(rigify_file, bone,
     tired = places(rig, bones, FRAMES[:20:4])
     assert gap(tired[:, 1:], fresh[:, 1:]) < 0.001
     assert (fresh - tired)[:, 0, 2].mean() > 0.06
+
+
+@pytest.mark.parametrize("bone", [None, "root"])
+def test_a_mirrored_rigify_rig_gets_the_keys_of_the_plain_one(rigify_file, bone):
+    bones, results = ["DEF-hand.L", "DEF-hand.R", "DEF-shin.L", "DEF-spine.006"], []
+    for sign in (1, -1):
+        rig = rigify(rigify_file, 0.0)
+        owner = rig.pose.bones[bone] if bone else rig
+        path = owner.path_from_id("scale")
+        playing(rig).key(path, np.ones(1), np.array([[sign, 1, 1]]))
+        assert api.bake_fatigue(rig, **EVEN).warnings == []
+        playing(rig).key(path, np.ones(1), np.ones((1, 3)))
+        results.append(places(rig, bones, FRAMES[:20:4]))
+    assert gap(*results) < 0.002
+
+
+def test_keys_that_make_up_for_a_mirror_are_read_as_they_play(demo, rigify_file, tmp_path):
+    play(demo, Track.of(demo, bpy.data.actions["Punch"]))
+    api.export_motion(demo, tmp_path / "punch.bvh")
+    rig = rigify(rigify_file, 0.0)
+    rig.scale.x = -1
+    bpy.context.view_layer.update()
+    api.retarget(api.import_motion(tmp_path / "punch.bvh"), rig)
+    with staged(Source.of(rig)) as stage:
+        assert finish(sample_controls(stage, read_humanoid(rig), [], FRAMES)).mirror is None
+
+
+def test_a_squashed_rigify_object_keeps_its_feet_planted(rigify_file):
+    rig, feet = rigify(rigify_file, 1.0), [f"DEF-{bone}" for bone in FEET]
+    rig.scale = 1.2, 1, 0.8
+    fresh = places(rig, feet, FRAMES[:20:4])
+    assert api.bake_fatigue(rig, fatigue=0.5).warnings == []
+    assert gap(places(rig, feet, FRAMES[:20:4]), fresh) < 0.001
 
 
 def test_a_scale_that_changes_sign_is_warned_of(punch):

@@ -140,6 +140,7 @@ def test_controls_are_remembered_until_the_rig_changes(rigify_file, tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=saved, copy=True)
     bpy.ops.ed.undo_push()
     first, frames = left_arm_controls(rig)
+    bpy.context.scene.frame_set(22)  # which stretches bones
     again, fewer = left_arm_controls(rig)
     assert again == first
     assert fewer < frames / 20
