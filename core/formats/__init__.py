@@ -14,6 +14,7 @@ Motion:
     fbx, gltf       checks before Blender imports a file, and a glTF file's other files
     fbx_records     a binary FBX file as a tree that can be edited
     fbx_edits       edits that make up for what Blender adds to an FBX
+    fbx_keying      an exported FBX's joint axes and interpolation, as its source had them
     gltf_takes      an exported glTF's animation, cut into its takes
     contents        the names and notices of a file that Blender's importers forget
     blend           a check that Blender has written a file whole

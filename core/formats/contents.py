@@ -28,6 +28,9 @@ class Contents:
     take_extras: dict[str, Any] = field(default_factory=dict)
     lacks_armature_node: bool = False
     """Whether an armature that is named `Armature` is one that FBX's importer made up."""
+    joint_axes: dict[str, dict[str, list[float]]] = field(default_factory=dict)
+    """The `fbx_keying.JointAxes` of an FBX file's nodes, by name."""
+    has_cubic_keys: bool = False
 
     @classmethod
     def of_gltf(cls, document: Any) -> Contents:
@@ -60,11 +63,8 @@ class Contents:
             document["asset"]["copyright"] = self.copyright
         if self.scene_name:
             scene["name"] = self.scene_name
-        for name, part in {
-            "document": document,
-            "asset": document["asset"],
-            "scene": scene,
-        }.items():
+        holders = {"document": document, "asset": document["asset"], "scene": scene}
+        for name, part in holders.items():
             if name in self.extras:
                 part["extras"] = self.extras[name]
         for take in document.get("animations", ()):
@@ -95,9 +95,14 @@ def _parts_with_extras(document: Any) -> Iterator[Any]:
         yield from (part for part in document.get(kind, ()) if isinstance(part.get("extras"), dict))
 
 
+def without_number(name: str) -> str:
+    """Remove the `.001` that Blender adds to a name that is taken."""
+    return _NUMBER.sub("", name)
+
+
 def is_named(name: str, wanted: str) -> bool:
     """Tell whether `name` is `wanted`, which Blender numbers if it is taken and cuts if long."""
-    stem = _NUMBER.sub("", name)
+    stem = without_number(name)
     is_cut = wanted.startswith(stem) and len(stem.encode()) >= _SHORTEST_CUT
     return is_cut or wanted in (name, stem)
 

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from ..errors import WindedError
 from .contents import Contents
+from .fbx_keying import read_keying
+from .fbx_records import WIDE_OFFSETS_VERSION
 
 _MAGIC = b"Kaydara FBX Binary  \0\x1a\0"
-WIDE_OFFSETS_VERSION = 7500
 
 
 class FbxSpace(NamedTuple):
@@ -48,12 +49,18 @@ def check_fbx(file: Path) -> None:
 
 
 def read_fbx_contents(file: Path) -> Contents:
-    """Tell whether the meshes have tangents, and whether any node is named `Armature`."""
+    """Tell how a file is keyed, and whether it has tangents, and a node named `Armature`."""
     with file.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as whole:
         has_tangents = whole.find(b"LayerElementTangent") >= 0
         # As a binary file names it, and as a text file does.
         found = max(whole.find(b"\0Armature\0\1Model"), whole.find(b'"Model::Armature"'))
-    return Contents(attributes=["TANGENT"] * has_tangents, lacks_armature_node=found < 0)
+    joint_axes, has_cubic_keys = read_keying(file)
+    return Contents(
+        attributes=["TANGENT"] * has_tangents,
+        lacks_armature_node=found < 0,
+        joint_axes=joint_axes,
+        has_cubic_keys=has_cubic_keys,
+    )
 
 
 def read_space(file: Path) -> FbxSpace:

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import struct
-import zlib
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Array
-from .fbx_records import FbxTree, Record
+from .fbx_records import DAMAGE, FbxTree, Record
 
 _AT_REST = {b"Lcl Translation": 0.0, b"Lcl Rotation": 0.0, b"Lcl Scaling": 1.0}
 _NEAR = 1e-4
-_DAMAGE = (ValueError, LookupError, TypeError, RecursionError, struct.error, zlib.error)
 
 
 def hold_first_keys(file: Path, copy: Path) -> bool:
@@ -26,7 +23,7 @@ def hold_first_keys(file: Path, copy: Path) -> bool:
     try:
         tree = FbxTree(file)
         is_edited = [_start_together(curves) for curves in _curves_by_node(tree.top)]
-    except _DAMAGE:  # a text file, or one that the importer will refuse
+    except DAMAGE:  # a text file, or one that the importer will refuse
         return False
     if any(is_edited):
         tree.write(copy)
@@ -49,20 +46,15 @@ def _curves_by_node(top: Record) -> list[list[Record]]:
 
 
 def _start_together(curves: list[Record]) -> bool:
-    times = {curve: np.frombuffer(curve.all(b"KeyTime")[0].values[0], "<i8") for curve in curves}
+    times = {curve: curve.array(b"KeyTime", "<i8") for curve in curves}
     firsts = {curve: own[0] for curve, own in times.items() if len(own)}
     start = min(firsts.values(), default=0)
     late = [curve for curve, first in firsts.items() if first > start]
     for curve in late:
-        (time_record,), (value_record,) = curve.all(b"KeyTime"), curve.all(b"KeyValueFloat")
-        values = np.frombuffer(value_record.values[0], "<f4")
-        time_record.data = _packed(b"l", np.insert(times[curve], 0, start))
-        value_record.data = _packed(b"f", np.insert(values, 0, values[0]))
+        values = curve.array(b"KeyValueFloat", "<f4")
+        curve.set_array(b"KeyTime", np.insert(times[curve], 0, start))
+        curve.set_array(b"KeyValueFloat", np.insert(values, 0, values[0]))
     return bool(late)
-
-
-def _packed(kind: bytes, array: Array) -> bytes:
-    return struct.pack("<cIII", kind, len(array), 0, array.nbytes) + array.tobytes()
 
 
 def remove_idle_node(file: Path, name: str) -> bool:
@@ -83,8 +75,7 @@ def _remove(top: Record, full_name: bytes) -> bool:
     own = node.values[0]
     parts = {v[1]: v[3:] for v in links.values() if v[2] == own and by_id[v[1]].name != b"Model"}
     curves = {v[1]: parts[v[2]][0] for v in links.values() if parts.get(v[2])}
-    settings = [each.values for group in node.all(b"Properties70") for each in group.all(b"P")]
-    held = [(values[0], values[4:]) for values in settings] + [
+    held = [(name, each.values[4:]) for name, each in node.properties().items()] + [
         (channel, np.frombuffer(keys.values[0], "<f4"))
         for curve, channel in curves.items()
         for keys in by_id[curve].all(b"KeyValueFloat")

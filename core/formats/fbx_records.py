@@ -8,8 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .fbx import WIDE_OFFSETS_VERSION
+import numpy as np
 
+from ..arrays import Array
+
+WIDE_OFFSETS_VERSION = 7500
+DAMAGE = (ValueError, LookupError, TypeError, RecursionError, struct.error, zlib.error)
+"""What reading a text file or a damaged one as a tree may raise."""
+
+_ARRAYS = {"<f4": b"f", "<i4": b"i", "<i8": b"l"}
 _HEADER = 27  # bytes, which end in the version
 _NUMBERS = {"Y": "<h", "C": "<b", "B": "<b", "Z": "<b", "I": "<i", "F": "<f", "D": "<d", "L": "<q"}
 
@@ -28,6 +35,19 @@ class Record:
     def drop(self, records: list[Record]) -> None:
         gone = set(records)
         self.children = [child for child in self.children or () if child not in gone]
+
+    def properties(self) -> dict[bytes, Record]:
+        """Map an object's properties by name. Each holds four strings, and then its values."""
+        return {p.values[0]: p for group in self.all(b"Properties70") for p in group.all(b"P")}
+
+    def array(self, name: bytes, dtype: str) -> Array:
+        """Read the array that the child of this name holds."""
+        return np.frombuffer(self.all(name)[0].values[0], dtype)
+
+    def set_array(self, name: bytes, array: Array) -> None:
+        packed = zlib.compress(array.tobytes(), 1)
+        head = struct.pack("<cIII", _ARRAYS[array.dtype.str], len(array), 1, len(packed))
+        self.all(name)[0].data = head + packed
 
     @property
     def values(self) -> list[Any]:

@@ -18,6 +18,7 @@ from ...core.formats import gltf
 from ...core.formats.contents import Contents, drop_extras, is_named
 from ...core.formats.fbx import FbxSpace
 from ...core.formats.fbx_edits import remove_idle_node
+from ...core.formats.fbx_keying import restore_keying
 from ...core.formats.gltf_takes import cut_takes
 from .. import compat
 from ..actions.sources import metres_per_unit, scene_rate
@@ -82,6 +83,7 @@ def write_fbx(export: ExportRequest, file: Path) -> list[str]:
             path_mode="COPY",
             embed_textures=True,
         )
+    restore_keying(file, contents.joint_axes, is_cubic=contents.has_cubic_keys)
     warnings = _lost_shape_keys(export.objects)
     is_made_up = contents.lacks_armature_node and is_named(armature.name, "Armature")
     if is_made_up and target != "unreal" and not remove_idle_node(file, armature.name):

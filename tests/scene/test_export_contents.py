@@ -1,7 +1,6 @@
 """An output is its input, but tired, to readers that are not Blender's."""
 
 import json
-import struct
 
 import bpy
 import numpy as np
@@ -21,11 +20,13 @@ from readers import in_blender_axes, peak_weight, places, read
 from scenes import new_armature, world_matrices
 
 from winded import api
+from winded.core import rotation
 from winded.core.formats import gltf
 from winded.core.formats.fbx_edits import remove_idle_node
+from winded.core.formats.fbx_keying import restore_keying
 from winded.core.formats.fbx_records import FbxTree
 from winded.scene.actions import nla
-from winded.scene.actions.tracks import Track
+from winded.scene.actions.tracks import Track, bone_path
 from winded.scene.temporary import silence
 
 FRAMES = np.arange(LENGTH + 1)
@@ -178,18 +179,44 @@ def test_an_fbx_curve_that_starts_late_holds_its_first_key(dressed, tmp_path, ru
     api.export_motion(dressed, source, action="Left", animation_only=True)
     tree = FbxTree(source)
     for curve in tree.top.all(b"Objects")[0].all(b"AnimationCurve"):
-        times, values = (curve.all(name)[0] for name in (b"KeyTime", b"KeyValueFloat"))
-        if np.ptp(np.frombuffer(values.values[0], "<f4")) > 0.5:
-            late = np.frombuffer(times.values[0], "<i8") // 2
-            late += late[-1]
-            times.data = struct.pack("<cIII", b"l", len(late), 0, late.nbytes) + late.tobytes()
-            lifted = np.frombuffer(values.values[0], "<f4") + np.float32(2)
-            values.data = struct.pack("<cIII", b"f", len(late), 0, lifted.nbytes) + lifted.tobytes()
+        if np.ptp(values := curve.array(b"KeyValueFloat", "<f4")) > 0.5:
+            halved = curve.array(b"KeyTime", "<i8") // 2
+            curve.set_array(b"KeyTime", halved + halved[-1])
+            curve.set_array(b"KeyValueFloat", values + np.float32(2))
     tree.write(source)
     run(f"convert {source} -o {output}")
     before, after = read(source), read(output)
     expected = places(before, "Left", before.joints)
     assert places(after, "Left", before.joints) == pytest.approx(expected, abs=1e-3)
+
+
+JOINT_AXES = {
+    "chest": {"PreRotation": [20, 80, -30], "RotationOrder": [4]},
+    "upper_arm.L": {"PreRotation": [0, -70, 90], "PostRotation": [40, 10, 0], "RotationOrder": [1]},
+    "forearm.L": {"PreRotation": [90, 0, 45]},
+}
+
+
+@pytest.mark.parametrize(("axes", "is_cubic"), [(JOINT_AXES, False), ({}, True)])
+def test_an_fbx_plays_as_its_source_between_frames(dressed, tmp_path, run, axes, is_cubic):
+    source, output = tmp_path / "a.fbx", tmp_path / "b.fbx"
+    swings = rotation.from_rotvec(np.sin(FRAMES[:, None] * [0.9, 0.5, 0.7]))
+    for take in SMILES:
+        track = Track.of(dressed, bpy.data.actions[take])
+        track.key(bone_path("upper_arm.L", "rotation_quaternion"), FRAMES, swings)
+    api.export_motion(dressed, source, action=list(SMILES))
+    axes = {bone: {k: list(map(float, v)) for k, v in own.items()} for bone, own in axes.items()}
+    restore_keying(source, axes, is_cubic=is_cubic)
+    on_frames = read(source)
+    assert on_frames.document["skin_gap"] < 1e-3
+    for take in SMILES:
+        assert_plays(on_frames, dressed, take)
+
+    run(f"convert {source} -o {output}")
+    before, after = read(source, 2 * LENGTH + 1), read(output, 2 * LENGTH + 1)
+    for take in SMILES:
+        expected = places(before, take, before.joints)
+        assert places(after, take, before.joints) == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_bone_at_its_parents_tail_keeps_its_travel_through_fbx(scene, tmp_path):

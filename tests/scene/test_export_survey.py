@@ -15,8 +15,7 @@ LARGE = {
     "Knight.glb": ("rigs/Knight.glb", 24, 1),
     "human-addon-animations.glb": ("tired/resting/human-addon-animations.glb", 24, 1),
     "135_01.fbx, at every fourth frame": ("rigs/135_01.fbx", 380, 1),
-    # Its keys are cubic, and an export's are linear.
-    "135_01.fbx, between frames": ("rigs/135_01.fbx", 24, 10),
+    "135_01.fbx, between frames": ("rigs/135_01.fbx", 1000, 1),
 }
 CASES = SMALL | LARGE if IS_THOROUGH else SMALL
 
