@@ -20,12 +20,11 @@ from ..arrays import Array
 from ..errors import WindedError
 from ..libraries import loading
 from .c3d_layout import BLOCK, DEC, KEY, C3dLayout
-from .marker_files import MarkerFile
+from .marker_files import LARGEST_VALUE, MarkerFile, with_gaps
 
 _PIECE_FRAMES = 30_000  # a copy's frame count must fit a signed 16-bit word
 _PIECE_WORDS = 2**20  # bounds the memory that one copy takes
 _PIECE_POINTS = 255  # the most entries that one C3D parameter holds
-_LARGEST_VALUE = 1e9  # file units; anything larger is damage
 
 
 def markers_of(layout: C3dLayout) -> MarkerFile:
@@ -47,9 +46,7 @@ def read_points(layout: C3dLayout, columns: Sequence[int]) -> Array:
         words = 4 * np.array(columns[at : at + _PIECE_POINTS])[:, None] + np.arange(4)
         pieces = (frames[:, words] for frames in _pieces(layout))
         parts.append(_decode(layout, pieces))
-    points = np.concatenate(parts, axis=1)
-    is_sound = (np.abs(points) < _LARGEST_VALUE).all(axis=-1) & points.any(axis=-1)
-    return np.where(is_sound[..., None], points, np.nan)
+    return with_gaps(np.concatenate(parts, axis=1))
 
 
 def read_channels(layout: C3dLayout, channels: Sequence[int]) -> Array:
@@ -72,7 +69,7 @@ def read_channels(layout: C3dLayout, channels: Sequence[int]) -> Array:
             values = values if layout.scale < 0 else values % 2**16
         gains = setting("ANALOG:SCALE", 1.0) * parameters.number("ANALOG:GEN_SCALE", 1.0)
         values = (values - offsets) * gains
-    return np.where(np.abs(values) < _LARGEST_VALUE, values, 0.0)
+    return np.where(np.abs(values) < LARGEST_VALUE, values, 0.0)
 
 
 def _pieces(layout: C3dLayout) -> Iterator[Array]:

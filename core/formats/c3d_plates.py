@@ -13,6 +13,7 @@ from ..errors import listing
 from ..markers.space import UNITS
 from .c3d import read_channels
 from .c3d_layout import C3dLayout
+from .marker_files import LARGEST_VALUE
 
 _CHANNELS = {1: 6, 2: 6, 3: 8, 4: 6}  # by the plate's type
 _LEAST_LOAD_N = 10.0  # the centre of pressure divides by the load, so a smaller one gives noise
@@ -100,7 +101,7 @@ def _plate_parameter(layout: C3dLayout, name: str, index: int, size: int) -> Arr
     """Read one plate's part of a `FORCE_PLATFORM` parameter."""
     name = f"FORCE_PLATFORM:{name}"
     values = layout.parameters.entry(name, index, size)
-    if len(values) < size or not (np.abs(values) < 1e9).all():
+    if len(values) < size or not (np.abs(values) < LARGEST_VALUE).all():
         raise _Unusable(f"missing or damaged {name}")
     return values
 

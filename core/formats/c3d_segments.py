@@ -18,10 +18,10 @@ from ..markers.cloud import Cloud
 from ..markers.landmarks import label_key
 from ..markers.segments import SEGMENTS
 from .c3d_layout import BLOCK, POSE_WORDS, C3dLayout, floats
+from .marker_files import LARGEST_VALUE
 
 _NEEDED = ("pelvis", "thigh.L", "thigh.R")
 _PIECE_POSES = 2**16  # bounds the memory that one read takes
-_LARGEST_VALUE = 1e9  # file units; anything larger is damage
 _SKEW = 0.05  # a matrix that is further from a rotation is no pose
 
 
@@ -50,7 +50,7 @@ def read_segments(layout: C3dLayout) -> Cloud:
         words, rate = _read_words(layout, list(columns.values()))
     except Malformed as error:
         raise error.of(name) from None
-    is_sound = (np.abs(words[..., :16]) < _LARGEST_VALUE).all(axis=-1) & ~(words[..., 16] < 0)
+    is_sound = (np.abs(words[..., :16]) < LARGEST_VALUE).all(axis=-1) & ~(words[..., 16] < 0)
     poses = np.where(is_sound[..., None], words[..., :16], 0).reshape(*is_sound.shape, 4, 4)
     axes, origins = poses[..., :3, :3].swapaxes(-1, -2), poses[..., 3, :3]
     is_sound &= np.abs(axes @ axes.swapaxes(-1, -2) - np.eye(3)).max(axis=(-1, -2)) < _SKEW

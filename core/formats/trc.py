@@ -17,14 +17,14 @@ import numpy as np
 from .. import files, limits
 from ..arrays import Array
 from ..errors import Malformed, WindedError
-from .marker_files import MarkerFile
+from ..markers import gaps
+from .marker_files import LARGEST_VALUE, MarkerFile, with_gaps
 from .rates import usual_rate
 from .tables import Row, Table, parse_words
 
 _HEADER_ROWS = 40  # the markers' names are looked for no further down
 _CLOCK = re.compile(r"frame\W*|time(stamp)?(\W+s\W*)?", re.IGNORECASE)
 _AXIS = re.compile(r"[xyz]?\d*", re.IGNORECASE)
-_LARGEST_VALUE = 1e9  # file units; anything larger is damage
 _SAME_RATE = 0.02  # the share by which times may run off the stated rate
 _MOST_SKIPPED = 10  # frames for each one that is there; more is a mistyped frame number
 
@@ -90,7 +90,7 @@ def _number(settings: dict[str, str], key: str) -> float:
         value = float(settings.get(key, "").replace(",", "."))
     except ValueError:
         return math.nan
-    return value if 0 < value < _LARGEST_VALUE else math.nan
+    return value if 0 < value < LARGEST_VALUE else math.nan
 
 
 def _labels(titles: list[str]) -> dict[int, str]:
@@ -156,13 +156,13 @@ def _points(table: Table, frames: Array, first: int, markers: Sequence[int]) -> 
     if markers:
         columns = [first + 3 * marker + axis for marker in markers for axis in range(3)]
         points[frames] = _numbers(table, columns, allow_gaps=True).reshape(len(frames), -1, 3)
-    is_sound = (np.abs(points) < _LARGEST_VALUE).all(axis=-1) & points.any(axis=-1)
-    if is_sound.sum(axis=1).max() > 3 and not np.ptp(points[is_sound], axis=0).all():
+    is_seen = gaps.is_seen(points := with_gaps(points))
+    if is_seen.sum(axis=1).max() > 3 and not np.ptp(points[is_seen], axis=0).all():
         raise WindedError(
             f"The markers of '{table.name}' all lie in one plane, as from a single camera;"
             " triangulate them in 3D."
         )
-    return np.where(is_sound[..., None], points, np.nan)
+    return points
 
 
 def _numbers(table: Table, columns: list[int], *, allow_gaps: bool) -> Array:

@@ -102,7 +102,7 @@ def add_shoulder_and_arm(
     collar = bones["chest"].tip + (outward * X - Z) * _COLLAR * stature
     start = chest.point(collar)
     reach = arm[0].joint - start
-    usual = np.array([gaps.typical(part) for part in rotation.unrotate(chest.turn, reach).T])
+    usual = usual_in(chest.turn, reach)
     turn = rotation.aimed(chest.turn, usual, reach)
     bones[f"clavicle.{side}"] = FittedBone("chest", collar, BonePlacement(start, turn))
     add_arm_bones(bones, side, usual, arm, stature)
@@ -134,6 +134,11 @@ def add_leg_bones(
 def length(start: Array, end: Array) -> float:
     """The median distance between two paths."""
     return gaps.typical(norm(end - start))
+
+
+def usual_in(turn: Array, vectors: Array) -> Array:
+    """The median of world vectors in a bone's frame."""
+    return np.array([gaps.typical(part) for part in rotation.unrotate(turn, vectors).T])
 
 
 def hip_height(bones: FittedBones, stature: float) -> float:

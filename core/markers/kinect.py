@@ -99,7 +99,7 @@ def _add_arm(bones: FittedBones, joints: Joints, side: str, rate: float, stature
     shoulder, elbow, wrist, tip = (joints[p + side] for p in ("Shoulder", "Elbow", "Wrist", "Hand"))
     chest, letter = bones["chest"].placement, SIDE_LETTERS[side]
     collar = (7 * joints["SpineShoulder"] + shoulder) / 8
-    usual = np.median(rotation.unrotate(chest.turn, shoulder - collar), axis=0)
+    usual = fitting.usual_in(chest.turn, shoulder - collar)
     shrug = rotation.aimed(chest.turn, usual, shoulder - collar)
     _attach(bones, f"clavicle.{letter}", "chest", BonePlacement(collar, shrug))
 
@@ -131,8 +131,8 @@ def _even_legs(bones: FittedBones) -> None:
 def _attach(bones: FittedBones, name: str, parent: str, placement: BonePlacement) -> None:
     """Add a bone at its median offset from its parent."""
     carrier = bones[parent].placement
-    offsets = rotation.unrotate(carrier.turn, placement.joint - carrier.joint)
-    bones[name] = FittedBone(parent, np.median(offsets, axis=0), placement)
+    offset = fitting.usual_in(carrier.turn, placement.joint - carrier.joint)
+    bones[name] = FittedBone(parent, offset, placement)
 
 
 def _frame(joints: Joints, below: str, above: str, across: str) -> Array:

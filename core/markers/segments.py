@@ -17,7 +17,7 @@ from ..body.segments import SIDES
 from ..skeleton.clip import Clip
 from . import fitting, gaps, limbs, trunk
 from .cloud import Cloud
-from .fitting import FittedBone, FittedBones
+from .fitting import FittedBone, FittedBones, usual_in
 from .trunk import BonePlacement
 
 
@@ -83,11 +83,6 @@ def _turn(cloud: Cloud, bone: str, axes: Array) -> Array:
     return rotation.multiply(unit(gaps.fill_spline(turns, cloud.rate)), axes)
 
 
-def _usual(turn: Array, vectors: Array) -> Array:
-    """The median of world vectors in a bone's frame."""
-    return np.array([gaps.typical(part) for part in rotation.unrotate(turn, vectors).T])
-
-
 def _add_trunk(bones: FittedBones, cloud: Cloud, axes: Array) -> None:
     pelvis, shoulders = bones["pelvis"].placement, cloud.middle("shoulder")
     turn, waist = _turn(cloud, "chest", axes), pelvis.point(trunk.WAIST * cloud.stature)
@@ -96,7 +91,7 @@ def _add_trunk(bones: FittedBones, cloud: Cloud, axes: Array) -> None:
         return
     # Shoulders shrug, and get lost, while the ribs do neither.
     origin = cloud["chest"]
-    neck = origin + rotation.rotate(turn, _usual(turn, neck - origin))
+    neck = origin + rotation.rotate(turn, usual_in(turn, neck - origin))
     ribs: Array = neck - rotation.rotate(turn, trunk.CHEST * fitting.length(waist, neck) * Z)
     chest = BonePlacement(ribs, turn)
     spine = BonePlacement(waist, rotation.from_axes(ribs - waist, chest.axis(X) + pelvis.axis(X)))
@@ -114,11 +109,11 @@ def _add_leg(bones: FittedBones, cloud: Cloud, side: str, axes: Array) -> None:
         return
     pelvis, ball = bones["pelvis"].placement, cloud[f"toe.{side}"]
     rest = limbs.flat_foot(foot.joint, ball, cloud.stature)
-    if np.isfinite(towards := _usual(foot.turn, ball - foot.joint)).all():
+    if np.isfinite(towards := usual_in(foot.turn, ball - foot.joint)).all():
         foot = BonePlacement(
             foot.joint, rotation.multiply(foot.turn, rotation.between(rest, towards))
         )
-    hip = _usual(pelvis.turn, thigh.joint - pelvis.joint)
+    hip = usual_in(pelvis.turn, thigh.joint - pelvis.joint)
     bones[f"thigh.{side}"] = FittedBone("pelvis", hip, thigh)
     fitting.add_leg_bones(bones, side, rest, (thigh, shin, foot), cloud.stature)
     toe = _turn(cloud, f"toe.{side}", axes)
@@ -134,7 +129,7 @@ def _limb(cloud: Cloud, side: str, parts: tuple[str, ...], axes: Array) -> list[
     placed, swing = [], rotation.IDENTITY
     for at, part in enumerate(parts):
         turn = _turn(cloud, f"{part}.{side}", axes)
-        if at < 2 and np.isfinite(along := _usual(turn, joints[at + 1] - joints[at])).all():
+        if at < 2 and np.isfinite(along := usual_in(turn, joints[at + 1] - joints[at])).all():
             swing = rotation.between(-Z, along)
         placed.append(BonePlacement(joints[at], rotation.multiply(turn, swing)))
         if at == 1 and not gaps.is_seen(joints[2]).any():
