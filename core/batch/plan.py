@@ -23,6 +23,8 @@ from .stamps import is_our_output
 
 OVERRIDES = Document("settings file", "clips")
 DEFAULT_NAME = "{stem}_{level}"
+EACH = "{action}"
+"""In a path, it stands for each action's name."""
 
 _WRITTEN_AS = {".vrm": ".glb", ".c3d": ".fbx", ".trc": ".fbx"}
 _WRITTEN_AS |= dict.fromkeys(kinect.SUFFIXES, ".bvh")
@@ -105,10 +107,15 @@ def overrides_for(clip: Input, overrides: dict[str, Any]) -> tuple[dict[str, Any
                 option = key.strip().lower().replace("-", "_")
                 if option in _CLIP_OPTIONS:
                     is_set = option == "action" and isinstance(value, list)
-                    options[option] = list(map(str, value)) if is_set else str(value)
+                    options[option] = list(map(str, value)) if is_set else _text(value)
                 else:
                     settings[key] = value
     return settings, options
+
+
+def _text(value: object) -> str:
+    """Spell an option's value. Null, like empty text, asks for none."""
+    return "" if value is None else str(value)
 
 
 def matches(clip: Input, pattern: str) -> bool:
@@ -128,7 +135,7 @@ def output_path(
         stem=clip.path.stem,
         level=f"{round(100 * settings.fatigue, 2):g}",
         fatigue=f"{settings.fatigue:g}",
-        action="{action}",
+        action=EACH,
     )
     return str(folder / clip.subfolder / (stem + (suffix or _WRITTEN_AS.get(own, own))))
 
@@ -147,7 +154,19 @@ def check_name(template: str) -> None:
 
 def with_action(path: str, action: str) -> str:
     """Fill in `{action}`, made safe so that it cannot reach into other folders."""
-    return path.replace("{action}", re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.+', "_", action))
+    return path.replace(EACH, re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.+', "_", action))
+
+
+def paths_by_action(path: str, actions: Iterable[str]) -> dict[str, str]:
+    """Fill in `{action}` for each action, and refuse two that would share a file."""
+    paths = {action: with_action(path, action) for action in actions}
+    owners: dict[str, str] = {}
+    for action, own in paths.items():
+        if (other := owners.setdefault(_fold_case(own), action)) != action:
+            raise WindedError(
+                f"The actions '{other}' and '{action}' would get the same file name; rename one."
+            )
+    return paths
 
 
 def analysis_path(output: Path, suffix: str, action: str | None = None) -> Path:
@@ -181,8 +200,8 @@ def check_collisions(tasks: Sequence[BakeTask], read: Iterable[Path], report: Pa
 
 def paths_at_risk(task: BakeTask, paths: Collection[Path]) -> list[str]:
     """List the resolved `paths` that an output with `{action}` in its name could replace."""
-    templates = (Path(output.path) for output in task.outputs if "{action}" in output.path)
-    patterns = [glob.escape(_path_key(each)).replace("{action}", "*") for each in templates]
+    templates = (Path(output.path) for output in task.outputs if EACH in output.path)
+    patterns = [glob.escape(_path_key(each)).replace(EACH, "*") for each in templates]
     return [str(p) for each in patterns for p in paths if fnmatchcase(_fold_case(str(p)), each)]
 
 

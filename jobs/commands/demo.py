@@ -7,8 +7,8 @@ from argparse import Namespace
 from ...core.batch import stamps
 from ...core.files import expanded
 from ...core.progress import finish
-from ...scene.drawing.lineup import is_rendered_row
 from ..demo import demo_files, run_demo
+from .shared import is_unstamped_picture
 
 
 def run(options: Namespace) -> int:
@@ -18,8 +18,7 @@ def run(options: Namespace) -> int:
     """
     folder = expanded(options.output)
     _, picture, *_ = written = demo_files(folder)
-    is_old = is_rendered_row(picture) and not stamps.is_our_output(picture)  # from release 0.1
-    if not (options.overwrite or is_old):
+    if not (options.overwrite or is_unstamped_picture(picture)):
         stamps.check_replaceable(picture, *written)
     with stamps.stamping(picture, "", {}):
         finish(run_demo(folder))

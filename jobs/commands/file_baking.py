@@ -14,7 +14,7 @@ from bpy.types import Action, Object
 
 from ...core import files, ledger
 from ...core.batch import stamps, workers
-from ...core.batch.plan import BakeTask, Output, analysis_path, with_action
+from ...core.batch.plan import EACH, BakeTask, Output, analysis_path, paths_by_action
 from ...core.batch.workers import TaskOutcome
 from ...core.errors import WindedError
 from ...core.fatigue.settings import Settings
@@ -23,7 +23,6 @@ from ...core.progress import finish
 from ...core.version import version
 from ...scene.actions.sources import Source, actions_for, bakeable_actions, scene_rate
 from ...scene.actions.tracks import find_action
-from ...scene.drawing.lineup import is_rendered_row
 from ...scene.io.exporting import export_file
 from ...scene.io.importing import is_exchange_file, opening_warnings
 from ...scene.keying import results
@@ -32,7 +31,7 @@ from ..bake import bake
 from ..before_after import render_before_after
 from ..film import render_side_by_side
 from .planning import MAPS
-from .shared import open_character
+from .shared import is_unstamped_picture, open_character
 
 _RUN_OPTIONS = ("overwrite", "preview", "kept")  # these do not change what an output holds
 
@@ -106,16 +105,11 @@ class _FileBake:
     def run(self) -> Iterator[dict[str, Any]]:
         for output in self.task.outputs:
             preview = self.options.get("preview") if output is self.task.outputs[-1] else None
-            if "{action}" not in output.path:
+            if EACH not in output.path:
                 yield self._write(output, None, preview)
                 continue
             names = [Source.of(self.armature, action).name for action in self._actions()]
-            paths = {with_action(output.path, name): name for name in names}
-            if len({path.casefold() for path in paths}) < len(names):
-                raise WindedError(
-                    f"Two actions of '{self.file.name}' would get the same file name; rename one."
-                )
-            for path, name in paths.items():
+            for name, path in paths_by_action(output.path, names).items():
                 ledger.check_no_input(Path(path), map(Path, self.options.get("kept", ())))
                 only, is_last = name if names[1:] else None, name == names[-1]
                 yield self._write(replace(output, path=path), only, preview if is_last else None)
@@ -182,9 +176,7 @@ class _FileBake:
     def _check_replaceable(self, *outputs: Path) -> None:
         for file in outputs:
             ledger.check_no_input(file)
-            # The previews of release 0.1 have no stamp.
-            is_old = file.suffix.lower() == ".png" and not stamps.is_our_output(file)
-            if not (self._ledger.overwrite or (is_old and is_rendered_row(file))):
+            if not (self._ledger.overwrite or is_unstamped_picture(file)):
                 stamps.check_replaceable(file)
 
     def _analysis_paths(self, output: Path, actions: list[str]) -> list[Path]:

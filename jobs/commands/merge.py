@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from pathlib import Path
 
 from ...core import files
 from ...core.batch import reports
+from ...core.errors import WindedError
 from ...core.ledger import is_among
 from .shared import check_output, checking_usage, done, tell
 
@@ -15,8 +17,7 @@ def run(options: Namespace) -> int:
     given = list(map(files.expanded, options.reports))
     with checking_usage():
         check_output(output, given, overwrite=options.overwrite or reports.is_replaceable(output))
-    found = (file for path in given for file in (sorted(path.glob("*.json")) or [path]))
-    outcomes = reports.merge([file for file in found if not is_among(output, [file])] or given)
+    outcomes = reports.merge([file for path in given for file in _reports_at(path, output)])
     reports.write(output, outcomes)
     for outcome in outcomes:
         if outcome["status"] == "failed":
@@ -24,3 +25,13 @@ def run(options: Namespace) -> int:
     tell(reports.summary(outcomes))
     done(output)
     return 1 if reports.counts(outcomes)["failed"] else 0
+
+
+def _reports_at(path: Path, output: Path) -> list[Path]:
+    """List a folder's reports, but not an earlier merge of them. A file stands for itself."""
+    if not path.is_dir():
+        return [path]
+    found = [file for file in sorted(path.glob("*.json")) if not is_among(output, [file])]
+    if not found:
+        raise WindedError(f"'{path}' holds no .json file to merge; give the shards' reports.")
+    return found

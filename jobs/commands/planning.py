@@ -53,7 +53,7 @@ def _task(
 ) -> BakeTask:
     changes, own = plan.overrides_for(clip, overrides)
     for key in own.keys() & {"bone_map", "marker_map", "preset"}:
-        beside = Path(options.settings).parent / own[key]  # paths are the settings file's own
+        beside = expanded(options.settings).parent / own[key]  # paths are the settings file's own
         own[key] = str(beside) if beside.is_file() else own[key]
     preset = own.pop("preset", options.preset)
     levels = [
@@ -61,6 +61,7 @@ def _task(
         for level in _levels(options.fatigue)
     ]
     task_options = {key: getattr(options, key) for key in _SOURCE_OPTIONS + _OUTPUT_OPTIONS} | own
+    task_options |= {key: task_options[key] or None for key in MAPS}  # an empty name is no map
     chosen = task_options["action"] or []
     task_options["action"] = [chosen] if isinstance(chosen, str) else list(dict.fromkeys(chosen))
     is_set = options.all_actions or len(task_options["action"]) > 1
@@ -114,7 +115,7 @@ def _output_path(clip: Input, options: Namespace, settings: Settings, is_set: bo
         raise WindedError(
             f"--format {options.format} does not match the output '{path.name}'; leave one out."
         )
-    if is_set and path.suffix.lower() == ".bvh" and "{action}" not in path.name:
-        path = path.with_stem(path.stem + "_{action}")  # a BVH file holds only one
+    if is_set and path.suffix.lower() == ".bvh" and plan.EACH not in path.name:
+        path = path.with_stem(f"{path.stem}_{plan.EACH}")  # a BVH file holds only one
     exporting.check_request(path, options.target)
     return str(path)

@@ -6,12 +6,15 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from bpy.types import Action, Object
 
 from ...core import files, ledger
+from ...core.batch import stamps
 from ...core.errors import UsageError, WindedError, listing, unknown
 from ...core.files import StrPath
+from ...scene.drawing.lineup import is_rendered_row
 from ...scene.io.exporting import export_file
 from ...scene.io.importing import is_animated, open_file
 from ...scene.rigs import read_humanoid
@@ -52,6 +55,12 @@ def check_output(output: StrPath, inputs: Iterable[StrPath | None], *, overwrite
         raise WindedError(
             f"'{file}' already exists; add --overwrite to replace it, or choose another output."
         )
+
+
+def is_unstamped_picture(file: Path) -> bool:
+    """Tell whether a file is a picture that release 0.1 rendered, which gave those no stamp."""
+    is_picture = file.suffix.lower() == ".png"
+    return is_picture and not stamps.is_our_output(file) and is_rendered_row(file)
 
 
 def export(armature: Object, actions: Sequence[Action | str | None], options: Namespace) -> None:

@@ -50,13 +50,11 @@ def game_takes(rigs: Path, split: str) -> list[CorpusClip]:
 
 def game_shots(file: Path) -> dict[str, Shot]:
     """Read every action of a character's file, at 30 fps."""
-    import bpy
-
     from winded.jobs.reading import read_in_slices
     from winded.scene.actions.sources import Source, bakeable_actions, set_scene_rate
-    from winded.scene.io.importing import import_file
+    from winded.scene.io.importing import import_file, open_empty_file
 
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    open_empty_file()
     set_scene_rate(30)
     rig = import_file(file)[0]
     sources = (Source.of(rig, action) for action in bakeable_actions(rig))

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from math import ceil
 from pathlib import Path
 
 import bpy
 import numpy as np
-from bpy.types import Action, Object
+from bpy.types import Action, ArmatureEditBones, EditBone, Object
 
 from ...core import kinematics, rotation
 from ...core.arrays import Array, norm
@@ -29,6 +30,11 @@ from .origins import Origin, write_origin
 
 FIRST_FRAME = 1  # where Blender's own importers start a clip
 PROBE_FRAMES = 60  # poses enough to tell a clip's size and its up axis
+
+
+def whole_frame(frame: float) -> int:
+    """Round a clip's end up to a frame, unless it is past one only by a rate's rounding."""
+    return ceil(frame - 0.02)
 
 
 def add_clip(clip: Clip, file: Path, origin: Origin, adopt_rate: bool) -> Object:
@@ -74,17 +80,26 @@ def add_bones(
     """Give bones to an armature that is in no scene. Returns their names, which may be cut."""
     top = bpy.context.scene.collection
     top.objects.link(armature)
-    with selecting([armature]):
-        bpy.ops.object.mode_set(mode="EDIT")
-        bones: list[bpy.types.EditBone] = []
+    with editing_bones(armature) as edit_bones:
+        bones: list[EditBone] = []
         for name, parent, head, tail in zip(names, parents, heads, tails, strict=True):
-            bone = armature.data.edit_bones.new(name)
+            bone = edit_bones.new(name)
             bone.head, bone.tail, bone.parent = head, tail, bones[parent] if parent >= 0 else None
             bones.append(bone)
         kept = [bone.name for bone in bones]
-        bpy.ops.object.mode_set(mode="OBJECT")
     top.objects.unlink(armature)
     return kept
+
+
+@contextmanager
+def editing_bones(armature: Object) -> Iterator[ArmatureEditBones]:
+    """Put an armature of the scene in Edit Mode for the length of the block."""
+    with setting(armature, hide_viewport=False), selecting([armature]):
+        bpy.ops.object.mode_set(mode="EDIT")
+        try:
+            yield armature.data.edit_bones
+        finally:
+            bpy.ops.object.mode_set(mode="OBJECT")
 
 
 def free_moving_bones(armature: Object, actions: Sequence[Action]) -> None:
@@ -102,11 +117,9 @@ def free_moving_bones(armature: Object, actions: Sequence[Action]) -> None:
         and (np.abs(keys.read(curve, ["co"])["co"][:, 1]) > 1e-3 * connected[name]).any()
     }
     if moving:
-        with setting(armature, hide_viewport=False), selecting([armature]):
-            bpy.ops.object.mode_set(mode="EDIT")
+        with editing_bones(armature) as edit_bones:
             for name in moving:
-                armature.data.edit_bones[name].use_connect = False
-            bpy.ops.object.mode_set(mode="OBJECT")
+                edit_bones[name].use_connect = False
 
 
 def key_clip(armature: Object, clip: Clip, name: str) -> Track:

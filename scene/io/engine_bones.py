@@ -6,12 +6,12 @@ import re
 
 from bpy.types import Bone, Object
 
+from ...core.formats.contents import without_number
 from ..rigs import is_plain
 from .origins import origin_of
 
 _MARKER = re.compile(r"ik_(hand|foot)_(root|gun|l|r)", re.IGNORECASE)
 _LAYER = re.compile(r"^(DEF|ORG)[-_]")
-_NUMBER = re.compile(r"\.\d{3,}$")
 
 
 def engine_tree(armature: Object) -> dict[str, str | None]:
@@ -42,7 +42,7 @@ def _root(armature: Object, kept: list[Bone]) -> str:
     tops = list(dict.fromkeys([bone, *bone.parent_recursive][-1].name for bone in kept))
     if own := [name for name in tops if name.casefold() == "root"]:
         return own[0]
-    node = _NUMBER.sub("", armature.name)
+    node = without_number(armature.name)
     is_node = origin_of(armature).suffix == ".fbx" and node.casefold() != "armature"
     if (is_node or node.casefold() == "root") and node not in armature.data.bones:
         return node

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from math import ceil
 
 import bpy
 import numpy as np
@@ -21,6 +20,7 @@ from ..actions.tracks import Track, all_strips, retime_action
 from ..sampling.stage import presented, staged
 from ..storage import records
 from ..temporary import setting
+from .armatures import whole_frame
 from .origins import origin_of
 from .still_channels import completed, keep_values, scratch
 
@@ -152,7 +152,7 @@ def _alone(stack: ExitStack, takes: Takes, sources: list[Source], owners: list[I
             stack.callback(nla.play, owner.animation_data, shown)
             nla.play(owner.animation_data, copy)
     stack.enter_context(setting(bpy.context.scene.render, **frame_rate_settings(rate)))
-    takes.spans.append(TakeSpan(_take_name(source), 0, ceil((end - start) * stretch - 0.02)))
+    takes.spans.append(TakeSpan(_take_name(source), 0, whole_frame((end - start) * stretch)))
 
 
 def _end_to_end(stack: ExitStack, takes: Takes, sources: list[Source], owners: list[ID]) -> None:
@@ -160,7 +160,7 @@ def _end_to_end(stack: ExitStack, takes: Takes, sources: list[Source], owners: l
     armature, first = sources[0].armature, 0
     starts = [source.span()[0] for source in sources]
     for source, start in zip(sources, starts, strict=True):
-        last = first + ceil(source.span()[1] - start - 0.02)
+        last = first + whole_frame(source.span()[1] - start)
         takes.spans.append(TakeSpan(_take_name(source), first, last))
         first = last + 2
     if last > _LAST_FRAME:

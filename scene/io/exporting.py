@@ -44,7 +44,8 @@ def check_request(path: files.StrPath, target: str | None) -> Path:
         raise unknown("target", target, TARGETS)
     if target and file.suffix.lower() in (".blend", ".bvh"):
         raise WindedError(
-            f"A target applies to .fbx and glTF files, not to '{file.name}'; change either."
+            f"A target applies to .fbx and glTF files, not to '{file.name}'; choose one of those"
+            " formats, or no target."
         )
     return file
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from math import ceil, floor
+from math import floor
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +39,7 @@ from ..temporary import (
     watch_new_data,
 )
 from . import c3d, externals
-from .armatures import FIRST_FRAME, PROBE_FRAMES, add_clip, free_moving_bones
+from .armatures import FIRST_FRAME, PROBE_FRAMES, add_clip, free_moving_bones, whole_frame
 from .fbx_import import import_fbx
 from .origins import Origin, origin_of, write_contents, write_origin
 from .skinned_nodes import rejoin
@@ -113,7 +113,7 @@ def fit_scene_to(armature: Object) -> None:
     """Make the scene's frame range that of what the armature plays."""
     if source := Source.as_it_plays(armature):
         start, end = source.span()
-        bpy.context.scene.frame_start, bpy.context.scene.frame_end = floor(start), ceil(end - 0.02)
+        bpy.context.scene.frame_start, bpy.context.scene.frame_end = floor(start), whole_frame(end)
 
 
 def open_empty_file() -> None:
@@ -150,11 +150,11 @@ def _read_gltf(file: Path, adopt_rate: bool) -> None:
         options = {"filepath": str(file), "disable_bone_shape": True, "import_scene_extras": False}
         _run_importer(file, lambda: compat.call(bpy.ops.import_scene.gltf, **options))
     rejoin(skinned_nodes(file), new("objects"))
-    for armature in _ranked_armatures(new("objects"))[:1]:
-        for action in new("actions"):
-            action.name = compat.gltf_take_name(action, armature)
-    for armature in _ranked_armatures(new("objects")):
-        write_contents(armature, read_contents(file))
+    armatures, contents = _ranked_armatures(new("objects")), read_contents(file)
+    for action in new("actions") if armatures else ():
+        action.name = compat.gltf_take_name(action, armatures[0])
+    for armature in armatures:
+        write_contents(armature, contents)
     _finish_import(file, new, Origin(file.suffix.lower(), rate), whole_rate, 0, adopt_rate)
 
 
@@ -173,9 +173,10 @@ def _read_fbx(file: Path, adopt_rate: bool) -> None:
                 if importer is importers[-1]:
                     raise
         rate = usual_rate(scene_rate())
+    contents = read_fbx_contents(file)
     for armature in _ranked_armatures(new("objects")):
         free_moving_bones(armature, new("actions"))
-        write_contents(armature, read_fbx_contents(file))
+        write_contents(armature, contents)
     origin = Origin(".fbx", rate, *read_space(file))
     _finish_import(file, new, origin, rate, FIRST_FRAME, adopt_rate)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,16 +9,14 @@ from pathlib import Path
 from bpy.types import Action, Object
 
 from ...core import files
-from ...core.batch.plan import with_action
+from ...core.batch.plan import EACH, paths_by_action
 from ...core.errors import WindedError, listing
+from ...core.formats.contents import without_number
 from ..actions.sources import Source, active_action, bakeable_actions
 from ..actions.tracks import find_action
 from ..rigs import check_armature
 from ..storage import records
 from .exporting import check_request, export_file
-
-EACH = "{action}"
-"""In a path, it stands for each action's name."""
 
 
 def latest_results(armature: Object, *, only_chosen: bool) -> tuple[dict[str, Action], list[str]]:
@@ -37,7 +34,7 @@ def latest_results(armature: Object, *, only_chosen: bool) -> tuple[dict[str, Ac
         own = [each for each in records.results_of(armature, source) if not _is_layer(each)]
         own.sort(key=lambda each: each == playing)
         # A number that tells two sources' results apart stays.
-        named = {re.sub(r"\.\d{3,}$", "", each.name): each for each in own}
+        named = {without_number(each.name): each for each in own}
         found |= {each.name if name in found else name: each for name, each in named.items()}
         unbaked += [] if own else [f"'{source.name}'"]
     if not found:
@@ -85,9 +82,8 @@ def export_set(
         Source.required(armature, action)
     planned = {pattern: list(actions.values())}
     if EACH in str(pattern):
-        planned = {Path(with_action(str(pattern), n)): [each] for n, each in actions.items()}
-        if len({str(file).casefold() for file in planned}) < len(actions):
-            raise WindedError("Two of the actions would get the same file name; rename one.")
+        paths = paths_by_action(str(pattern), actions)
+        planned = {Path(paths[name]): [action] for name, action in actions.items()}
     warnings = []
     with ExitStack() as arrivals:
         for file, own in planned.items():

@@ -16,6 +16,7 @@ from mathutils import Matrix
 from ..rigs import is_plain
 from ..sampling.surroundings import carrier_of
 from ..temporary import scratch_data, selecting, setting
+from .armatures import editing_bones
 from .engine_bones import engine_tree
 from .export_setup import rest_pose_outside_takes, shaping_modifiers
 
@@ -65,16 +66,14 @@ def _copy_rig(armature: Object, tree: dict[str, str | None], unit: float) -> Obj
     rig.matrix_basis = place = _unscaled(armature.matrix_world, unit)
     space = place.inverted() @ armature.matrix_world
     bpy.context.scene.collection.objects.link(rig)
-    with selecting([rig]):
-        bpy.ops.object.mode_set(mode="EDIT")
-        bones = {name: rig.data.edit_bones.new(name) for name in tree}
+    with editing_bones(rig) as edit_bones:
+        bones = {name: edit_bones.new(name) for name in tree}
         for name, bone in bones.items():
             own = armature.data.bones.get(name)
             bone.tail.y = max(own.length * space.median_scale if own else 0.1 / unit, 1e-3 / unit)
             if own:
                 bone.matrix = _unscaled(space @ own.matrix_local, 1.0)
             bone.use_deform, bone.parent = bool(own and own.use_deform), bones.get(tree[name] or "")
-        bpy.ops.object.mode_set(mode="OBJECT")
     _copy_properties(armature, rig)
     for bone in rig.pose.bones:
         if own := armature.pose.bones.get(bone.name):

@@ -109,6 +109,14 @@ def test_a_batch_applies_levels_and_overrides_and_skips_a_bad_file(library, run)
     assert report["inputs"][-1]["outputs"][0]["quality"] == "exact"
 
 
+def test_null_in_an_override_takes_an_option_back(library, run):
+    nulls = dict.fromkeys(["bone_map", "action", "preset"])
+    entries = {"*": {"bone_map": "gone.json"}, "jab": nulls}
+    (library / "own.json").write_text(json.dumps(entries))
+    run("bake clips/jab.bvh -o out.bvh --settings own.json --quality draft")
+    assert (library / "out.bvh").is_file()
+
+
 def test_a_rerun_skips_only_what_is_unchanged(library, run, monkeypatch):
     line, output = "bake clips/jab.bvh -o out.bvh --quality draft", library / "out.bvh"
     assert ["skipped" in run(line).err for _ in range(2)] == [False, True]

@@ -75,3 +75,7 @@ def test_a_folder_of_reports_is_merged_again_beside_them(library, run):
     merged = json.loads(Path("all.json").read_text())
     assert [outcome["input"] for outcome in merged["inputs"]] == ["b", "c", "more/a"]
     assert "choose" in run("merge 1.json 2.json -o 2.json", code=2).err
+
+
+def test_a_folder_with_no_reports_is_named(library, run):
+    assert "'clips' holds no .json file" in run("merge clips -o report.json", code=1).err
