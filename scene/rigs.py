@@ -18,6 +18,7 @@ from ..core.formats.bone_maps import read_bone_map
 from ..core.skeleton import stance
 from ..core.skeleton.humanoid import Humanoid
 from ..core.skeleton.skeleton import Poses, Skeleton
+from . import memo
 from .arguments import wrong_kind
 from .properties.fatigue_panel import stored_bone_map
 from .storage import panel_version
@@ -81,7 +82,12 @@ def read_humanoid(
     """Read the rest pose with its roles: from `bone_map`, or the panel's map, or else detected."""
     skeleton = read_skeleton(armature, world)
     bones = stored_bone_map(armature) if bone_map is None else read_bone_map(bone_map, skeleton)
-    humanoid = Humanoid.of(armature.name, skeleton, bones)
+    arrays = skeleton.heads, skeleton.tails, skeleton.rotations, skeleton.deforms
+    key = repr(bones), skeleton.names, skeleton.parents, [each.tobytes() for each in arrays]
+    known = memo.remembered(
+        armature, "humanoid", key, lambda: Humanoid.of(armature.name, skeleton, bones)
+    )
+    humanoid = Humanoid(known.skeleton, dict(known.roles))  # scripts are handed the roles
     if bones or stance.rests_standing(humanoid):
         return humanoid
     posed = read_matrices(armature.pose.bones, "matrix")[None]

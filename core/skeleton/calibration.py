@@ -21,7 +21,7 @@ from . import dimensions, hinges, stance
 from .figure import Figure
 from .humanoid import Humanoid
 from .mapping.bone_names import part_of
-from .roles import ARM, ARMS, LEG, LEGS, Limb
+from .roles import ARM, ARMS, LEG, LEGS
 from .skeleton import Poses
 from .take import Take
 
@@ -61,11 +61,8 @@ def figure_of(
     stance.human_scale(humanoid, samples)  # which refuses a rig of no size
     standing, level, weights = _standing_poses(humanoid, rest, samples)
 
-    turns = {bone: _mean_rotation(standing, bone, level, weights) for bone in bones}
-    for limb in (*ARMS, *LEGS):
-        trunk = humanoid.spine[-1] if limb in ARMS else humanoid.roles["pelvis"]
-        base = rotation.multiply(samples.rotation(trunk), rotation.inverse(turns[trunk]))
-        turns |= _calibrate_limb(humanoid, samples, limb, base)
+    turns = _mean_rotations(standing.only(bones), level[:, None], weights)
+    turns |= _calibrate_limbs(humanoid, samples, turns)
     for side in SIDES:
         flat = _flat_foot_poses(humanoid, clips, rate, side)
         turns |= _calibrate_foot(humanoid, turns, side, flat, rest, standing)
@@ -74,7 +71,7 @@ def figure_of(
         lineage = (figure.names[index] for index in figure.lineage(figure.names.index(bone)))
         above = [name for name in lineage if name in bones][-2]
         frame = rotation.multiply(rest.rotation(above), rotation.inverse(turns[above]))
-        turns[bone] = _mean_rotation(rest, bone, frame)
+        turns |= _mean_rotations(rest.only([bone]), frame[:, None])
 
     calibration = np.array([turns.get(name, rotation.IDENTITY) for name in figure.names])
     figure = replace(figure, calibration=calibration)
@@ -220,10 +217,11 @@ def _world_rotations(figure: Figure, poses: Poses) -> Array:
     return rotation.multiply(turned, rotation.inverse(figure.calibration[leaders]))
 
 
-def _mean_rotation(poses: Poses, bone: str, frames: Array, weights: Array | None = None) -> Array:
-    """Average the bone's rotation relative to the coordinate `frames`."""
-    seen = rotation.relative(frames, poses.rotation(bone))
-    return rotation.mean(seen, np.ones(len(poses)) if weights is None else weights)
+def _mean_rotations(poses: Poses, frames: Array, weights: Array | None = None) -> dict[str, Array]:
+    """Average each bone's rotation relative to coordinate `frames`, `(frames, bones or 1, 4)`."""
+    seen = rotation.relative(frames, poses.rotations).swapaxes(0, 1)
+    weights = np.ones(len(poses)) if weights is None else weights
+    return {bone: rotation.mean(own, weights) for bone, own in zip(poses.bones, seen, strict=True)}
 
 
 def _standing_poses(humanoid: Humanoid, rest: Poses, moving: Poses) -> tuple[Poses, Array, Array]:
@@ -238,21 +236,28 @@ def _standing_poses(humanoid: Humanoid, rest: Poses, moving: Poses) -> tuple[Pos
     return poses, rotation.from_axes(ups, humanoid.across(poses, "thigh")), weights
 
 
-def _calibrate_limb(humanoid: Humanoid, poses: Poses, limb: Limb, base: Array) -> dict[str, Array]:
-    """Calibrate a limb's long bones to its hinge, and its hand. `base` are the trunk's frames."""
-    root, middle, end = (humanoid.joint(poses, role) for role in limb.joints)
-    up, lower_up = unit(root - middle), unit(middle - end)
-    base = rotation.aimed(base, Z, up)
-    normal = hinges.bend_normal(base, up, lower_up, -1 if limb in ARMS else 1)
+def _calibrate_limbs(humanoid: Humanoid, poses: Poses, trunk: dict[str, Array]) -> dict[str, Array]:
+    """Calibrate the long bones to their hinges, and the hands, given the `trunk`'s calibration."""
+    limbs, roles = (*ARMS, *LEGS), humanoid.roles
+    joints = np.array([[humanoid.joint(poses, role) for role in limb.joints] for limb in limbs])
+    up, lower_up = unit(joints[:, :2] - joints[:, 1:]).transpose(1, 2, 0, 3)
+    carriers = [humanoid.spine[-1] if limb in ARMS else roles["pelvis"] for limb in limbs]
+    unturned = rotation.inverse(np.array([trunk[bone] for bone in carriers]))
+    base = rotation.aimed(rotation.multiply(poses.only(carriers).rotations, unturned), Z, up)
+    bends = np.array([[-1 if limb in ARMS else 1] for limb in limbs])
+    normal = hinges.bend_normal(base, up, lower_up, bends)
     untwisted = rotation.rotate(base, X)
-    hinge = normal * norm(normal)[:, None] + _SLIGHT_BEND**2 * untwisted
-    turned = poses.rotation(humanoid.roles[limb.upper])
+    hinge = normal * norm(normal)[..., None] + _SLIGHT_BEND**2 * untwisted
+    uppers = poses.only(roles[limb.upper] for limb in limbs)
+    turned = uppers.rotations
     axes = rotation.from_axes(*(rotation.unrotate(turned, a).mean(axis=0) for a in (up, hinge)))
-    frames = hinges.hinged(rotation.aimed(rotation.multiply(turned, axes), Z, up), lower_up, normal)
-    bones = humanoid.roles[limb.upper], humanoid.roles[limb.lower]
-    turns = {b: _mean_rotation(poses, b, own) for b, own in zip(bones, frames, strict=True)}
-    if limb in ARMS and (hand := humanoid.roles.get(limb.end)):
-        turns[hand] = _calibrate_hand(humanoid, poses, hand, frames[1])
+    aimed = rotation.aimed(rotation.multiply(turned, axes), Z, up)
+    upper, lower = hinges.hinged(aimed, lower_up, normal)
+    turns = _mean_rotations(uppers, upper)
+    turns |= _mean_rotations(poses.only(roles[limb.lower] for limb in limbs), lower)
+    for side, arm in enumerate(ARMS):
+        if hand := roles.get(arm.end):
+            turns[hand] = _calibrate_hand(humanoid, poses, hand, lower[:, side])
     return turns
 
 
@@ -315,7 +320,7 @@ def _calibrate_foot(
     if angle_between(ahead, -Y) < _WIDEST_TOE_OUT:
         frame = rotation.multiply(frame, rotation.between(-Y, ahead))
     level = rotation.multiply(turned, frame)
-    return {foot: rotation.inverse(frame), toe: _mean_rotation(poses, toe, level)}
+    return {foot: rotation.inverse(frame)} | _mean_rotations(poses.only([toe]), level[:, None])
 
 
 def _offsets(humanoid: Humanoid, figure: Figure, poses: Poses, world: Array) -> Array:

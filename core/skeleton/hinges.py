@@ -10,7 +10,7 @@ from ..signals import smoothstep
 from .stance import PAST_STRAIGHT
 
 
-def bend_normal(frames: Array, up: Array, lower_up: Array, bends: int) -> Array:
+def bend_normal(frames: Array, up: Array, lower_up: Array, bends: int | Array) -> Array:
     """Find the axis of a limb's bend, as long as the bend's sine, from its bones' directions.
 
     `frames` are roughly the upper bone's, with Z along `up`. A slight bend against their X is a
