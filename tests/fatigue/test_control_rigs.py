@@ -81,8 +81,7 @@ def test_a_modifier_on_a_control_is_not_counted_twice(rigify_file):
     wave = curve.modifiers.new("FNGENERATOR")
     wave.use_additive, wave.amplitude, wave.phase_multiplier = True, 0.05, 0.1
     plain = as_plain_skeleton(rig)
-    for each in (rig, plain):
-        api.bake_fatigue(each, fatigue=0.5)
+    assert [api.bake_fatigue(each, fatigue=0.5).warnings for each in (rig, plain)] == [[], []]
     assert gap(hands(rig, FRAMES), hands(plain, FRAMES)) < 0.01
 
 
