@@ -69,14 +69,18 @@ def solve(
     skeleton, binding = rig.humanoid(armature).skeleton, rig.muscles.binding
     breath = _breath(source, posed.frames, settings)
     regions = [*bulges.REGIONS, *([] if breath is None else [bulges.BREATH])]
-    skins = []
-    for done, item in enumerate(items):
+    skins, read = [], []
+    for item in items:
         vertices = baked_skin.rest_vertices(item, armature)
-        owned = _limb_shares(item, armature, binding, skeleton, vertices)
+        read.append((vertices, _limb_shares(item, armature, binding, skeleton, vertices)))
+        yield 0.0
+    whole = map(np.concatenate, zip(*read, strict=True))
+    middles = bulges.limb_middles(binding, skeleton, *whole) if read else {}
+    for done, (item, (vertices, owned)) in enumerate(zip(items, read, strict=True)):
         to_mesh = np.linalg.pinv(np.array(matrix_on(armature, item))[:3, :3]).T
         moves, covers = {}, []
         for step, region in enumerate(regions):
-            move, cover = bulges.shape(region, binding, skeleton, vertices, owned)
+            move, cover = bulges.shape(region, binding, skeleton, vertices, owned, middles)
             if np.abs(move).max() * binding.metres > _LEAST_MOVE:
                 moves[region.name] = (amount * move @ to_mesh).astype("f4")
             covers.append(cover.astype("f4"))

@@ -1,12 +1,12 @@
 """Shape the bulges of the large muscles on any skin, and find how far each swells in a clip.
 
-A bulge pushes the skin away from the axis of its limb, or of the trunk. It depends on a vertex's
+A bulge pushes the skin away from the middle of its limb, or of the trunk. It depends on a vertex's
 place and skin weights alone, and never on normals or faces, so split seams stay closed.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -103,6 +103,7 @@ BREATH = Region(
 _THICKEST = 2.5  # radii: what is thicker is clothing or armour, and rises no more than this would
 _FADING = 6.0, 4.0  # radii: what is further off, such as a cape, stays where it is
 _OWNED = 0.1, 0.8  # of a vertex's weights, on the limb
+_MIDWAY = 0.3  # of a limb's length, on either side of its middle: clear of the joints
 _HEAT_SPREAD = 1.25  # times a lobe's size, so that neighbours' colours meet
 _SLACK = 0.02  # of a line's length or strength: less than this over its rest does not show
 _HARD_EFFORT = 0.3  # over that at rest, at which the strain is three quarters shown
@@ -132,12 +133,39 @@ def limb_of(binding: Binding, skeleton: Skeleton, bone: str, centre: Array) -> i
     return _limb(min(gaps, key=lambda name: gaps[name]))
 
 
+def limb_middles(
+    binding: Binding, skeleton: Skeleton, vertices: Array, shares: Array
+) -> dict[str, Array]:
+    """Find how far the middle of each limb's skin lies from its bone, in the atlas's metres.
+
+    A bone that runs just under the skin would leave the muscle on that side nothing to swell by.
+    The arguments are those of `shape`, for all of the character's meshes.
+    """
+    middles = {}
+    # A person's shin bone does run under the skin, and the calf's lobes allow for that.
+    for name in both_sides("upper_arm", "forearm", "thigh"):
+        kind, own = parts.kind_of(name), vertices[shares[:, _limb(name)] > _OWNED[1]]
+        places = _in_part(binding, skeleton, name, own)
+        is_midway = np.abs(places[:, 2] / parts.LIMB_LENGTHS[kind] + 0.5) < _MIDWAY
+        ring = places[is_midway & (norm(places[:, :2]) < _THICKEST * _radius(kind)), :2]
+        # Only skin that goes round the bone tells of a limb.
+        if (ring < 0).any(axis=0).all() and (ring > 0).any(axis=0).all():
+            middles[name] = np.append(ring.min(axis=0) + ring.max(axis=0), 0) / 2
+    return middles
+
+
 def shape(
-    region: Region, binding: Binding, skeleton: Skeleton, vertices: Array, shares: Array
+    region: Region,
+    binding: Binding,
+    skeleton: Skeleton,
+    vertices: Array,
+    shares: Array,
+    middles: Mapping[str, Array],
 ) -> tuple[Array, Array]:
     """Find a region's full bulge `(vertices, 3)`, and how far each vertex is in it, from 0 to 1.
 
     `vertices` are in the skeleton's rest pose, and `shares` are their weights on each of `LIMBS`.
+    `middles` are those of `limb_middles`.
     """
     moves, cover = np.zeros_like(vertices), np.zeros(len(vertices))
     for kind in dict.fromkeys(lobe.part for lobe in region.lobes):
@@ -146,7 +174,7 @@ def shape(
         limbs = [0, 3, 4] if kind == "pelvis" else [_limb(name)]
         owned = signals.eased(shares[:, limbs].sum(axis=1), _OWNED)
         rows = np.flatnonzero(owned)
-        places = _in_part(binding, skeleton, name, vertices[rows])
+        places = _in_part(binding, skeleton, name, vertices[rows]) - middles.get(name, 0)
         lobes = [lobe for lobe in region.lobes if lobe.part == kind]
         gaps = np.array([_gap(lobe, places, region.side) for lobe in lobes])
         # Where lobes overlap, the higher counts for most, which leaves a groove between them.

@@ -61,7 +61,7 @@ def add_own_keys(skin):
     skin.active_shape_key_index = 2
 
 
-@pytest.mark.parametrize("file", ["m2m-sample-rig.glb", "human-female.glb"])
+@pytest.mark.parametrize("file", ["m2m-sample-rig.glb", "human-female.glb", "CesiumMan.glb"])
 def test_a_curl_under_load_swells_the_arm_with_no_seam_or_spike(addon, data, file):
     rig = api.import_motion(data / "rigs" / file)
     key_curl(rig, kilograms=20)
