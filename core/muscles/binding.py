@@ -20,8 +20,6 @@ from .model import Binding, Part, StanceBone, vector
 
 _MOST_FRAMES = 600  # more tell nothing new about a constant
 _RATE = 30.0  # only the feet's calibration needs one, and the stance does not use that
-_CHAINS = (("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot"))
-_LEVELS = {"waist": 0.36, "ribs": 0.62}  # of the way from the hips to the shoulders
 _CAPS = {"shoulder": "upper_arm", "hip": "thigh", "kneecap": "shin"}
 _SMALLEST = 0.2  # of the body's scale: joints that coincide must not flatten a part
 
@@ -59,7 +57,7 @@ class _StanceBuilder:
         self.joints: dict[str, Array] = {}
         self._stand_trunk()
         for side in SIDES:
-            for chain in _CHAINS:
+            for chain in parts.CHAINS:
                 self._hang([f"{kind}.{side}" for kind in chain])
         self._place_other_bones()
 
@@ -133,11 +131,11 @@ def _trunk_parts(standing: _StanceBuilder) -> dict[str, Part]:
         below = [b for b in humanoid.spine if standing.bones[b].head[2] <= level * shoulders[2]]
         return below[-1] if below else humanoid.spine[0]
 
-    waist, ribs = (vector(shoulders * [1, _LEVELS[name], name == "ribs"]) for name in _LEVELS)
+    waist, ribs = map(vector, shoulders * parts.WAIST_AND_RIBS)
     found = {
         "pelvis": Part(pelvis, (0.0, 0.0, 0.0), scale, hips),
-        "waist": Part(carrier(_LEVELS["waist"]), waist, scale, (hips + broad) / 2),
-        "ribs": Part(carrier(_LEVELS["ribs"]), ribs, scale, broad),
+        "waist": Part(carrier(parts.LEVELS["waist"]), waist, scale, (hips + broad) / 2),
+        "ribs": Part(carrier(parts.LEVELS["ribs"]), ribs, scale, broad),
         "chest": Part(chest, vector(shoulders), scale, broad),
     }
     for side in SIDES:
@@ -166,7 +164,7 @@ def _neck_parts(standing: _StanceBuilder, base: Array) -> dict[str, Part]:
 def _limb_parts(standing: _StanceBuilder) -> dict[str, Part]:
     roles, joints, found = standing.humanoid.roles, standing.joints, {}
     for side in SIDES:
-        for chain in _CHAINS:
+        for chain in parts.CHAINS:
             names = [f"{kind}.{side}" for kind in chain]
             scales = [
                 standing.scale(norm(joints[below] - joints[name]), parts.LIMB_LENGTHS[kind])

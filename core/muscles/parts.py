@@ -20,6 +20,10 @@ HEIGHT = 1.70
 HALF_HIPS, HALF_SHOULDERS, TRUNK_LENGTH, NECK_LENGTH = 0.077, 0.170, 0.500, 0.115
 NECK_BASE = 0.050  # above the shoulders
 LIMB_LENGTHS = {"upper_arm": 0.285, "forearm": 0.250, "thigh": 0.410, "shin": 0.400}
+CHAINS = (("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot"))
+LEVELS = {"waist": 0.36, "ribs": 0.62}  # of the way from the hips to the shoulders
+WAIST_AND_RIBS = np.array([[1, LEVELS["waist"], 0], [1, LEVELS["ribs"], 1]])
+"""Their origins, as shares of that way along each axis."""
 LIMB_RADII = {"upper_arm": 0.044, "forearm": 0.034, "thigh": 0.070, "shin": 0.046}  # of the skin
 TRUNK_RADIUS = 0.13
 LONG = (*LIMB_LENGTHS, "radius")

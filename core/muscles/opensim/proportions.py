@@ -72,7 +72,7 @@ def trunk_parts(joints: dict[str, Array], binding: Binding, size: float) -> dict
     broad = size * _likely(binding, binding.parts["chest"].inner)
     broad = shoulders[1] / parts.HALF_SHOULDERS if shoulders else broad
     scale = size, size, tall
-    waist, ribs = (vector(low + (top - low) * way) for way in ([1, 0.36, 0], [1, 0.62, 1]))
+    waist, ribs = map(vector, low + (top - low) * parts.WAIST_AND_RIBS)
     girdle = "chest", *both_sides("clavicle", "scapula")
     return {
         "pelvis": Part("", vector(low), scale, narrow),

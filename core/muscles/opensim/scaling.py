@@ -20,7 +20,6 @@ from .anatomy import TRUNK, parts_of
 from .linkage import GROUND
 from .reading import OpenSimModel
 
-_CHAINS = (("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot"))
 _BEND = 1.0  # radians: the bend at which a knee or an elbow shows its plane
 _MOST_LEAN = 0.15  # radians: more is the rig's style, which the pelvis should not follow
 _LEVELS = {"waist": 0.45, "ribs": 0.72}  # where each ends, from the hips to the shoulders
@@ -59,7 +58,7 @@ class StandingModel:
         """The coordinate that bends each forearm or shin."""
         lengths: dict[str, float] = {}
         for side in SIDES:
-            for chain in _CHAINS:
+            for chain in parts.CHAINS:
                 lengths |= self._hang([f"{kind}.{side}" for kind in chain])
         for kind, carrier in proportions.RIDES_ON.items():
             self._hung |= {f"{kind}.{side}": self._hung[f"{carrier}.{side}"] for side in SIDES}
