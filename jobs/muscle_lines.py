@@ -8,6 +8,7 @@ from bpy.types import Object
 from ..core.arrays import Array
 from ..core.errors import WindedError
 from ..core.muscles.shape import morphs
+from ..core.muscles.shape.bone_tree import BoneTree
 from ..core.progress import Job, part
 from ..scene.actions.sources import metres_per_unit
 from ..scene.muscles import drawing, shaping
@@ -18,7 +19,7 @@ from ..scene.muscles.properties import has_muscles
 from ..scene.muscles.record import RigMuscles
 
 MOST_FRAMES = 20_000  # each takes 0.14 MB while it is baked
-_TOLERANCE = 0.0018  # metres from the live lines, which leaves some of 2 mm for the bones' keys
+_TOLERANCE = 0.0019  # metres from the live lines, which leaves some of 2 mm for the bones' keys
 _LARGEST = 3.0  # times a person's size: up to this, the tolerance is in the scene's metres
 
 
@@ -51,7 +52,8 @@ def solve(
         yield 0.7 + 0.3 * done / len(groups)
     scale, values = drawing.colour_values(rig, posed, motion.lengths, *_colour(armature), shares)
     colours = scale(values.ravel()).reshape(*values.shape, 4)
-    return BakedLines(shaper, posed.frames, posed.to_armature, motion.parts, pieces, colours)
+    bones = BoneTree.of(shaper.strands, motion.parts)
+    return BakedLines(shaper, posed.frames, posed.to_armature, bones, pieces, colours)
 
 
 def _colour(armature: Object) -> tuple[str, str]:

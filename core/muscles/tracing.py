@@ -50,6 +50,8 @@ class Paths:
     """The placements that were used, for all of the set's cylinders."""
     sunk: Array
     """Whether a line has a point inside a cylinder that it should wrap, `(frames, lines)`."""
+    parts: Array
+    """The matrices of `PartFrames.at` that carried the points."""
 
 
 class SpanGroup(NamedTuple):
@@ -96,7 +98,8 @@ class Tracer:
 
     def paths(self, poses: Poses, placements: Placements | None = None) -> Paths:
         """Compute the lines' polylines and lengths. `placements` override cylinders."""
-        points, cylinders = self._place(self.frames.at(poses), placements)
+        moved = self.frames.at(poses)
+        points, cylinders = self._place(moved, placements)
         solved = self._solve(points, cylinders)
         drawn = np.empty((len(poses), self.starts[-1], 3))
         drawn[:, self.slots] = points.swapaxes(0, 1)
@@ -107,7 +110,7 @@ class Tracer:
             drawn[:, slots] = arcs.transpose(2, 0, 1, 3)
             np.logical_or.at(sunk, group.lines, np.min([p.clearance for p in passages], axis=0) < 0)
         used = Placements(self._cylinder_names, *(array.swapaxes(0, 1) for array in cylinders))
-        return Paths(self._total_lengths(points, solved), drawn, used, sunk.T)
+        return Paths(self._total_lengths(points, solved), drawn, used, sunk.T, moved)
 
     def points(self, poses: Poses) -> Array:
         """Return the positions of every `Muscle.points`, line after line: `(frames, points, 3)`."""

@@ -13,10 +13,9 @@ import bpy
 import numpy as np
 from bpy.types import ID, Action, Object
 
-from ...core import rotation
 from ...core.arrays import Array, Y
-from ...core.muscles.frames import transform_points
 from ...core.muscles.parts import PARTS
+from ...core.muscles.shape.bone_tree import BoneTree
 from ...core.muscles.shape.morphs import Morphs
 from ...core.muscles.shape.sections import SIDES, Shaper, quads
 from .. import compat
@@ -31,7 +30,7 @@ from .properties import BAKED, MARK, baked_for, has_muscles
 _NOTE = Note(BAKED, version=1)
 _ROOT = "Muscles"
 _BONE_LENGTH = 0.02  # metres: short enough to stay inside the body
-_BONE_SLACK = 1e-4  # metres, and parts of a quaternion, by which the bones' keys may stray
+_BONE_SLACK = 5e-6  # metres, and parts of a quaternion, by which the bones' keys may stray
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +50,7 @@ class BakedLines:
     frames: Array
     sizes: Array
     """The scale of the whole pose at each frame."""
-    parts: Array
-    """The matrices of `PartFrames.at`."""
+    bones: BoneTree
     pieces: list[BakedMesh]
     colours: Array
     """Each line's linear colour, `(frames, lines, 4)`."""
@@ -80,9 +78,9 @@ def write(armature: Object, baked: BakedLines, motion: str, *, laps: set[str]) -
     `laps` holds the modes of the source's Cycles modifiers, if it has any.
     """
     remove(armature)
-    rig, bones, heads = _new_rig(armature, baked)
+    rig, bones = _new_rig(armature, baked)
     action = bpy.data.actions.new(f"Baked Muscles of {motion}")
-    _key_bones(_play_new(rig, action), bones, heads, baked)
+    _key_bones(_play_new(rig, action), bones, baked)
     material = baked_colours.new_material(rig.name, baked.colours)
     baked_colours.key(_play_new(material.node_tree, action), material, baked.frames)
     made = [rig]
@@ -138,33 +136,27 @@ def _play_new(owner: ID, action: Action) -> Track:
     return track
 
 
-def _new_rig(armature: Object, baked: BakedLines) -> tuple[Object, dict[int, str], Array]:
-    """Create the armature. Also return each carrying part's bone by its row, and their heads."""
-    strands, name = baked.shaper.strands, f"{armature.name} Baked Muscles"
-    binding, rows = strands.tracer.muscles.binding, np.unique(strands.rows).tolist()
-    titles = [*PARTS, *strands.tracer.bones]
-    origins = [binding.parts[part].origin for part in PARTS]
-    origins += [binding.bones[bone].head for bone in strands.tracer.bones]
-    heads = np.array([(0, 0, 0), *(origins[row] for row in rows)], float)
+def _new_rig(armature: Object, baked: BakedLines) -> tuple[Object, dict[int, str]]:
+    """Create the armature. Also return the name of each carrying part's bone, by its row."""
+    tracer, tree, name = baked.shaper.strands.tracer, baked.bones, f"{armature.name} Baked Muscles"
     rig = bpy.data.objects.new(name, bpy.data.armatures.new(name))
     rig.matrix_world, rig.data.display_type = armature.matrix_world, "WIRE"
     rig.constraints.new("COPY_TRANSFORMS").target = armature
-    names = [_ROOT, *(f"muscle {titles[row]}" for row in rows)]
-    tails = heads + _BONE_LENGTH / binding.metres * Y
-    names = add_bones(rig, names, [-1] + [0] * len(rows), heads, tails)
+    titles, heads = [*PARTS, *tracer.bones], np.vstack([np.zeros(3), tree.heads])
+    names = [_ROOT, *(f"muscle {titles[row]}" for row in tree.rows)]
+    tails = heads + _BONE_LENGTH / tracer.muscles.binding.metres * Y
+    names = add_bones(rig, names, [-1, *(parent + 1 for parent in tree.parents)], heads, tails)
     objects.link_beside(armature, rig)
-    return rig, dict(zip(rows, names[1:], strict=True)), heads[1:]
+    return rig, dict(zip(tree.rows, names[1:], strict=True))
 
 
-def _key_bones(track: Track, bones: dict[int, str], heads: Array, baked: BakedLines) -> None:
-    """Key the parts' matrices. Their bones rest along Y, so their axes are the armature's."""
-    moved, metres = baked.parts[:, list(bones)], baked.shaper.strands.tracer.muscles.binding.metres
-    shifts = transform_points(moved, heads) - heads
-    turns = rotation.continuous(rotation.from_matrix(moved[..., :3, :3]))
+def _key_bones(track: Track, bones: dict[int, str], baked: BakedLines) -> None:
+    """Key the parts' motion. Their bones rest along Y, so their axes are the armature's."""
+    tree, metres = baked.bones, baked.shaper.strands.tracer.muscles.binding.metres
     channels = [(_ROOT, "scale", np.tile(baked.sizes[:, None], 3), 1e-6)]
     for column, bone in enumerate(bones.values()):
-        channels.append((bone, "location", shifts[:, column], _BONE_SLACK / metres))
-        channels.append((bone, "rotation_quaternion", turns[:, column], _BONE_SLACK))
+        channels.append((bone, "location", tree.shifts[:, column], _BONE_SLACK / metres))
+        channels.append((bone, "rotation_quaternion", tree.turns[:, column], _BONE_SLACK))
     for bone, attribute, values, slack in channels:
         for index, own in enumerate(values.T):
             curve = track.curve(bone_path(bone, attribute), index)

@@ -40,6 +40,7 @@ class MuscleDrawing:
     """One pose's lines, ready for the overlay and the tubes."""
 
     rig: RigMuscles
+    shaper: Shaper
     posed: RigPoses
     paths: Paths
     shown: Array
@@ -55,6 +56,15 @@ class MuscleDrawing:
     colours: Array
     """Each line's colour."""
     scale: Scale
+    is_draft: bool
+    """Whether the axes are those of a draft, as nothing shows them: see `Shaper.at`."""
+
+    def finished(self) -> MuscleDrawing:
+        """Return the drawing with the axes that tubes show."""
+        axes = self.shaper.at(self.posed.poses, self.paths).axes[0] * self.posed.to_armature[0]
+        return replace(
+            self, axes=axes[np.isin(self.shaper.strands.lines, self.shown)], is_draft=False
+        )
 
 
 def of(armature: Object, depsgraph: Depsgraph) -> MuscleDrawing:
@@ -68,9 +78,11 @@ def of(armature: Object, depsgraph: Depsgraph) -> MuscleDrawing:
     loads = None
     if own.colour in ("effort", "fatigue"):
         loads = analysis.read(armature, rig.muscles.names) or read_panel(armature)
-    key = rig, shaper, own.colour, own.reference, loads, [a.tobytes() for a in (shown, *arrays)]
+    is_draft = depsgraph.mode != "RENDER" and not own.show_tubes
+    look = own.colour, own.reference, loads, is_draft
+    key = rig, shaper, look, [array.tobytes() for array in (shown, *arrays)]
     return memo.remembered(
-        armature, depsgraph.mode, key, lambda: _build(rig, shaper, posed, shown, own, loads)
+        armature, depsgraph.mode, key, lambda: _build(rig, shaper, posed, shown, *look)
     )
 
 
@@ -98,22 +110,32 @@ def _shown(rig: RigMuscles, hidden: frozenset[str], search: str, editing: str) -
 
 
 def _build(
-    rig: RigMuscles, shaper: Shaper, posed: RigPoses, shown: Array, own: Any, loads: Any
+    rig: RigMuscles,
+    shaper: Shaper,
+    posed: RigPoses,
+    shown: Array,
+    colour: str,
+    reference: str,
+    loads: Any,
+    is_draft: bool,
 ) -> MuscleDrawing:
     paths, size = rig.tracer.paths(posed.poses, posed.placements), posed.to_armature[0]
-    sections, stations = shaper.at(posed.poses, paths), np.isin(shaper.strands.lines, shown)
-    scale, values = colour_values(rig, posed, paths.lengths, own.colour, own.reference, loads)
+    sections = shaper.at(posed.poses, paths, is_draft=is_draft)
+    stations = np.flatnonzero(np.isin(shaper.strands.lines, shown))
+    scale, values = colour_values(rig, posed, paths.lengths, colour, reference, loads)
     return MuscleDrawing(
         rig,
+        shaper,
         posed,
         paths,
         shown,
         shaper.strands.counts[shown],
-        sections.centres[0, stations] * size,
-        sections.axes[0, stations] * size,
+        sections.centres[0].take(stations, axis=0) * size,
+        sections.axes[0].take(stations, axis=0) * size,
         shaper.build.paleness[stations],
         scale(values[0, shown]),
         scale,
+        is_draft,
     )
 
 

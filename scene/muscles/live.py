@@ -30,15 +30,20 @@ def refresh(armature: Object, depsgraph: Depsgraph) -> None:
     drawn, item = drawing.of(armature, depsgraph), own.tubes
     if item and item.parent == armature:
         # Filling the curves calls this again, which must then do nothing.
-        memo.remembered(item, "filled", drawn, lambda: tubes.fill(item, drawn))
+        memo.remembered(item, "filled", drawn, lambda: _filled(item, drawn))
     if own.editing and not is_render:
         _carry_handles(armature, depsgraph, drawn)
+
+
+def _filled(item: Object, drawn: MuscleDrawing) -> MuscleDrawing:
+    tubes.fill(item, drawn)
+    return drawn
 
 
 def _carry_handles(armature: Object, depsgraph: Depsgraph, drawn: MuscleDrawing) -> None:
     """Move the handles of points on sliding parts, such as the scapula, with those parts."""
     tracer, muscles = drawn.rig.tracer, drawn.rig.muscles
-    moved = tracer.frames.at(drawn.posed.poses)[0]
+    moved = drawn.paths.parts[0]
     path = muscles.muscle(armature.winded_muscles.editing).path
     pose = armature.evaluated_get(depsgraph).pose.bones
     for stop, item in state.handles_of(armature).items():
@@ -85,6 +90,13 @@ def _on_edit(scene: Scene, depsgraph: Depsgraph) -> None:
     _on_frame(scene, depsgraph)
 
 
+def _on_save(*_: object) -> None:
+    """Finish the tubes that hold a draft, since a Blender without Winded renders them as saved."""
+    for item in filter(properties.is_part, bpy.data.objects):
+        if (drawn := memo.last(item, "filled")) and drawn.is_draft:
+            tubes.fill(item, drawn.finished())
+
+
 def _on_replaced_data(*_: object) -> None:
     memo.forget()
 
@@ -98,6 +110,7 @@ def _on_setting(armature: Object) -> None:
 _HOOKS = Hooks(
     frame_change_post=_on_frame,
     depsgraph_update_post=_on_edit,
+    save_pre=_on_save,
     load_pre=_on_replaced_data,
     undo_pre=_on_replaced_data,
     redo_pre=_on_replaced_data,

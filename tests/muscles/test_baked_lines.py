@@ -119,6 +119,19 @@ def test_a_bake_repeats_with_a_source_that_cycles(rig):
     assert worst_gap(live_surfaces(rig, later), api.bake_muscles(rig).objects, later) < 0.002
 
 
+def test_a_bone_that_turns_on_a_joint_needs_no_keys_for_its_location(rig):
+    action = api.bake_muscles(rig).objects[0].animation_data.action
+    paths = (
+        'pose.bones["muscle foot.L"].location',
+        'pose.bones["muscle foot.L"].rotation_quaternion',
+    )
+    moves, turns = (
+        [len(c.keyframe_points) for c in compat.all_curves(action) if c.data_path == path]
+        for path in paths
+    )
+    assert max(moves) == 2 < min(turns)
+
+
 def test_a_bake_is_replaced_and_removed_without_trace(rig):
     def all_traces():
         return traces(), [
@@ -153,6 +166,11 @@ def test_ten_seconds_of_boxing_on_a_skinned_character(addon, data, tmp_path, rec
 
     before, made = saved(), api.bake_muscles(rig).objects
     found = {".blend": (worst_gap(live, made, frames), saved() - before)}
+    made = api.bake_muscles(rig, bulge=1, readouts=True).objects[: len(made)]
+    found[".blend, with all readouts and bulges"] = (
+        worst_gap(live[::4], made, frames[::4]),
+        saved() - before,
+    )
     with selecting(made), silence():
         for suffix, export in EXPORTERS.items():
             export(str(tmp_path / f"a{suffix}"))
@@ -168,4 +186,4 @@ def test_ten_seconds_of_boxing_on_a_skinned_character(addon, data, tmp_path, rec
     record_property("baked", {suffix: [*map(float, pair)] for suffix, pair in found.items()})
     assert max(gap for gap, _ in found.values()) < 0.005
     assert found[".blend"][0] < 0.002
-    assert found[".blend"][1] < 20e6
+    assert max(size for kind, (_, size) in found.items() if ".blend" in kind) < 20e6

@@ -92,7 +92,40 @@ def test_lines_stay_inside_the_skin(addon, data, name, record_property):
         out, total = outside(rig)
         shares[pose] = float(out.sum() / total)
     record_property("outside", shares)
-    assert max(shares.values()) < (0.05 if name == DOLL else 0.02)
+    assert max(shares.values()) < (0.04 if name == DOLL else 0.02)
+
+
+def test_the_skin_puts_no_kink_into_the_hips_in_a_deep_squat(addon, data):
+    rig = api.import_motion(data / "rigs" / HUMANS[0])
+    api.add_muscles(rig)
+    rig.winded_muscles.search = "gluteus, piriformis"
+    strike(rig, POSES["squat"])
+    inside, rig.winded_muscles.stay_inside = curves(rig), False
+    kinks = np.concatenate(
+        [np.diff(a - b, 2, axis=0) for a, b in zip(inside, curves(rig), strict=True)]
+    )
+    assert np.linalg.norm(kinks, axis=1).max() < 0.06
+
+
+def test_no_line_is_flung_out_where_skinning_squashes_a_shoulder(addon, data):
+    rig = api.import_motion(data / "rigs/CesiumMan.glb")
+    api.add_muscles(rig)
+    strike(rig, {"shoulder_flexion.R": 140, "elbow_flexion": 80})
+    out, total = outside(rig)
+    assert out.sum() < 0.02 * total
+
+
+def test_tubes_that_are_hidden_are_saved_as_they_would_show(rig, tmp_path):
+    def edges():
+        bpy.context.view_layer.update()
+        return [
+            each.vector[:] for each in rig.winded_muscles.tubes.data.attributes["muscle_left"].data
+        ]
+
+    draft = edges()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"), copy=True)
+    saved, rig.winded_muscles.show_tubes = edges(), True
+    assert draft != saved == edges()
 
 
 def test_the_skin_moves_what_is_drawn_and_nothing_that_is_measured(rig):

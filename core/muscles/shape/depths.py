@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from ...arrays import Array, norm
+from ...arrays import Array, packed
 from ...libraries import loading
 from ..skin import sample_surface
 
@@ -51,17 +51,26 @@ class DepthField:
         return cls(low, voxel, np.stack([depths * voxel, *slopes], -1, dtype="f4"))
 
     def __call__(self, points: Array) -> tuple[Array, Array]:
-        """Interpolate the depths at `points`, and the directions in which they grow."""
+        """Interpolate the depths at `points` `(n, 3)`, and the directions in which they grow."""
+        depths, slopes = self.at_columns(points.T.astype("f4", order="C"))
+        return depths, slopes.T
+
+    def at_columns(self, points: Array) -> tuple[Array, Array]:
+        """Do the same for points `(3, n)` in single precision, with slopes in that layout too."""
         shape = np.array(self.values.shape[:3])
-        wanted = (points - self.origin) / self.voxel
-        within = np.clip(wanted, 0, shape - 1.001)
-        cells, strides = within.astype(int), np.array([shape[1] * shape[2], shape[2], 1])
-        rows = np.add.outer(_CORNERS @ strides, cells @ strides)
+        wanted = (points - self.origin[:, None].astype("f4")) / self.voxel
+        within = np.fmin(np.fmax(wanted, 0), (shape[:, None] - 1.001).astype("f4"))
+        cells, strides = np.floor(within), np.array([shape[1] * shape[2], shape[2], 1])
+        rows = (_CORNERS @ strides)[:, None] + (strides @ cells).astype(int)
         found = self.values.reshape(-1, 4).take(rows, axis=0)
-        for share in np.moveaxis((within - cells).astype("f4"), -1, 0):
-            near, far = found.reshape(2, -1, *found.shape[1:])
-            found = near + share[..., None] * (far - near)
-        return found[0, ..., 0] - norm(wanted - within) * self.voxel, found[0, ..., 1:]
+        for share in within - cells:
+            near, far = found.reshape(2, len(found) // 2, -1)
+            far -= near
+            far *= packed(share, share, share, share).ravel()
+            near += far
+            found = near
+        beyond, found = wanted - within, found.reshape(-1, 4).T
+        return found[0] - np.sqrt((beyond * beyond).sum(axis=0)) * self.voxel, found[1:].copy()
 
 
 def _filled(crust: Array) -> Array:

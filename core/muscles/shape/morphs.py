@@ -18,7 +18,7 @@ from ..tracing import Placements, blocks
 from .sections import Sections, Shaper
 
 _BLOCK_FRAMES = 8  # between progress reports, and what stays in the processor's cache
-_FOR_SHAPES = 0.85  # of the tolerance; the rest lets the weights do with fewer keys
+_FOR_SHAPES = 0.92  # of the tolerance; the rest lets the weights do with fewer keys
 _FOR_KEYS = 0.5  # likewise, for each weight, at the first try
 
 
@@ -50,15 +50,15 @@ class Morphs:
 
 def unskin(shaper: Shaper, poses: Poses, placements: Placements | None) -> Job[Unskinned]:
     strands, tracer = shaper.strands, shaper.strands.tracer
-    parts = tracer.frames.at(poses)
+    parts = np.empty((len(poses), len(tracer.frames), 4, 4))
     sections = np.empty((len(poses), len(strands), 4, 3), "f4")
     lengths = np.empty((len(poses), len(tracer.names)))
     for block in blocks(len(poses), _BLOCK_FRAMES):
         paths = tracer.paths(poses[block], placements and placements[block])
-        posed, carriers = shaper.at(poses[block], paths), strands.carriers(parts[block])
+        posed, carriers = shaper.at(poses[block], paths), strands.carriers(paths.parts)
         vectors = np.concatenate([(posed.centres - carriers[..., 3])[:, :, None], posed.axes], 2)
         sections[block] = vectors @ np.linalg.inv(carriers[..., :3]).swapaxes(-1, -2)
-        lengths[block] = paths.lengths
+        parts[block], lengths[block] = paths.parts, paths.lengths
         yield block.start / len(poses)
     return Unskinned(parts, sections, lengths)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import TINY, Array, cross, dot, norm, unit
+from ...arrays import TINY, Array, cross, dot, norm, scaled, unit
 from ...skeleton.skeleton import Poses
 from .. import postures
 from ..tracing import Paths
@@ -50,17 +50,28 @@ class Shaper:
         )
         """The bones that poses must hold."""
         self._gap = _SKIN / binding.metres
-        self._frames = np.stack([strands.tangents(strands.standing), build.across], axis=-1)
+        self._frames = strands.tangents(strands.standing), build.across
         self._sheets = np.flatnonzero(build.spread)
+        self._edged = own = self._sheets.repeat(2)
+        """The station of each of the sheets' edges: its left one, and then its right."""
+        places = build.neighbours[self._sheets].ravel()
+        before = places.astype(int)
+        self._neighbours, self._between = (before, strands.after[before]), places - before
+        self._hems = np.where(places == own, 1, _SEAM) * np.tile([-1, 1], len(self._sheets))
+        if skin:
+            self._anchors = skin.anchors(np.arange(len(strands))), skin.anchors(own)
         stance = postures.neutral(binding, "standing")
-        self._volumes = self.volumes(self._stretched(stance, strands.tracer.paths(stance)))
+        self._volumes = self.volumes(self._stretched(strands.tracer.paths(stance)))
 
-    def at(self, poses: Poses, paths: Paths) -> Sections:
-        """Shape the lines that were traced as `paths` in `poses`."""
-        sections = self._stretched(poses, paths)
+    def at(self, poses: Poses, paths: Paths, *, is_draft: bool = False) -> Sections:
+        """Shape the lines that were traced as `paths` in `poses`.
+
+        A draft is quicker and has the same centres, but its sheets' edges may leave the skin.
+        """
+        sections = self._stretched(paths)
         if self.build.is_flesh:
             sections = self._swollen(sections)
-        return self._confined(sections, self._skin, poses) if self._skin else sections
+        return self._confined(sections, self._skin, poses, is_draft) if self._skin else sections
 
     def volumes(self, sections: Sections) -> Array:
         """Measure the volume of each station's line, `(frames, stations)`."""
@@ -68,28 +79,27 @@ class Shaper:
         slabs = dot(cross(right - left, outward), self.strands.strides(sections.centres))
         return self.strands.totals(np.pi / 2 * np.abs(slabs))
 
-    def _stretched(self, poses: Poses, paths: Paths) -> Sections:
+    def _stretched(self, paths: Paths) -> Sections:
         """Lay the build's sections along the lines, and stretch sheets to their neighbours."""
-        strands, build, own = self.strands, self.build, self._sheets
+        strands, build, own = self.strands, self.build, self._edged
         centres = strands.on(paths.points)
         if build.is_flesh:
             centres = strands.rounded(centres)
-        carried = strands.carriers(strands.tracer.frames.at(poses))[..., :3] @ self._frames
-        tangents = strands.tangents(centres)
-        across = _transported(carried[..., 1], unit(carried[..., 0]), tangents)
+        carriers, tangents = strands.carriers(paths.parts)[..., :3], strands.tangents(centres)
+        along, across = (np.einsum("fsij,sj->fsi", carriers, way) for way in self._frames)
+        across = _transported(across, unit(along), tangents)
         centres = centres + build.lifts[:, None] * cross(tangents, across)
         right = across * build.widths[:, None]
-        edges = np.stack([-right, right], axis=2)
+        axes = np.empty((*centres.shape[:2], 3, 3))
+        axes[:, :, 0], axes[:, :, 1] = -right, right
 
-        places = build.neighbours[own]
-        before = places.astype(int)
-        near, far = centres[:, before], centres[:, strands.after[before]]
-        ways = near + (places - before)[..., None] * (far - near) - centres[:, own, None]
-        hems = edges[:, own] * np.where(places == own[:, None], 1, _SEAM)[..., None]
-        edges[:, own] = hems + build.spread[own, None, None] * ways
-        outward = unit(cross(tangents, edges[:, :, 1] - edges[:, :, 0] + right))
-        outward = outward[:, :, None] * build.heights[:, None, None]
-        return Sections(centres, np.concatenate([edges, outward], axis=2))
+        near, far, here = (centres.take(rows, axis=1) for rows in (*self._neighbours, own))
+        ways = near + self._between[:, None] * (far - near) - here
+        edges = self._hems[:, None] * right.take(own, axis=1) + build.spread[own, None] * ways
+        axes[:, self._sheets, :2] = edges.reshape(len(centres), -1, 2, 3)
+        outward = unit(cross(tangents, axes[:, :, 1] - axes[:, :, 0] + right))
+        axes[:, :, 2] = outward * build.heights[:, None]
+        return Sections(centres, axes)
 
     def _swollen(self, sections: Sections) -> Sections:
         """Keep each belly's volume. A sheet's width is not its own, so it only thickens."""
@@ -98,27 +108,27 @@ class Shaper:
         factors = np.stack([wider, wider, swell / wider], axis=-1)
         return Sections(sections.centres, sections.axes * factors[..., None])
 
-    def _confined(self, sections: Sections, skin: Confinement, poses: Poses) -> Sections:
+    def _confined(
+        self, sections: Sections, skin: Confinement, poses: Poses, is_draft: bool
+    ) -> Sections:
         """Move the sections beneath the skin, and slim those that have no room there."""
-        own, skinning = self._sheets, skin.enclosure.skinning(poses)
-        sizes = norm(sections.axes) + TINY
-        heights = np.where(self.build.spread > 0, sizes[..., 2], sizes.max(axis=-1))
-        margins = self._gap + heights + self.build.covers
-        centres, depths = skin.confine(sections.centres, skinning, margins)
-        axes = (
-            sections.axes
-            * np.clip((depths - self._gap / 2) / heights, _SLIMMEST, 1)[..., None, None]
-        )
-        for side in (0, 1) if len(own) else ():
-            edges = sections.centres[:, own] + sections.axes[:, own, side]
-            edges, _ = skin.confine(edges, skinning, (margins - heights / 2)[:, own], own)
-            axes[:, own, side] = edges - centres[:, own]
+        sheets, edged, (of_centres, of_edges) = self._sheets, self._edged, self._anchors
+        moves, changes = np.empty_like(sections.centres), np.empty_like(sections.axes)
+        for frame, skinning in enumerate(skin.enclosure.skinning(poses)):
+            centres, axes = sections.centres[frame], sections.axes[frame]
+            sizes = np.ascontiguousarray(norm(axes).T) + TINY
+            heights = np.where(self.build.spread > 0, sizes[2], sizes.max(axis=0))
+            margins = self._gap + heights + self.build.covers
+            moves[frame], depths = skin.confine(of_centres, skinning, margins, centres, 0 * centres)
+            room = np.clip((depths - self._gap / 2) / heights, _SLIMMEST, 1)
+            changes[frame] = axes * (room - 1)[:, None, None]
+            if len(sheets) and not is_draft:
+                margins, spokes = (margins - heights / 2)[edged], axes[sheets, :2].reshape(-1, 3)
+                edges, _ = skin.confine(of_edges, skinning, margins, centres[edged], spokes)
+                changes[frame, sheets, :2] = (edges - moves[frame, edged]).reshape(-1, 2, 3)
         # Neighbours may have been sent to either side of a crease, which would crumple the flesh.
-        rounded = self.strands.rounded
-        moves, changes = centres - sections.centres, (axes - sections.axes).swapaxes(1, 2)
-        return Sections(
-            sections.centres + rounded(moves), sections.axes + rounded(changes).swapaxes(1, 2)
-        )
+        changes = self.strands.rounded(changes.reshape(*moves.shape[:2], 9)).reshape(changes.shape)
+        return Sections(sections.centres + self.strands.rounded(moves), sections.axes + changes)
 
 
 def quads(counts: Array) -> Array:
@@ -131,5 +141,5 @@ def quads(counts: Array) -> Array:
 def _transported(vectors: Array, old: Array, new: Array) -> Array:
     """Turn vectors that are square to the directions `old` the least way to be square to `new`."""
     halfway = old + new
-    turned = vectors - (2 * dot(vectors, new) / (dot(halfway, halfway) + 0.05))[..., None] * halfway
-    return unit(turned - dot(turned, new)[..., None] * new)
+    turned = vectors - scaled(halfway, 2 * dot(vectors, new) / (dot(halfway, halfway) + 0.05))
+    return unit(turned - scaled(new, dot(turned, new)))

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
-from ...arrays import TINY, Array, norm, unit
+from ...arrays import TINY, Array, norm, scaled, unit
+from ...libraries import loading
 from .. import postures
 from ..tracing import Tracer
 
@@ -12,6 +15,7 @@ _SPACING = 0.027  # metres between stations on a straight span
 _WRAP_SPACING = 0.018  # and on one that may bend round a cylinder
 _LEAST_STEPS = 6  # of a line: enough for a belly between two tendons
 _MOST_STEPS = 24  # of a span, wherever its points have been dragged
+_ROUNDING = 0.25, 0.5, 0.25  # the weights of a station and its two neighbours
 _FIRMEST = 0.35  # the most weight for the farther part: half and half collapses in a full bend
 
 
@@ -47,6 +51,11 @@ class Strands:
         second = self.shares.round() + (self.shares - self.shares.round()) * 2 * _FIRMEST
         self.weights = np.column_stack([1 - second, second])
 
+        self._carrying = blending(self.rows, self.weights, len(tracer.frames))
+        around = np.column_stack([self.before, index, self.after])
+        is_inner = (self.after - self.before == 2)[:, None]
+        self._rounding = blending(around, np.where(is_inner, _ROUNDING, (0.0, 1, 0)), len(index))
+
         self.standing = self.on(polylines)[0]
         """The stations in the stance."""
         gone = _distances(self.standing[None])[0]
@@ -64,12 +73,15 @@ class Strands:
         gone = _distances(polylines)
         start, end = (gone[:, slots] for slots in self.tracer.slots[self.between].T)
         wanted, flat = start + self.shares * (end - start), polylines.reshape(-1, 3)
-        return np.stack([np.interp(wanted, gone.ravel(), axis) for axis in flat.T], axis=-1)
+        places = np.interp(wanted, gone.ravel(), np.arange(len(flat)))
+        before = places.astype(int)
+        near, far = (flat.take(rows, axis=0, mode="clip") for rows in (before, before + 1))
+        return near + scaled(far - near, places - before)
 
     def carriers(self, moved: Array) -> Array:
         """Blend the matrices of `PartFrames.at` into `(frames, stations, 3, 4)`."""
-        first, second = (moved[:, :, :3].take(rows, axis=1) for rows in self.rows.T)
-        return first + self.weights[:, 1, None, None] * (second - first)
+        blends = [self._carrying @ frame[:, :3].reshape(-1, 12) for frame in moved]
+        return np.reshape(blends, (len(moved), len(self), 3, 4))
 
     def tangents(self, stations: Array) -> Array:
         return unit(self.strides(stations))
@@ -79,9 +91,8 @@ class Strands:
         return (stations.take(self.after, -2) - stations.take(self.before, -2)) / 2
 
     def rounded(self, values: Array) -> Array:
-        """Smooth values `(..., stations, n)` along each line, whose ends stay."""
-        around = (values.take(self.after, -2) + values.take(self.before, -2)) / 2
-        return values + (self.after - self.before - 1)[:, None] * (around - values) / 2
+        """Smooth values `(frames, stations, n)` along each line, whose ends stay."""
+        return np.array([self._rounding @ frame for frame in values])
 
     def totals(self, values: Array) -> Array:
         """Sum values `(..., stations)` over each station's line."""
@@ -94,6 +105,15 @@ class Strands:
         spacing = np.where(np.diff(self.tracer.slots, append=0) > 1, _WRAP_SPACING, _SPACING)
         spacing = np.minimum(spacing, np.bincount(lines, spans)[lines] / _LEAST_STEPS + TINY)
         return np.clip(np.round(spans / spacing), 1, _MOST_STEPS).astype(int)
+
+
+def blending(rows: Array, weights: Array, count: int) -> Any:
+    """Build the sparse matrix that blends, for each station, some of `count` rows by weights."""
+    with loading("SciPy"):
+        from scipy.sparse import csr_array
+
+    starts = np.arange(len(rows) + 1, dtype=rows.dtype) * rows.shape[1]
+    return csr_array((weights.ravel(), rows.ravel(), starts), (len(rows), count))
 
 
 def _distances(polylines: Array) -> Array:
