@@ -62,6 +62,11 @@ def norm(vectors: ArrayLike) -> Array:
     return np.sqrt(dot(vectors, vectors))
 
 
+def arc_lengths(points: Array) -> Array:
+    """The distance along a polyline to each of its points."""
+    return np.r_[0.0, np.cumsum(norm(np.diff(points, axis=0)))]
+
+
 def scaled(vectors: Array, factors: Array) -> Array:
     """Multiply each vector by its factor. NumPy is slow to broadcast along a short last axis."""
     if vectors.size <= FEW:

@@ -20,6 +20,8 @@ from ..core.skeleton import stance
 from ..scene.actions.sources import Source
 from ..scene.rigs import check_armature, read_humanoid
 from ..scene.sampling import figures
+from ..scene.sampling.mirrors import sample_unmirrored
+from ..scene.sampling.shots import bare_shot
 from ..scene.sampling.stage import staged
 
 _Shots = tuple[Shot, Shot | None]
@@ -73,8 +75,8 @@ def _read(source: Source, settings: Settings) -> Job[Shot]:
     timeline = source.timeline()
     with staged(source, with_layers=source.stack is not None) as stage:
         humanoid = read_humanoid(source.armature, None, stage.world_at(timeline.frames[0]))
-        sample = yield from stage.sample(timeline.frames, humanoid.bones)
-    return Shot.of(source.name, humanoid, sample.poses, timeline, settings)
+        sample = yield from sample_unmirrored(stage, humanoid, timeline.frames, humanoid.bones)
+    return bare_shot(source.name, humanoid, sample, timeline, settings)
 
 
 def _read_reference(rig: Object, action: Action | str | None) -> Job[_Shots]:

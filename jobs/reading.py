@@ -21,6 +21,7 @@ from ..scene.keying.followers import with_followers
 from ..scene.keying.key_writer import Sizes
 from ..scene.keying.posing import sample_controls
 from ..scene.rigs import GivenBoneMap, read_humanoid
+from ..scene.sampling.mirrors import sample_unmirrored
 from ..scene.sampling.postures import with_own_posture
 from ..scene.sampling.recoveries import find_way, with_own_recovery
 from ..scene.sampling.samples import Sample
@@ -88,7 +89,7 @@ def read_in_slices(
 
     def work(stage: Stage) -> Job[Shot]:
         humanoid = read_humanoid(source.armature, None, stage.world_at(timeline.frames[0]))
-        sample = yield from stage.sample(timeline.frames, humanoid.bones)
+        sample = yield from sample_unmirrored(stage, humanoid, timeline.frames, humanoid.bones)
         return (yield from read_shot(stage, source, humanoid, sample, timeline, settings, True))
 
     shot = yield from in_slices(source, work)

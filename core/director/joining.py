@@ -134,7 +134,7 @@ def starting_in(pose: Posture, take: Take, floor: Floor, *, keeps_end: bool = Fa
     lying = np.where(follows & isinstance(floor, Ground), held, np.minimum(held, fading[:, None]))[
         ..., None
     ]
-    tilts = rotation.to_rotvec(rotation.multiply(pose.world[feet], rotation.inverse(turns[0])))
+    tilts = rotation.turn_from(turns[0], pose.world[feet])
     turns = rotation.multiply(rotation.from_rotvec(lying * tilts), turns)
     ankles = ankles + (lying * shifts + lifts[..., None]) * Z
 

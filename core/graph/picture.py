@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, norm, unit
+from ..arrays import Array, arc_lengths, norm, unit
 from ..errors import listing
 from ..plot import lettering, style
-from ..plot.drawing import Anchor, Drawing, Pen, arc_lengths, bezier, subpath
+from ..plot.drawing import Anchor, Drawing, Pen, bezier, subpath
 from ..plot.style import INK, MUTED, PAPER, RULE, Colour
 from .overview import Link, Overview, StateSummary
 

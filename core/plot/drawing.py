@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, norm, unit
+from ..arrays import Array, arc_lengths, unit
 from ..signals import interpolated
 from .style import INK, PAPER, Colour
 
@@ -108,11 +108,6 @@ def bezier(*controls: ArrayLike) -> Array:
     while len(points) > 1:
         points = (1 - share) * points[:-1] + share * points[1:]
     return points[0]
-
-
-def arc_lengths(points: Array) -> Array:
-    """The distance along a polyline to each of its points."""
-    return np.r_[0.0, np.cumsum(norm(np.diff(points, axis=0)))]
 
 
 def points_at(points: Array, along: Array) -> Array:

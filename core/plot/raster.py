@@ -11,9 +11,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, arc_lengths
 from . import lettering
-from .drawing import Area, Drawing, Line, Pen, Text, arc_lengths, directions, points_at
+from .drawing import Area, Drawing, Line, Pen, Text, directions, points_at
 
 Typeface = Callable[[str], Sequence[Array]]
 """A function from a line of text to its outlines, in ems, with Y up from the baseline."""

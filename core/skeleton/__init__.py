@@ -14,6 +14,7 @@ A rig as a humanoid:
     controls       the FK and IK controls that drive those bones
     followers      the bones outside the body that mirror a hand or a foot
     mirroring      the rest pose of bones that a negative scale mirrors
+    evening        takes a scale of the whole rig out of its poses, and puts it back
 
 The forms that are alike for all rigs:
     figure, take   `Figure` and `Take`: a normalised skeleton, and its animation

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from .. import kinematics, rotation
-from ..arrays import TINY, Array, X, Z, norm, unit
+from ..arrays import TINY, Array, X, Z, arc_lengths, norm, unit
 from ..body.model import Body, Physique, build_body
 from ..body.motion import Motion
 from ..body.segments import INDEX, PARENTS, SEGMENTS, UPPER, pair
@@ -176,7 +176,7 @@ class BodyFit:
     def _curve(self) -> Array:
         """Share the chest's bend among the back's bones, so that many of them make a curve."""
         joints = np.vstack([self.figure.standing[self.figure.back], self._base_of_neck])
-        heights = np.r_[0.0, np.cumsum(norm(np.diff(joints, axis=0)))]
+        heights = arc_lengths(joints)
         middles, ribs = (heights[:-1] + heights[1:]) / 2, heights[self.chest_bone]
         shares = np.clip((middles - ribs / 2) / max(heights[-1] / 2, TINY), 0, 1)
         shares[-1] = 1.0 if len(shares) > 1 else 0.5

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from .. import rotation, signals
-from ..arrays import Array, Z, dot, norm, unit
+from ..arrays import Array, Z, arc_lengths, dot, norm, unit
 from ..contact.ground import Ground
 from ..fatigue.gait.feet import Feet, over_swings
 from ..motion.root_motion import on_ground
@@ -43,7 +43,7 @@ def moves_onto(
         before, after, elapsed = signals.around(is_down)
         ankles, own = feet.ankles[:, foot] * (1 - Z), moves[:, foot]
         # By the way made, so that a foot keeps to a slope; by time if it hardly moves.
-        way = np.r_[0, np.cumsum(norm(np.diff(ankles, axis=0)))]
+        way = arc_lengths(ankles)
         made = way - way[before] + _CLEARANCE * size * signals.smoothstep(elapsed)
         share = (made / (way[after] - way[before] + _CLEARANCE * size) * (after > before))[:, None]
         change, turns = own[after] - own[before], tilts[:, foot]

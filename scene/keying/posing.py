@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,7 @@ from ...core.motion.limb_refit import refit_limbs
 from ...core.progress import Job, part
 from ...core.skeleton import channels, followers, stance
 from ...core.skeleton.controls import Control
+from ...core.skeleton.evening import mapped_poses
 from ...core.skeleton.humanoid import Humanoid
 from ...core.skeleton.links import ride, riders
 from ...core.skeleton.roles import ARMS, LEGS, Limb
@@ -87,6 +88,12 @@ class Poser:
         part of each change, so there a copy of `base` is played with it, measured and corrected.
         `start` is how `base` poses the rig, if its root motion is no longer that of `source`.
         """
+        if (evening := self._evening()) is not None:
+            untimed = self.untimed and mapped_poses(evening, self.untimed)
+            even = replace(self, source=self.source.mapped(evening), untimed=untimed)
+            if not even._is_distorted:
+                start = start and start.mapped(evening)
+                return (yield from even.follow(mapped_poses(evening, links), base, start))
         steering = self._steering(links)
         goal, stature = steering.goal, steering.stature
         values, _ = self._correct(start or self.source, steering)
@@ -131,6 +138,11 @@ class Poser:
     @cached_property
     def _is_distorted(self) -> bool:
         return is_distorted(self.stage.armature, self.source, self.controls)
+
+    def _evening(self) -> Array | None:
+        """Find what evens a plain skeleton out, if its goal was worked out on the even body."""
+        is_wanted = self.places_hands and is_plain(self.stage.armature)
+        return self.source.evening(self.humanoid.bones) if is_wanted else None
 
     def _limbs_to_refit(self, links: Poses) -> list[Limb]:
         """List the posed limbs that a scale distorts, and that no IK constraint puts right."""

@@ -87,8 +87,7 @@ class Steering:
         goal, roles = self.goal, self.humanoid.roles
         upper, lower = roles[limb.upper], roles[limb.lower]
         line = unit(self.humanoid.joint(goal, limb.end) - goal.head(upper))
-        gap = rotation.multiply(goal.rotation(lower), rotation.inverse(now.rotation(lower)))
-        return dot(rotation.to_rotvec(gap), line)
+        return dot(rotation.turn_from(now.rotation(lower), goal.rotation(lower)), line)
 
     @property
     def _missed(self) -> float:

@@ -34,7 +34,7 @@ def sample_unmirrored(
     """
     played = yield from stage.sample(frames, bones, posed)
     pelvis = humanoid.roles["pelvis"]
-    if (played.handedness[:, played.bones.index(pelvis)] >= 0).any() or is_plain(stage.armature):
+    if not played.is_mirrored(pelvis) or is_plain(stage.armature):
         return played
     with stage.for_only(bones, (), len(frames), _mirror_of(stage, pelvis, frames[0])) as own:
         sampling = part(own.sample(frames, bones, posed), 1.0, 1.0)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from bpy.types import Action, Object
@@ -12,9 +13,9 @@ from ...core.fatigue.pose.own_posture import OwnPosture
 from ...core.fatigue.solve.shot import Shot
 from ...core.progress import finish
 from ...core.rotation import IDENTITY
-from ...core.skeleton import stance
 from ...core.skeleton.calibration import figure_bones, take_of
 from ...core.skeleton.channels import REST_VALUES
+from ...core.skeleton.skeleton import Poses
 from ...core.skeleton.take import Take
 from ..actions import keys
 from ..actions.sources import Source, metres_per_unit
@@ -33,11 +34,11 @@ def with_own_posture(shot: Shot, armature: Object, action: Action) -> Shot:
     source = replace(Source.required(owner, action), stack=None)
     if owner == armature:
         figure, body, bones = shot.take.figure, shot.humanoid, shot.humanoid.bones
-        turn, scale = stance.to_upright(shot.up_axis), shot.scale
+        upright = shot.from_rig_poses
     else:
         figure, body = figures.read_figure(owner), read_humanoid(owner)
         bones = figure_bones(body)
-        turn, scale = IDENTITY, metres_per_unit()
+        upright = partial(Poses.transformed, turn=IDENTITY, scale=metres_per_unit())
     first, last = source.span()
     # Where there is motion, its first frame may be a T-pose.
     frames = np.linspace(first, last, min(round(last - first), _GLANCES) + 1)[-_GLANCES:]
@@ -45,7 +46,7 @@ def with_own_posture(shot: Shot, armature: Object, action: Action) -> Shot:
     def pose_of(track: Track | None) -> Take:
         playing = replace(source, track=track)
         sampling = in_slices(playing, lambda stage: sample_unmirrored(stage, body, frames, bones))
-        return take_of(figure, finish(sampling).poses.transformed(turn, scale), shot.take.rate)
+        return take_of(figure, upright(finish(sampling).poses), shot.take.rate)
 
     posed, undone = pose_of(source.track), _at_rest(source, frames[:1])
     try:

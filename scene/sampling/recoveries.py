@@ -61,6 +61,4 @@ def _on_its_rig(shot: Shot, source: Source) -> Job[Take]:
     poses = sample.poses[
         0 if is_pose else stance.reference_frames(shot.humanoid, sample.poses, rate) :
     ]
-    return take_of(
-        shot.take.figure, poses.transformed(stance.to_upright(shot.up_axis), shot.scale), rate
-    )
+    return take_of(shot.take.figure, shot.from_rig_poses(poses), rate)

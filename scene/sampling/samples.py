@@ -7,14 +7,14 @@ parents, the F-curves and NumPy give the same several times faster.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from bpy.types import Object, PoseBone
 
 from ...core import rotation
-from ...core.arrays import Array
+from ...core.arrays import TINY, Array
 from ...core.progress import Job
 from ...core.skeleton.channels import REST_VALUES, rotation_property, to_quaternions
 from ...core.skeleton.humanoid import Humanoid
@@ -98,6 +98,31 @@ class Sample:
         if not is_mirrored.any():
             return humanoid
         return reflected(humanoid, dict(zip(self.bones, is_mirrored.tolist(), strict=True)))
+
+    def evening(self, bones: Sequence[str]) -> Array | None:
+        """Find the matrix that undoes an uneven scale which `bones`, or else the object, keep.
+
+        One that turns with the body, or changes, has none.
+        """
+        columns = [self.bones.index(bone) for bone in bones]
+        if not (is_uneven(self.matrices[0, columns[0]]) or is_uneven(self.world[0])):
+            return None
+        for matrices in (self.matrices[:, columns, :, :3], self.world[:, None, :3, :3]):
+            squares = matrices.astype(float) @ matrices.swapaxes(-1, -2)
+            squares /= np.einsum("...ii", squares)[..., None, None] + TINY
+            sizes, axes = np.linalg.eigh(squares[0, 0])
+            if sizes[0] > _EVEN and np.allclose(squares, squares[0, 0], atol=_EVEN / 10):
+                return axes / np.sqrt(3 * sizes) @ axes.T if is_uneven(matrices[0, 0]) else None
+        return None
+
+    def is_mirrored(self, bone: str) -> bool:
+        """Tell whether a bone is mirrored in the world throughout."""
+        return bool((self.handedness[:, self.bones.index(bone)] < 0).all())
+
+    def mapped(self, matrix: Array) -> Sample:
+        """Map the world by a matrix `(3, 3)`."""
+        world = np.concatenate([matrix @ self.world[:, :3], self.world[:, 3:]], axis=1)
+        return replace(self, matrices=matrix @ self.matrices, world=world)
 
     def held(self, count: int) -> Sample:
         """Hold the first frame for `count` frames."""

@@ -18,6 +18,7 @@ from ...core.fatigue.solve import cues, keyed_dials, replan
 from ...core.fatigue.solve.shot import Shot
 from ...core.motion.time_map import Timeline
 from ...core.progress import Job
+from ...core.skeleton.evening import mapped_rest
 from ...core.skeleton.humanoid import Humanoid
 from ...core.skeleton.roles import ARMS
 from ..actions import keys
@@ -48,7 +49,7 @@ def read_shot(
 ) -> Job[Shot]:
     """Make a shot of sampled poses, with whatever else the scene says about them."""
     longest = replan.longest(timeline, settings)
-    shot = Shot.of(source.name, sample.rest_of(humanoid), sample.poses, timeline, settings)
+    shot = bare_shot(source.name, humanoid, sample, timeline, settings)
     shot = replace(shot, warnings=_flips(sample, humanoid))
     running_on = timeline.lengthened(longest) if settings.repeat > 1 else shot.frames
 
@@ -66,16 +67,20 @@ def read_shot(
     shot = replace(shot, cues=keyed)
     if settings.recovery != "none":
         world, figure = stage.world_at(timeline.frames[0]), shot.take.figure
-        skin = read_skin(
-            stage.armature,
-            shot.humanoid.skeleton,
-            world,
-            figure,
-            shot.scale,
-            stage.at(shot.frames[0]),
-        )
+        if shot.evening is not None:
+            world[:3] = shot.evening @ world[:3]
+        rest, posed = mapped_rest(shot.evening, shot.humanoid).skeleton, stage.at(shot.frames[0])
+        skin = read_skin(stage.armature, rest, world, figure, shot.scale, posed)
         shot = replace(shot, skin=skin)
     return (yield from _with_objects(shot, stage, sample, running_on, settings))
+
+
+def bare_shot(
+    name: str, humanoid: Humanoid, sample: Sample, timeline: Timeline, settings: Settings
+) -> Shot:
+    """Make a shot of the sampled poses alone, whatever scale they have."""
+    scale = sample.evening(humanoid.bones), sample.is_mirrored(humanoid.roles["pelvis"])
+    return Shot.of(name, sample.rest_of(humanoid), sample.poses, timeline, settings, *scale)
 
 
 def _flips(sample: Sample, humanoid: Humanoid) -> tuple[str, ...]:

@@ -102,6 +102,55 @@ def test_scale_moves_no_planted_foot(punch, bone, scale):
     assert contents(source.action) == before
 
 
+@pytest.mark.parametrize(
+    ("clip", "settings"),
+    [
+        ("Punch", {"pins": ["hand.L"], "posture": "Walk"}),
+        ("Walk", {"freedom": "full", "repeat": 3, "lambdas": {"knee.R": 0}}),
+    ],
+)
+def test_the_objects_scale_changes_no_key(demo, clip, settings):
+    demo.rotation_euler.z = 0.5
+
+    def baked(scale):
+        demo.scale = scale
+        speed = api.bake_fatigue(demo, clip, fatigue=0.5, **settings).speed / abs(scale[1])
+        demo.scale = 1, 1, 1
+        return places(demo, JOINTS), speed
+
+    plain, speed = baked((1, 1, 1))
+    for joints, own_speed in map(baked, ((-1, 1, 1), (1.3, -0.9, 0.7))):
+        assert gap(joints, plain) < 0.002
+        assert own_speed == pytest.approx(speed, abs=0.01)
+
+
+def test_a_root_bones_scale_changes_no_key(punch):
+    rig = rebuilt(punch, last_frame=97)
+    bpy.context.view_layer.objects.active = rig
+    bpy.ops.object.mode_set(mode="EDIT")
+    base = rig.data.edit_bones.new("base")
+    base.tail.y = 1
+    for bone in (bone for bone in rig.data.edit_bones if not bone.parent and bone != base):
+        bone.parent = base
+    bpy.ops.object.mode_set(mode="OBJECT")
+    results = []
+    for scale in ((1, 1, 1), (-1.2, 1, 0.8)):
+        rig.pose.bones["base"].scale = scale
+        api.bake_fatigue(rig, fatigue=0.5)
+        rig.pose.bones["base"].scale = 1, 1, 1
+        results.append(places(rig, JOINTS))
+    assert gap(*results) < 0.002
+
+
+def test_a_squashed_rig_keeps_a_hand_on_its_target(punch):
+    punch.scale = -1.2, 1, 0.8
+    target = bpy.data.objects.new("Handle", None)
+    target.location = places(punch, ["hand.L"])[0, 0] + [0.02, 0, -0.05]
+    bpy.context.scene.collection.objects.link(target)
+    api.bake_fatigue(punch, fatigue=0.3, pins=[{"hand": "hand.L", "target": target, "snap": True}])
+    assert gap(places(punch, ["hand.L"]), np.array(target.location)) < 0.002
+
+
 def test_retargeted_feet_stay_planted_on_a_squashed_object(demo):
     play(demo, Track.of(demo, bpy.data.actions["Walk"]))
     other = demo.copy()

@@ -105,6 +105,7 @@ def _tasks_on(armature: Any, frames: int) -> dict[str, _Task]:
     from winded.scene.actions import nla
     from winded.scene.actions.sources import Source
     from winded.scene.actions.tracks import Track
+    from winded.scene.temporary import keeping_pose
 
     source = Track.playing(armature.animation_data)
     sampled = cache(lambda: finish(reading.read_in_slices(Source.of(armature), Settings())))
@@ -112,7 +113,8 @@ def _tasks_on(armature: Any, frames: int) -> dict[str, _Task]:
 
     def copy() -> None:
         nla.play(armature.animation_data, source)
-        nla_bake(armature, frames)
+        with keeping_pose(armature):  # it leaves unkeyed bones turned, which makes another rig
+            nla_bake(armature, frames)
         nla.play(armature.animation_data, source)
 
     def move_the_slider() -> None:

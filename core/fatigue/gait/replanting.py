@@ -105,7 +105,7 @@ def _holding(
     rolling = _feet(new.footing.take)[0][plant, foot]
     rolling = rolling - rolling[anchor]
     held = move + rotation.rotate(turn, rolling) - rolling
-    return held - moves, rotation.to_rotvec(rotation.multiply(turn, rotation.inverse(turns)))
+    return held - moves, rotation.turn_from(turns, turn)
 
 
 def _feet(take: Take) -> tuple[Array, Array]:

@@ -19,6 +19,7 @@ from ...skeleton import stance
 from ...skeleton.body_fit import BodyFit
 from ...skeleton.calibration import exact_take_of, figure_of, poses_of
 from ...skeleton.clip import Clip
+from ...skeleton.evening import keeping_strides, mapped, mapped_poses, mapped_rest, unmirroring
 from ...skeleton.humanoid import Humanoid
 from ...skeleton.skeleton import Poses
 from ...skeleton.take import Take
@@ -82,26 +83,44 @@ class Shot:
     """The action that `Settings.recovery` names, on the take's figure and at its rate."""
     own_posture: OwnPosture | None = None
     """The action that `Settings.posture` names."""
+    evening: Array | None = None
+    """What takes an uneven or a negative scale of the whole rig out of its world, `(3, 3)`."""
 
     @classmethod
     def of(
-        cls, name: str, humanoid: Humanoid, poses: Poses, timeline: Timeline, settings: Settings
+        cls,
+        name: str,
+        humanoid: Humanoid,
+        poses: Poses,
+        timeline: Timeline,
+        settings: Settings,
+        evening: Array | None = None,
+        is_mirrored: bool = False,
     ) -> Shot:
-        """Read a rig's sampled poses, of which it needs the humanoid's bones."""
-        poses = poses.only(humanoid.bones)
-        skipped = stance.reference_frames(humanoid, poses, timeline.rate)
-        lead_in, poses = poses[:skipped], poses[skipped:]
-        humanoid = stance.with_true_sides(humanoid, poses)
-        up = stance.up_axis(humanoid, poses) if settings.up_axis == "auto" else settings.up_axis
-        scale = stance.human_scale(humanoid, poses)
-        upright = replace(
-            humanoid, skeleton=humanoid.skeleton.transformed(stance.to_upright(up), scale)
-        )
+        """Read a rig's sampled poses, of which it needs the humanoid's bones.
+
+        `evening` undoes an uneven scale of the whole rig. A negative one `is_mirrored`.
+        """
+        own = poses.only(humanoid.bones)
+        evening = None if evening is None else keeping_strides(evening, humanoid, own)
+        body, poses = mapped_rest(evening, humanoid), mapped_poses(evening, own)
+        skipped = stance.reference_frames(body, poses, timeline.rate)
+        poses, named = poses[skipped:], body
+        body = stance.with_true_sides(body, poses)
+        up = stance.up_axis(body, poses) if settings.up_axis == "auto" else settings.up_axis
+        # A mirror that puts a file's left and right right stays.
+        if is_mirrored and body.roles["thigh.L"] != named.roles["thigh.L"]:
+            evening = unmirroring(evening, stance.AXES[up])
+            poses = mapped_poses(evening, own[skipped:])
+            body = stance.with_true_sides(mapped_rest(evening, humanoid), poses)
+        scale = stance.human_scale(body, poses)
+        upright = replace(body, skeleton=body.skeleton.transformed(stance.to_upright(up), scale))
         poses = poses.transformed(stance.to_upright(up), scale)
         figure = figure_of(upright, [poses], timeline.rate)
         take = exact_take_of(figure, upright, poses, timeline.rate)
         fit = BodyFit.of(take, settings.physique)
-        return cls(name, humanoid, take, fit, timeline, lead_in, up, scale)
+        humanoid = replace(body, skeleton=humanoid.skeleton)
+        return cls(name, humanoid, take, fit, timeline, own[:skipped], up, scale, evening=evening)
 
     @classmethod
     def of_clip(cls, clip: Clip, settings: Settings | None = None) -> Shot:
@@ -130,12 +149,19 @@ class Shot:
     def from_rig(self, places: Array, turns: Array) -> tuple[Array, Array]:
         """Bring places and rotations from the rig's world into the take's."""
         upright = stance.to_upright(self.up_axis)
+        if self.evening is not None:
+            places, turns = mapped(self.evening, places, turns)
         return self.scale * rotation.rotate(upright, places), rotation.multiply(upright, turns)
 
     def to_rig(self, places: Array, turns: Array) -> tuple[Array, Array]:
         """Undo `from_rig`."""
         upright = stance.to_upright(self.up_axis)
-        return rotation.unrotate(upright, places) / self.scale, rotation.relative(upright, turns)
+        even = rotation.unrotate(upright, places) / self.scale, rotation.relative(upright, turns)
+        return even if self.evening is None else mapped(np.linalg.inv(self.evening), *even)
+
+    def from_rig_poses(self, poses: Poses) -> Poses:
+        """Bring poses from the rig's world into the take's."""
+        return Poses(poses.bones, *self.from_rig(poses.heads, poses.rotations))
 
     def rig_poses(self, take: Take) -> Poses:
         """Pose the rig's own bones as `take` has them, at all of the timeline's frames."""
@@ -146,9 +172,10 @@ class Shot:
 
     def take_of(self, poses: Poses) -> Take:
         """Read other poses of the same rig, at the same rate, as a take on this one's figure."""
-        into = stance.to_upright(self.up_axis), self.scale
-        upright = replace(self.humanoid, skeleton=self.humanoid.skeleton.transformed(*into))
-        poses = poses.only(self.humanoid.bones).transformed(*into)
+        rest = mapped_rest(self.evening, self.humanoid).skeleton
+        rest = rest.transformed(stance.to_upright(self.up_axis), self.scale)
+        upright = replace(self.humanoid, skeleton=rest)
+        poses = self.from_rig_poses(poses.only(self.humanoid.bones))
         return exact_take_of(self.take.figure, upright, poses, self.take.rate)
 
     def with_physique(self, physique: Physique) -> Shot:
