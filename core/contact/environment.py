@@ -25,6 +25,7 @@ REACH = 0.6
 Path = tuple[Array, Array]
 """An object's places `(frames, 3)` and rotations `(frames, 4)`."""
 
+_CELL_KEY = np.array([1 << 42, 1 << 21, 1])  # makes one number of a grid cell's three
 _NEIGHBOURS = 4  # points that are averaged, as the way to one alone is too ragged for a normal
 _STRETCH = 1.5  # of a take's path, for which one box of surface is sampled
 _RUG = 0.06  # above the lowest joint: what is lower is the floor, which has rules of its own
@@ -61,7 +62,8 @@ class Environment:
             # A little of a surface is enough to see that the body is in it most of the time.
             tight = np.array([axes.min(axis=(0, 1, 2)), axes.max(axis=(0, 1, 2))])
             tight += [[-_THROUGH], [_THROUGH]]
-            through = _frames_near(tree_of(_points_in(triangles, boxes, tight)), axes, _THROUGH)
+            nearest = tree_of(_points_in(triangles, _within(boxes, tight)))
+            through = _frames_near(nearest, axes, _THROUGH)
             if through > _GHOSTLY * axes.shape[1]:
                 continue
             tree = tree_of(_points_in(triangles, boxes))
@@ -151,7 +153,7 @@ def surface_points(triangles: Array, box: Array, spacing: float) -> Array:
         triangles = np.concatenate([np.stack([a, middle, c], 1), np.stack([middle, b, c], 1)])
     points = np.concatenate(found)
     points = points[reduce(np.logical_and, ((points >= box[0]) & (points <= box[1])).T)]
-    cells = ((points - box[0]) / (spacing / 2)).astype(np.int64) @ [1 << 42, 1 << 21, 1]
+    cells = ((points - box[0]) / (spacing / 2)).astype(np.int64) @ _CELL_KEY
     return points[np.unique(cells, return_index=True)[1]]
 
 
@@ -168,22 +170,25 @@ def _local(points: Array, path: Path | None) -> Array:
 
 def _boxes(joints: Array, floor: float | None) -> list[Array]:
     """Cover all that `(frames, n, 3)` joints could reach with `(2, 3)` boxes, above any floor."""
-    cells = np.unique((joints[:, 0] // _STRETCH).astype(int), axis=0, return_inverse=True)[
-        1
-    ].ravel()
-    boxes = []
-    for cell in range(cells.max() + 1):
-        own = joints[cells == cell].reshape(-1, 3)
-        box = np.array([own.min(axis=0) - REACH, own.max(axis=0) + REACH])
+    cells, boxes = (joints[:, 0] // _STRETCH).astype(np.int64) @ _CELL_KEY, []
+    for cell in np.unique(cells):
+        own = joints[cells == cell].reshape(-1, 3).T.copy()
+        box = np.array([own.min(axis=1) - REACH, own.max(axis=1) + REACH])
         box[0] += 0 if floor is None else (REACH + floor) * Z
         boxes.append(box)
     return boxes
 
 
-def _points_in(triangles: Array, boxes: list[Array], bounds: Array | None = None) -> Array:
-    """Sample a surface in each of `boxes`, as far as that is within `bounds`."""
-    cut = (box if bounds is None else np.clip(box, *bounds) for box in boxes)
-    return np.vstack([surface_points(triangles, box, SPACING) for box in cut])
+def _within(boxes: list[Array], bounds: Array) -> list[Array]:
+    """Cut boxes to `bounds`. Those that then overlap much are quicker to sample as one."""
+    cut = np.clip(boxes, *bounds)
+    whole = np.array([cut[:, 0].min(axis=0), cut[:, 1].max(axis=0)])
+    is_compact = np.ptp(whole, axis=0).prod() <= np.ptp(cut, axis=1).prod(axis=1).sum()
+    return [whole] if is_compact else list(cut)
+
+
+def _points_in(triangles: Array, boxes: list[Array]) -> Array:
+    return np.vstack([surface_points(triangles, box, SPACING) for box in boxes])
 
 
 def _trunk_axes(take: Take, path: Path | None) -> Array:

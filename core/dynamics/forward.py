@@ -22,7 +22,7 @@ EXACT_TOLERANCE = np.radians(0.05)
 """The last correction that counts as converged. The error left is far below it."""
 
 _BLOCK_FRAMES = 2048  # bounds the memory
-_WINDOW_FRAMES = 256  # wider windows gain little, and waste more where they stall
+_WINDOW_FRAMES = 128  # wider windows outgrow the cache, and waste more where they stall
 _LARGEST_STEP = 0.5  # radians; the linearisation means nothing further out
 _SETBACKS = 3  # steps that gain nothing, before the window shrinks
 _JOIN_FRAMES = 8  # over which the solved frames fade into the guess

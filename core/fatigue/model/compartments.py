@@ -25,7 +25,7 @@ STEP_SECONDS = 0.1  # fatigue changes slowly, and `advance` is stable at any ste
 REST_LOAD = 0.05
 """The share of strength below which a joint rests. Merely standing loads a shoulder by 3 %."""
 
-_WINDOW_STEPS = 256  # that are solved at once
+_WINDOW_STEPS = 1024  # that are solved at once
 _SETTLED = 1e-5  # a last change of a share, which leaves a far smaller error
 _LEVELS = 33  # of M_F, in the table of a lap: it is linear but for where a joint is spent
 _RUN_UP_STEPS = 10
