@@ -46,7 +46,7 @@ def readable(path: StrPath, limit: int = MAX_FILE_BYTES) -> Path:
     if size > limit:
         raise WindedError(
             f"'{file.name}' is {size / 2**20:,.0f} MB, and the limit is {limit / 2**20:,.0f} MB;"
-            " split it into smaller files."
+            " check that it is the right file, or split a long recording."
         )
     ledger.note_read([file])
     return file

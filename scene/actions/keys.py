@@ -73,8 +73,16 @@ def is_flat(curve: FCurve) -> bool:
     return bool(heights.max() - heights.min() <= tolerance)
 
 
+def unsample(curve: FCurve) -> None:
+    """Turn the samples that Keys to Samples has left on a curve into keys, which can be changed."""
+    if curve.sampled_points:
+        first, last = map(round, curve.range())
+        curve.convert_to_keyframes(first, last + 1)
+
+
 def write(curve: FCurve, keys: Keys) -> None:
     """Replace all of the curve's keys."""
+    unsample(curve)
     curve.keyframe_points.clear()
     curve.keyframe_points.add(len(keys["co"]))
     for name, values in keys.items():
@@ -96,6 +104,7 @@ def thinned(at: Array, values: Array, tolerance: float) -> Keys:
 
 def splice(curve: FCurve, new: Keys) -> None:
     """Replace the keys over the span of `new`, and leave the curve's shape outside it as it is."""
+    unsample(curve)
     first, last = new["co"][0, 0], new["co"][-1, 0]
     if not curve.keyframe_points or lies_within(curve.range(), first, last):
         write(curve, new)
@@ -146,6 +155,7 @@ def shift(curve: FCurve, at: Array, change: Array) -> None:
 
 def move(curve: FCurve, new_frames: Callable[[Array], Array]) -> None:
     """Move the keys and their handles in time."""
+    unsample(curve)
     for name, points in read(curve, _POINTS).items():
         points[:, 0] = new_frames(points[:, 0].astype(float))
         curve.keyframe_points.foreach_set(name, points.ravel())

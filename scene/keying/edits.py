@@ -133,8 +133,7 @@ class EditTransfer:
             return
         modifiers = part.modifiers(self.frames)
         curve = self.new.curve(path, part.index)
-        if curve.sampled_points:
-            curve.convert_to_keyframes(*map(round, curve.range()))
+        keys.unsample(curve)
         if part.edited and (
             part.baked is None or part.baked.extrapolation != part.edited.extrapolation
         ):
@@ -168,8 +167,6 @@ class EditTransfer:
             self._drop(part)
         elif part.edited and part.is_changed:
             curve, own = self.new.curve(path, part.index), CurveData.of(part.edited)
-            if curve.sampled_points:
-                curve.convert_to_keyframes(*map(round, curve.range()))
             own.put_into(curve)
             curve.mute = not own.is_playing
             if part.edited.keyframe_points:

@@ -41,8 +41,6 @@ def rekey(curve: FCurve, frames: Array, values: Array) -> None:
     interpolation = keys.CONSTANT if keys.is_stepped(curve) else keys.LINEAR
     for modifier in [m for m in curve.modifiers if m.type != "CYCLES"]:
         curve.modifiers.remove(modifier)
-    if curve.sampled_points:
-        curve.convert_to_keyframes(*map(round, curve.range()))
     keys.write(curve, keys.sampled(frames, values, interpolation))
 
 
@@ -98,7 +96,7 @@ def resample_within(
             span = curve.range()[:]
             is_within = keys.lies_within(span, old[0], old[-1])
             is_replaced = is_within and keys.lies_within(move(np.array(span)), *new[rows[[0, -1]]])
-            if is_replaced or curve.modifiers or curve.sampled_points:
+            if is_replaced or curve.modifiers:
                 rekey(curve, new[rows], column[rows])
                 continue
             interpolation = keys.CONSTANT if keys.is_stepped(curve) else keys.LINEAR

@@ -6,7 +6,7 @@ import struct
 import bpy
 import numpy as np
 import pytest
-from scenes import gap, hands, scene_state, world_matrices
+from scenes import gap, hands, play, playing, scene_state, world_matrices
 
 from winded import api
 from winded.core.formats.fbx import FbxSpace, read_space
@@ -202,3 +202,33 @@ def test_names_that_blender_truncates_are_handled(boxer, tmp_path):
     for rig in (armature, boxer):
         api.bake_fatigue(rig, quality="exact")
     assert gap(hands(armature), hands(boxer)) < 0.005
+
+
+def as_samples(rig):
+    """Do Keys to Samples on all of the rig's action."""
+    for curve in playing(rig).curves:
+        first, last = map(round, curve.range())
+        curve.convert_to_samples(first, last + 1)
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".fbx"])
+def test_sampled_curves_are_exported_as_keys_are(boxer, tmp_path, suffix):
+    api.export_motion(boxer, tmp_path / f"keys{suffix}")
+    as_samples(boxer)
+    api.export_motion(boxer, tmp_path / f"samples{suffix}")
+    assert all(curve.sampled_points for curve in playing(boxer).curves)
+    keyed, sampled = (api.import_motion(tmp_path / f"{n}{suffix}") for n in ("keys", "samples"))
+    assert gap(hands(sampled), hands(keyed)) < 1e-4
+
+
+@pytest.mark.parametrize(
+    "settings", [{"frame_range": (20, 50)}, {"frame_range": (20, 50), "slowing": 2}, {"slowing": 2}]
+)
+def test_sampled_curves_are_baked_as_keys_are(boxer, settings):
+    source = playing(boxer)
+    api.bake_fatigue(boxer, quality="draft", **settings)
+    keyed = hands(boxer, range(1, 280, 3))
+    play(boxer, source)
+    as_samples(boxer)
+    api.bake_fatigue(boxer, quality="draft", **settings)
+    assert gap(hands(boxer, range(1, 280, 3)), keyed) < 1e-3

@@ -4,10 +4,16 @@ import bpy
 import numpy as np
 from scipy.spatial import KDTree
 
+from winded.scene import compat
 from winded.scene.drawing import meshes
 
 EXPORTERS = {
-    ".glb": lambda path: bpy.ops.export_scene.gltf(filepath=path, use_selection=True),
+    ".glb": lambda path: bpy.ops.export_scene.gltf(
+        filepath=path,
+        use_selection=True,
+        # Before slots, the bones and each mesh have an action of their own.
+        **{} if compat.HAS_SLOTS else {"export_animation_mode": "ACTIVE_ACTIONS"},
+    ),
     ".fbx": lambda path: bpy.ops.export_scene.fbx(
         filepath=path,
         use_selection=True,
