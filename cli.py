@@ -19,7 +19,6 @@ from .core.coach.rules import DIFFICULTIES
 from .core.errors import UsageError, WindedError
 from .core.fatigue.settings import CHOICES
 from .core.version import version
-from .scene.leaving import exit_at_once
 
 _SHARED_OPTIONS: dict[str, dict[str, Any]] = {
     "--action": {"metavar": "NAME", "help": "(default: the active one)"},
@@ -41,6 +40,10 @@ def main(arguments: Sequence[str]) -> int:
         options = _parser().parse_args(arguments)
     except SystemExit as leaving:  # argparse has said why; Blender must not see the exception
         return int(leaving.code or 0)
+    return _execute(options)
+
+
+def _execute(options: Namespace) -> int:
     if vars(options).get("target") == "none":  # for a farm's template, which must give a value
         options.target = None
     from .jobs import commands  # after parsing, since loading Blender takes seconds
@@ -62,7 +65,10 @@ def main(arguments: Sequence[str]) -> int:
 
 def run() -> NoReturn:
     """Run the `winded` program, and end the process with its exit code."""
-    exit_at_once(main(sys.argv[1:]))
+    code = _execute(_parser().parse_args())
+    from .scene.leaving import exit_at_once  # which needs Blender, as `--help` does not
+
+    exit_at_once(code)
 
 
 class _OneValue(Action):

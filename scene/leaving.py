@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+import bpy
+
 
 def exit_at_once(code: int) -> NoReturn:
     """End the process without Blender's shutdown, in which the bpy module of 4 can crash or hang.
@@ -18,9 +20,8 @@ def exit_at_once(code: int) -> NoReturn:
     sys.stdout.flush()
     sys.stderr.flush()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # on Windows, bpy prints a line even so
-    if bpy := sys.modules.get("bpy"):
-        folder = Path(bpy.app.tempdir)
-        if folder.name.startswith("blender_"):  # else it has fallen back on the system's own
-            with suppress(OSError):
-                folder.rmdir()
+    folder = Path(bpy.app.tempdir)
+    if folder.name.startswith("blender_"):  # else it has fallen back on the system's own
+        with suppress(OSError):
+            folder.rmdir()
     os._exit(code)

@@ -8,8 +8,6 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from winded.scene.leaving import exit_at_once
-
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("WINDED_DATA", ROOT.parent / "shared" / "data")).resolve()
 IS_THOROUGH = bool(os.environ.get("WINDED_THOROUGH"))
@@ -215,6 +213,8 @@ class _Session:
     def pytest_unconfigure(self):
         """Exit at once, since the bpy module of Blender 4 can crash or hang at shutdown."""
         if "bpy" in sys.modules:
+            from winded.scene.leaving import exit_at_once
+
             exit_at_once(self.status)
 
 

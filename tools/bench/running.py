@@ -13,7 +13,6 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar
 
-from ...scene.leaving import exit_at_once
 from .page import write_table
 from .tables import BenchRun, BenchTable, Rows, Unavailable, markdown
 
@@ -85,6 +84,8 @@ def _answer(pipe: Any, task: Callable[..., object], arguments: tuple[Any, ...]) 
         pipe.send(reason)
     except Exception:
         pipe.send(RuntimeError(traceback.format_exc()))
+    from winded.scene.leaving import exit_at_once
+
     exit_at_once(0)
 
 
