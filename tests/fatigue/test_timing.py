@@ -6,6 +6,11 @@ from gait_measures import GaitMeasures
 from tiring import full
 
 from winded.core.arrays import norm
+from winded.core.fatigue.pipeline import tire
+from winded.core.fatigue.settings import Settings
+from winded.core.fatigue.solve.shot import Shot
+from winded.core.motion.boxer import boxing_clip
+from winded.core.progress import finish
 
 
 @pytest.mark.parametrize(
@@ -45,6 +50,18 @@ def test_a_punch_is_an_event_where_it_lands(shot_of):
     reach = norm(take.heads[:, take.figure.pair("hand")] - take.root[:, None]).max(axis=1)
     assert kind == "strike"
     assert np.interp(frame, outcome.shot.frames, reach) > 0.97 * reach.max()
+
+
+def test_a_blow_that_the_clip_cuts_off_lands_on_its_last_frame():
+    """At 120 fps, the solver's last row can lie three frames past the clip's."""
+    take, settings = Shot.of_clip(boxing_clip()).take.resampled(120), Settings(quality="draft")
+    at_the_end = 0
+    for count in range(86, 94):
+        (outcome,) = finish(tire([Shot.of_take(take[:count], settings)], settings))
+        frames = [event.frame for event in outcome.events]
+        assert max(frames, default=0) <= count - 1
+        at_the_end += count - 1 in frames
+    assert at_the_end >= 4
 
 
 @pytest.mark.parametrize("name", ["16_01", "16_03", "16_05", "B18"])

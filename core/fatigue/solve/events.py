@@ -11,7 +11,6 @@ from ...arrays import Array, norm
 from ..gait.footing import Footing, belt_under
 from . import cues, pace
 from .analysis import Analysis
-from .kinetics import RATE
 from .shot import Shot
 
 _THROWN = 0.05  # of `pace.snaps`: a tired punch is slow
@@ -71,4 +70,4 @@ def _strikes(analysis: Analysis) -> Array:
     """Find the rows on which a hand or a foot that was thrown has got furthest."""
     rows = np.sort(blows(analysis)[:, 2])
     rows = rows[np.diff(rows, prepend=-np.inf) > _TOGETHER_FRAMES]
-    return np.rint(rows * analysis.kinetics.source.rate / RATE).astype(int)
+    return analysis.kinetics.source_rows(rows)

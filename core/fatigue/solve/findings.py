@@ -11,7 +11,6 @@ from ... import signals
 from ...arrays import Array
 from ..settings import Settings, props
 from . import cues, events
-from .kinetics import RATE
 
 if TYPE_CHECKING:
     from ..pipeline import Outcome
@@ -62,7 +61,7 @@ def _weights(outcome: Outcome, settings: Settings) -> Iterator[tuple[str, str, A
     shot, intent = outcome.shot, outcome.intent
     is_struck = np.zeros((len(_LIMB_ENDS), len(shot.take)), bool)
     for limb, *rows in events.blows(outcome.analysis):
-        first, _, last = np.rint(np.array(rows) * shot.take.rate / RATE).astype(int)
+        first, _, last = outcome.analysis.kinetics.source_rows(np.array(rows))
         is_struck[limb, first : last + 1] = True
     is_supported = (intent.supports > 0.5) & bool(settings.contacts)
     strikes = is_struck.astype(int)

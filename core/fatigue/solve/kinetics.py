@@ -149,6 +149,10 @@ class Kinetics:
     def at_source(self, signal: Array) -> Array:
         return signals.resample(signal, RATE, self.source.times)
 
+    def source_rows(self, rows: Array) -> Array:
+        """Find the source's frames nearest to the solver's `rows`, whose last may lie past them."""
+        return np.rint(rows * self.source.rate / RATE).astype(int).clip(0, len(self.source) - 1)
+
     @cached_property
     def _loads(self) -> tuple[Array, Array | float] | None:
         """The masses and their levers at the solver's frames, if anything is carried."""
